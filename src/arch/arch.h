@@ -1,0 +1,52 @@
+/* All that differs between architectures. Each is described by one file in this folder. */
+#pragma once
+
+#include "base/macros.h"
+
+struct arch_register {
+	const char *name;     /* as the fetch syntax spells it, without the % */
+	int dwarf_number;     /* -1 if it has none */
+	unsigned regs_offset; /* in struct pt_regs */
+};
+
+/* How one ELF relocation type patches data. Types that patch instructions are not listed. */
+struct arch_relocation {
+	uint32_t type;
+	uint8_t size; /* bytes; 0 does nothing */
+	bool is_pc_relative;
+};
+
+struct arch {
+	const char *name; /* as `uname -m` prints it: "x86_64", "aarch64" */
+	uint16_t machine; /* e_machine */
+	uint8_t pointer_size;
+	bool big_endian;
+	/* False: only the above is known, so probes are symbol-level and unchecked. */
+	bool is_supported;
+
+	const struct arch_relocation *relocations;
+	size_t relocation_count;
+	uint32_t relative_relocation; /* the type in a position-independent kernel's .rela.dyn */
+
+	const struct arch_register *registers; /* every name that the kernel accepts */
+	size_t register_count;
+
+	/* The calling convention, in DWARF register numbers. */
+	uint16_t stack_pointer;
+	uint16_t result_register;
+	const uint16_t *argument_registers;
+	size_t argument_register_count;
+	unsigned stack_arguments_offset; /* from the stack pointer at the entry */
+
+	const char *syscall_prefix;    /* of the native wrappers: "__x64_" */
+	uint16_t syscall_registers[6]; /* where user space puts the arguments */
+};
+
+/* NULL if Linux runs on no such machine. */
+const struct arch *arch_of_elf(uint16_t machine, unsigned pointer_size, bool big_endian);
+/* NULL if unknown. */
+const struct arch *arch_by_name(const char *name);
+
+/* NULL if a probe cannot read it. */
+const struct arch_register *arch_register_by_number(const struct arch *arch, unsigned dwarf_number);
+const struct arch_register *arch_register_by_name(const struct arch *arch, const char *name);

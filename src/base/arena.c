@@ -1,0 +1,122 @@
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+enum {
+	ALIGNMENT = 8,
+	FIRST_BLOCK = 4 << 10,
+	LARGEST_BLOCK = 256 << 10
+};
+
+struct arena_block {
+	struct arena_block *next;
+	size_t size;
+	uint8_t data[];
+};
+
+static struct arena_block *add_block(struct arena_block **list, size_t size)
+{
+	struct arena_block *block = xmalloc(sizeof(*block) + size);
+
+	block->next = *list;
+	block->size = size;
+	*list = block;
+	return block;
+}
+
+static void *take(struct arena *arena, size_t size)
+{
+	size = (MAX(size, 1) + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+	if (unlikely(size > arena->left)) {
+		/* A large request gets its own block, so that the open one is not wasted. */
+		if (arena->blocks && size > LARGEST_BLOCK / 8)
+			return add_block(&arena->blocks->next, size)->data;
+		size_t grown =
+			arena->blocks ? MIN(2 * arena->blocks->size, LARGEST_BLOCK) : FIRST_BLOCK;
+		arena->left = MAX(size, grown);
+		arena->next = add_block(&arena->blocks, arena->left)->data;
+	}
+	void *memory = arena->next;
+	arena->next += size;
+	arena->left -= size;
+	return memory;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+	size_t total;
+
+	if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 4) {
+		out_of_memory_handler();
+		abort();
+	}
+	return memset(take(arena, total), 0, total);
+}
+
+void *arena_copy(struct arena *arena, const void *data, size_t size)
+{
+	void *copy = take(arena, size);
+
+	return size ? memcpy(copy, data, size) : copy;
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+	return text ? arena_copy(arena, text, strlen(text) + 1) : NULL;
+}
+
+char *arena_text(struct arena *arena, const char *text, size_t length)
+{
+	char *copy = take(arena, length + 1);
+
+	if (length)
+		memcpy(copy, text, length);
+	copy[length] = '\0';
+	return copy;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+	char start[256];
+	va_list arguments;
+
+	va_start(arguments, format);
+	int printed = vsnprintf(start, sizeof(start), format, arguments);
+	va_end(arguments);
+
+	size_t length = (size_t)MAX(printed, 0);
+	if (length < sizeof(start))
+		return arena_text(arena, start, length);
+
+	char *text = take(arena, length + 1);
+	va_start(arguments, format);
+	vsnprintf(text, length + 1, format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+void arena_adopt(struct arena *to, struct arena *from)
+{
+	struct arena_block *last = from->blocks;
+
+	if (!last)
+		return;
+	while (last->next)
+		last = last->next;
+	last->next = to->blocks;
+	to->blocks = from->blocks;
+	*from = (struct arena){ 0 };
+}
+
+void arena_free(struct arena *arena)
+{
+	for (struct arena_block *block = arena->blocks, *next; block; block = next) {
+		next = block->next;
+		free(block);
+	}
+	*arena = (struct arena){ 0 };
+}

@@ -1,0 +1,30 @@
+/* Memory that is freed all at once, with the unit or query that owns it. { 0 } is empty. */
+#pragma once
+
+#include "base/macros.h"
+
+struct arena {
+	struct arena_block *blocks;
+	uint8_t *next;
+	size_t left;
+};
+
+/* Zeroed, and aligned for any of our structs. Never NULL. */
+__attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t count, size_t size);
+#define arena_new(arena, type) ((type *)arena_alloc(arena, 1, sizeof(type)))
+#define arena_array(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
+
+__attribute__((returns_nonnull)) void *arena_copy(struct arena *arena, const void *data,
+                                                  size_t size);
+/* NULL gives NULL. */
+char *arena_strdup(struct arena *arena, const char *text);
+/* Exactly `length` bytes of `text`, and a NUL. */
+__attribute__((returns_nonnull)) char *arena_text(struct arena *arena, const char *text,
+                                                  size_t length);
+__attribute__((returns_nonnull)) char *arena_printf(struct arena *arena, const char *format, ...)
+	PRINTF_LIKE(2, 3);
+
+/* Moves all of `from`'s memory to `to`, and leaves `from` empty. */
+void arena_adopt(struct arena *to, struct arena *from);
+/* Leaves the arena empty and usable. */
+void arena_free(struct arena *arena);

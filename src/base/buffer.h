@@ -1,0 +1,86 @@
+/* Bytes or text being written, on the heap. { 0 } is empty. reader.h reads them back. */
+#pragma once
+
+#include <stdarg.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+struct buffer {
+	uint8_t *data;
+	size_t size;
+	size_t capacity;
+};
+
+void buffer_grow(struct buffer *buffer, size_t more);
+void buffer_free(struct buffer *buffer);
+
+void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
+void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+/* As printf's %d, for loops where printf is too slow. */
+void buffer_put_decimal(struct buffer *buffer, int64_t value);
+/* The contents as a C string, still owned by the buffer. */
+char *buffer_text(struct buffer *buffer);
+
+static inline struct bytes buffer_bytes(const struct buffer *buffer)
+{
+	return (struct bytes){ buffer->data, buffer->size };
+}
+
+/* Makes room for `more` bytes, and gives their address; the caller adds to `size`. */
+static inline uint8_t *buffer_reserve(struct buffer *buffer, size_t more)
+{
+	if (unlikely(!buffer->data || more > buffer->capacity - buffer->size))
+		buffer_grow(buffer, more);
+	return buffer->data + buffer->size;
+}
+
+static inline void buffer_append(struct buffer *buffer, const void *data, size_t size)
+{
+	if (size)
+		memcpy(buffer_reserve(buffer, size), data, size);
+	buffer->size += size;
+}
+
+/* Text without its NUL. */
+static inline void buffer_append_text(struct buffer *buffer, const char *text)
+{
+	buffer_append(buffer, text, strlen(text));
+}
+
+static inline void buffer_put_u8(struct buffer *buffer, uint8_t value)
+{
+	*buffer_reserve(buffer, 1) = value;
+	buffer->size++;
+}
+
+/* Little-endian. */
+static inline void buffer_put_u64(struct buffer *buffer, uint64_t value)
+{
+	if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+		value = __builtin_bswap64(value);
+	buffer_append(buffer, &value, sizeof(value));
+}
+
+/* Unsigned LEB128. */
+static inline void buffer_put_varint(struct buffer *buffer, uint64_t value)
+{
+	uint8_t *out = buffer_reserve(buffer, 10);
+
+	for (; value >= 0x80; value >>= 7)
+		*out++ = (uint8_t)(value | 0x80);
+	*out++ = (uint8_t)value;
+	buffer->size = (size_t)(out - buffer->data);
+}
+
+/* A varint with the sign in its lowest bit. */
+static inline void buffer_put_zigzag(struct buffer *buffer, int64_t value)
+{
+	buffer_put_varint(buffer, (uint64_t)value << 1 ^ (uint64_t)(value >> 63));
+}
+
+/* Text with its NUL. */
+static inline void buffer_put_string(struct buffer *buffer, const char *text)
+{
+	buffer_append(buffer, text, strlen(text) + 1);
+}

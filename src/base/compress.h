@@ -1,0 +1,19 @@
+/* zstd frames with a checksum: the form of every packed blob in the cache. */
+#pragma once
+
+#include "base/arena.h"
+
+/* No blob unpacks to more than this. */
+#define COMPRESS_LIMIT ((size_t)256 << 20)
+
+/* Holds zstd's working memory between calls, for one thread. { 0 } is ready. */
+struct compressor {
+	void *packer;
+	void *unpacker;
+};
+
+struct bytes compress_bytes(struct compressor *compressor, struct arena *arena, struct bytes plain);
+/* False if `packed` is damaged, or would unpack to more than COMPRESS_LIMIT. */
+MUST_CHECK bool decompress_bytes(struct compressor *compressor, struct arena *arena,
+                                 struct bytes packed, struct bytes *plain);
+void compressor_free(struct compressor *compressor);

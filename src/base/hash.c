@@ -1,0 +1,16 @@
+#include "base/hash.h"
+
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+uint64_t hash_bytes(const void *data, size_t size, uint64_t seed)
+{
+	return XXH3_64bits_withSeed(data, size, seed);
+}
+
+uint64_t hash_text(const char *text)
+{
+	return XXH3_64bits(text, strlen(text));
+}

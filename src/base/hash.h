@@ -1,0 +1,7 @@
+/* XXH3. Its values are stored in caches and appear in event names, so it cannot change. */
+#pragma once
+
+#include "base/macros.h"
+
+uint64_t hash_bytes(const void *data, size_t size, uint64_t seed);
+uint64_t hash_text(const char *text);

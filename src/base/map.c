@@ -1,0 +1,86 @@
+#include "base/map.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/vec.h"
+
+struct text_map_entry {
+	const char *key;
+	union map_value value;
+};
+
+void map_grow(struct map *map)
+{
+	struct map grown = { .capacity = MAX(2 * map->capacity, 64) };
+
+	grown.entries = xcalloc(grown.capacity, sizeof(*grown.entries));
+	for (size_t i = 0; i < map->capacity; i++) {
+		if (map->entries[i].value.number) {
+			*map_probe(&grown, map->entries[i].key) = map->entries[i];
+			grown.count++;
+		}
+	}
+	free(map->entries);
+	*map = grown;
+}
+
+void map_clear(struct map *map)
+{
+	/* One large use must not make every later clear slow. */
+	if (map->capacity > 1024 && map->count < map->capacity / 32)
+		map_free(map);
+	if (map->count)
+		memset(map->entries, 0, map->capacity * sizeof(*map->entries));
+	map->count = 0;
+}
+
+void map_free(struct map *map)
+{
+	free(map->entries);
+	*map = (struct map){ 0 };
+}
+
+/* Finds the key's entry; texts whose hashes collide take the following hash values. */
+static struct text_map_entry *find_text(const struct text_map *map, const char *key, uint64_t *hash)
+{
+	for (*hash = hash_text(key);; ++*hash) {
+		uint64_t number = map_get(&map->by_hash, *hash).number;
+		if (!number)
+			return NULL;
+		if (strcmp(map->entries[number - 1].key, key) == 0)
+			return &map->entries[number - 1];
+	}
+}
+
+union map_value text_map_get(const struct text_map *map, const char *key)
+{
+	uint64_t hash;
+	const struct text_map_entry *entry = find_text(map, key, &hash);
+
+	return entry ? entry->value : (union map_value){ 0 };
+}
+
+union map_value *text_map_slot(struct text_map *map, const char *key)
+{
+	uint64_t hash;
+	struct text_map_entry *entry = find_text(map, key, &hash);
+
+	if (entry)
+		return &entry->value;
+	if (map->count == map->capacity)
+		map->entries = vec_grow(NULL, map->entries, &map->capacity, map->count + 16,
+		                        sizeof(*entry));
+	entry = &map->entries[map->count++];
+	*entry = (struct text_map_entry){ .key = key };
+	map_slot(&map->by_hash, hash)->number = map->count;
+	return &entry->value;
+}
+
+void text_map_free(struct text_map *map)
+{
+	map_free(&map->by_hash);
+	free(map->entries);
+	*map = (struct text_map){ 0 };
+}

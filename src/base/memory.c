@@ -1,0 +1,47 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void (*out_of_memory_handler)(void) = abort;
+
+static void *checked(void *memory)
+{
+	if (unlikely(!memory)) {
+		out_of_memory_handler();
+		abort();
+	}
+	return memory;
+}
+
+void *xmalloc(size_t size)
+{
+	return checked(malloc(MAX(size, 1)));
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return checked(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+void *xreallocarray(void *memory, size_t count, size_t size)
+{
+	return checked(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
+}
+
+char *xstrdup(const char *text)
+{
+	return checked(strdup(text));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	int length = vasprintf(&text, format, arguments);
+	va_end(arguments);
+	return checked(length < 0 ? NULL : text);
+}

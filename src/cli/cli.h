@@ -1,0 +1,64 @@
+/* What every command shares: exit status, messages, output and option parsing. */
+#pragma once
+
+#include <argp.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/vec.h"
+
+enum exit_status {
+	EXIT_DONE = 0,
+	EXIT_INCOMPLETE = 1, /* some spec, name or input gave nothing */
+	EXIT_UNUSABLE = 2,   /* wrong usage, an unusable cache, or output that cannot be written */
+};
+
+/* Prints an error and its hint, frees it, and gives the status that it calls for. NULL is fine. */
+enum exit_status report(struct error *error);
+/* Prints "dbgidx: " and one line on standard error, with control characters escaped. */
+void note(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Writes to standard output and empties the buffer. Exits if that fails. */
+void write_output(struct buffer *output);
+
+/* The options and operands of every command. */
+struct common_options {
+	const char *cache; /* --cache, or its default */
+	bool json;
+	text_vec operands;
+	struct arena arena; /* lives as long as the command */
+};
+
+/*
+ * Parses a command's arguments, or exits. `input` goes to the command's own parser, which may be
+ * NULL, and which sees its options but not the operands.
+ */
+void parse_command(const struct argp *argp, int argc, char **argv, void *input,
+                   struct common_options *common);
+void common_options_free(struct common_options *common);
+
+/* Exits with a message that points at the command's --help. */
+_Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1, 2);
+/* The value of a numeric option, or a usage error. */
+uint64_t number_option(const char *option, const char *text, uint64_t least, uint64_t most);
+
+struct input_line {
+	const char *text; /* without its line ending and surrounding blanks; never empty */
+	size_t number;
+};
+typedef VEC(struct input_line) input_line_vec;
+
+enum {
+	MAX_INPUT_LINE = 64 << 10
+};
+
+/* Appends a text file's lines, less blank ones and those that start with #. "-" is standard input.
+ */
+MUST_CHECK struct error *read_input_lines(const char *path, struct arena *arena,
+                                          input_line_vec *lines);
+
+struct command {
+	const char *name;
+	const char *summary;
+	enum exit_status (*run)(int argc, char **argv);
+};

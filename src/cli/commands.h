@@ -1,0 +1,12 @@
+/* The commands, in the order that --help lists them. Each is in the file of its name. */
+#pragma once
+
+#include "cli/cli.h"
+
+#define FOR_EACH_COMMAND(X)                                                                     \
+	X(add)                                                                                  \
+	X(probe) X(sym) X(where) X(funcs) X(lines) X(vars) X(check) X(diff) X(list) X(id) X(rm) \
+		X(export) X(verify)
+
+#define DECLARE_COMMAND(name) extern const struct command name##_command __attribute__((weak));
+FOR_EACH_COMMAND(DECLARE_COMMAND)

@@ -1,0 +1,66 @@
+/* Finds the command, and runs it. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/commands.h"
+
+#define COMMAND_ADDRESS(name) &name##_command,
+static const struct command *const commands[] = { FOR_EACH_COMMAND(COMMAND_ADDRESS) };
+
+static void exit_without_memory(void)
+{
+	fputs("dbgidx: out of memory\n", stderr);
+	_exit(EXIT_UNUSABLE);
+}
+
+/* Catches a failed write of what argp printed for --help. */
+static void flush_output(void)
+{
+	write_output(&(struct buffer){ 0 });
+}
+
+static void print_help(void)
+{
+	puts("Usage: dbgidx COMMAND [OPTION...] [OPERAND...]\n"
+	     "Index Linux debug info once, then make kprobe definitions for any cached kernel.\n");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (commands[i])
+			printf("  %-8s%s\n", commands[i]->name, commands[i]->summary);
+	puts("\nSee 'dbgidx COMMAND --help', or the manual: man dbgidx.");
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (commands[i] && text_equal(commands[i]->name, name))
+			return commands[i];
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	static char program[32];
+
+	out_of_memory_handler = exit_without_memory;
+	atexit(flush_output);
+	if (argc < 2)
+		usage_error("no command given");
+	if (text_equal(argv[1], "--help") || text_equal(argv[1], "-h") ||
+	    text_equal(argv[1], "help")) {
+		print_help();
+		return EXIT_DONE;
+	}
+	if (text_equal(argv[1], "--version")) {
+		puts("dbgidx " DBGIDX_VERSION);
+		return EXIT_DONE;
+	}
+
+	const struct command *command = find_command(argv[1]);
+	if (!command)
+		usage_error("no command '%s'", argv[1]);
+	snprintf(program, sizeof(program), "dbgidx %s", command->name);
+	argv[1] = program;
+	return (int)command->run(argc - 1, argv + 1);
+}

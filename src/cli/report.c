@@ -1,0 +1,55 @@
+/* The standard streams. */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/cli.h"
+
+static void print_line(const char *prefix, const char *text)
+{
+	CLEANUP(buffer_free) struct buffer line = { 0 };
+
+	buffer_append_text(&line, prefix);
+	append_printable(&line, text);
+	buffer_put_u8(&line, '\n');
+	fwrite(line.data, 1, line.size, stderr);
+}
+
+void note(const char *format, ...)
+{
+	CLEANUP(buffer_free) struct buffer text = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	buffer_vprintf(&text, format, arguments);
+	va_end(arguments);
+	print_line("dbgidx: ", buffer_text(&text));
+}
+
+enum exit_status report(struct error *error)
+{
+	CLEANUP(error_free_p) struct error *owned = error;
+
+	if (!owned)
+		return EXIT_DONE;
+	print_line("dbgidx: ", owned->message);
+	for (char *rest = owned->hint; rest;)
+		print_line("  ", strsep(&rest, "\n"));
+	return owned->kind == ERROR_INPUT ? EXIT_INCOMPLETE : EXIT_UNUSABLE;
+}
+
+void write_output(struct buffer *output)
+{
+	if ((output->size && fwrite(output->data, 1, output->size, stdout) != output->size) ||
+	    fflush(stdout) != 0) {
+		/* A reader that has left is no news, even where SIGPIPE is ignored. */
+		if (errno == EPIPE)
+			_exit(128 + SIGPIPE);
+		note("standard output: %s", strerror(errno));
+		_exit(EXIT_UNUSABLE);
+	}
+	output->size = 0;
+}

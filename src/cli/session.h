@@ -1,0 +1,33 @@
+/* What every query does first: open the cache, and turn -k and -m into targets. */
+#pragma once
+
+#include "cache/target.h"
+#include "cli/cli.h"
+
+struct selection {
+	text_vec kernels;
+	text_vec modules;
+	bool all_kernels;
+};
+
+/* -k, -m and --all-kernels: a child for a command's argp, whose input is a struct selection. */
+extern const struct argp selection_argp;
+
+struct session {
+	VEC(struct target *) targets; /* at least one; by release, then arch, then build-id */
+	bool several; /* the options asked for several kernels, however many matched */
+	struct session_state *state;
+};
+
+/*
+ * Opens the cache for reading, and indexes in memory any file that is named by path and is not
+ * cached. An open session keeps writers waiting: read all input before it, write output after.
+ */
+MUST_CHECK struct error *session_open(struct session *session, const struct common_options *common,
+                                      const struct selection *selection);
+/* Ends the hold on the cache, and gives the first damage met. What was read stays valid. */
+MUST_CHECK struct error *session_finish(struct session *session);
+/* Frees the targets. Safe on { 0 }. */
+void session_close(struct session *session);
+
+void selection_free(struct selection *selection);

@@ -1,0 +1,33 @@
+/* ELF symbols that are defined in an allocated section. */
+#pragma once
+
+#include "facts/place.h"
+
+/* Both stored. */
+enum symbol_type {
+	SYMBOL_UNTYPED = 0,
+	SYMBOL_FUNCTION = 1,
+	SYMBOL_OBJECT = 2
+};
+enum symbol_binding {
+	BINDING_LOCAL = 0,
+	BINDING_GLOBAL = 1,
+	BINDING_WEAK = 2
+};
+
+struct symbol {
+	const char *name;
+	place_t place;
+	uint32_t size; /* st_size, which can be 0 */
+	enum symbol_type type : 8;
+	enum symbol_binding binding : 8;
+	bool in_kallsyms; /* the running kernel knows it by this name */
+};
+typedef VEC(struct symbol) symbol_vec;
+
+/* Symbols that share a place, in kallsyms' order: the first that it has is the one it prints. */
+struct symbol_group {
+	const struct symbol *symbols;
+	size_t count; /* 0: there is none */
+	place_t end;  /* the next group's place, or the section's end */
+};

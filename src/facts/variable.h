@@ -1,0 +1,100 @@
+/* Variables, their scopes, and where their values are: DWARF expressions, already evaluated. */
+#pragma once
+
+#include "facts/place.h"
+#include "facts/type.h"
+
+/* What a value is computed from. Stored. */
+enum value_base {
+	BASE_CONSTANT = 0,       /* zero */
+	BASE_REGISTER = 1,       /* `reg`, a DWARF register number */
+	BASE_ENTRY_REGISTER = 2, /* what `reg` held when the out-of-line body was entered */
+	BASE_FRAME = 3,          /* the canonical frame address: see struct frame_rule */
+	BASE_PLACE = 4,          /* the run-time address of `place` */
+	/* The rest have no value, and say why. */
+	BASE_OPTIMIZED_OUT = 5,
+	BASE_COMPUTED = 6,         /* needs arithmetic other than adding constants */
+	BASE_IMPLICIT_POINTER = 7, /* points at something that is not in memory */
+	BASE_UNINITIALIZED = 8,
+	BASE_UNKNOWN = 9, /* an operation that we do not know, or a damaged expression */
+	BASE_COUNT
+};
+
+enum {
+	MAX_LOADS = 15
+};
+
+/*
+ * A variable, or a piece of one:
+ *
+ *     x = base + offsets[0]
+ *     x = *(pointer *)x + offsets[i]      for i = 1 .. loads
+ *
+ * If `in_memory`, x is its address. Otherwise x is its value, after two refinements: the last
+ * load reads `load_size` bytes, zero-extended, and then, if `bit_count` is not 0, the value is
+ * the `bit_count` bits from bit `bit_shift` of x, zero-extended. Bits above the variable's own
+ * size may hold anything.
+ */
+struct piece {
+	uint32_t size; /* bytes; 0 if this is the whole variable */
+	enum value_base base : 8;
+	bool in_memory;
+	uint8_t loads;
+	uint8_t load_size;
+	uint8_t bit_shift;
+	uint8_t bit_count;
+	uint16_t reg;
+	place_t place;
+	const int64_t *offsets; /* loads + 1 of them */
+};
+
+/*
+ * Holds from view `start_view` at `range.start` up to, but not at, view `end_view` at
+ * `range.end`. So an empty range still holds for some views of one instruction. Without views
+ * (clang) both are 0.
+ */
+struct location {
+	struct range range; /* NOWHERE to NOWHERE: throughout the variable's scope */
+	uint32_t start_view;
+	uint32_t end_view;
+	uint32_t piece_count;
+	const struct piece *pieces; /* in the order of the variable's bytes; at least one */
+};
+
+struct variable {
+	const char *name;
+	type_id type;
+	uint32_t line; /* of its declaration */
+	bool is_parameter;
+	bool is_declaration;     /* `extern`: the symbol of this name has its place */
+	bool is_external;        /* a global that is not static */
+	uint32_t location_count; /* 0: optimized out everywhere */
+	const struct location *locations;
+};
+typedef VEC(struct variable) variable_vec;
+
+/* The outermost scope of an instance, or a block in it. */
+struct scope {
+	uint32_t instance; /* the index in the body of the instance that it belongs to */
+	uint32_t parent; /* the enclosing block of the same instance; NO_PARENT for the outermost */
+	uint32_t range_count; /* blocks only; none if the compiler gave none */
+	const struct range *ranges;
+	/*
+	 * The outermost scope has all of the source's named parameters first, in order, even those
+	 * that the compiler removed from this copy.
+	 */
+	variable_vec variables;
+	/* Outermost only. */
+	type_id result;
+	bool is_variadic;
+	bool has_own_convention; /* the compiler says that it is not called as its prototype reads
+	                          */
+};
+/* All scopes of one body, in preorder: ascending by nothing but that. Each instance has one. */
+typedef VEC(struct scope) scope_vec;
+
+/* The canonical frame address at some place: a register plus an offset. */
+struct frame_rule {
+	uint16_t reg;
+	int32_t offset;
+};

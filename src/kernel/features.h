@@ -1,0 +1,35 @@
+/* What one kernel can do, from its image where that tells, else from its release. */
+#pragma once
+
+#include "cache/target.h"
+
+struct kernel_features {
+	bool kprobe_events;
+	bool shared_events;        /* several sites in one event */
+	bool immediates;           /* \123 and \"text" */
+	bool user_memory;          /* +u8(...) and ustring */
+	bool positional_args;      /* $arg1 */
+	bool arrays;               /* u8[4] */
+	bool symbol_type;          /* symbol */
+	bool symstr_type;          /* symstr */
+	bool char_type;            /* char */
+	bool path_types;           /* %pd and %pD */
+	bool hex_types;            /* x8 .. x64 */
+	bool comm;                 /* $comm */
+	bool return_offset;        /* r:EVENT SYM+OFF */
+	bool return_suffix;        /* p:EVENT SYM%return */
+	bool entry_args_on_return; /* $arg1 in a return probe */
+	bool checks_unique_symbol; /* refuses an ambiguous SYM, where others take the first */
+	bool data_in_kallsyms;     /* CONFIG_KALLSYMS_ALL */
+	bool bootconfig;
+};
+
+/* A kernel as the rules in this folder see it. It lives as long as its target. */
+struct kernel {
+	struct target *target;
+	const struct arch *arch;
+	struct kernel_features features;
+	struct kernel_state *state; /* the rules' own */
+};
+
+struct kernel *kernel_of(struct target *target);

@@ -1,0 +1,22 @@
+/* Between places and the names that the kernel resolves: SYM+OFF, MOD:SYM+OFF and @SYM+OFF. */
+#pragma once
+
+#include "kernel/features.h"
+#include "kernel/refusal.h"
+
+struct anchor {
+	const char *module; /* NULL: no prefix */
+	const char *symbol;
+	int64_t offset;
+};
+
+/* Names code so that it resolves there whichever modules are loaded. False if nothing can. */
+bool kernel_name_code(struct kernel *kernel, struct image *image, place_t place,
+                      struct anchor *anchor);
+/* The same for @SYM, which takes no module prefix and whose offset may be negative. */
+bool kernel_name_data(struct kernel *kernel, struct image *image, place_t place,
+                      struct anchor *anchor);
+
+/* What the kernel makes of a probe's [MOD:]SYM+OFF, with all of its modules loaded. */
+enum refusal kernel_resolve(struct kernel *kernel, struct anchor anchor, struct image **image,
+                            place_t *place);

@@ -1,0 +1,43 @@
+/* Whether a kernel accepts a probe at a place, on every host that it can boot on. */
+#pragma once
+
+#include "kernel/features.h"
+#include "kernel/refusal.h"
+
+enum probe_time {
+	AT_RUN_TIME,  /* the kernel has booted and its modules are loaded */
+	BEFORE_LOAD,  /* defined before insmod: a module's init code counts */
+	AT_BOOT_TIME, /* bootconfig: all init code counts */
+};
+
+struct probe_point {
+	struct image *image;
+	place_t place;
+	bool is_return;
+	enum probe_time time;
+};
+
+struct verdict {
+	enum refusal refusal;
+	place_t place; /* where the kernel puts it: past an endbr64 */
+};
+
+struct verdict kernel_verdict(struct kernel *kernel, struct probe_point point);
+
+/*
+ * For a refused point: the nearest accepted instruction that runs exactly when it does, or
+ * NOWHERE if there is none.
+ */
+place_t kernel_rescue(struct kernel *kernel, struct probe_point point);
+
+/* Which checks cannot be made on this image, and why, as a note for the user; or NULL. */
+const char *kernel_unchecked(struct kernel *kernel, struct image *image);
+
+/*
+ * The end of the instructions at a function's entry that leave its arguments and the stack
+ * pointer alone (endbr64, the __fentry__ call, bti, patchable nops); `entry` if there are none.
+ */
+place_t kernel_entry_padding_end(struct image *image, place_t entry);
+
+/* The direct calls and jumps, from other functions of the image, to a `.part` symbol's place. */
+u64_vec kernel_piece_callers(struct image *image, place_t piece);

@@ -1,0 +1,62 @@
+/* Specs to definitions, for one kernel: what every output format prints, and `diff` compares. */
+#pragma once
+
+#include "kernel/naming.h"
+#include "kernel/verdict.h"
+#include "probe/argument.h"
+#include "probe/spec.h"
+#include "query/line_sites.h"
+
+struct plan_options {
+	const char *group; /* NULL: "probe" */
+	const char *within;
+	struct sources sources;
+	size_t max_sites; /* 0: no limit */
+	enum probe_time time;
+	bool split;
+	bool no_inlines;
+	bool force; /* refused sites are printed too */
+};
+
+struct planned_site {
+	struct site site;
+	place_t place;       /* where the kernel puts the probe */
+	const char *symbol;  /* the symbol that holds `place`, as the kernel prints it */
+	uint32_t offset;     /* of `place` in it */
+	bool was_moved;      /* off a refused instruction */
+	uint32_t moved_from; /* the offset that it had */
+	bool is_past_endbr;  /* the kernel itself moves it there */
+	enum refusal refusal;
+	bool is_printed; /* accepted or forced */
+	struct anchor anchor;
+	argument_vec arguments;
+	const char *group;
+	const char *event;
+	const char *definition; /* the whole line, without its newline */
+};
+
+enum spec_status {
+	SPEC_OK,
+	SPEC_PARTIAL,
+	SPEC_REFUSED,
+	SPEC_MISSING
+};
+
+struct planned_spec {
+	const struct spec *spec;
+	enum spec_status status;
+	VEC(struct planned_site) sites; /* by image, then place */
+	const char *error;              /* why it is missing or refused, or NULL */
+	const char *hint;
+	text_vec notes;
+};
+
+struct plan {
+	struct kernel *kernel;
+	VEC(struct planned_spec) specs; /* one for each spec, in order */
+	text_vec notes;                 /* about the kernel and its images, each once */
+};
+
+/* The plan lives as long as the target. Ask target_error before trusting it. */
+struct plan *plan_probes(struct target *target, const spec_vec *specs,
+                         const struct plan_options *options);

@@ -1,0 +1,33 @@
+/*
+ * [?][[GROUP:]EVENT=][MOD:]FUNC[|FUNC...][@SRC][:RLINE|+OFF|%return|;PATTERN] [ARG ...]
+ * [?][[GROUP:]EVENT=][MOD:]SRC(:LINE|;PATTERN) [ARG ...]
+ */
+#pragma once
+
+#include "probe/argument.h"
+
+enum spec_point {
+	POINT_ENTRY,
+	POINT_OFFSET,
+	POINT_RETURN,
+	POINT_LINE,
+	POINT_PATTERN
+};
+
+/* Whatever the text leaves out is NULL. */
+struct spec {
+	const char *text; /* as given, trimmed */
+	bool is_optional;
+	const char *group;
+	const char *event;
+	const char *module;
+	text_vec functions; /* the alternatives; none if a file is meant */
+	const char *file;
+	enum spec_point point;
+	uint32_t number; /* the offset or the line */
+	const char *pattern;
+	argument_spec_vec arguments;
+};
+typedef VEC(struct spec) spec_vec;
+
+MUST_CHECK struct error *spec_parse(const char *text, struct arena *arena, struct spec *spec);

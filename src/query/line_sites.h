@@ -1,0 +1,28 @@
+/* Source lines to sites: one for each pass through the line, on a statement boundary. */
+#pragma once
+
+#include "query/site.h"
+
+/* Where source text comes from: the folders given with -s. */
+struct sources {
+	text_vec folders;
+};
+
+/* Which lines a spec means. */
+struct line_query {
+	uint32_t line;       /* counted from the function's first line, or from 1 in a file */
+	const char *pattern; /* if not NULL, every line that matches it instead */
+	const struct sources *sources;
+};
+
+/*
+ * Both append to `sites`, in `arena`. Finding nothing is an error, which names the nearest lines
+ * that have code.
+ */
+
+/* FUNC:RLINE and FUNC;PATTERN, given the entries of the function's copies. */
+MUST_CHECK struct error *function_line_sites(const site_vec *entries, struct line_query query,
+                                             struct arena *arena, site_vec *sites);
+/* FILE:LINE and FILE;PATTERN, given the files that FILE matches. */
+MUST_CHECK struct error *file_line_sites(const file_hit_vec *files, struct line_query query,
+                                         struct arena *arena, site_vec *sites);
