@@ -10,6 +10,7 @@ struct site {
 	const struct body *body; /* NULL where only a symbol is known */
 	uint32_t instance;       /* the index in `body` of the function's copy */
 	const char *function;    /* its name in the source, else the symbol's */
+	const char *found_as;    /* the name that led here, such as an alias; NULL: `function` */
 	const char *file;        /* NULL if unknown */
 	uint32_t line;
 	bool is_entry; /* of that copy, inlined or not */

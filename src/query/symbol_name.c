@@ -1,0 +1,93 @@
+#include "query/symbol_name.h"
+
+#include "base/text.h"
+#include "cache/symbols.h"
+
+/* Whether `word` is one of the parts that follow a dot in `name`. */
+static bool has_suffix(const char *name, const char *word)
+{
+	size_t length = strlen(word);
+
+	for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.'))
+		if (starts_with(dot + 1, word) && (dot[length + 1] == '.' || !dot[length + 1]))
+			return true;
+	return false;
+}
+
+enum symbol_role symbol_role(const char *name)
+{
+	if (starts_with(name, "__pfx_") || starts_with(name, "__cfi_"))
+		return ROLE_PADDING;
+	if (!name[source_name_length(name)])
+		return ROLE_PLAIN;
+	if (has_suffix(name, "cold"))
+		return ROLE_COLD;
+	return has_suffix(name, "part") ? ROLE_PIECE : ROLE_CLONE;
+}
+
+/* No C name has a dot, so all that follows one is the compiler's. */
+size_t source_name_length(const char *name)
+{
+	return name[0] == '.' ? strlen(name) : strcspn(name, ".");
+}
+
+const char *source_name(const char *name, struct arena *arena)
+{
+	size_t length = source_name_length(name);
+
+	return name[length] ? arena_text(arena, name, length) : name;
+}
+
+/* The linker script's bounds, as in _stext, __sched_text_start and __start_rodata. */
+static bool is_section_mark(const char *name)
+{
+	return name[0] == '_' &&
+	       (ends_with(name, "text") || ends_with(name, "_start") || ends_with(name, "_end") ||
+	        ends_with(name, "_begin") || starts_with(name, "__start_") ||
+	        starts_with(name, "__stop_") || starts_with(name, "__end_"));
+}
+
+/* Whether a symbol that starts before `place` covers it. Only labels can lie between. */
+static bool is_inside_sized_symbol(struct image *image, place_t place)
+{
+	while (place_offset(place) > 0) {
+		struct symbol_group group = image_symbols_at(image, place - 1);
+		uint32_t size = 0;
+
+		if (!group.count)
+			break;
+		for (size_t i = 0; i < group.count; i++)
+			size = MAX(size, group.symbols[i].size);
+		if (size)
+			return group.symbols[0].place + size > place;
+		place = group.symbols[0].place;
+	}
+	return false;
+}
+
+bool symbol_is_entry(struct image *image, const struct symbol *symbol)
+{
+	const struct section *section = section_of(image_sections(image), symbol->place);
+	enum symbol_role role = symbol_role(symbol->name);
+
+	if (!section || !section->is_code || place_offset(symbol->place) >= section->size ||
+	    symbol->type == SYMBOL_OBJECT || role == ROLE_COLD || role == ROLE_PADDING)
+		return false;
+	if (symbol->type == SYMBOL_FUNCTION)
+		return true;
+	/* Assembly has untyped entries: SYM_CODE_START gives a size, and old kernels' ENTRY none.
+	 */
+	if (symbol->name[0] == '.' || symbol->name[0] == '$')
+		return false;
+	return symbol->size ||
+	       (symbol->binding != BINDING_LOCAL && !is_section_mark(symbol->name) &&
+	        !is_inside_sized_symbol(image, symbol->place));
+}
+
+const char *syscall_of_wrapper(const struct arch *arch, const char *name)
+{
+	if (!arch->syscall_prefix || !starts_with(name, arch->syscall_prefix))
+		return NULL;
+	name += strlen(arch->syscall_prefix);
+	return starts_with(name, "sys_") && !strchr(name, '.') ? name + strlen("sys_") : NULL;
+}
