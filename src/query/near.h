@@ -1,0 +1,20 @@
+/* What to tell a user whose name was not found: similar names, and where else that one is. */
+#pragma once
+
+#include "cache/target.h"
+
+/* One for a run of look-ups in a target; { 0 } is ready. */
+struct near_search {
+	bool with_data;  /* suggest data symbols too, not only code */
+	unsigned misses; /* only the first few get similar names, which keeps a long run fast */
+};
+
+/*
+ * A hint for error_hint, of one or two lines, or NULL if there is nothing to say. `only` is the
+ * image that was searched, or NULL for all. The text lives as long as the target.
+ */
+const char *near_hint(struct near_search *search, struct target *target, struct image *only,
+                      const char *name);
+
+/* How many insertions, deletions, changes and swaps part two names; `limit` + 1 if more do. */
+unsigned edit_distance(const char *a, const char *b, unsigned limit);
