@@ -46,7 +46,7 @@ __attribute__((returns_nonnull)) void *vec_grow(struct arena *arena, void *items
 
 /* `item` points at each element in turn. The vector must not grow meanwhile. */
 #define vec_for_each(item, vec)                                             \
-	for (__typeof__((vec)->items) item =                                \
+	for (__typeof__(&*(vec)->items) item =                              \
 	             (vec)->items; /* NOLINT(bugprone-macro-parentheses) */ \
 	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
