@@ -1,0 +1,36 @@
+/*
+ * One line of kprobe_events, split as the kernel splits it:
+ *
+ *	p[:[GROUP/][EVENT]] [MOD:]SYM[+OFF][%return]|ADDRESS [ARG...]
+ *	r[MAXACTIVE][:[GROUP/][EVENT]] [MOD:]SYM[+OFF]|ADDRESS [ARG...]
+ *	-:[GROUP/][EVENT] [PLACE [ARG...]]
+ *
+ * This is the syntax of the newest kernels. check.h tells what one kernel makes of it.
+ */
+#pragma once
+
+#include "kernel/naming.h"
+
+enum definition_kind {
+	DEFINITION_NOTHING, /* blank, or a comment */
+	DEFINITION_PROBE,
+	DEFINITION_REMOVAL,
+};
+
+/* Whatever the line leaves out is NULL or 0. */
+struct definition {
+	enum definition_kind kind;
+	bool is_return;
+	bool has_return_suffix;
+	uint32_t max_active;
+	const char *group;
+	const char *event;
+	const char *place;    /* the word as it was written */
+	struct anchor anchor; /* its symbol is NULL if the place is an address */
+	uint64_t address;
+	text_vec arguments; /* "[NAME=]FETCH[:TYPE]", unchecked */
+};
+
+/* The parts are in `arena`. Sets `why`, a static text, if no kernel would accept the line. */
+enum refusal definition_parse(const char *line, struct arena *arena, struct definition *definition,
+                              const char **why);

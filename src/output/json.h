@@ -1,0 +1,50 @@
+/*
+ * JSON for every command. Build values with jansson (json_pack's "o" takes json_text's result),
+ * and print them here. The output is ASCII, and keys keep the order they were set in.
+ */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/buffer.h"
+#include "cache/target.h"
+
+/* Any bytes as a string, with \xNN for those above 127 if they are not UTF-8. NULL gives null. */
+json_t *json_text(const char *text);
+json_t *json_texts(const text_vec *texts);
+/* "0x1a": for addresses, which a JSON number cannot hold exactly. */
+json_t *json_hex(uint64_t value);
+/* A module's name; null for the kernel. */
+json_t *json_module(const struct image *image);
+/* {"release", "build_id", "arch"}, for the caller to add to. The id is null without a vmlinux. */
+json_t *json_kernel(struct target *target);
+
+/* Appends a whole document and a newline, and frees the document. */
+void json_append(struct buffer *out, json_t *document);
+
+/*
+ * A document that is written piece by piece, so that a large array is never one tree. Start with
+ * { .out = &buffer }. `key` is a plain word inside an object, and NULL in an array or at the top.
+ * Each call frees the value that it is given.
+ *
+ *	json_open_object(&stream, NULL, NULL);
+ *	json_open_array(&stream, "kernels");
+ *	json_open_object(&stream, NULL, json_kernel(target));
+ *	json_open_array(&stream, "symbols");
+ *	json_put(&stream, NULL, json_pack("{s:o}", "name", json_text(name)));
+ *	json_close(&stream), once for each that was opened
+ */
+struct json_stream {
+	struct buffer *out;
+	unsigned depth;
+	uint64_t arrays; /* a bit for each open level, the innermost lowest: it is an array */
+	bool has_items;  /* the innermost level */
+};
+
+/* `members`, an object or NULL, gives the first members. */
+void json_open_object(struct json_stream *stream, const char *key, json_t *members);
+void json_open_array(struct json_stream *stream, const char *key);
+/* One member or element, on one line. */
+void json_put(struct json_stream *stream, const char *key, json_t *value);
+/* Closing the outermost level ends the document's last line. */
+void json_close(struct json_stream *stream);
