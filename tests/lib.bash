@@ -1,0 +1,169 @@
+# shellcheck shell=bash
+# Helpers for the bats tests, which start with `load ../lib`.
+#
+#   $DBGIDX        the binary under test
+#   $DBGIDX_CACHE  a cache that only this test file uses
+#   $TESTDATA      fixture sources
+# shellcheck disable=SC2154 # bats sets $status, $output and $stderr.
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
+TESTDATA=$ROOT/testdata
+DBGIDX=$(realpath -m "${DBGIDX:-$ROOT/build/dbgidx}")
+export ROOT TESTDATA DBGIDX DBGIDX_CACHE=$BATS_FILE_TMPDIR/cache.db
+
+dbgidx() { "$DBGIDX" "$@"; }
+
+# Gives the current test an empty cache of its own.
+fresh_cache() { export DBGIDX_CACHE=$BATS_TEST_TMPDIR/cache.db; }
+
+# --- Fixtures -----------------------------------------------------------------------------------
+#
+#   fixture_kernel OUT [OPTION...] [FLAG...] SOURCE...
+#   fixture_module OUT --name NAME [OPTION...] [FLAG...] SOURCE...
+#
+#   --release R    default 6.12.0
+#   --arch A       x86_64 (default) or arm64
+#   --cc CC        gcc (default) or clang
+#   --readme KIND  what a kernel's kprobe events can do: new (default), old or none
+#
+# A FLAG is one word, for the compiler, and overrides "-O2 -g"; -Wl,X goes to the linker. A SOURCE
+# (.c, .S or .o) is looked for in the current folder, then in testdata/. Undefined symbols are fine.
+
+fixture_kernel() { build_fixture kernel "$@"; }
+fixture_module() { build_fixture module "$@"; }
+
+build_fixture() {
+	local kind=$1 out=$2 release=6.12.0 arch=x86_64 cc=gcc name=fixture word work
+	local -a flags=() sources=() objects=() link=() compiler linker skeleton=()
+	shift 2
+	while (($#)); do
+		case $1 in
+		--release) release=$2 && shift ;;
+		--arch) arch=$2 && shift ;;
+		--cc) cc=$2 && shift ;;
+		--name) name=$2 && shift ;;
+		--readme)
+			[[ $2 != old ]] || skeleton+=(-DOLD_KPROBE_EVENTS)
+			[[ $2 != none ]] || skeleton+=(-DNO_KPROBE_EVENTS)
+			shift
+			;;
+		-Wl,*) link+=("${1#-Wl,}") ;;
+		-*) flags+=("$1") ;;
+		*) sources+=("$1") ;;
+		esac
+		shift
+	done
+	choose_tools
+	work=$(mktemp -d "$BATS_FILE_TMPDIR/objects.XXXXXX")
+	for word in "${sources[@]}"; do
+		compile_source "$word" "$work/${#objects[@]}.o" || return
+	done
+	"${compiler[@]}" "${skeleton[@]}" "-DRELEASE=$(c_string "$release")" \
+		"-DNAME=$(c_string "$name")" -c "$TESTDATA/skeleton/$kind.c" -o "$work/skeleton.o" ||
+		return
+	if [[ $kind == kernel ]]; then
+		link+=(-T "$TESTDATA/skeleton/vmlinux.lds" -e _text --unresolved-symbols=ignore-all
+			--noinhibit-exec -z max-page-size=4096)
+	else
+		link=(-r "${link[@]}")
+	fi
+	mkdir -p "$(dirname "$out")"
+	"${linker[@]}" --build-id=sha1 "${link[@]}" -o "$out" "${objects[@]}" "$work/skeleton.o" \
+		2>"$work/errors" || { cat "$work/errors" >&2 && return 1; }
+}
+
+# Sets build_fixture's $compiler and $linker.
+choose_tools() {
+	local triple=x86_64-linux-gnu
+	local -a model=(-mcmodel=kernel -mno-red-zone -fcf-protection=none)
+	if [[ $arch == arm64 || $arch == aarch64 ]]; then
+		triple=aarch64-linux-gnu model=(-mno-outline-atomics)
+		[[ $kind == module ]] || link+=(--defsym=fixture_base=0xffff800080000000)
+	fi
+	case $cc in
+	gcc) compiler=("$triple-gcc") ;;
+	clang*) compiler=("$cc" "--target=$triple") ;;
+	*) compiler=("$cc") ;;
+	esac
+	compiler+=("${model[@]}" -ffreestanding -fno-pic -fno-pie -fno-stack-protector -fno-common
+		-fno-asynchronous-unwind-tables -fno-unwind-tables)
+	linker=("$triple-ld")
+	[[ $cc != clang* || ${flags[*]} != *-flto* ]] || linker=(ld.lld)
+}
+
+# compile_source SOURCE OBJECT: adds to build_fixture's $objects.
+compile_source() {
+	local folder=.
+	if [[ $1 == *.o ]]; then
+		objects+=("$1")
+		return
+	fi
+	[[ -e $1 ]] || folder=$TESTDATA
+	objects+=("$2")
+	(cd "$folder" && "${compiler[@]}" -O2 -g "-I$TESTDATA" "${flags[@]}" -c "$1" -o "$2")
+}
+
+c_string() {
+	local text=${1//\\/\\\\}
+	text=${text//\"/\\\"}
+	printf '"%s"' "${text//$'\n'/\\n}"
+}
+
+# build_id FILE, as readelf sees it.
+build_id() { readelf -n "$1" 2>/dev/null | sed -n 's/.*Build ID: //p' | head -n 1; }
+
+# symbol_address FILE SYMBOL: in hex, with 0x.
+symbol_address() { nm "$1" | awk -v name="$2" '$3 == name { print "0x" $1; exit }'; }
+
+# --- Real kernels -------------------------------------------------------------------------------
+
+# real_kernel SERIES FLAVOUR: prints the kernel's folder.
+real_kernel() { "$ROOT/scripts/get-kernel" "$@"; }
+
+# real_module SERIES FLAVOUR FILE: prints the path of a debug module, such as dm-mod.ko.
+real_module() { find "$(real_kernel "$1" "$2")/root/usr/lib/debug" -name "$3" | grep .; }
+
+# real_cache SERIES FLAVOUR: prints a read-only cache of that kernel's debug tree, which is made
+# once for each binary. With SMALL_CACHES=1 it has vmlinux and a few modules only.
+real_cache() {
+	local kernel folder cache
+	local -a inputs
+	kernel=$(real_kernel "$@") || return
+	folder=${DBGIDX%/*}/test-caches
+	cache=$folder/${DBGIDX##*/}-${kernel##*/}${SMALL_CACHES:+-small}.db
+	inputs=("$kernel/root/usr/lib/debug")
+	if [[ ${SMALL_CACHES:-} ]]; then
+		mapfile -t inputs < <(find "${inputs[0]}" -type f -regextype egrep -regex \
+			'.*/(vmlinux-[^/]*|(dm-mod|v?fat|msdos|mlx5_ib|loop)\.ko)')
+	fi
+	mkdir -p "$folder"
+	(
+		flock 9
+		[[ $cache -nt $DBGIDX ]] && exit
+		rm -f "$cache.new"
+		"$DBGIDX" add --cache "$cache.new" "${inputs[@]}" >&2 &&
+			chmod a-w "$cache.new" && mv -f "$cache.new" "$cache"
+	) 9>"$cache.lock" && echo "$cache"
+}
+
+# --- Assertions ---------------------------------------------------------------------------------
+
+fail() {
+	printf '%s\n' "$@" >&2
+	return 1
+}
+
+# assert_equal ACTUAL EXPECTED
+assert_equal() { [[ $1 == "$2" ]] || fail "expected: $2" "     got: $1"; }
+# assert_contains TEXT PART
+assert_contains() { [[ $1 == *"$2"* ]] || fail "missing: $2" "     in: $1"; }
+refute_contains() { [[ $1 != *"$2"* ]] || fail "unwanted: $2" "      in: $1"; }
+# assert_matches TEXT REGEX
+assert_matches() { [[ $1 =~ $2 ]] || fail "no match for: $2" "          in: $1"; }
+
+# These look at the last `run`, or `run --separate-stderr`.
+assert_status() { ((status == $1)) || fail "status $status, not $1" "$output" "${stderr:-}"; }
+assert_output() { assert_equal "$output" "$1"; }
+assert_line() { grep -qxF -- "$1" <<<"$output" || fail "no line: $1" "     in: $output"; }
+assert_stderr() { assert_contains "$stderr" "$1"; }
