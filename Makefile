@@ -5,7 +5,10 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE -DDBGIDX_VERSION='"$(VERSION)"' $(CPPFLAGS)
+# src/arch/NAME.c defines arch_NAME, and that is all it takes to add an architecture.
+ARCHITECTURES := $(filter-out arch %_decode,$(basename $(notdir $(wildcard src/arch/*.c))))
+ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE -DDBGIDX_VERSION='"$(VERSION)"' \
+	-DARCHITECTURES='$(patsubst %,ARCH(%),$(ARCHITECTURES))' $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -pthread -ffunction-sections -fdata-sections $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS = -Wl,--gc-sections $(LDFLAGS)
 
@@ -28,6 +31,8 @@ unit-tests: $(UNIT_TESTS)
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/src/arch/arch.o: src/arch
 
 $(CORE): $(CORE_OBJECTS)
 	rm -f $@
