@@ -16,6 +16,12 @@ MUST_CHECK struct error *cache_open(const char *path, enum cache_mode mode, stru
 void cache_close(struct cache *cache);
 DEFINE_CLEANUP(struct cache *, cache_close)
 
+/*
+ * Whether `path` leads to the cache's own file. Nothing else in the process may open that: closing
+ * it would drop SQLite's locks. Any thread may ask.
+ */
+bool cache_is_at(const struct cache *cache, const char *path);
+
 /* The ranks of the parts that are stored for a build-id: all 0 if it is unknown. */
 MUST_CHECK struct error *cache_ranks(struct cache *cache, const char *build_id,
                                      uint8_t ranks[PART_COUNT]);
@@ -25,11 +31,14 @@ struct addition {
 	const char *path; /* absolute; "PACKAGE!MEMBER" for a member of a package */
 	/* With only its identity, and every rank 0, if the cache had all that the file holds. */
 	const struct image_facts *facts;
+	bool completes; /* parts were left out because cache_ranks said that they are stored */
 	/* Set by cache_store. */
 	enum {
 		ADDITION_NEW,
 		ADDITION_UPGRADED,
-		ADDITION_KNOWN
+		ADDITION_KNOWN,
+		/* `rm` took the entry that the facts were to complete: index the whole file. */
+		ADDITION_VANISHED
 	} outcome;
 };
 
@@ -44,3 +53,12 @@ struct membership {
 
 MUST_CHECK struct error *cache_bind_modules(struct cache *cache, const struct membership *members,
                                             size_t count);
+
+/*
+ * Fails, and lists the builds, if a cached module could belong to several cached kernels and is
+ * bound to none.
+ */
+MUST_CHECK struct error *cache_check_membership(struct cache *cache, const char *module_build_id);
+
+/* The build-id of the one cached kernel that a -k other than a path names. The caller frees it. */
+MUST_CHECK struct error *cache_find_kernel(struct cache *cache, const char *name, char **build_id);
