@@ -1,0 +1,55 @@
+# Formatter, linters and compiler warnings. A C file is checked again only when it or a header
+# has changed.
+LINT := $(BUILD)/lint
+C_FILES := $(SOURCES) $(TEST_SOURCES)
+HEADERS := $(sort $(wildcard src/*/*.h src/*/*/*.h tests/*/*.h))
+
+# Scripts have no ending, so their first line tells their language.
+scripts_in = $(shell find $2 -type f ! -path '*/seeds/*' -exec \
+	awk 'FNR == 1 && /^.!.*$1/ { print FILENAME } { nextfile }' {} +)
+named = $(shell find $2 -name '$1')
+SHELL_FILES = $(sort $(call scripts_in,(sh|bats)$$,.ci scripts tests) \
+	$(foreach ending,sh bash bats,$(call named,*.$(ending),scripts src tests)))
+python_in = $(sort $(call scripts_in,python,$1) $(call named,*.py,$1))
+
+LINTERS := $(addprefix lint-,format layout man python shell warnings tidy)
+.PHONY: lint format $(LINTERS)
+
+lint:
+	@$(MAKE) $(PARALLEL) -s -k --output-sync $(LINTERS)
+
+format:
+	clang-format -i $(C_FILES) $(HEADERS)
+
+lint-format:
+	clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
+
+lint-layout:
+	scripts/check-layout
+
+lint-man:
+	mandoc -T lint -W warning $(wildcard man/*.[1-9])
+
+lint-python:
+	mypy --cache-dir=$(LINT)/mypy --no-error-summary $(call python_in,scripts)
+	ruff=$$(scripts/find-ruff) && "$$ruff" check --quiet --no-cache $(call python_in,scripts tests)
+
+lint-shell:
+	shellcheck --external-sources $(SHELL_FILES)
+
+lint-warnings: $(C_FILES:%=$(LINT)/%.warnings)
+lint-tidy: $(C_FILES:%=$(LINT)/%.tidy)
+
+# gcc finds much only while it optimises.
+$(LINT)/%.warnings: % Makefile
+	@mkdir -p $(@D)
+	gcc $(ALL_CPPFLAGS) $(ALL_CFLAGS) -O2 -g0 -Werror -MMD -MP -MT $@ -MF $@.d -S -o /dev/null $<
+	clang $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -fsyntax-only $<
+	@touch $@
+
+# One file a run: given several, clang-tidy 14 carries state from one to the next.
+$(LINT)/%.tidy: $(LINT)/%.warnings .clang-tidy
+	clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+	@touch $@
+
+-include $(C_FILES:%=$(LINT)/%.warnings.d)

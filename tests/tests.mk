@@ -1,0 +1,88 @@
+# The test suites, fuzzers and benchmark. Each test file is a job of make, which leaves a TAP
+# report in $(RESULTS), so that downloads, builds and tests share the cores.
+RESULTS ?= $(BUILD)/results
+VARIANT ?= native
+FUZZ_SECONDS ?= 600
+
+TEST_SOURCES := $(sort $(wildcard tests/unit/*.c tests/fuzz/*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(TEST_SOURCES)))
+FUZZERS := $(patsubst %.c,$(BUILD)/%,$(filter %_fuzz.c,$(TEST_SOURCES)))
+FUZZ ?= $(patsubst %_fuzz,%,$(notdir $(FUZZERS)))
+
+.PHONY: test test-quick test-kernel test-asan test-tsan test-fuzz fuzz bench unit-tests fuzzers \
+	run-quick run-kernel run-asan run-tsan run-fuzz kernels-amd64 kernels-arm64
+
+unit-tests: $(UNIT_TESTS)
+
+$(UNIT_TESTS): %: %.o $(CORE) $(BUILD)/link.flags
+	$(LINK_PROGRAM) -o $@ $(INPUTS) $(LIBRARIES) -lcmocka
+
+$(FUZZERS): %: %.o $(CORE) $(BUILD)/link.flags
+	$(LINK_PROGRAM) -fsanitize=fuzzer -o $@ $(INPUTS) $(LIBRARIES)
+
+# $(call suites,TARGETS): runs them all, whatever fails, and ends with the counts.
+suites = rm -rf $(RESULTS); $(MAKE) $(PARALLEL) -s -k $1; tests/count-results $(RESULTS) $$?
+
+test:
+	+@$(call suites,run-kernel run-quick run-asan run-tsan run-fuzz)
+test-quick test-kernel test-asan test-tsan test-fuzz: test-%:
+	+@$(call suites,run-$*)
+
+# --- Suites ---------------------------------------------------------------------------------------
+
+bats_jobs = $(patsubst %,run/%,$(sort $(wildcard $1)))
+run-quick: $(call bats_jobs,tests/cli/*.bats) $(UNIT_TESTS:$(BUILD)/%=run/%)
+run-kernel: kernels-amd64 kernels-arm64 $(call bats_jobs,tests/kernel/*.bats)
+
+RECORD = tests/record $(RESULTS) $(VARIANT)/$(@:run/tests/%=%)
+BATS = DBGIDX=$(abspath $(BUILD)/dbgidx) bats --tap --print-output-on-failure
+
+# A sanitizer cannot be linked statically, or run under strace or `ulimit -v`.
+ifeq ($(VARIANT),native)
+PROGRAMS := all static
+else
+PROGRAMS := all
+BATS += --filter-tags '!native'
+endif
+
+run/tests/cli/%.bats: $(PROGRAMS)
+	@$(RECORD) env $(BATS) tests/cli/$*.bats
+
+run/tests/kernel/%.bats: $(PROGRAMS) kernels-amd64 kernels-arm64
+	@$(RECORD) env $(BATS) tests/kernel/$*.bats
+
+run/tests/unit/%: $(BUILD)/tests/unit/% FORCE
+	@$(RECORD) env CMOCKA_MESSAGE_OUTPUT=TAP $<
+
+kernels-amd64 kernels-arm64: kernels-%:
+	@for series in 6.12 6.1; do scripts/get-kernel $$series cloud-$* >/dev/null || exit; done
+
+# --- Sanitizers and fuzzers -----------------------------------------------------------------------
+
+# $(call variant,NAME,SANITIZERS): the settings for a build of its own, in $(BUILD)/NAME.
+variant = VARIANT=$1 BUILD=$(BUILD)/$1 RESULTS=$(RESULTS) CC=clang LINK=shared \
+	CFLAGS='-O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all -fsanitize=$2'
+ASAN := address,undefined
+FUZZING := $(ASAN),fuzzer-no-link
+
+run-asan:
+	@$(MAKE) $(call variant,asan,$(ASAN)) run-quick
+run-tsan:
+	@$(MAKE) $(call variant,tsan,thread) run-quick
+run-fuzz: all
+	@$(MAKE) $(call variant,fuzz,$(FUZZING)) DBGIDX=$(abspath $(BUILD)/dbgidx) \
+		$(FUZZ:%=run/tests/replay/%)
+fuzzers:
+	@$(MAKE) $(call variant,fuzz,$(FUZZING)) $(FUZZ:%=$(BUILD)/fuzz/tests/fuzz/%_fuzz)
+fuzz: all
+	@$(MAKE) $(PARALLEL) -s -k $(call variant,fuzz,$(FUZZING)) \
+		DBGIDX=$(abspath $(BUILD)/dbgidx) $(FUZZ:%=fuzz/%)
+
+run/tests/replay/%: $(BUILD)/tests/fuzz/%_fuzz FORCE
+	@$(RECORD) tests/fuzz/run $< replay
+
+fuzz/%: $(BUILD)/tests/fuzz/%_fuzz FORCE
+	@tests/fuzz/run $< $(FUZZ_SECONDS)
+
+bench: all
+	@scripts/bench --dbgidx $(BUILD)/dbgidx $(BENCH)
