@@ -85,4 +85,4 @@ fuzz/%: $(BUILD)/tests/fuzz/%_fuzz FORCE
 	@tests/fuzz/run $< $(FUZZ_SECONDS)
 
 bench: all
-	@scripts/bench --dbgidx $(BUILD)/dbgidx $(BENCH)
+	@python3 -B scripts/bench --dbgidx $(BUILD)/dbgidx $(BENCH)

@@ -1,0 +1,81 @@
+"""What is measured on: a real kernel, and inputs made from it."""
+
+import mmap
+import random
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from .measure import find_tool, output_of
+
+# The head of a note with a 20-byte GNU build-id, in a little-endian file.
+BUILD_ID_NOTE = b"\x04\0\0\0\x14\0\0\0\x03\0\0\0GNU\0"
+
+
+def warm(files: list[Path]) -> None:
+    """Brings files into the page cache."""
+    for path in files:
+        with path.open("rb", buffering=0) as file:
+            while file.read(1 << 20):
+                pass
+
+
+def files_under(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*") if path.is_file() and not path.is_symlink()]
+
+
+def offsets_of(wanted: bytes, data: mmap.mmap) -> Iterator[int]:
+    offset = -1
+    while (offset := data.find(wanted, offset + 1)) >= 0:
+        yield offset
+
+
+class Kernel:
+    """A folder from scripts/get-kernel."""
+
+    def __init__(self, folder: Path) -> None:
+        self.release = folder.name
+        self.vmlinux = (folder / "vmlinux").resolve()
+        self.tree = folder / "root/usr/lib/debug"
+        self.deb = folder / "debs" / min(path.name for path in folder.glob("debs/*-dbg_*.deb"))
+        self.files = files_under(self.tree)
+        self.tree_bytes = sum(path.stat().st_size for path in self.files)
+        self.module_count = sum(path.suffix == ".ko" for path in self.files)
+        warm([*self.files, self.deb])
+
+    @staticmethod
+    def fetch(flavour: str) -> "Kernel":
+        get_kernel = Path(__file__).resolve().parent.parent / "get-kernel"
+        return Kernel(Path(output_of([get_kernel, "6.12", flavour]).strip()))
+
+    def random_addresses(self, count: int) -> list[str]:
+        """Link-time addresses, spread evenly over the bytes of all functions."""
+        rows = [line.split() for line in output_of([find_tool("nm"), "-S", self.vmlinux]).split("\n")]
+        functions = [(int(row[0], 16), int(row[1], 16))
+                     for row in rows if len(row) == 4 and row[2] in "tT"]
+        chance = random.Random(1)
+        chosen = chance.choices(functions, weights=[size for _, size in functions], k=count)
+        return [hex(start + chance.randrange(size)) for start, size in chosen]
+
+    def lookalikes(self, count: int, work: Path) -> Iterator[Path]:
+        """Copies of the debug tree, one at a time, each with its own release and build-ids."""
+        copy = Path(shutil.copytree(self.tree, work / "lookalike", symlinks=True))
+        release = self.release.encode()
+        marks = {}
+        for path in files_under(copy):
+            with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
+                marks[path.relative_to(copy)] = [
+                    *(at + len(BUILD_ID_NOTE) for at in offsets_of(BUILD_ID_NOTE, data)),
+                    *(at + len(release) - 3 for at in offsets_of(release, data))]
+        try:
+            for number in range(count):
+                # A file that comes from a known path would supersede the last one.
+                copy = copy.rename(work / f"lookalike-{number}")
+                for name, offsets in marks.items():
+                    with (copy / name).open("r+b") as writable:
+                        for offset in offsets:
+                            writable.seek(offset)
+                            writable.write(b"%03d" % number)
+                yield copy
+        finally:
+            shutil.rmtree(copy)

@@ -1,0 +1,107 @@
+"""The commands that are measured. What several rows share is run once."""
+
+from functools import cached_property
+from itertools import cycle, islice
+from pathlib import Path
+
+from .inputs import Kernel
+from .measure import Cost, Job, find_tool, measure, measure_brief, output_of, run_once
+
+NAME_SPEC = "vfs_read"
+ARGUMENT_SPEC = "vfs_read count file->f_inode->i_ino"
+
+
+class Jobs:
+    def __init__(self, dbgidx: Path, kernel: Path | None, work: Path, runs: int,
+                 fleet_size: int) -> None:
+        self.dbgidx = dbgidx
+        self.kernel = Kernel(kernel.resolve()) if kernel else Kernel.fetch("cloud-amd64")
+        self.work = work
+        self.runs = runs
+        self.fleet_size = fleet_size
+
+    def measure(self, job: Job) -> Cost:
+        return measure(job, self.runs)
+
+    def write(self, name: str, lines: list[str]) -> Path:
+        (self.work / name).write_text("".join(line + "\n" for line in lines))
+        return self.work / name
+
+    # Indexing
+
+    def add(self, cache: str, *words: str | Path) -> Job:
+        path = self.work / cache
+        return Job([self.dbgidx, "add", "--cache", path, *words], creates=path)
+
+    def size_of(self, cache: str) -> int:
+        return (self.work / cache).stat().st_size
+
+    @cached_property
+    def add_vmlinux(self) -> Cost:
+        return self.measure(self.add("vmlinux.db", self.kernel.vmlinux))
+
+    @cached_property
+    def add_tree(self) -> Cost:
+        return self.measure(self.add("tree.db", self.kernel.tree))
+
+    @cached_property
+    def tree_cache(self) -> Path:
+        if not (self.work / "tree.db").exists():
+            run_once(self.add("tree.db", self.kernel.tree))
+        return self.work / "tree.db"
+
+    @cached_property
+    def fleet_cache(self) -> Path:
+        cache, partial = self.work / f"fleet-{self.fleet_size}.db", self.work / "partial.db"
+        if not cache.exists():
+            run_once(self.add(partial.name, self.kernel.tree))
+            for tree in self.kernel.lookalikes(self.fleet_size - 1, self.work):
+                run_once(Job(self.add(partial.name, tree).words))
+            partial.rename(cache)
+        return cache
+
+    def pahole(self) -> Cost:
+        btf = self.work / "btf"
+        return self.measure(Job([find_tool("pahole"), "-j", f"--btf_encode_detached={btf}",
+                                 self.kernel.vmlinux], creates=btf))
+
+    def gsymutil(self) -> Cost:
+        gsym = self.work / "gsym"
+        return self.measure(Job([find_tool("llvm-gsymutil", "llvm-gsymutil-14"), "--convert",
+                                 self.kernel.vmlinux, "-o", gsym], creates=gsym))
+
+    # Queries
+
+    def query(self, *words: str | Path, cache: Path | None = None, worst_status: int = 0) -> Job:
+        options = ["--cache", str(cache or self.tree_cache), "-k", self.kernel.release]
+        return Job([self.dbgidx, *words, *options], worst_status=worst_status)
+
+    def brief(self, *jobs: Job) -> list[Cost]:
+        return measure_brief(jobs, self.runs * 100)
+
+    def perf(self, spec: str) -> Cost:
+        # With these, perf keeps away from the host's own tracing.
+        tracing = self.work / "tracing"
+        tracing.mkdir(exist_ok=True)
+        environment = dict.fromkeys(["TRACEFS_PATH", "DEBUGFS_PATH", "HOME"], str(tracing))
+        return self.measure(Job([find_tool("perf"), "probe", "-k", self.kernel.vmlinux, "-D", spec],
+                                environment=environment))
+
+    @cached_property
+    def perf_name(self) -> Cost:
+        return self.perf(NAME_SPEC)
+
+    @cached_property
+    def function_names(self) -> list[str]:
+        listing = output_of(self.query("funcs", "-m", "vmlinux").words)
+        return sorted({line.split()[0] for line in listing.splitlines()})
+
+    def probe_file(self, specs: list[str]) -> Cost:
+        """Some functions have no site that loads, so status 1 is expected."""
+        path = self.write("specs.txt", specs)
+        return self.measure(self.query("probe", "-m", "vmlinux", "-f", path, worst_status=1))
+
+    def distinct_specs(self, count: int) -> list[str]:
+        """10,000 names over and over under new events, so that any count has the same mix."""
+        names = self.function_names[::max(1, len(self.function_names) // 10_000)][:10_000]
+        return [f"event{i}={name}" for i, name in enumerate(islice(cycle(names), count))]
