@@ -50,7 +50,8 @@ class Kernel:
 
     def random_addresses(self, count: int) -> list[str]:
         """Link-time addresses, spread evenly over the bytes of all functions."""
-        rows = [line.split() for line in output_of([find_tool("nm"), "-S", self.vmlinux]).split("\n")]
+        symbols = output_of([find_tool("nm"), "-S", self.vmlinux])
+        rows = [line.split() for line in symbols.splitlines()]
         functions = [(int(row[0], 16), int(row[1], 16))
                      for row in rows if len(row) == 4 and row[2] in "tT"]
         chance = random.Random(1)

@@ -58,7 +58,8 @@ def run_once(job: Job, wrapper: Words = ()) -> float:
                    (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
                    (os.POSIX_SPAWN_DUP2, errors.fileno(), 2)]
         start = time.perf_counter()
-        _, status = os.waitpid(os.posix_spawn(words[0], words, environment, file_actions=streams), 0)
+        child = os.posix_spawn(words[0], words, environment, file_actions=streams)
+        _, status = os.waitpid(child, 0)
         seconds = time.perf_counter() - start
         if not 0 <= os.waitstatus_to_exitcode(status) <= job.worst_status:
             errors.seek(0)
