@@ -15,8 +15,49 @@
 
 struct elf_image;
 
+/* An open file, or else bytes in memory. Either is borrowed, and must outlive the image. */
+struct elf_source {
+	int fd;
+	const uint8_t *memory;
+	uint64_t size;
+};
+
+/* Reads the headers of any ELF file. Next comes elf_identify, unless it is a dwz alternate. */
+MUST_CHECK struct error *elf_image_open(struct elf_source source, struct elf_image **elf);
+/* A second handle on an image, for another thread. */
+MUST_CHECK struct error *elf_image_reopen(const struct elf_image *elf, struct elf_image **copy);
 void elf_image_close(struct elf_image *elf);
 DEFINE_CLEANUP(struct elf_image *, elf_image_close)
+
+/* Lower-case hex; NULL if it has none. */
+const char *elf_build_id(const struct elf_image *elf);
+
+/* What an ELF file turns out to be. */
+enum elf_role {
+	ROLE_IMAGE,     /* a kernel or a module */
+	ROLE_ALTERNATE, /* what dwz moved out of other files */
+	ROLE_SPLIT,     /* a .dwo or .dwp */
+	ROLE_OBJECT,    /* a plain .o */
+	ROLE_PROGRAM,   /* anything else: user space, a vDSO, a boot loader */
+};
+
+/*
+ * For ROLE_IMAGE, fills all of `identity` but its ranks; the build-id and the architecture are
+ * NULL if missing or unknown. `path` only serves to guess what a module does not say.
+ */
+MUST_CHECK struct error *elf_identify(struct elf_image *elf, const char *path, enum elf_role *role,
+                                      struct identity *identity);
+
+/* A separate file that this one names. Either field may be NULL. */
+struct elf_link {
+	const char *path;
+	const char *build_id;
+};
+
+/* From .gnu_debuglink. */
+MUST_CHECK struct error *elf_debug_link(struct elf_image *elf, struct elf_link *link);
+/* From .gnu_debugaltlink, or DWARF 5's .debug_sup. */
+MUST_CHECK struct error *elf_alternate_link(struct elf_image *elf, struct elf_link *link);
 
 const struct arch *elf_arch(const struct elf_image *elf);
 enum image_kind elf_kind(const struct elf_image *elf);
@@ -28,6 +69,12 @@ place_t elf_place(const struct elf_image *elf, uint64_t address);
 
 /* Sorted by place, then in kallsyms' order. Mapping symbols ($x, $d) are among them. */
 MUST_CHECK struct error *elf_symbols(struct elf_image *elf, const symbol_vec **symbols);
+/* Whether it has a symbol table. This reads nothing. */
+bool elf_has_symbols(const struct elf_image *elf);
+/* False once `strip --strip-unneeded` or `strip -x` has been at it. */
+MUST_CHECK struct error *elf_has_local_functions(struct elf_image *elf, bool *found);
+/* Gives a fully stripped image the symbols of its debug file, which must outlive it. */
+MUST_CHECK struct error *elf_borrow_symbols(struct elf_image *elf, struct elf_image *lender);
 
 struct section_data {
 	struct bytes bytes; /* empty if the file has no such section, or not its bytes */
@@ -37,7 +84,8 @@ struct section_data {
 /*
  * Any section's bytes, decompressed and with its data relocations applied (a module's, or a
  * position-independent kernel's), read once. In a debug section an unknown relocation is an
- * error. `runner` may be NULL; a large section is read on all of its cores.
+ * error. `runner` may be NULL; a large section is read on all of its cores. Debug sections of
+ * one name are joined, as a linker would; of allocated ones, this gives the first.
  */
 MUST_CHECK struct error *elf_read_section(struct elf_image *elf, const char *name,
                                           struct runner *runner, struct section_data *data);
@@ -46,6 +94,8 @@ MUST_CHECK struct error *elf_read_allocated(struct elf_image *elf, uint32_t sect
                                             struct section_data *data);
 /* Whether the file holds bytes of a section of this name. */
 bool elf_has_section(const struct elf_image *elf, const char *name);
+/* The same for the allocated section with this number. */
+bool elf_has_bytes(const struct elf_image *elf, uint32_t section);
 
 struct relocation {
 	uint32_t offset; /* in the section that it patches */

@@ -1,7 +1,9 @@
 #include "facts/chunk.h"
 
+#include "facts/symbol_pack.h"
+
 static chunk_unpacker *const unpackers[CHUNK_KIND_LIMIT] = {
-	[CHUNK_SYMBOLS] = NULL,
+	[CHUNK_SYMBOLS] = symbol_chunk_unpack,
 
 	[CHUNK_FUNCTIONS] = NULL,
 

@@ -21,7 +21,11 @@ struct symbol {
 	uint32_t size; /* st_size, which can be 0 */
 	enum symbol_type type : 8;
 	enum symbol_binding binding : 8;
-	bool in_kallsyms; /* the running kernel knows it by this name */
+	/*
+	 * The running kernel knows it by this name. A module cannot tell two things: its init
+	 * symbols are known only while it loads, and its data only if the kernel's data is.
+	 */
+	bool in_kallsyms;
 };
 typedef VEC(struct symbol) symbol_vec;
 

@@ -5,6 +5,7 @@ SECTIONS
 	.text : {
 		_text = .;
 		_stext = .;
+		QUAD(0) QUAD(0)
 		*(.head.text)
 		*(.text.unlikely .text.unlikely.*)
 		*(.text .text.*)
@@ -29,7 +30,7 @@ SECTIONS
 	__bug_table : ALIGN(4) { __start___bug_table = .; *(__bug_table) __stop___bug_table = .; }
 	.data..percpu : { __per_cpu_start = .; *(.data..percpu) __per_cpu_end = .; }
 	. = ALIGN(64);
-	.init.text : { __init_begin = .; _sinittext = .; *(.init.text) . += 16; _einittext = .; }
+	.init.text : { __init_begin = .; _sinittext = .; *(.init.text) QUAD(0) _einittext = .; }
 	.init.data : ALIGN(8) {
 		__start_mcount_loc = .;
 		*(__mcount_loc) *(__patchable_function_entries)

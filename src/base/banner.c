@@ -1,0 +1,48 @@
+#include "base/banner.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define PREFIX "Linux version "
+#define PREFIX_LENGTH (sizeof(PREFIX) - 1)
+
+const char *banner_at(struct arena *arena, struct bytes text)
+{
+	const char *start = (const char *)text.data;
+	size_t length = strnlen(start, MIN(text.size, BANNER_LIMIT));
+
+	if (length && start[length - 1] == '\n')
+		length--;
+	if (length <= PREFIX_LENGTH || memcmp(start, PREFIX, PREFIX_LENGTH) != 0)
+		return NULL;
+	return arena_text(arena, start, length);
+}
+
+const char *find_banner(struct arena *arena, struct bytes bytes)
+{
+	const char *banner = NULL;
+
+	while (bytes.size) {
+		const uint8_t *found = memmem(bytes.data, bytes.size, PREFIX, PREFIX_LENGTH);
+
+		if (!found)
+			break;
+		struct bytes text = { found, bytes.size - (size_t)(found - bytes.data) };
+		if (text.size > PREFIX_LENGTH && isdigit(found[PREFIX_LENGTH])) {
+			const char *next = banner_at(arena, text);
+			/* Since 6.1 a draft without the build's number is linked in too. */
+			if (!strstr(next, " # "))
+				return next;
+			if (banner)
+				break;
+			banner = next;
+		}
+		bytes = (struct bytes){ found + PREFIX_LENGTH, text.size - PREFIX_LENGTH };
+	}
+	return banner;
+}
+
+const char *banner_release(struct arena *arena, const char *banner)
+{
+	return arena_text(arena, banner + PREFIX_LENGTH, strcspn(banner + PREFIX_LENGTH, " "));
+}

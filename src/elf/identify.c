@@ -1,0 +1,180 @@
+/* What an ELF file is, and what a kernel or module says of itself. */
+#include "base/banner.h"
+#include "base/file_name.h"
+#include "base/text.h"
+#include "elf/internal.h"
+
+enum {
+	MODULE_NAME_LIMIT = 56 /* MODULE_NAME_LEN */
+};
+
+static struct error *read_banner_at(struct elf_image *elf, const struct table_symbol *symbol,
+                                    const char **banner)
+{
+	const struct file_section *section = symbol->section;
+	uint64_t offset = symbol->value - section->address;
+	uint8_t text[BANNER_LIMIT];
+
+	if (!holds_bytes(section) || offset >= section->header.sh_size)
+		return NULL;
+
+	size_t size = MIN(sizeof(text), section->header.sh_size - offset);
+	TRY(read_at(elf, section->header.sh_offset + offset, size, text));
+	*banner = banner_at(&elf->arena, (struct bytes){ text, size });
+	return NULL;
+}
+
+static struct error *search_for_banner(struct elf_image *elf, const char **banner)
+{
+	uint64_t budget = elf->source.size;
+
+	vec_for_each(section, &elf->all) {
+		struct bytes bytes;
+
+		if (!section->number || !holds_bytes(section) || section->header.sh_size > budget)
+			continue;
+		budget -= section->header.sh_size;
+		TRY(read_stored(elf, section, NULL, &bytes));
+		*banner = find_banner(&elf->arena, bytes);
+		if (*banner)
+			break;
+	}
+	return NULL;
+}
+
+/* A kernel has the symbol, or else the text. A debug-only file has just the symbol. */
+static struct error *identify_kernel(struct elf_image *elf, enum elf_role *role,
+                                     struct identity *identity)
+{
+	*role = ROLE_PROGRAM;
+	TRY(load_symbol_table(elf));
+	/* Global symbols come last. */
+	for (size_t i = elf->table.count; i-- > 1;) {
+		struct table_symbol symbol = table_symbol(elf, i);
+
+		if (symbol.section && text_equal(symbol.name, "linux_banner")) {
+			*role = ROLE_IMAGE;
+			TRY(read_banner_at(elf, &symbol, &identity->banner));
+			break;
+		}
+	}
+	if (!identity->banner && (*role == ROLE_IMAGE || !find_section(elf, ".interp")))
+		TRY(search_for_banner(elf, &identity->banner));
+	if (identity->banner) {
+		*role = ROLE_IMAGE;
+		identity->release = banner_release(&elf->arena, identity->banner);
+	}
+	identity->name = "vmlinux";
+	return NULL;
+}
+
+/* get_modinfo */
+static const char *modinfo_value(struct arena *arena, struct bytes modinfo, const char *key)
+{
+	size_t key_length = strlen(key);
+
+	for (size_t start = 0; start < modinfo.size;) {
+		const char *entry = (const char *)modinfo.data + start;
+		size_t length = strnlen(entry, modinfo.size - start);
+
+		if (length > key_length && memcmp(entry, key, key_length) == 0)
+			return arena_text(arena, entry + key_length, length - key_length);
+		start += length + 1;
+	}
+	return NULL;
+}
+
+/* Old modules have no name in .modinfo. In struct module it follows a state and a list_head. */
+static struct error *name_in_struct_module(struct elf_image *elf, const char **name)
+{
+	const struct file_section *section = find_section(elf, ".gnu.linkonce.this_module");
+	size_t offset = (size_t)3 * elf->word_size;
+	char text[MODULE_NAME_LIMIT + 1] = "";
+
+	if (!section || !holds_bytes(section) ||
+	    section->header.sh_size < offset + MODULE_NAME_LIMIT)
+		return NULL;
+	TRY(read_at(elf, section->header.sh_offset + offset, MODULE_NAME_LIMIT, text));
+	*name = *text ? arena_strdup(&elf->arena, text) : NULL;
+	return NULL;
+}
+
+/* From the NAME.mod.c that modpost generated, or else from the file's name. */
+static struct error *guess_name(struct elf_image *elf, const char *path, const char **name)
+{
+	TRY(load_symbol_table(elf));
+	for (size_t i = 1; i < elf->table.count; i++) {
+		struct table_symbol symbol = table_symbol(elf, i);
+
+		if (symbol.type == STT_FILE && ends_with(symbol.name, ".mod.c"))
+			path = symbol.name;
+	}
+	path = last_component(path);
+	*name = arena_text(&elf->arena, path, *path ? strcspn(path + 1, ".") + 1 : 0);
+	return NULL;
+}
+
+static struct error *identify_module(struct elf_image *elf, const char *path,
+                                     struct identity *identity)
+{
+	const struct file_section *section = find_section(elf, ".modinfo");
+	struct bytes modinfo = { 0 };
+
+	if (section)
+		TRY(read_stored(elf, section, NULL, &modinfo));
+	identity->banner = modinfo_value(&elf->arena, modinfo, "vermagic=");
+	if (identity->banner)
+		identity->release =
+			arena_text(&elf->arena, identity->banner, strcspn(identity->banner, " "));
+
+	const char *name = modinfo_value(&elf->arena, modinfo, "name=");
+	if (!name)
+		TRY(name_in_struct_module(elf, &name));
+	if (!name)
+		TRY(guess_name(elf, path, &name));
+
+	char *canonical = arena_strdup(&elf->arena, name);
+	for (char *dash = canonical; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	identity->name = canonical;
+	return NULL;
+}
+
+static bool has_code_or_data(const struct elf_image *elf)
+{
+	vec_for_each(section, &elf->all)
+		if (section->number && section->header.sh_type != SHT_NOTE)
+			return true;
+	return false;
+}
+
+static enum elf_role role_of_object(const struct elf_image *elf, const char *path)
+{
+	if (find_section(elf, ".gnu.linkonce.this_module") || find_section(elf, ".modinfo"))
+		return ROLE_IMAGE;
+	if (find_section(elf, ".debug_info.dwo") && !has_code_or_data(elf))
+		return ROLE_SPLIT;
+	if (!has_code_or_data(elf) &&
+	    (find_section(elf, ".debug_info") || find_section(elf, ".debug_str")))
+		return ROLE_ALTERNATE;
+	return is_module_file_name(path) ? ROLE_IMAGE : ROLE_OBJECT;
+}
+
+struct error *elf_identify(struct elf_image *elf, const char *path, enum elf_role *role,
+                           struct identity *identity)
+{
+	*identity = (struct identity){ .build_id = elf->build_id,
+		                       .kind = elf_kind(elf),
+		                       .arch = elf->arch ? elf->arch->name : NULL };
+	if (is_relocatable(elf)) {
+		*role = role_of_object(elf, path);
+		if (*role == ROLE_IMAGE)
+			TRY(identify_module(elf, path, identity));
+	} else if (elf->type == ET_EXEC || elf->type == ET_DYN) {
+		TRY(identify_kernel(elf, role, identity));
+	} else {
+		*role = ROLE_PROGRAM;
+	}
+	elf->release = identity->release;
+	return NULL;
+}

@@ -1,0 +1,49 @@
+/* The sections by which one file names another. */
+#include "elf/internal.h"
+
+const char *hex_text(struct arena *arena, struct bytes bytes)
+{
+	static const char digits[] = "0123456789abcdef";
+	char *text = arena_alloc(arena, 2 * bytes.size + 1, 1);
+
+	for (size_t i = 0; i < bytes.size; i++) {
+		text[2 * i] = digits[bytes.data[i] >> 4];
+		text[2 * i + 1] = digits[bytes.data[i] & 15];
+	}
+	return text;
+}
+
+/* Its checksum is not needed: the build-id tells whether two files belong together. */
+struct error *elf_debug_link(struct elf_image *elf, struct elf_link *link)
+{
+	struct section_data data;
+
+	TRY(elf_read_section(elf, ".gnu_debuglink", NULL, &data));
+
+	struct reader in = reader_of(data.bytes);
+	const char *path = read_string(&in);
+	*link = (struct elf_link){ *path ? path : NULL, elf->build_id };
+	return NULL;
+}
+
+struct error *elf_alternate_link(struct elf_image *elf, struct elf_link *link)
+{
+	bool is_standard = elf_has_section(elf, ".debug_sup");
+	const char *name = is_standard ? ".debug_sup" : ".gnu_debugaltlink";
+	struct section_data data;
+
+	*link = (struct elf_link){ 0 };
+	TRY(elf_read_section(elf, name, NULL, &data));
+	if (!data.bytes.size)
+		return NULL;
+
+	struct reader in = elf_reader(elf, data.bytes);
+	if (is_standard)
+		read_bytes(&in, 3); /* the version, and whether this is the alternate itself */
+	const char *path = read_string(&in);
+	struct bytes id = read_bytes(&in, is_standard ? read_varint(&in) : reader_left(&in));
+	if (in.failed || !id.size)
+		return error_new("%s is damaged", name);
+	*link = (struct elf_link){ path, hex_text(&elf->arena, id) };
+	return NULL;
+}

@@ -1,0 +1,19 @@
+/* The packed form of CHUNK_SYMBOLS. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/reader.h"
+#include "facts/symbol.h"
+
+/* Whole groups of symbols, by place. Those that kallsyms has come first in their group. */
+struct symbol_chunk {
+	symbol_vec symbols; /* at least one */
+	/* The nearest symbols in other chunks; NOWHERE if there is none. */
+	place_t next;
+	place_t next_in_kallsyms;
+	place_t previous_in_kallsyms;
+};
+
+/* Its key is the place of its first symbol. */
+void symbol_chunk_pack(const struct symbol_chunk *chunk, struct buffer *out);
+void *symbol_chunk_unpack(struct reader *in, uint64_t key, struct arena *arena);

@@ -1,0 +1,144 @@
+#include "index/index.h"
+
+#include "index/code.h"
+#include "index/debug.h"
+#include "index/symbols.h"
+
+/* Ranks of PART_SYMBOLS: the less a file was stripped, the more symbols it has. */
+enum {
+	GLOBAL_SYMBOLS = 1,
+	LOCAL_SYMBOLS = 2,
+	UNSTRIPPED = 3
+};
+
+static struct error *rank_symbols(struct elf_image *elf, uint8_t *rank)
+{
+	bool has_locals;
+
+	if (!elf_has_symbols(elf)) {
+		*rank = 0;
+	} else if (elf_has_section(elf, ".debug_info")) {
+		*rank = UNSTRIPPED;
+	} else {
+		TRY(elf_has_local_functions(elf, &has_locals));
+		*rank = has_locals ? LOCAL_SYMBOLS : GLOBAL_SYMBOLS;
+	}
+	return NULL;
+}
+
+struct error *rank_parts(struct elf_image *elf, struct identity *identity)
+{
+	/* A module's DWARF means nothing until it is relocated. */
+	bool can_read_dwarf = identity->kind == IMAGE_KERNEL || elf_arch(elf)->relocation_count;
+
+	identity->ranks[PART_DEBUG] = can_read_dwarf && elf_has_section(elf, ".debug_info");
+	identity->ranks[PART_MODULE_INFO] = identity->banner || elf_has_section(elf, ".modinfo");
+	identity->ranks[PART_CODE] = code_rank(elf);
+	identity->ranks[PART_FEATURES] = features_rank(elf);
+	return rank_symbols(elf, &identity->ranks[PART_SYMBOLS]);
+}
+
+struct identity copy_identity(struct arena *arena, const struct identity *identity)
+{
+	struct identity copy = *identity;
+
+	copy.build_id = arena_strdup(arena, identity->build_id);
+	copy.release = arena_strdup(arena, identity->release);
+	copy.name = arena_strdup(arena, identity->name);
+	copy.banner = arena_strdup(arena, identity->banner);
+	copy.arch = arena_strdup(arena, identity->arch);
+	return copy;
+}
+
+static void copy_sections(const struct elf_image *elf, struct image_facts *facts)
+{
+	vec_for_each(section, elf_sections(elf)) {
+		struct section *copy = vec_push_in(&facts->arena, &facts->sections, *section);
+
+		copy->name = arena_strdup(&facts->arena, section->name);
+		if (elf_kind(elf) == IMAGE_MODULE)
+			copy->address = 0;
+	}
+}
+
+static struct error *index_tables(struct elf_image *elf, const uint8_t ranks[PART_COUNT],
+                                  struct image_facts *facts)
+{
+	if (ranks[PART_SYMBOLS])
+		TRY(index_symbols(elf, facts));
+	if (ranks[PART_CODE])
+		TRY(index_code(elf, facts));
+	if (ranks[PART_FEATURES])
+		TRY(index_features(elf, facts));
+	return NULL;
+}
+
+/* DWARF and the rest share nothing, so they can run side by side. */
+struct halves {
+	const uint8_t *ranks;
+	struct runner *runner;
+	struct elf_image *alternate;
+	struct half {
+		struct elf_image *elf;
+		struct image_facts *facts;
+		struct error *error;
+	} debug, tables;
+};
+
+static void index_half(void *context, size_t index, unsigned worker)
+{
+	struct halves *halves = context;
+	struct half *half = index == 0 ? &halves->debug : &halves->tables;
+
+	(void)worker;
+	if (half == &halves->tables)
+		half->error = index_tables(half->elf, halves->ranks, half->facts);
+	else if (halves->ranks[PART_DEBUG])
+		half->error =
+			index_debug(half->elf, halves->alternate, halves->runner, half->facts);
+}
+
+static void merge_tables(struct image_facts *facts, struct image_facts *tables)
+{
+	arena_adopt(&facts->arena, &tables->arena);
+	facts->symbols = tables->symbols;
+	vec_for_each(chunk, &tables->chunks)
+		vec_push_in(&facts->arena, &facts->chunks, *chunk);
+	vec_for_each(note, &tables->notes)
+		vec_push_in(&facts->arena, &facts->notes, *note);
+}
+
+static int compare_chunks(const void *a, const void *b)
+{
+	const struct chunk *x = a, *y = b;
+
+	return COMPARE(x->kind, y->kind) ?: COMPARE(x->key, y->key);
+}
+
+struct error *index_image(struct elf_image *elf, const struct identity *identity,
+                          struct elf_image *alternate, struct runner *runner,
+                          struct image_facts *facts)
+{
+	CLEANUP(elf_image_close_p) struct elf_image *second = NULL;
+
+	facts->identity = copy_identity(&facts->arena, identity);
+	copy_sections(elf, facts);
+	/* A module's tables are too little work to hand to another core. */
+	if (identity->kind == IMAGE_KERNEL && identity->ranks[PART_DEBUG])
+		TRY(elf_image_reopen(elf, &second));
+
+	struct image_facts tables = { .identity = facts->identity, .sections = facts->sections };
+	struct halves halves = { .ranks = identity->ranks,
+		                 .runner = runner,
+		                 .alternate = alternate,
+		                 .debug = { .elf = second ?: elf, .facts = facts },
+		                 .tables = { .elf = elf, .facts = &tables } };
+	runner_for_each(second ? runner : NULL, 2, index_half, &halves);
+	merge_tables(facts, &tables);
+	if (halves.tables.error) {
+		error_free(halves.debug.error);
+		return halves.tables.error;
+	}
+	vec_sort(&facts->chunks, compare_chunks);
+	return halves.debug.error;
+}

@@ -1,0 +1,19 @@
+/* One image to facts. */
+#pragma once
+
+#include "elf/elf.h"
+
+/* Sets `identity->ranks` to what this file can give. It reads little or nothing. */
+MUST_CHECK struct error *rank_parts(struct elf_image *elf, struct identity *identity);
+
+/* A copy that lives in `arena`. */
+struct identity copy_identity(struct arena *arena, const struct identity *identity);
+
+/*
+ * Indexes the parts whose rank in `identity` is not 0, into `facts`, which starts as { 0 } and
+ * outlives the image. The caller frees its arena, also after an error. `alternate` and `runner`
+ * are as for index_debug.
+ */
+MUST_CHECK struct error *index_image(struct elf_image *elf, const struct identity *identity,
+                                     struct elf_image *alternate, struct runner *runner,
+                                     struct image_facts *facts);

@@ -1,0 +1,15 @@
+/* Single files, for queries that name one by its path. A file may be compressed. */
+#pragma once
+
+#include "cache/cache.h"
+
+/* Only the build-id, which takes a few small reads even of a kernel. The error names the file. */
+MUST_CHECK struct error *ingest_build_id(const char *path, struct arena *arena,
+                                         const char **build_id);
+
+/* The whole identity of a kernel or module, with the ranks of what the file holds. */
+MUST_CHECK struct error *ingest_identify(const char *path, struct arena *arena,
+                                         struct identity *identity);
+
+/* Indexes a kernel or module, and the separate debug file that it names, on all cores. */
+MUST_CHECK struct error *ingest_file(struct cache *cache, const char *path);
