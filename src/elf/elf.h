@@ -60,7 +60,7 @@ MUST_CHECK struct error *elf_debug_link(struct elf_image *elf, struct elf_link *
 MUST_CHECK struct error *elf_alternate_link(struct elf_image *elf, struct elf_link *link);
 
 const struct arch *elf_arch(const struct elf_image *elf);
-enum image_kind elf_kind(const struct elf_image *elf);
+enum image_kind elf_image_kind(const struct elf_image *elf);
 
 /* The allocated sections, in the order that places count them. */
 const section_vec *elf_sections(const struct elf_image *elf);

@@ -164,7 +164,7 @@ struct error *elf_identify(struct elf_image *elf, const char *path, enum elf_rol
                            struct identity *identity)
 {
 	*identity = (struct identity){ .build_id = elf->build_id,
-		                       .kind = elf_kind(elf),
+		                       .kind = elf_image_kind(elf),
 		                       .arch = elf->arch ? elf->arch->name : NULL };
 	if (is_relocatable(elf)) {
 		*role = role_of_object(elf, path);

@@ -236,7 +236,7 @@ const struct arch *elf_arch(const struct elf_image *elf)
 	return elf->arch;
 }
 
-enum image_kind elf_kind(const struct elf_image *elf)
+enum image_kind elf_image_kind(const struct elf_image *elf)
 {
 	return is_relocatable(elf) ? IMAGE_MODULE : IMAGE_KERNEL;
 }

@@ -56,7 +56,7 @@ static void copy_sections(const struct elf_image *elf, struct image_facts *facts
 		struct section *copy = vec_push_in(&facts->arena, &facts->sections, *section);
 
 		copy->name = arena_strdup(&facts->arena, section->name);
-		if (elf_kind(elf) == IMAGE_MODULE)
+		if (elf_image_kind(elf) == IMAGE_MODULE)
 			copy->address = 0;
 	}
 }
