@@ -1,7 +1,7 @@
 /* All that differs between architectures. Each is described by one file in this folder. */
 #pragma once
 
-#include "base/macros.h"
+#include "arch/instruction.h"
 
 struct arch_register {
 	const char *name;     /* as the fetch syntax spells it, without the % */
@@ -40,6 +40,8 @@ struct arch {
 
 	const char *syscall_prefix;    /* of the native wrappers: "__x64_" */
 	uint16_t syscall_registers[6]; /* where user space puts the arguments */
+
+	const struct code_rules *code;
 };
 
 /* NULL if Linux runs on no such machine. */

@@ -1,6 +1,7 @@
 #include <elf.h>
 
 #include "arch/arch.h"
+#include "base/reader.h"
 
 enum {
 	NONE = -1,
@@ -61,6 +62,121 @@ static const struct arch_register registers[] = {
 
 static const uint16_t argument_registers[] = { 0, 1, 2, 3, 4, 5, 6, 7 };
 
+#define NOP 0xd503201fU
+
+struct pattern {
+	uint32_t mask;
+	uint32_t value;
+	uint16_t traits;
+	uint8_t offset_shift; /* where a direct branch has its offset */
+	uint8_t offset_bits;
+};
+
+enum {
+	BRANCH = TRAIT_LEAVES | TRAIT_DIRECT,
+	REFUSED_BRANCH = TRAIT_LEAVES | TRAIT_UNSTEPPABLE,
+};
+
+/* aarch64_insn_is_steppable and arm_probe_decode_insn. The first that matches counts. */
+static const struct pattern branch_and_system[] = {
+	{ 0xfc000000, 0x94000000, BRANCH | TRAIT_CALL, 0, 26 }, /* bl */
+	{ 0xfc000000, 0x14000000, BRANCH, 0, 26 },              /* b */
+	{ 0xff000000, 0x54000000, BRANCH, 5, 19 },              /* b.cond */
+	{ 0x7e000000, 0x34000000, BRANCH, 5, 19 },              /* cbz, cbnz */
+	{ 0x7e000000, 0x36000000, BRANCH, 5, 14 },              /* tbz, tbnz */
+	{ 0xffffffff, NOP, TRAIT_NOP, 0, 0 },
+	{ 0xffffff3f, 0xd503241f, TRAIT_PREAMBLE, 0, 0 },    /* bti */
+	{ 0xffffff9f, 0xd503231f, TRAIT_PREAMBLE, 0, 0 },    /* paciaz, paciasp, pacibz, pacibsp */
+	{ 0xffffffbf, 0xd503211f, 0, 0, 0 },                 /* pacia1716, pacib1716 */
+	{ 0xffffffff, 0xd50320ff, 0, 0, 0 },                 /* xpaclri */
+	{ 0xfffff01f, 0xd503201f, TRAIT_UNSTEPPABLE, 0, 0 }, /* other hints: yield, wfe, autiasp */
+	{ 0xfffffc1f, 0xd65f0000, TRAIT_LEAVES, 0, 0 },      /* ret */
+	{ 0xfffffc1f, 0xd63f0000, TRAIT_LEAVES | TRAIT_CALL, 0, 0 },            /* blr */
+	{ 0xfffffc1f, 0xd61f0000, TRAIT_LEAVES | TRAIT_COMPUTED_JUMP, 0, 0 },   /* br */
+	{ 0xfefff800, 0xd61f0800, REFUSED_BRANCH | TRAIT_COMPUTED_JUMP, 0, 0 }, /* braa */
+	{ 0xfefff800, 0xd63f0800, REFUSED_BRANCH | TRAIT_CALL, 0, 0 },          /* blraa */
+	{ 0xfffffbff, 0xd65f0bff, REFUSED_BRANCH, 0, 0 },                       /* retaa */
+	{ 0xffffffff, 0xd69f03e0, REFUSED_BRANCH, 0, 0 },                       /* eret */
+	{ 0xfffffbff, 0xd69f0bff, REFUSED_BRANCH, 0, 0 },                       /* eretaa */
+	{ 0xff000000, 0xd4000000, REFUSED_BRANCH, 0, 0 },    /* svc, hvc, smc, brk */
+	{ 0xfff8f01f, 0xd500401f, TRAIT_UNSTEPPABLE, 0, 0 }, /* msr, immediate */
+	{ 0xfff00000, 0xd5100000, TRAIT_UNSTEPPABLE, 0, 0 }, /* msr, register */
+	{ 0xffffffe0, 0xd53b4220, TRAIT_UNSTEPPABLE, 0, 0 }, /* mrs daif */
+	{ 0 },
+};
+
+/* The same, and is_probed_address_atomic, whose masks also match ldar, stlr and cas. */
+static const struct pattern loads_and_stores[] = {
+	{ 0x3fc00000, 0x08400000, TRAIT_OPENS_ATOMIC | TRAIT_UNSTEPPABLE, 0, 0 },  /* ldxr */
+	{ 0x3fc00000, 0x08000000, TRAIT_CLOSES_ATOMIC | TRAIT_UNSTEPPABLE, 0, 0 }, /* stxr */
+	{ 0x3fc00000, 0x08c00000, TRAIT_OPENS_ATOMIC, 0, 0 },                      /* ldar */
+	{ 0x3fc00000, 0x08800000, TRAIT_CLOSES_ATOMIC, 0, 0 },                     /* stlr */
+	{ 0xff000000, 0xd8000000, TRAIT_UNSTEPPABLE, 0, 0 }, /* prfm, literal */
+	{ 0x3b200c00, 0x19000400, TRAIT_UNSTEPPABLE, 0, 0 }, /* memory copy and set */
+	{ 0 },
+};
+
+static int32_t branch_displacement(uint32_t word, const struct pattern *pattern)
+{
+	unsigned unused = 32U - pattern->offset_bits;
+
+	return ((int32_t)(word >> pattern->offset_shift << unused) >> unused) * 4;
+}
+
+static struct instruction decode(const uint8_t *code, size_t size)
+{
+	struct reader in = reader_of((struct bytes){ code, size });
+	uint32_t word = (uint32_t)read_fixed(&in, 4);
+	bool is_system = (word & 0x1c000000) == 0x14000000;
+	const struct pattern *pattern = is_system ? branch_and_system : loads_and_stores;
+
+	while ((word & pattern->mask) != pattern->value)
+		pattern++;
+	return (struct instruction){
+		.length = 4,
+		.traits = pattern->traits,
+		.displacement = pattern->offset_bits ? branch_displacement(word, pattern) : 0,
+	};
+}
+
+/*
+ * ftrace_call_adjust. A patchable entry is two nops, of which the second becomes the call. With
+ * call ops the table points at two more before the function, which may then start with a bti.
+ */
+static unsigned ftrace_call_offset(struct bytes code, bool at_entry)
+{
+	struct reader in = reader_of(code);
+
+	if (read_fixed(&in, 4) != NOP)
+		return 0; /* bl _mcount */
+	if (at_entry)
+		return 4;
+	read_fixed(&in, 4);
+	return read_fixed(&in, 4) == NOP ? 12 : 16;
+}
+
+static const struct text_area blacklisted_areas[] = {
+	{ "__entry_text_start", "__entry_text_end" },
+	{ "__irqentry_text_start", "__irqentry_text_end" },
+	{ "__exception_text_start", "__exception_text_end" },
+	{ "__idmap_text_start", "__idmap_text_end" },
+	{ "__hyp_text_start", "__hyp_text_end" },
+	{ "__hyp_idmap_text_start", "__hyp_idmap_text_end" },
+	{ 0 },
+};
+
+static const struct code_rules code_rules = {
+	.unit = 4,
+	.decode = decode,
+	.atomic_window = 32, /* MAX_ATOMIC_CONTEXT_SIZE */
+	.ftrace_section = "__patchable_function_entries",
+	.ftrace_call_offset = ftrace_call_offset,
+	.refuses_ftrace_site = true,
+	.refuses_fixup_site = true,
+	.blacklisted_areas = blacklisted_areas,
+	.alternative_layouts = (const struct alternative_layout[]){ { 12, 2 }, { 0 } },
+};
+
 const struct arch arch_arm64 = {
 	.name = "aarch64",
 	.machine = EM_AARCH64,
@@ -78,4 +194,5 @@ const struct arch arch_arm64 = {
 	.stack_arguments_offset = 0,
 	.syscall_prefix = "__arm64_",
 	.syscall_registers = { 0, 1, 2, 3, 4, 5 },
+	.code = &code_rules,
 };

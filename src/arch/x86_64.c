@@ -1,6 +1,8 @@
 #include <elf.h>
+#include <string.h>
 
 #include "arch/arch.h"
+#include "arch/x86_64_decode.h"
 
 enum dwarf_register {
 	NONE = -1,
@@ -42,6 +44,149 @@ static const struct arch_register registers[] = {
 
 static const uint16_t argument_registers[] = { RDI, RSI, RDX, RCX, R8, R9 };
 
+/* Group 5: inc, dec, call, far call, jmp, far jmp, push. */
+static unsigned group5_traits(const struct x86_instruction *x86)
+{
+	unsigned operation = x86->modrm >> 3 & 7;
+	bool is_emulated = operation % 2 == 0 && x86->modrm >= 0xc0 && !x86->has_address_prefix;
+
+	if (operation < 2 || operation > 5)
+		return 0;
+	return TRAIT_LEAVES | (operation < 4 ? TRAIT_CALL : TRAIT_COMPUTED_JUMP) |
+	       (is_emulated ? 0 : TRAIT_UNSTEPPABLE);
+}
+
+/* prepare_emulation, insn_masking_exception and is_exception_insn. */
+static unsigned one_byte_traits(const struct x86_instruction *x86)
+{
+	switch (x86->opcode) {
+	case 0x70 ... 0x7f: /* jcc */
+	case 0xe0 ... 0xe3: /* loop, jrcxz */
+	case 0xe9:
+	case 0xeb:
+		return TRAIT_LEAVES | TRAIT_DIRECT;
+	case 0xe8:
+		return TRAIT_LEAVES | TRAIT_DIRECT | TRAIT_CALL;
+	case 0xc7: /* xbegin */
+		return x86->modrm == 0xf8 ? TRAIT_LEAVES | TRAIT_DIRECT : 0;
+	case 0xc2:
+	case 0xc3:
+	case 0xca:
+	case 0xcb: /* ret */
+		return TRAIT_LEAVES;
+	case 0x9a: /* far call */
+	case 0xea: /* far jmp */
+	case 0xcc: /* int3 */
+	case 0xcf: /* iret */
+		return TRAIT_LEAVES | TRAIT_UNSTEPPABLE;
+	case 0xcd:
+	case 0xce:
+	case 0xf1: /* int n, into, int1 */
+		return TRAIT_LEAVES | TRAIT_TRAP;
+	case 0x1f: /* what the kernel takes for pop ss */
+		return TRAIT_UNSTEPPABLE;
+	case 0x8e: /* mov ss */
+		return (x86->modrm >> 3 & 7) == 2 ? TRAIT_UNSTEPPABLE : 0;
+	case 0x90: /* unless it is pause, or xchg with r8 */
+		return x86->has_rep_prefix || x86->rex & 1 ? 0 : TRAIT_NOP;
+	case 0xff:
+		return group5_traits(x86);
+	default:
+		return 0;
+	}
+}
+
+/* The same for the opcodes that follow 0f. */
+static unsigned two_byte_traits(const struct x86_instruction *x86)
+{
+	switch (x86->opcode) {
+	case 0x80 ... 0x8f: /* jcc */
+		return TRAIT_LEAVES | TRAIT_DIRECT;
+	case 0x01: /* vmcall, vmlaunch, vmresume, vmxoff */
+		return (x86->modrm & 0xf8) == 0xc0 ? TRAIT_LEAVES | TRAIT_UNSTEPPABLE : 0;
+	case 0x05:
+	case 0x07:
+	case 0x34:
+	case 0x35: /* syscall, sysret, sysenter, sysexit */
+		return TRAIT_LEAVES;
+	case 0x0b:
+	case 0xb9:
+	case 0xff: /* ud2, ud1, ud0 */
+		return TRAIT_LEAVES | TRAIT_TRAP;
+	case 0x1e: /* endbr64: arch_adjust_kprobe_addr */
+		return x86->has_rep_prefix && x86->modrm == 0xfa ? TRAIT_PREAMBLE | TRAIT_SKIPPED
+		                                                 : 0;
+	case 0x1f:
+		return TRAIT_NOP;
+	default:
+		return 0;
+	}
+}
+
+static unsigned traits_of(const struct x86_instruction *x86)
+{
+	switch (x86->map) {
+	case X86_ONE_BYTE:
+		return one_byte_traits(x86);
+	case X86_TWO_BYTE:
+		return two_byte_traits(x86);
+	case X86_VECTOR: /* the kernel judges these by their opcode, as if it stood alone */
+		return one_byte_traits(x86) & (TRAIT_UNSTEPPABLE | TRAIT_TRAP);
+	case X86_THREE_BYTE:
+		return 0;
+	default:
+		return TRAIT_LEAVES | TRAIT_UNSTEPPABLE;
+	}
+}
+
+/* insn_has_emulate_prefix: ud2 and a hypervisor's name belong to the instruction after them. */
+static size_t emulate_prefix_length(const uint8_t *code, size_t size)
+{
+	enum {
+		LENGTH = 5
+	};
+
+	if (size <= LENGTH || code[0] != 0x0f || code[1] != 0x0b)
+		return 0;
+	return memcmp(code + 2, "xen", 3) == 0 || memcmp(code + 2, "kvm", 3) == 0 ? LENGTH : 0;
+}
+
+static struct instruction decode(const uint8_t *code, size_t size)
+{
+	size_t prefix = emulate_prefix_length(code, size);
+	struct x86_instruction x86;
+
+	x86_decode(code + prefix, MIN(size, MAX_INSTRUCTION_UNITS) - prefix, &x86);
+
+	unsigned traits = prefix ? TRAIT_UNSTEPPABLE : traits_of(&x86);
+	return (struct instruction){
+		.length = (uint8_t)(prefix + x86.length),
+		.traits = (uint16_t)traits,
+		.displacement = traits & TRAIT_DIRECT ? x86_branch_displacement(code, &x86) : 0,
+	};
+}
+
+/* X86_FEATURE_ALWAYS, with any flag but ALT_FLAG_NOT. */
+static bool is_always_applied(uint32_t feature)
+{
+	return (feature & 0x1ffff) == 3 * 32 + 21;
+}
+
+static const struct code_rules code_rules = {
+	.unit = 1,
+	.decode = decode,
+	.ftrace_section = "__mcount_loc",
+	.blacklisted_areas =
+		(const struct text_area[]){ { "__entry_text_start", "__entry_text_end" }, { 0 } },
+	.return_blacklist = (const char *const[]){ "__switch_to", NULL },
+	.cfi_check_offsets = (const uint8_t[]){ 12, 6, 0 }, /* can_probe: the mov and the add */
+	.alternative_layouts =
+		(const struct alternative_layout[]){ { 12, 2 }, { 13, 2 }, { 14, 4 }, { 0 } },
+	.is_always_applied = is_always_applied,
+	.merges_nops = true,
+	.retpoline_splits = (const uint8_t[]){ 2, 3, 0 }, /* patch_retpoline */
+};
+
 const struct arch arch_x86_64 = {
 	.name = "x86_64",
 	.machine = EM_X86_64,
@@ -59,4 +204,5 @@ const struct arch arch_x86_64 = {
 	.stack_arguments_offset = 8,
 	.syscall_prefix = "__x64_",
 	.syscall_registers = { RDI, RSI, RDX, R10, R8, R9 },
+	.code = &code_rules,
 };

@@ -19,6 +19,7 @@ struct bytes image_type_record(struct image *image, type_id id);
 enum memo {
 	MEMO_BODIES,
 	MEMO_TYPES,
+	MEMO_VERDICTS,
 	MEMO_COUNT
 };
 struct map *image_memo(struct image *image, enum memo memo);

@@ -1,5 +1,8 @@
 #include "facts/chunk.h"
 
+#include "facts/clues.h"
+#include "facts/code.h"
+
 #include "facts/symbol_pack.h"
 
 static chunk_unpacker *const unpackers[CHUNK_KIND_LIMIT] = {
@@ -7,9 +10,11 @@ static chunk_unpacker *const unpackers[CHUNK_KIND_LIMIT] = {
 
 	[CHUNK_FUNCTIONS] = NULL,
 
-	[CHUNK_CODE] = NULL,
+	[CHUNK_CODE] = code_unpack,
+	[CHUNK_ZONES] = zones_unpack,
+	[CHUNK_PIECE_CALLS] = piece_calls_unpack,
 
-	[CHUNK_FEATURES] = NULL,
+	[CHUNK_FEATURES] = clues_unpack,
 };
 
 void *chunk_unpack(enum chunk_kind kind, uint64_t key, struct bytes plain, struct arena *arena)

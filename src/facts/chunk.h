@@ -32,7 +32,9 @@ enum chunk_kind {
 	CHUNK_TAGS = 18,         /* by tag prefix */
 	CHUNK_FRAMES = 19,       /* by place */
 
-	CHUNK_CODE = 20, /* by place */
+	CHUNK_CODE = 20,        /* by place */
+	CHUNK_ZONES = 21,       /* one, with key 0 */
+	CHUNK_PIECE_CALLS = 22, /* by the place of the piece */
 
 	CHUNK_FEATURES = 40, /* one, with key 0 */
 

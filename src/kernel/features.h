@@ -20,6 +20,7 @@ struct kernel_features {
 	bool return_suffix;        /* p:EVENT SYM%return */
 	bool entry_args_on_return; /* $arg1 in a return probe */
 	bool checks_unique_symbol; /* refuses an ambiguous SYM, where others take the first */
+	bool skips_landing_pad;    /* moves a probe on a function's endbr64 past it */
 	bool data_in_kallsyms;     /* CONFIG_KALLSYMS_ALL */
 	bool bootconfig;
 };
@@ -33,3 +34,10 @@ struct kernel {
 };
 
 struct kernel *kernel_of(struct target *target);
+
+/* within_notrace_func: whether a function of this image that has no ftrace site is refused. */
+bool kernel_refuses_untraceable(struct kernel *kernel, struct image *image);
+/* Whether the kernel is known to accept such a function. Both are false if nothing tells. */
+bool kernel_allows_untraceable(struct kernel *kernel, struct image *image);
+/* is_exception_insn: whether int n and ud2 are refused. */
+bool kernel_refuses_traps(struct kernel *kernel);

@@ -1,0 +1,68 @@
+/* What an architecture's kprobes make of its instructions, and how its kernel patches them. */
+#pragma once
+
+#include "base/macros.h"
+
+enum trait {
+	TRAIT_LEAVES = 1 << 0,        /* the next instruction may not be the next to run */
+	TRAIT_DIRECT = 1 << 1,        /* it calls or branches to `displacement` */
+	TRAIT_COMPUTED_JUMP = 1 << 2, /* perhaps through a switch table */
+	TRAIT_CALL = 1 << 3,
+	TRAIT_NOP = 1 << 4,
+	TRAIT_PREAMBLE = 1 << 5, /* a landing pad or the like: arguments and stack stay */
+	TRAIT_SKIPPED = 1 << 6,  /* a probe on it at a function's entry moves past it */
+	TRAIT_UNSTEPPABLE = 1 << 7,
+	TRAIT_TRAP = 1 << 8, /* raises an exception, and only newer kernels refuse it */
+	TRAIT_OPENS_ATOMIC = 1 << 9,
+	TRAIT_CLOSES_ATOMIC = 1 << 10,
+};
+
+enum {
+	MAX_INSTRUCTION_UNITS = 15
+};
+
+struct instruction {
+	uint8_t length; /* bytes: whole units, and at least one, even if it is invalid */
+	uint16_t traits;
+	int32_t displacement; /* from its own start */
+};
+
+/* One form of struct alt_instr. Each starts with the original and the replacement, relative. */
+struct alternative_layout {
+	uint8_t size;
+	uint8_t feature_size; /* the feature and its flags follow the two pointers, then lengths */
+};
+
+/* Text between two symbols. */
+struct text_area {
+	const char *start;
+	const char *end;
+};
+
+/* Lists end with a zeroed item. Lists and hooks that an architecture has no use for are NULL. */
+struct code_rules {
+	uint8_t unit; /* instructions are aligned to this many bytes */
+	/* `size` is at least `unit`. An instruction that is cut short is unsteppable. */
+	struct instruction (*decode)(const uint8_t *code, size_t size);
+	/* How many instructions after TRAIT_OPENS_ATOMIC the kernel takes for part of a sequence.
+	 */
+	uint8_t atomic_window;
+
+	const char *ftrace_section; /* a module's table of ftrace sites */
+	/* From an address in that table to the call. `at_entry` is false if it precedes a symbol.
+	 */
+	unsigned (*ftrace_call_offset)(struct bytes code, bool at_entry);
+	bool refuses_ftrace_site; /* it lacks CONFIG_KPROBES_ON_FTRACE */
+	bool refuses_fixup_site;
+
+	const struct text_area *blacklisted_areas; /* arch_populate_kprobe_blacklist */
+	const char *const *return_blacklist;       /* kretprobe_blacklist */
+	const uint8_t *cfi_check_offsets; /* refused instructions, in bytes before a kCFI trap */
+
+	const struct alternative_layout *alternative_layouts;
+	/* Whether an alternative with this feature word is applied on every CPU. */
+	bool (*is_always_applied)(uint32_t feature);
+	bool merges_nops; /* optimize_nops: a run of them becomes fewer, longer ones */
+	/* Where a retpoline call, once rewritten, may have further instructions. */
+	const uint8_t *retpoline_splits;
+};

@@ -1,0 +1,138 @@
+#include "facts/code.h"
+
+/*
+ * A code chunk is the unit, a count, a byte for each instruction, then a varint of the rarer marks
+ * for each that has some. The byte holds the units since the previous start and the common marks.
+ */
+enum {
+	GAP_MASK = 0x0f,
+	COMMON_SHIFT = 4,
+	COMMON_MARKS = MARK_ENTERED | MARK_LEAVES | MARK_PADDING,
+	HAS_RARE_MARKS = 0x80,
+	RARE_SHIFT = 3,
+	RARE_MARKS = (MARK_START - 1) & ~COMMON_MARKS,
+};
+
+void code_pack(const uint16_t *marks, size_t count, unsigned unit, struct buffer *out)
+{
+	uint16_t starts[CODE_CHUNK_SPAN];
+	size_t start_count = 0;
+
+	/* Without a branch, which would be mispredicted for every other instruction. */
+	for (size_t i = 0; i < count; i++) {
+		starts[start_count] = (uint16_t)i;
+		start_count += (marks[i] & MARK_START) != 0;
+	}
+	buffer_put_u8(out, (uint8_t)unit);
+	buffer_put_varint(out, start_count);
+
+	size_t bytes = out->size;
+	size_t previous = 0;
+
+	buffer_reserve(out, start_count);
+	out->size += start_count;
+	for (size_t i = 0; i < start_count; i++) {
+		unsigned mark = marks[starts[i]];
+		unsigned rare = mark & RARE_MARKS;
+
+		out->data[bytes + i] =
+			(uint8_t)((starts[i] - previous) | (mark & COMMON_MARKS) << COMMON_SHIFT |
+		                  (rare ? HAS_RARE_MARKS : 0));
+		if (rare)
+			buffer_put_varint(out, rare >> RARE_SHIFT);
+		previous = starts[i];
+	}
+}
+
+void *code_unpack(struct reader *in, uint64_t key, struct arena *arena)
+{
+	struct code_chunk *chunk = arena_new(arena, struct code_chunk);
+	unsigned unit = read_u8(in);
+	struct bytes bytes = read_bytes(in, read_count(in));
+	size_t offset = 0;
+
+	chunk->start = key;
+	chunk->instructions.items = arena_array(arena, struct marked_offset, bytes.size);
+	for (size_t i = 0; i < bytes.size; i++) {
+		unsigned byte = bytes.data[i];
+		uint64_t marks = MARK_START | (byte >> COMMON_SHIFT & COMMON_MARKS);
+		size_t gap = (size_t)(byte & GAP_MASK) * unit;
+
+		offset += gap;
+		if (offset >= CODE_CHUNK_SPAN || (i && !gap)) {
+			reader_fail(in);
+			break;
+		}
+		if (byte & HAS_RARE_MARKS)
+			marks |= read_varint(in) << RARE_SHIFT & RARE_MARKS;
+
+		struct marked_offset instruction = { (uint16_t)offset, (uint16_t)marks };
+		chunk->instructions.items[chunk->instructions.count++] = instruction;
+		if (marks & MARK_FTRACE)
+			vec_push_in(arena, &chunk->ftrace_sites, instruction);
+	}
+	return chunk;
+}
+
+static void put_range(struct buffer *out, struct range range, place_t base)
+{
+	buffer_put_varint(out, range.start - base);
+	buffer_put_varint(out, range.end - range.start);
+}
+
+static struct range read_range(struct reader *in, place_t base)
+{
+	place_t start = base + read_varint(in);
+
+	return (struct range){ start, start + read_varint(in) };
+}
+
+void zones_pack(const struct zones *zones, struct buffer *out)
+{
+	place_t previous = NOWHERE;
+
+	put_range(out, zones->text, NOWHERE);
+	put_range(out, zones->init_text, NOWHERE);
+	buffer_put_u8(out, zones->has_ftrace_sites);
+	buffer_put_varint(out, zones->blacklist.count);
+	vec_for_each(range, &zones->blacklist) {
+		put_range(out, *range, previous);
+		previous = range->end;
+	}
+}
+
+void *zones_unpack(struct reader *in, uint64_t key, struct arena *arena)
+{
+	struct zones *zones = arena_new(arena, struct zones);
+	place_t previous = NOWHERE;
+
+	(void)key;
+	zones->text = read_range(in, NOWHERE);
+	zones->init_text = read_range(in, NOWHERE);
+	zones->has_ftrace_sites = read_u8(in);
+	for (size_t left = read_count(in); left; left--)
+		previous = vec_push_in(arena, &zones->blacklist, read_range(in, previous))->end;
+	return zones;
+}
+
+void piece_calls_pack(const struct piece_call *calls, size_t count, struct buffer *out)
+{
+	buffer_put_varint(out, count);
+	for (size_t i = 0; i < count; i++) {
+		buffer_put_varint(out, calls[i].piece - calls[i ? i - 1 : 0].piece);
+		buffer_put_zigzag(out, (int64_t)(calls[i].caller - calls[i].piece));
+	}
+}
+
+void *piece_calls_unpack(struct reader *in, uint64_t key, struct arena *arena)
+{
+	piece_call_vec *calls = arena_new(arena, piece_call_vec);
+	place_t piece = key;
+
+	for (size_t left = read_count(in); left; left--) {
+		piece += read_varint(in);
+		vec_push_in(arena, calls,
+		            (struct piece_call){ piece, piece + (uint64_t)read_zigzag(in) });
+	}
+	return calls;
+}

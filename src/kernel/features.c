@@ -1,0 +1,147 @@
+#include "kernel/features.h"
+
+#include "base/memory.h"
+#include "cache/code.h"
+
+#define RELEASE(major, minor) ((major)*1000UL + (minor))
+
+enum answer {
+	NOT_ASKED,
+	NO,
+	YES
+};
+
+struct kernel_state {
+	struct image *vmlinux; /* NULL if it is not cached */
+	struct clues clues;
+	unsigned long release;
+	/* These take a look-up in the DWARF, which most queries never need. */
+	enum answer refuses_untraceable;
+	enum answer refuses_traps;
+};
+
+/* A release that cannot be read is taken for a recent one. */
+static unsigned long parse_release(const char *text)
+{
+	char *end = NULL;
+	unsigned long major = text ? strtoul(text, &end, 10) : 0;
+
+	if (!major || *end != '.')
+		return RELEASE(6, 12);
+	return RELEASE(major, strtoul(end + 1, NULL, 10));
+}
+
+/* From the README if it describes kprobe events, else from the first release that had it. */
+static bool documents(const struct kernel_state *state, enum clue clue, unsigned long since)
+{
+	if (has_clue(state->clues, CLUE_KPROBE_EVENTS))
+		return has_clue(state->clues, clue);
+	return state->release >= since;
+}
+
+static bool shows_its_code(const struct kernel_state *state)
+{
+	return has_clue(state->clues, CLUE_WHOLE_KERNEL) ||
+	       has_clue(state->clues, CLUE_KPROBE_EVENT_CODE);
+}
+
+/* The same for what only a symbol shows. */
+static bool contains(const struct kernel_state *state, enum clue clue, unsigned long since)
+{
+	return has_clue(state->clues, clue) || (!shows_its_code(state) && state->release >= since);
+}
+
+/* No, only on evidence. The README of old kernels is silent on kprobe events that they have. */
+static bool has_kprobe_events(struct clues clues)
+{
+	if (has_clue(clues, CLUE_KPROBE_EVENTS) || has_clue(clues, CLUE_KPROBE_EVENT_CODE))
+		return true;
+	return !has_clue(clues, CLUE_README) && !has_clue(clues, CLUE_WHOLE_KERNEL);
+}
+
+static struct kernel_features features_of(const struct kernel_state *state)
+{
+	return (struct kernel_features){
+		.kprobe_events = has_kprobe_events(state->clues),
+		.shared_events = documents(state, CLUE_APPEND, RELEASE(5, 4)),
+		.immediates = documents(state, CLUE_IMMEDIATES, RELEASE(5, 4)),
+		.user_memory = documents(state, CLUE_USER_MEMORY, RELEASE(5, 3)),
+		.positional_args = documents(state, CLUE_POSITIONAL_ARGS, RELEASE(4, 20)),
+		.arrays = documents(state, CLUE_ARRAYS, RELEASE(4, 20)),
+		.symbol_type = documents(state, CLUE_SYMBOL_TYPE, RELEASE(4, 20)),
+		.symstr_type = documents(state, CLUE_SYMSTR_TYPE, RELEASE(6, 2)),
+		.char_type = documents(state, CLUE_CHAR_TYPE, RELEASE(6, 3)),
+		.path_types = documents(state, CLUE_PATH_TYPES, RELEASE(6, 10)),
+		.hex_types = documents(state, CLUE_HEX_TYPES, RELEASE(4, 9)),
+		.comm = documents(state, CLUE_COMM, RELEASE(4, 8)),
+		.return_offset = documents(state, CLUE_RETURN_OFFSET, RELEASE(4, 12)),
+		.return_suffix = documents(state, CLUE_RETURN_SUFFIX, RELEASE(5, 10)),
+		.entry_args_on_return = documents(state, CLUE_ENTRY_ARGS_ON_RETURN, RELEASE(6, 9)),
+		.checks_unique_symbol = contains(state, CLUE_UNIQUE_SYMBOL_CHECK, RELEASE(6, 6)),
+		.skips_landing_pad = contains(state, CLUE_ADDRESS_ADJUSTMENT, RELEASE(5, 18)),
+		.data_in_kallsyms = contains(state, CLUE_DATA_IN_KALLSYMS, 0),
+		.bootconfig = contains(state, CLUE_BOOT_TRACING, RELEASE(5, 6)),
+	};
+}
+
+struct kernel *kernel_of(struct target *target)
+{
+	struct kernel *kernel = arena_new(target_arena(target), struct kernel);
+	struct kernel_state *state = arena_new(target_arena(target), struct kernel_state);
+
+	state->vmlinux = target_kernel(target);
+	state->release = parse_release(target_release(target));
+	if (state->vmlinux)
+		state->clues = image_clues(state->vmlinux);
+	*kernel = (struct kernel){
+		.target = target,
+		.arch = target_arch(target),
+		.features = features_of(state),
+		.state = state,
+	};
+	return kernel;
+}
+
+static bool has_function(const struct kernel *kernel, const char *name)
+{
+	struct image *vmlinux = kernel->state->vmlinux;
+
+	return vmlinux && target_functions(kernel->target, vmlinux, MATCH_EXACT, name).count;
+}
+
+bool kernel_refuses_untraceable(struct kernel *kernel, struct image *image)
+{
+	struct kernel_state *state = kernel->state;
+
+	/* Without its kernel, a module that has ftrace sites is judged by the default config. */
+	if (!state->vmlinux)
+		return image_zones(image)->has_ftrace_sites && state->release >= RELEASE(4, 19);
+	if (state->refuses_untraceable == NOT_ASKED) {
+		bool refuses = has_clue(state->clues, CLUE_NOTRACE_CHECK) ||
+		               has_function(kernel, "within_notrace_func");
+
+		state->refuses_untraceable = refuses ? YES : NO;
+	}
+	/* The check exists only with dynamic ftrace, so no sites at all means an unread table. */
+	return state->refuses_untraceable == YES &&
+	       (has_clue(state->clues, CLUE_WHOLE_KERNEL) || image_zones(image)->has_ftrace_sites);
+}
+
+bool kernel_allows_untraceable(struct kernel *kernel, struct image *image)
+{
+	return shows_its_code(kernel->state) && !kernel_refuses_untraceable(kernel, image);
+}
+
+bool kernel_refuses_traps(struct kernel *kernel)
+{
+	struct kernel_state *state = kernel->state;
+
+	if (state->refuses_traps == NOT_ASKED) {
+		bool refuses =
+			has_function(kernel, "is_exception_insn") ||
+			(state->release >= RELEASE(6, 9) && !has_function(kernel, "can_probe"));
+
+		state->refuses_traps = refuses ? YES : NO;
+	}
+	return state->refuses_traps == YES;
+}

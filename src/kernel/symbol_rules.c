@@ -1,0 +1,98 @@
+#include "kernel/symbol_rules.h"
+
+#include "base/map.h"
+#include "base/text.h"
+#include "cache/code.h"
+#include "cache/rows.h"
+#include "cache/symbols.h"
+
+/* What a dotted symbol (foo.cold, foo.isra.0) takes over from `foo`. */
+struct inheritance {
+	bool is_blacklisted;
+	bool is_traceable;
+};
+
+/* __within_kprobe_blacklist */
+bool is_blacklisted(struct image *image, place_t place)
+{
+	const range_vec *blacklist = &image_zones(image)->blacklist;
+	size_t count = vec_upper_bound(blacklist, start, place);
+
+	return count && range_holds(blacklist->items[count - 1], place);
+}
+
+/* __within_notrace_func. Code that was not seen is given the benefit of the doubt. */
+static bool is_traceable(struct image *image, struct symbol_group symbol)
+{
+	if (!symbol.count || !image_has_instructions(image))
+		return true;
+	return image_has_ftrace_site(image, (struct range){ symbol.symbols->place, symbol.end });
+}
+
+/* is_cfi_preamble_symbol */
+static bool is_cfi_preamble(const char *name)
+{
+	return starts_with(name, "__cfi_") || starts_with(name, "__pfx_");
+}
+
+/*
+ * kprobe_lookup_name finds the kernel's first `foo`, else that of whichever module it meets first.
+ * That depends on what is loaded, so each module's must do, and the image's own must exist.
+ */
+static struct inheritance inherit(struct kernel *kernel, struct image *image, const char *name)
+{
+	const char *base = arena_text(target_arena(kernel->target), name, strcspn(name, "."));
+	symbol_hit_vec hits =
+		target_symbols(kernel->target, is_module(image) ? NULL : image, MATCH_EXACT, base);
+	struct inheritance inherited = { .is_traceable = true };
+	const struct image *previous = NULL;
+	bool is_always_found = false;
+
+	vec_for_each(hit, &hits) {
+		place_t place = hit->symbol.place;
+
+		if (!hit->symbol.in_kallsyms || hit->image == previous)
+			continue;
+		previous = hit->image;
+		inherited.is_blacklisted |= is_blacklisted(hit->image, place);
+		inherited.is_traceable &=
+			is_traceable(hit->image, image_kallsyms_at(hit->image, place));
+		is_always_found |= hit->image == image || !is_module(hit->image);
+		if (!is_module(hit->image))
+			break;
+	}
+	inherited.is_traceable &= is_always_found;
+	return inherited;
+}
+
+/* within_kprobe_blacklist and within_notrace_func */
+static enum refusal judge_symbol(struct kernel *kernel, struct image *image,
+                                 struct symbol_group symbol)
+{
+	const char *name = symbol.symbols->name;
+	struct inheritance inherited = { 0 };
+
+	if (is_cfi_preamble(name))
+		return REFUSED_CFI;
+	if (strchr(name, '.'))
+		inherited = inherit(kernel, image, name);
+	if (inherited.is_blacklisted)
+		return REFUSED_BLACKLISTED;
+	if (!inherited.is_traceable && !is_traceable(image, symbol) &&
+	    kernel_refuses_untraceable(kernel, image))
+		return REFUSED_UNTRACEABLE;
+	return ACCEPTED;
+}
+
+enum refusal symbol_refusal(struct kernel *kernel, struct image *image, struct symbol_group symbol)
+{
+	struct map *known = image_memo(image, MEMO_VERDICTS);
+	uint64_t remembered = map_get(known, symbol.symbols->place).number;
+
+	if (remembered)
+		return (enum refusal)(remembered - 1);
+
+	enum refusal refusal = judge_symbol(kernel, image, symbol);
+	map_slot(known, symbol.symbols->place)->number = (uint64_t)refusal + 1;
+	return refusal;
+}

@@ -1,0 +1,9 @@
+/* The kernel's rules that hold for a whole symbol, as kallsyms bounds it. */
+#pragma once
+
+#include "kernel/features.h"
+#include "kernel/refusal.h"
+
+bool is_blacklisted(struct image *image, place_t place);
+/* `symbol` is from image_kallsyms_at, and not empty. */
+enum refusal symbol_refusal(struct kernel *kernel, struct image *image, struct symbol_group symbol);
