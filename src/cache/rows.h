@@ -20,6 +20,7 @@ enum memo {
 	MEMO_BODIES,
 	MEMO_TYPES,
 	MEMO_VERDICTS,
+	MEMO_ANCHORS,
 	MEMO_COUNT
 };
 struct map *image_memo(struct image *image, enum memo memo);

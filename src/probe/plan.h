@@ -32,7 +32,7 @@ struct planned_site {
 	argument_vec arguments;
 	const char *group;
 	const char *event;
-	const char *definition; /* the whole line, without its newline */
+	const char *definition; /* the whole line, without its newline; NULL without an anchor */
 };
 
 enum spec_status {
@@ -49,6 +49,9 @@ struct planned_spec {
 	const char *error;              /* why it is missing or refused, or NULL */
 	const char *hint;
 	text_vec notes;
+	size_t printed_count; /* of the sites; of the earlier spec's, if this is a repeat */
+	bool is_repeat;       /* an earlier spec is the same one, and prints the lines */
+	bool is_too_large;    /* refused for max_sites, and left without sites */
 };
 
 struct plan {
@@ -56,6 +59,11 @@ struct plan {
 	VEC(struct planned_spec) specs; /* one for each spec, in order */
 	text_vec notes;                 /* about the kernel and its images, each once */
 };
+
+size_t count_unavailable(const struct planned_site *site);
+
+/* Whether a spec fails the command. With `strict`, so does one that lost a site or an argument. */
+bool spec_failed(const struct planned_spec *planned, bool strict);
 
 /* The plan lives as long as the target. Ask target_error before trusting it. */
 struct plan *plan_probes(struct target *target, const spec_vec *specs,

@@ -17,6 +17,8 @@ enum spec_point {
 /* Whatever the text leaves out is NULL. */
 struct spec {
 	const char *text; /* as given, trimmed */
+	const char *key;  /* the words that say what is probed: the same for the same spec */
+	const char *syntax_error; /* if not NULL, only `text` and `key` are set */
 	bool is_optional;
 	const char *group;
 	const char *event;
@@ -30,4 +32,9 @@ struct spec {
 };
 typedef VEC(struct spec) spec_vec;
 
+enum {
+	MAX_SPEC_LENGTH = 16 << 10
+};
+
+/* The parts are in `arena`. A spec that fails can still be planned, and is then missing. */
 MUST_CHECK struct error *spec_parse(const char *text, struct arena *arena, struct spec *spec);

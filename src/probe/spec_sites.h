@@ -3,16 +3,18 @@
 
 #include "probe/spec.h"
 #include "query/line_sites.h"
+#include "query/near.h"
 
 struct site_options {
 	const char *within; /* a glob, or NULL */
 	bool no_inlines;
 	struct sources sources;
+	struct near_search *near; /* if a run of specs shares one */
 };
 
 /*
- * Sets `sites`, in `arena`, sorted by image, then place. Finding none is an error. Warnings, such
- * as the calls that a return probe misses, are appended to `notes`.
+ * Sets `sites`, in `arena`, sorted by image, then place. Finding none is an error. Calls that the
+ * sites will miss, as a return probe does inlined ones, are told in a text appended to `notes`.
  */
 MUST_CHECK struct error *spec_sites(struct target *target, const struct spec *spec,
                                     const struct site_options *options, struct arena *arena,

@@ -1,6 +1,7 @@
 /* Names to sites: a name means the source function, wherever its code went. */
 #pragma once
 
+#include "query/near.h"
 #include "query/site.h"
 
 struct entry_query {
@@ -14,6 +15,7 @@ struct entry_query {
 	 * of the function, but no call starts at them.
 	 */
 	bool with_pieces;
+	struct near_search *near; /* for no_entries_error, if a run of look-ups shares one */
 };
 
 /* What a search passed over. Each is added to. */
@@ -33,9 +35,15 @@ struct entry_misses {
 void find_entries(struct target *target, const struct entry_query *query, struct arena *arena,
                   site_vec *sites, struct entry_misses *misses);
 
+/* Applies a query's `within` and `no_inlines` to sites that were found by other means. */
+void keep_wanted_copies(struct target *target, const struct entry_query *query, site_vec *sites);
+
 /* Why find_entries found nothing, with near matches and where else the name is. */
 RETURNS_ERROR struct error *no_entries_error(struct target *target, const struct entry_query *query,
                                              const struct entry_misses *misses);
 
 /* By image, place, name, then instance. */
 int compare_sites(const void *a, const void *b);
+
+/* Whether SRC in a spec means this source file: it is the path's last components. */
+bool path_matches(const char *path, const char *suffix);

@@ -23,3 +23,8 @@ static inline bool site_is_inlined(const struct site *site)
 {
 	return site->body && site->instance != 0;
 }
+
+static inline const char *site_name(const struct site *site)
+{
+	return site->found_as ? site->found_as : site->function;
+}

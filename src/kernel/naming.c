@@ -1,0 +1,261 @@
+#include "kernel/naming.h"
+
+#include <ctype.h>
+
+#include "base/map.h"
+#include "base/text.h"
+#include "cache/rows.h"
+#include "cache/symbols.h"
+
+enum {
+	/* Leaves room for an offset, a dereference and a type in one argument's text. */
+	SHORT_DATA_NAME = 40,
+};
+
+/* What a name is for. Each is a key's two high bits in an image's MEMO_ANCHORS. */
+enum use {
+	USE_CODE,
+	USE_DATA,
+	USE_DATA_AT_NEED, /* long names, and a lone module's local ones, will do too */
+	USE_FACTS,
+};
+
+/* What the choice of names depends on in one kernel. */
+struct kernel_facts {
+	const struct symbol *text; /* _text or _stext */
+	bool hides_llvm_suffix;
+	image_vec other_builds;
+};
+
+/* Stands for "none" in the memo. */
+static const struct symbol no_symbol;
+
+static uint64_t memo_key(enum use use, place_t place)
+{
+	return (uint64_t)use << 62 | place;
+}
+
+/* Anything else ends a name for the kernel's parser, or may, and a digit starts an address. */
+static bool has_plain_characters(const char *name)
+{
+	for (const char *next = name; *next; next++)
+		if (!isalnum((unsigned char)*next) && !strchr("_.$", *next))
+			return false;
+	return *name;
+}
+
+static bool is_spellable(const struct symbol *symbol)
+{
+	return symbol->in_kallsyms && has_plain_characters(symbol->name) &&
+	       !isdigit((unsigned char)symbol->name[0]) && symbol->name[0] != '$';
+}
+
+static size_t count_in_kallsyms(symbol_hit_vec hits)
+{
+	size_t count = 0;
+
+	vec_for_each(hit, &hits)
+		count += hit->symbol.in_kallsyms;
+	return count;
+}
+
+static const struct symbol *find_text_start(struct kernel *kernel, struct image *image)
+{
+	static const char *const names[] = { "_text", "_stext" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		symbol_hit_vec hits = target_symbols(kernel->target, NULL, MATCH_EXACT, names[i]);
+		if (count_in_kallsyms(hits) != 1)
+			continue;
+		vec_for_each(hit, &hits)
+			if (hit->image == image && hit->symbol.in_kallsyms)
+				return &hit->symbol;
+	}
+	return NULL;
+}
+
+static const struct kernel_facts *facts_of(struct kernel *kernel)
+{
+	static const struct kernel_facts unknown;
+	struct target *target = kernel->target;
+	struct image *image = target_kernel(target);
+
+	if (!image)
+		return &unknown;
+
+	struct map *memo = image_memo(image, MEMO_ANCHORS);
+	struct kernel_facts *facts = map_get(memo, memo_key(USE_FACTS, 0)).pointer;
+	if (!facts) {
+		facts = arena_new(target_arena(target), struct kernel_facts);
+		facts->text = find_text_start(kernel, image);
+		facts->hides_llvm_suffix =
+			target_functions(target, image, MATCH_EXACT, "cleanup_symbol_name").count;
+		facts->other_builds = target_shadowed_modules(target);
+		map_slot(memo, memo_key(USE_FACTS, 0))->pointer = facts;
+	}
+	return facts;
+}
+
+/* compare_symbol_name: while it used cleanup_symbol_name, vmlinux's foo.llvm.N was called foo. */
+static bool is_confused_by_lto(struct kernel *kernel, const char *name)
+{
+	struct target *target = kernel->target;
+
+	return facts_of(kernel)->hides_llvm_suffix &&
+	       (strstr(name, ".llvm.") ||
+	        target_symbols(target, target_kernel(target), MATCH_PREFIX,
+	                       arena_printf(target_arena(target), "%s.llvm.", name))
+	                .count);
+}
+
+/* number_of_same_symbols without a module's name, whichever builds of the modules are loaded. */
+static bool is_unique_everywhere(struct kernel *kernel, struct image *image, const char *name)
+{
+	if (count_in_kallsyms(target_symbols(kernel->target, NULL, MATCH_EXACT, name)) != 1 ||
+	    is_confused_by_lto(kernel, name))
+		return false;
+	vec_for_each(build, &facts_of(kernel)->other_builds)
+		if (!text_equal((*build)->identity.name, image->identity.name) &&
+		    count_in_kallsyms(target_symbols(kernel->target, *build, MATCH_EXACT, name)))
+			return false;
+	return true;
+}
+
+static bool can_anchor(struct kernel *kernel, struct image *image, const struct symbol *symbol,
+                       enum use use)
+{
+	if (!is_spellable(symbol))
+		return false;
+	if (use == USE_CODE && is_module(image))
+		return count_in_kallsyms(target_symbols(kernel->target, image, MATCH_EXACT,
+		                                        symbol->name)) == 1;
+	/* A static's name is often one of vmlinux's too, and without vmlinux nothing can tell. */
+	bool is_doubtful = !target_kernel(kernel->target) && symbol->binding == BINDING_LOCAL;
+	if (use == USE_DATA && (is_doubtful || strlen(symbol->name) > SHORT_DATA_NAME))
+		return false;
+	return is_unique_everywhere(kernel, image, symbol->name);
+}
+
+/* Among aliases, the name that a reader expects. Lower is better. */
+static unsigned name_rank(const struct image *image, const struct symbol *symbol)
+{
+	const char *wrapper = image->arch->syscall_prefix;
+
+	if (symbol->type == SYMBOL_UNTYPED)
+		return 3;
+	/* module_init and module_exit give these names to every module. */
+	if (text_equal(symbol->name, "init_module") || text_equal(symbol->name, "cleanup_module"))
+		return 2;
+	return wrapper && starts_with(symbol->name, wrapper) ? 0 : 1;
+}
+
+/* The best name in a group that resolves to it, or NULL. */
+static const struct symbol *group_anchor(struct kernel *kernel, struct image *image,
+                                         struct symbol_group group, enum use use)
+{
+	struct map *memo = image_memo(image, MEMO_ANCHORS);
+	uint64_t key = memo_key(use, group.symbols[0].place);
+	const struct symbol *best = map_get(memo, key).pointer;
+
+	if (best)
+		return best == &no_symbol ? NULL : best;
+	for (size_t i = 0; i < group.count; i++) {
+		const struct symbol *symbol = &group.symbols[i];
+		if ((!best || name_rank(image, symbol) < name_rank(image, best)) &&
+		    can_anchor(kernel, image, symbol, use))
+			best = symbol;
+	}
+	map_slot(memo, key)->pointer = (void *)(best ?: &no_symbol);
+	return best;
+}
+
+/* The loader lays a module's sections out anew, so neighbours are sought in one section. */
+static const struct symbol *anchor_before(struct kernel *kernel, struct image *image, place_t place,
+                                          enum use use)
+{
+	for (;;) {
+		struct symbol_group group = image_symbols_at(image, place);
+		if (!group.count)
+			return NULL;
+
+		const struct symbol *symbol = group_anchor(kernel, image, group, use);
+		if (symbol || place_offset(group.symbols[0].place) == 0)
+			return symbol;
+		place = group.symbols[0].place - 1;
+	}
+}
+
+static const struct symbol *anchor_after(struct kernel *kernel, struct image *image, place_t place,
+                                         enum use use)
+{
+	for (;;) {
+		struct symbol_group group = image_symbols_after(image, place);
+		if (!group.count)
+			return NULL;
+
+		const struct symbol *symbol = group_anchor(kernel, image, group, use);
+		if (symbol)
+			return symbol;
+		place = group.symbols[0].place;
+	}
+}
+
+static uint64_t link_address(struct image *image, place_t place)
+{
+	const struct section *section = section_of(image_sections(image), place);
+
+	return (section ? section->address : 0) + place_offset(place);
+}
+
+/* KASLR moves vmlinux as a whole, so an offset from its start reaches every section. */
+static bool name_from_text_start(struct kernel *kernel, struct image *image, place_t place,
+                                 struct anchor *anchor)
+{
+	const struct symbol *text = facts_of(kernel)->text;
+
+	if (!text)
+		return false;
+
+	uint64_t offset = link_address(image, place) - link_address(image, text->place);
+	*anchor = (struct anchor){ NULL, text->name, (int64_t)offset };
+	return offset <= INT32_MAX;
+}
+
+bool kernel_name_code(struct kernel *kernel, struct image *image, place_t place,
+                      struct anchor *anchor)
+{
+	const char *module = is_module(image) ? image->identity.name : NULL;
+	struct symbol_group group = image_kallsyms_at(image, place);
+	const struct symbol *symbol = NULL;
+
+	if (module && !has_plain_characters(module))
+		return false;
+	if (group.count)
+		symbol = group_anchor(kernel, image, group, USE_CODE);
+	if (!symbol && !module && name_from_text_start(kernel, image, place, anchor))
+		return true;
+	if (!symbol)
+		symbol = anchor_before(kernel, image, place, USE_CODE);
+	if (symbol)
+		*anchor = (struct anchor){ module, symbol->name, (int64_t)(place - symbol->place) };
+	return symbol;
+}
+
+bool kernel_name_data(struct kernel *kernel, struct image *image, place_t place,
+                      struct anchor *anchor)
+{
+	const struct section *section = section_of(image_sections(image), place);
+
+	if (!section || (!section->is_code && !kernel->features.data_in_kallsyms))
+		return false;
+	for (enum use use = USE_DATA; use <= USE_DATA_AT_NEED; use++) {
+		const struct symbol *symbol = anchor_before(kernel, image, place, use)
+		                                      ?: anchor_after(kernel, image, place, use);
+		if (symbol) {
+			*anchor = (struct anchor){ NULL, symbol->name,
+				                   (int64_t)(place - symbol->place) };
+			return true;
+		}
+	}
+	return false;
+}

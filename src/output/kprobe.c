@@ -1,0 +1,13 @@
+#include "output/kprobe.h"
+
+void format_kprobe(struct buffer *out, const struct plan *plan)
+{
+	vec_for_each(planned, &plan->specs) {
+		vec_for_each(site, &planned->sites) {
+			if (!site->is_printed)
+				continue;
+			buffer_append_text(out, site->definition);
+			buffer_put_u8(out, '\n');
+		}
+	}
+}

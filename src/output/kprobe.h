@@ -1,0 +1,7 @@
+/* The default format: lines for kprobe_events. */
+#pragma once
+
+#include "base/buffer.h"
+#include "probe/plan.h"
+
+void format_kprobe(struct buffer *out, const struct plan *plan);

@@ -1,0 +1,33 @@
+/* Which functions a name or a glob means, through aliases, clones and system call wrappers. */
+#pragma once
+
+#include "query/entries.h"
+
+/* A function with debug info, or else one symbol. */
+struct named_function {
+	struct image *image;
+	const char *found_as;
+	const char *syscall; /* NAME, if it was found as sys_NAME's wrapper */
+	/* If not NULL, all of its copies are meant. */
+	const struct function_hit *function;
+	/* Otherwise: code without debug info, or a clone that is meant alone. */
+	const struct symbol *symbol;
+	bool is_full_name; /* the symbol was asked for with its suffix */
+};
+typedef VEC(struct named_function) named_function_vec;
+
+/*
+ * Appends each once to a heap vector; what they point at lives as long as the target. `only` is as
+ * for target_symbols.
+ */
+void find_named(struct target *target, struct image *only, const char *name,
+                named_function_vec *found, struct entry_misses *misses);
+
+/* The body that starts at a place, or NULL. */
+const struct body *body_starting_at(struct image *image, place_t place);
+
+/* The name of the function that an instance is a copy of. */
+const char *instance_name(struct image *image, const struct instance *instance);
+
+/* Whether a symbol is the function `name`, or a clone or piece of it. */
+bool symbol_belongs_to(const struct symbol *symbol, const char *name);

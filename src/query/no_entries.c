@@ -1,0 +1,76 @@
+/* Why a name gave no site. */
+#include "base/text.h"
+#include "query/entries.h"
+
+enum {
+	FILES_LISTED = 5
+};
+
+static struct error *other_file_error(struct target *target, const struct entry_query *query)
+{
+	struct entry_query anywhere = { .name = query->name, .image = query->image };
+	struct error *error =
+		error_new("no function '%s' is defined in %s", query->name, query->file);
+	CLEANUP(arena_free) struct arena arena = { 0 };
+	CLEANUP(buffer_free) struct buffer list = { 0 };
+	site_vec sites = { 0 };
+	text_vec files = { 0 };
+	size_t listed = 0;
+
+	find_entries(target, &anywhere, &arena, &sites, NULL);
+	vec_for_each(site, &sites)
+		if (site->file)
+			vec_push_in(&arena, &files, site->file);
+	if (!files.count)
+		return error_hint(error, "it has no debug info, so its file is unknown");
+	vec_sort(&files, compare_text);
+	for (size_t i = 0; i < files.count && listed <= FILES_LISTED; i++) {
+		if (i && text_equal(files.items[i - 1], files.items[i]))
+			continue;
+		buffer_printf(&list, "%s%s", listed ? ", " : "",
+		              listed == FILES_LISTED ? "..." : files.items[i]);
+		listed++;
+	}
+	return error_hint(error, "it is in %s", buffer_text(&list));
+}
+
+static struct error *not_found_error(struct target *target, const struct entry_query *query)
+{
+	image_vec selection = target_selection(target);
+	struct image *only = query->image ?: selection.count == 1 ? selection.items[0] : NULL;
+	const char *where = only ? only->identity.name : target_release(target);
+	struct near_search own = { 0 };
+
+	if (!only && selection.count)
+		where = "the chosen modules";
+
+	struct error *error = error_new("no function %s'%s' in %s",
+	                                is_glob(query->name) ? "matches " : "", query->name, where);
+	const char *hint = near_hint(query->near ?: &own, target, only, query->name);
+	return hint ? error_hint(error, "%s", hint) : error;
+}
+
+struct error *no_entries_error(struct target *target, const struct entry_query *query,
+                               const struct entry_misses *misses)
+{
+	const char *name = query->name;
+
+	if (misses->inlined)
+		return error_hint(error_new("'%s' is only inlined (%zu cop%s)", name,
+		                            misses->inlined, misses->inlined == 1 ? "y" : "ies"),
+		                  "leave out --no-inlines to probe the copies");
+	if (misses->outside)
+		return error_new("'%s' is not inlined into '%s'", name, query->within);
+	if (misses->other_file)
+		return other_file_error(target, query);
+	if (misses->not_built_in)
+		return error_new("'%s' is not built in: %s has only a stub that returns ENOSYS",
+		                 name, target_release(target));
+	if (misses->overridden)
+		return error_new(
+			"'%s' is only in weak functions that were overridden, and never runs",
+			name);
+	if (misses->not_functions && !is_glob(name))
+		return error_new("'%s' is a symbol, but no function starts at it", name);
+	return not_found_error(target, query);
+}

@@ -1,0 +1,71 @@
+#include "query/pieces.h"
+
+#include "base/text.h"
+#include "cache/debug.h"
+#include "cache/symbols.h"
+#include "kernel/verdict.h"
+#include "query/named.h"
+#include "query/symbol_name.h"
+
+enum head_kind {
+	NO_HEAD,
+	INLINED_HEAD,
+	OUT_OF_LINE_HEAD
+};
+
+bool is_inlined_piece(const struct body *body, uint32_t instance)
+{
+	const struct instance *copy = &body->instances.items[instance];
+
+	return copy->called_from_definition && copy->parent != NO_PARENT &&
+	       body->instances.items[copy->parent].function == copy->function;
+}
+
+bool is_piece_at(struct image *image, place_t place)
+{
+	struct symbol_group group = image_symbols_at(image, place);
+	bool has_piece = false;
+
+	for (size_t i = 0; i < group.count && group.symbols[0].place == place; i++) {
+		if (symbol_role(group.symbols[i].name) == ROLE_PIECE)
+			has_piece = true;
+		else if (group.symbols[i].type == SYMBOL_FUNCTION)
+			return false;
+	}
+	return has_piece;
+}
+
+/* The call to a piece has no source position, so it can lie outside its head's ranges. */
+static enum head_kind head_before(struct image *image, place_t call, const char *function)
+{
+	struct symbol_group group = image_symbols_at(image, call);
+	const struct body *body = image_body_at(image, call);
+
+	for (size_t i = 0; i < group.count; i++)
+		if (symbol_belongs_to(&group.symbols[i], function))
+			return OUT_OF_LINE_HEAD;
+	for (size_t i = 0; body && i < body->instances.count; i++)
+		if (text_equal(instance_name(image, &body->instances.items[i]), function))
+			return i ? INLINED_HEAD : OUT_OF_LINE_HEAD;
+	return NO_HEAD;
+}
+
+struct piece_calls piece_calls(struct image *image, place_t piece, const struct heads *heads)
+{
+	u64_vec callers = kernel_piece_callers(image, piece);
+	struct piece_calls calls = { .is_entry = true };
+
+	/* Without the code, any probed head may lead to it. */
+	if (!callers.count)
+		calls.is_entry = !heads->out_of_line && (heads->without_inlined || !heads->inlined);
+	vec_for_each(call, &callers) {
+		enum head_kind head = head_before(image, *call, heads->function);
+		if (head == NO_HEAD)
+			vec_push(&calls.headless, *call);
+		else if (head == OUT_OF_LINE_HEAD || !heads->without_inlined)
+			calls.is_entry = false;
+	}
+	if (calls.is_entry)
+		vec_free(&calls.headless);
+	return calls;
+}
