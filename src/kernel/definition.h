@@ -22,6 +22,7 @@ struct definition {
 	enum definition_kind kind;
 	bool is_return;
 	bool has_return_suffix;
+	bool has_loose_name; /* GROUP/ alone, GROUP.EVENT, or a group with '-' */
 	uint32_t max_active;
 	const char *group;
 	const char *event;

@@ -23,6 +23,11 @@ struct kernel_features {
 	bool skips_landing_pad;    /* moves a probe on a function's endbr64 past it */
 	bool data_in_kallsyms;     /* CONFIG_KALLSYMS_ALL */
 	bool bootconfig;
+	bool btf_arguments;     /* parameters and members by name, and $arg* */
+	bool counts_arguments;  /* refuses more than 128, where others ignore the rest */
+	bool loose_event_names; /* GROUP/ alone, GROUP.EVENT, and a group with - */
+	bool max_active;        /* r10:EVENT */
+	bool kaslr;
 };
 
 /* A kernel as the rules in this folder see it. It lives as long as its target. */

@@ -39,6 +39,8 @@ enum refusal {
 	REFUSED_TOO_LONG,
 	REFUSED_DUPLICATE,
 	REFUSED_EVENT_CLASH,
+	REFUSED_UNKNOWN_EVENT,
+	REFUSED_ABSOLUTE_ADDRESS,
 
 	REFUSAL_COUNT
 };
@@ -47,3 +49,18 @@ enum refusal {
 const char *refusal_code(enum refusal refusal);
 /* Words that a user can act on: "in .init.text, freed after boot". */
 const char *refusal_text(enum refusal refusal);
+
+/* For `return refuse(why, REFUSED_SYNTAX, "...")` where a rule has more exact words. */
+static inline enum refusal refuse(const char **why, enum refusal refusal, const char *text)
+{
+	*why = text;
+	return refusal;
+}
+
+/* Returns from the calling function unless `call` gives ACCEPTED. */
+#define UNLESS_REFUSED(call)                    \
+	do {                                    \
+		enum refusal refused_ = (call); \
+		if (refused_ != ACCEPTED)       \
+			return refused_;        \
+	} while (0)

@@ -1,0 +1,49 @@
+/*
+ * What a kernel's BTF says of a function, for arguments that are given by name. BTF is made from
+ * the DWARF, so the answers come from there.
+ */
+#pragma once
+
+#include "facts/variable.h"
+#include "kernel/features.h"
+#include "kernel/refusal.h"
+
+enum btf_presence {
+	BTF_ABSENT, /* assembly, a clone, an alias, or a name with a module prefix */
+	BTF_PRESENT,
+	BTF_UNKNOWN, /* its DWARF is not cached */
+};
+
+struct btf_function {
+	enum btf_presence presence;
+	struct image *image;
+	const struct variable *parameters;
+	size_t parameter_count;
+	bool is_variadic;
+	type_id result;
+};
+
+/* btf_find_func_proto. `symbol` may be NULL. */
+struct btf_function btf_find_function(struct kernel *kernel, const char *symbol);
+
+struct btf_value {
+	struct image *image; /* NULL: the value has no type */
+	type_id type;
+	uint32_t bit_size; /* 0 unless a bitfield */
+	uint32_t bit_offset;
+};
+
+/* parse_btf_field: follows "a.b->c" from a pointer, and adds one to `loads` for each. */
+enum refusal btf_follow_members(struct btf_value *value, char *path, unsigned *loads,
+                                const char **why);
+
+/* fetch_type_from_btf_type; NULL leaves the default. */
+const char *btf_field_type(const struct btf_value *value);
+
+enum btf_text {
+	BTF_NO_TEXT,
+	BTF_TEXT_ARRAY,
+	BTF_TEXT_POINTER
+};
+
+enum btf_text btf_text_kind(const struct btf_value *value);

@@ -1,0 +1,357 @@
+/* __trace_kprobe_create, register_trace_kprobe and dyn_event_release. */
+#include "kernel/check.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "cache/symbols.h"
+#include "kernel/fields.h"
+#include "kernel/tracepoint.h"
+
+struct checked_probe {
+	const char *place; /* as kprobe_events lists it */
+	field_vec fields;
+	bool is_removed;
+};
+
+struct checked_event {
+	const char *group;
+	const char *name;
+	bool is_return;
+	VEC(struct checked_probe *) probes;
+	size_t live_count; /* 0: it was removed */
+};
+
+/* One line on its way through the checks. */
+struct check {
+	struct checker *checker;
+	struct kernel *kernel;
+	struct arena *arena;
+	struct definition definition;
+	struct checked_line result;
+	const char **why;
+};
+
+static enum refusal check_features(struct check *check)
+{
+	const struct kernel_features *features = &check->kernel->features;
+	const struct definition *definition = &check->definition;
+
+	if (!features->kprobe_events)
+		return REFUSED_NO_KPROBE_EVENTS;
+	if (definition->has_return_suffix && !features->return_suffix)
+		return refuse(check->why, REFUSED_MISSING_FEATURE,
+		              "this kernel lacks %return: use r:");
+	if (definition->max_active && !features->max_active)
+		return refuse(check->why, REFUSED_MISSING_FEATURE,
+		              "this kernel takes no number after r");
+	if (definition->has_loose_name && !features->loose_event_names)
+		return refuse(check->why, REFUSED_MISSING_FEATURE,
+		              "this kernel needs GROUP/EVENT, both C identifiers");
+	if (definition->is_return && definition->anchor.offset && !features->return_offset)
+		return refuse(check->why, REFUSED_MISSING_FEATURE,
+		              "this kernel takes no offset in a return probe");
+	return ACCEPTED;
+}
+
+static enum refusal resolve_address(struct check *check)
+{
+	struct image *image = target_kernel(check->kernel->target);
+	uint64_t address = check->definition.address;
+
+	if (!image || check->kernel->features.kaslr)
+		return REFUSED_ABSOLUTE_ADDRESS;
+
+	const section_vec *sections = image_sections(image);
+	for (uint32_t i = 0; i < sections->count; i++) {
+		const struct section *section = &sections->items[i];
+		if (section->is_code && address - section->address < section->size) {
+			check->result.image = image;
+			check->result.place =
+				place_in(i + 1, (uint32_t)(address - section->address));
+			return ACCEPTED;
+		}
+	}
+	return REFUSED_NOT_TEXT;
+}
+
+static enum refusal check_place(struct check *check)
+{
+	struct checked_line *result = &check->result;
+	const struct anchor *anchor = &check->definition.anchor;
+	enum refusal refusal = anchor->symbol ? kernel_resolve(check->kernel, *anchor,
+	                                                       &result->image, &result->place)
+	                                      : resolve_address(check);
+
+	if (refusal != ACCEPTED)
+		result->image = NULL;
+	if (refusal == REFUSED_UNKNOWN_MODULE) {
+		result->is_pending = true;
+		result->warning = arena_printf(check->arena,
+		                               "no module %s is cached for this kernel, which "
+		                               "accepts the line unchecked and waits for one",
+		                               anchor->module);
+		return ACCEPTED;
+	}
+	UNLESS_REFUSED(refusal);
+
+	struct verdict verdict =
+		kernel_verdict(check->kernel, (struct probe_point){ result->image, result->place,
+	                                                            check->definition.is_return,
+	                                                            check->checker->time });
+	if (verdict.refusal == ACCEPTED)
+		result->place = verdict.place;
+	return verdict.refusal;
+}
+
+/* kprobe_on_func_entry, for an accepted place: a function's start, or where that is moved to. */
+static bool is_on_entry(const struct check *check)
+{
+	const struct checked_line *result = &check->result;
+
+	if (!result->image)
+		return false;
+
+	struct symbol_group holder = image_kallsyms_at(result->image, result->place);
+	if (!holder.count)
+		return false;
+
+	struct probe_point start = { result->image, holder.symbols[0].place, false,
+		                     check->checker->time };
+	return start.place == result->place ||
+	       kernel_verdict(check->kernel, start).place == result->place;
+}
+
+/* [MOD:]SYM, which the kernel keeps as one word. NULL for an address. */
+static const char *full_symbol(const struct check *check)
+{
+	const struct anchor *anchor = &check->definition.anchor;
+
+	return anchor->module ? arena_printf(check->arena, "%s:%s", anchor->module, anchor->symbol)
+	                      : anchor->symbol;
+}
+
+static enum refusal check_arguments(struct check *check, field_vec *fields)
+{
+	struct fetch_context context = { .kernel = check->kernel, .symbol = full_symbol(check) };
+	struct field_list list;
+
+	if (!check->definition.arguments.count)
+		return ACCEPTED;
+	/* The kernel notes neither for an address. */
+	context.is_return = context.symbol && check->definition.is_return;
+	context.is_entry = context.symbol && is_on_entry(check);
+
+	enum refusal refusal =
+		kernel_parse_fields(context, &check->definition.arguments, check->arena, &list);
+	if (refusal != ACCEPTED)
+		return refuse(check->why, refusal,
+		              list.culprit
+		                      ? arena_printf(check->arena, "%s: %s", list.culprit, list.why)
+		                      : list.why);
+	if (list.dropped)
+		check->result.warning = "this kernel ignores the arguments after the 128th";
+	*fields = list.fields;
+	return ACCEPTED;
+}
+
+/* p_SYM_OFF, cut to size, through sanitize_event_name. */
+static const char *default_event(const struct check *check)
+{
+	const struct definition *definition = &check->definition;
+	char kind = definition->is_return ? 'r' : 'p';
+	char *name =
+		definition->anchor.symbol
+			? arena_printf(check->arena, "%c_%s_%" PRId64, kind, full_symbol(check),
+	                               definition->anchor.offset)
+			: arena_printf(check->arena, "%c_0x%016" PRIx64, kind, definition->address);
+
+	name[strnlen(name, MAX_EVENT_NAME)] = '\0';
+	for (char *next = name; (next = strpbrk(next, ":."));)
+		*next = '_';
+	return name;
+}
+
+static const char *listed_place(const struct check *check)
+{
+	const struct anchor *anchor = &check->definition.anchor;
+
+	if (!anchor->symbol)
+		return check->definition.place;
+	if (!anchor->offset)
+		return full_symbol(check);
+	return arena_printf(check->arena, "%s+%" PRId64, full_symbol(check), anchor->offset);
+}
+
+/* trace_probe_compare_arg_type */
+static bool have_same_types(const field_vec *a, const field_vec *b)
+{
+	if (a->count != b->count)
+		return false;
+	for (size_t i = 0; i < a->count; i++) {
+		const struct field *x = &a->items[i];
+		const struct field *y = &b->items[i];
+		if (!text_equal(x->name, y->name) || !text_equal(x->type.name, y->type.name) ||
+		    x->type.count != y->type.count)
+			return false;
+	}
+	return true;
+}
+
+/* What trace_kprobe_has_same_kprobe compares. */
+static const char *probe_key(const struct check *check, const struct checked_probe *probe)
+{
+	CLEANUP(buffer_free) struct buffer key = { 0 };
+
+	buffer_printf(&key, "%s %s", check->result.event, probe->place);
+	vec_for_each(field, &probe->fields)
+		buffer_printf(&key, " %s", field->text);
+	return arena_strdup(check->arena, buffer_text(&key));
+}
+
+static void remove_probe(struct checked_event *event, struct checked_probe *probe)
+{
+	probe->is_removed = true;
+	event->live_count--;
+}
+
+/* append_trace_kprobe; before it existed, the new probe took the old one's place. */
+static enum refusal join_event(struct check *check, struct checked_event *event,
+                               const struct checked_probe *probe, const char *key)
+{
+	const struct checked_probe *twin = text_map_get(&check->checker->probes, key).pointer;
+
+	if (!check->kernel->features.shared_events) {
+		check->result.warning = "on this kernel it replaces the earlier probe of its event";
+		remove_probe(event, event->probes.items[0]);
+		return ACCEPTED;
+	}
+	if (event->is_return != check->definition.is_return)
+		return refuse(check->why, REFUSED_EVENT_CLASH,
+		              "an event cannot have both probes and return probes");
+	if (!have_same_types(&event->probes.items[0]->fields, &probe->fields))
+		return refuse(check->why, REFUSED_EVENT_CLASH,
+		              "an earlier line gave its event other fields");
+	return twin && !twin->is_removed ? REFUSED_DUPLICATE : ACCEPTED;
+}
+
+static struct checked_event *find_event(struct check *check)
+{
+	struct checker *checker = check->checker;
+	const struct definition *definition = &check->definition;
+	const char *group = definition->group ? definition->group : "kprobes";
+	const char *name = definition->event ? definition->event : default_event(check);
+
+	check->result.event = arena_printf(check->arena, "%s/%s", group, name);
+
+	union map_value *slot = text_map_slot(&checker->events, check->result.event);
+	if (!slot->pointer) {
+		struct checked_event *event = arena_new(check->arena, struct checked_event);
+		*event = (struct checked_event){ .group = group, .name = name };
+		slot->pointer = event;
+		vec_push_in(check->arena, &checker->event_list, event);
+	}
+	return slot->pointer;
+}
+
+static enum refusal add_probe(struct check *check)
+{
+	struct checked_event *event = find_event(check);
+	struct checked_probe *probe = arena_new(check->arena, struct checked_probe);
+
+	UNLESS_REFUSED(check_place(check));
+	UNLESS_REFUSED(check_arguments(check, &probe->fields));
+	probe->place = listed_place(check);
+
+	const char *key = probe_key(check, probe);
+	if (event->live_count)
+		UNLESS_REFUSED(join_event(check, event, probe, key));
+	else if (kernel_has_static_event(check->kernel, event->group, event->name))
+		return refuse(check->why, REFUSED_EVENT_CLASH, "a tracepoint has this name");
+
+	if (!event->live_count++)
+		event->probes.count = 0;
+	event->is_return = check->definition.is_return;
+	vec_push_in(check->arena, &event->probes, probe);
+	text_map_slot(&check->checker->probes, key)->pointer = probe;
+	return ACCEPTED;
+}
+
+/* trace_kprobe_match_command_head: the place as it is listed, then any leading NAME=FETCH. */
+static bool removal_matches(const struct definition *removal, const struct checked_probe *probe)
+{
+	if (!removal->place)
+		return true;
+	if (strlen(removal->place) > MAX_ARGUMENT_TEXT ||
+	    strncmp(removal->place, probe->place, MAX_ARGUMENT_TEXT) != 0 ||
+	    removal->arguments.count > probe->fields.count)
+		return false;
+	for (size_t i = 0; i < removal->arguments.count; i++) {
+		const char *word = removal->arguments.items[i];
+		const struct field *field = &probe->fields.items[i];
+		size_t length = strlen(field->name);
+		if (!starts_with(word, field->name) || word[length] != '=' ||
+		    !text_equal(word + length + 1, field->text))
+			return false;
+	}
+	return true;
+}
+
+static size_t remove_from_event(const struct check *check, struct checked_event *event)
+{
+	const struct definition *removal = &check->definition;
+	size_t before = event->live_count;
+
+	if ((removal->group && !text_equal(removal->group, event->group)) ||
+	    (removal->event && !text_equal(removal->event, event->name)))
+		return 0;
+	vec_for_each(probe, &event->probes)
+		if (!(*probe)->is_removed &&
+		    (!check->kernel->features.shared_events || removal_matches(removal, *probe)))
+			remove_probe(event, *probe);
+	return before - event->live_count;
+}
+
+static enum refusal remove_probes(struct check *check)
+{
+	size_t count = 0;
+
+	if (check->definition.group && check->definition.event)
+		count = remove_from_event(check, find_event(check));
+	else
+		vec_for_each(event, &check->checker->event_list)
+			count += remove_from_event(check, *event);
+	return count ? ACCEPTED : REFUSED_UNKNOWN_EVENT;
+}
+
+static enum refusal run_line(struct check *check, const char *line)
+{
+	UNLESS_REFUSED(definition_parse(line, check->arena, &check->definition, check->why));
+	if (check->definition.kind == DEFINITION_NOTHING)
+		return ACCEPTED;
+	UNLESS_REFUSED(check_features(check));
+	return check->definition.kind == DEFINITION_PROBE ? add_probe(check) : remove_probes(check);
+}
+
+struct checked_line check_line(struct checker *checker, const char *line)
+{
+	const char *why = NULL;
+	struct check check = {
+		.checker = checker, .kernel = checker->kernel, .arena = &checker->arena, .why = &why
+	};
+
+	check.result.refusal = run_line(&check, line);
+	if (check.result.refusal != ACCEPTED) {
+		check.result.why = why ? why : refusal_text(check.result.refusal);
+		check.result.warning = NULL;
+		check.result.is_pending = false;
+	}
+	return check.result;
+}
+
+void checker_free(struct checker *checker)
+{
+	text_map_free(&checker->events);
+	text_map_free(&checker->probes);
+	arena_free(&checker->arena);
+}

@@ -1,0 +1,30 @@
+/* What a kernel says to lines that are written to kprobe_events, one after another. */
+#pragma once
+
+#include "base/map.h"
+#include "kernel/definition.h"
+#include "kernel/verdict.h"
+
+/* The events that the accepted lines have made. Start with the first two members. */
+struct checker {
+	struct kernel *kernel;
+	enum probe_time time;
+	struct arena arena;
+	struct text_map events; /* by "GROUP/EVENT" */
+	VEC(struct checked_event *) event_list;
+	struct text_map probes; /* by event, place and fetches */
+};
+
+/* Its texts live as long as the checker. */
+struct checked_line {
+	enum refusal refusal;
+	const char *why;     /* if refused */
+	const char *warning; /* of an accepted line that may not do what was meant; or NULL */
+	const char *event;   /* "GROUP/EVENT" of a probe, if the line parses */
+	bool is_pending;     /* accepted unchecked, as its module is unknown */
+	struct image *image; /* NULL if the line resolves to no place */
+	place_t place;       /* where the kernel puts the probe */
+};
+
+struct checked_line check_line(struct checker *checker, const char *line);
+void checker_free(struct checker *checker);

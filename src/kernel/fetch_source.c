@@ -1,0 +1,256 @@
+#include "kernel/fetch_source.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+#include "kernel/words.h"
+
+enum {
+	MAX_STACK_SLOT = 2048 /* PARAM_MAX_STACK, for a stack of 16 KB */
+};
+
+static enum refusal bad(struct fetch_parser *parser, const char *words)
+{
+	return refuse(parser->why, REFUSED_BAD_ARGUMENT, words);
+}
+
+static enum refusal end_with(struct fetch_parser *parser, enum fetch_step step)
+{
+	parser->last = step;
+	return ACCEPTED;
+}
+
+/* tparg_is_function_entry and tparg_is_function_return */
+static enum refusal reach_parameter(struct fetch_parser *parser)
+{
+	if (parser->context.is_return) {
+		NEED_FEATURE(parser, entry_args_on_return, "parameters in return probes");
+		return end_with(parser, STEP_SAVED_VALUE);
+	}
+	if (!parser->context.is_entry)
+		return bad(parser, "parameters can only be read at a function's entry");
+	return end_with(parser, STEP_VALUE);
+}
+
+/* Cuts NAME->MEMBERS in two, as split_next_field does. */
+static enum refusal split_members(struct fetch_parser *parser, char *text, char **members)
+{
+	char *end = strpbrk(text, ".-");
+
+	*members = NULL;
+	if (!end)
+		return ACCEPTED;
+	if (!starts_with(end, "->"))
+		return bad(parser, "only -> may follow a parameter or $retval");
+	*end = '\0';
+	*members = end + 2;
+	return ACCEPTED;
+}
+
+static enum refusal follow_members(struct fetch_parser *parser, const struct btf_function *function,
+                                   type_id type, char *members)
+{
+	/* Without the DWARF nothing tells, so give it the step that suits every type. */
+	if (function->presence == BTF_UNKNOWN)
+		return end_with(parser, STEP_LOAD);
+
+	parser->value = (struct btf_value){ .image = function->image, .type = type };
+	if (!members)
+		return ACCEPTED;
+	UNLESS_REFUSED(btf_follow_members(&parser->value, members, &parser->steps, parser->why));
+	return end_with(parser, STEP_LOAD);
+}
+
+/* parse_btf_arg */
+static enum refusal parse_parameter(struct fetch_parser *parser, char *text)
+{
+	char *members;
+
+	NEED_FEATURE(parser, btf_arguments, "arguments by name (BTF)");
+	UNLESS_REFUSED(reach_parameter(parser));
+	UNLESS_REFUSED(split_members(parser, text, &members));
+
+	struct btf_function function =
+		btf_find_function(parser->context.kernel, parser->context.symbol);
+	if (function.presence == BTF_ABSENT)
+		return bad(parser, "BTF does not describe a function of this name");
+	if (function.presence == BTF_UNKNOWN)
+		return follow_members(parser, &function, VOID_TYPE, members);
+	for (size_t i = 0; i < function.parameter_count; i++)
+		if (text_equal(function.parameters[i].name, text))
+			return follow_members(parser, &function, function.parameters[i].type,
+			                      members);
+	return bad(parser, "the function has no parameter of that name");
+}
+
+static enum refusal parse_result(struct fetch_parser *parser, char *text)
+{
+	char *members;
+
+	UNLESS_REFUSED(split_members(parser, text, &members));
+	if (!text_equal(text, "$retval"))
+		return bad(parser, "there is no such $ variable");
+	if (!parser->context.is_return)
+		return bad(parser, "$retval needs a return probe");
+	if (members)
+		NEED_FEATURE(parser, btf_arguments, "members by name (BTF)");
+
+	struct btf_function function =
+		btf_find_function(parser->context.kernel, parser->context.symbol);
+	parser->last = STEP_VALUE;
+	if (function.presence == BTF_ABSENT)
+		return members ? bad(parser, "BTF does not describe a function of this name")
+		               : ACCEPTED;
+	if (function.presence == BTF_UNKNOWN && !members)
+		return ACCEPTED;
+	if (function.presence == BTF_PRESENT && function.result == VOID_TYPE)
+		return bad(parser, "the function returns void");
+	return follow_members(parser, &function, function.result, members);
+}
+
+static bool is_slot_number(const char *text, uint64_t least)
+{
+	uint64_t number;
+
+	return kernel_parse_unsigned(text, 10, &number) && number >= least &&
+	       number <= MAX_STACK_SLOT;
+}
+
+/* parse_probe_vars */
+static enum refusal parse_variable(struct fetch_parser *parser, char *text)
+{
+	if (starts_with(text, "$retval"))
+		return parse_result(parser, text);
+	if (text_equal(text, "$stack"))
+		return end_with(parser, STEP_STACK_POINTER);
+	if (starts_with(text, "$stack")) {
+		const char *slot = text + strlen("$stack");
+		if (*slot == '+' || !is_slot_number(slot, 0))
+			return bad(parser, "$stack takes a number up to 2048");
+		return end_with(parser, STEP_VALUE);
+	}
+	if (text_equal(text, "$comm") || text_equal(text, "$COMM")) {
+		NEED_FEATURE(parser, comm, "$comm");
+		return end_with(parser, STEP_TEXT);
+	}
+	if (!starts_with(text, "$arg"))
+		return bad(parser, "there is no such $ variable");
+	NEED_FEATURE(parser, positional_args, "$argN");
+	if (!is_slot_number(text + strlen("$arg"), 1))
+		return bad(parser, "$arg takes a number from 1 to 2048");
+	return reach_parameter(parser);
+}
+
+/* kallsyms_lookup_name, which takes the first of several. Without the vmlinux, any may exist. */
+static bool symbol_exists(struct kernel *kernel, const char *name)
+{
+	if (!target_kernel(kernel->target))
+		return true;
+
+	symbol_hit_vec hits = target_symbols(kernel->target, NULL, MATCH_EXACT, name);
+	vec_for_each(hit, &hits)
+		if (hit->symbol.in_kallsyms)
+			return true;
+	return false;
+}
+
+/* After the @. traceprobe_update_arg resolves the symbol. */
+static enum refusal parse_memory(struct fetch_parser *parser, char *text)
+{
+	uint64_t address;
+	int64_t offset;
+
+	if (*text == '+')
+		return bad(parser, "@+OFFSET is for uprobes");
+	if (isdigit((unsigned char)*text)) {
+		if (!kernel_parse_unsigned(text, 0, &address))
+			return bad(parser, "the address after @ is no number");
+	} else {
+		if (!kernel_split_offset(text, &offset))
+			return bad(parser, "the offset after @SYMBOL is no number");
+		if (!symbol_exists(parser->context.kernel, text))
+			return refuse(parser->why, REFUSED_UNKNOWN_SYMBOL,
+			              "kallsyms lacks the symbol after @");
+		parser->steps++;
+	}
+	parser->steps++;
+	return end_with(parser, STEP_LOAD);
+}
+
+/* +[u]OFFSET(FETCH). The kernel ignores what follows the last parenthesis. */
+static enum refusal parse_load(struct fetch_parser *parser, char *text)
+{
+	bool is_user = text[1] == 'u';
+	int64_t offset;
+
+	if (is_user) {
+		NEED_FEATURE(parser, user_memory, "loads from user memory");
+		text[1] = text[0];
+		text++;
+	}
+
+	char *open = strchr(text, '(');
+	char *close = open ? strrchr(open, ')') : NULL;
+	if (!close)
+		return bad(parser, "a load is written +OFFSET(FETCH)");
+	*open = *close = '\0';
+	if (!kernel_parse_signed(text + (*text == '+'), &offset))
+		return bad(parser, "the offset of a load is no number");
+	UNLESS_REFUSED(parse_fetch_source(parser, open + 1));
+	if (parser->last == STEP_TEXT)
+		return bad(parser, "$comm and strings cannot be loaded from");
+	parser->steps++;
+	parser->value.image = NULL;
+	return end_with(parser, is_user ? STEP_USER_LOAD : STEP_LOAD);
+}
+
+/* After the backslash: __parse_imm_string and str_to_immediate. */
+static enum refusal parse_immediate(struct fetch_parser *parser, const char *text)
+{
+	uint64_t number;
+	int64_t signed_number;
+
+	NEED_FEATURE(parser, immediates, "constants");
+	if (*text == '"')
+		return ends_with(text + 1, "\"")
+		               ? end_with(parser, STEP_TEXT)
+		               : bad(parser,
+		                     "a string ends with \", and cannot hold a blank, # or :");
+	if (*text == '+' || *text == '-'
+	            ? kernel_parse_signed(text + (*text == '+'), &signed_number)
+	            : kernel_parse_unsigned(text, 0, &number))
+		return end_with(parser, STEP_IMMEDIATE);
+	return bad(parser, "the constant is no number");
+}
+
+/* regs_query_register_offset. An architecture that we do not know may have any. */
+static enum refusal parse_register(struct fetch_parser *parser, const char *name)
+{
+	const struct arch *arch = parser->context.kernel->arch;
+
+	if (arch->is_supported && !arch_register_by_name(arch, name))
+		return refuse(parser->why, REFUSED_BAD_REGISTER,
+		              refusal_text(REFUSED_BAD_REGISTER));
+	return end_with(parser, STEP_VALUE);
+}
+
+enum refusal parse_fetch_source(struct fetch_parser *parser, char *text)
+{
+	switch (text[0]) {
+	case '$':
+		return parse_variable(parser, text);
+	case '%':
+		return parse_register(parser, text + 1);
+	case '@':
+		return parse_memory(parser, text + 1);
+	case '+':
+	case '-':
+		return parse_load(parser, text);
+	case '\\':
+		return parse_immediate(parser, text + 1);
+	default:
+		if (isalpha((unsigned char)text[0]) || text[0] == '_')
+			return parse_parameter(parser, text);
+		return bad(parser, "an argument starts with $, %, @, +, - or \\");
+	}
+}

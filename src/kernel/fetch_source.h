@@ -1,0 +1,34 @@
+/* The part of an argument before its type: where the value comes from. For fetch.c. */
+#pragma once
+
+#include "kernel/btf.h"
+#include "kernel/fetch.h"
+
+/* The kernel's enum fetch_op, with those that it treats alike merged. */
+enum fetch_step {
+	STEP_VALUE,         /* a register, a stack slot, $retval or $argN */
+	STEP_STACK_POINTER, /* $stack */
+	STEP_SAVED_VALUE,   /* $argN in a return probe */
+	STEP_IMMEDIATE,
+	STEP_TEXT, /* $comm or \"text" */
+	STEP_LOAD,
+	STEP_USER_LOAD,
+};
+
+struct fetch_parser {
+	struct fetch_context context;
+	const char **why;
+	unsigned steps; /* after the first */
+	enum fetch_step last;
+	struct btf_value value; /* its type, where BTF gives one */
+};
+
+/* parse_probe_arg. It cuts `text` up. */
+enum refusal parse_fetch_source(struct fetch_parser *parser, char *text);
+
+/* Refuses, in these words, unless the kernel has the feature. */
+#define NEED_FEATURE(parser, feature, words)                                    \
+	UNLESS_REFUSED((parser)->context.kernel->features.feature               \
+	                       ? ACCEPTED                                       \
+	                       : refuse((parser)->why, REFUSED_MISSING_FEATURE, \
+	                                "this kernel lacks " words))

@@ -1,0 +1,67 @@
+/* The macros that define an event leave symbols that are named after it and after its group. */
+#include "kernel/tracepoint.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "cache/debug.h"
+
+static symbol_hit_vec find(struct kernel *kernel, struct image *only, const char *prefix,
+                           const char *name)
+{
+	AUTO_FREE char *symbol = xasprintf("%s%s", prefix, name);
+
+	return target_symbols(kernel->target, only, MATCH_EXACT, symbol);
+}
+
+/* TRACE_SYSTEM_STRING, in which TRACE_SYSTEM_VAR spells '-' as '_'. */
+static char *group_symbol(const char *group)
+{
+	char *symbol = xasprintf("str__%s__trace_system_name", group);
+
+	for (char *dash = symbol; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return symbol;
+}
+
+/* Whether one unit defines both the tracepoint and the group's name; true if nothing tells. */
+static bool share_a_unit(struct kernel *kernel, struct image *image, const char *group,
+                         const char *event)
+{
+	symbol_hit_vec iterators = find(kernel, image, "__traceiter_", event);
+	const struct body *body =
+		iterators.count ? image_body_at(image, iterators.items[0].symbol.place) : NULL;
+
+	if (!body)
+		return true;
+
+	variable_vec globals = image_globals(image, body->unit);
+	vec_for_each(global, &globals)
+		if (text_equal(global->name, group))
+			return true;
+	return false;
+}
+
+/* SYSCALL_METADATA calls sys_enter_read's event __event_enter__read. */
+static bool is_syscall_event(struct kernel *kernel, const char *event)
+{
+	if (starts_with(event, "sys_enter_"))
+		return find(kernel, NULL, "__event_enter__", event + strlen("sys_enter_")).count;
+	return starts_with(event, "sys_exit_") &&
+	       find(kernel, NULL, "__event_exit__", event + strlen("sys_exit_")).count;
+}
+
+bool kernel_has_static_event(struct kernel *kernel, const char *group, const char *event)
+{
+	if (text_equal(group, "syscalls"))
+		return is_syscall_event(kernel, event);
+	if (text_equal(group, "ftrace"))
+		return find(kernel, NULL, "event_class_ftrace_", event).count;
+
+	AUTO_FREE char *name = group_symbol(group);
+	symbol_hit_vec groups = find(kernel, NULL, "", name);
+	vec_for_each(hit, &groups)
+		if (find(kernel, hit->image, "__event_", event).count &&
+		    share_a_unit(kernel, hit->image, name, event))
+			return true;
+	return false;
+}
