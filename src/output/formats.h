@@ -17,6 +17,9 @@ struct kernel_plan {
 /* In the session's order. Every plan is of the same specs. */
 typedef VEC(struct kernel_plan) kernel_plan_vec;
 
+/* "ok", "partial", "refused" or "missing". */
+const char *spec_status_name(enum spec_status status);
+
 void format_json(struct buffer *out, const kernel_plan_vec *kernels);
 
 /* For people: a row for each spec, and a column for each kernel. */
@@ -24,8 +27,8 @@ void format_matrix(struct buffer *out, const kernel_plan_vec *kernels, bool colo
 
 /*
  * One guarded shell script for all the kernels. `time` is the plans'. Call it before
- * session_finish, as it looks symbols up. An error is about a kernel that cannot be guarded,
- * which is left out: the script is still whole.
+ * session_finish, as it looks symbols up. An error is about a line that was left out for
+ * its text: the script is still whole.
  */
 MUST_CHECK struct error *format_script(struct buffer *out, const kernel_plan_vec *kernels,
                                        enum probe_time time);

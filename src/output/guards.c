@@ -1,0 +1,208 @@
+#include "output/guards.h"
+
+#include "base/map.h"
+#include "base/text.h"
+#include "kernel/fetch.h"
+#include "output/carry.h"
+
+/* Who has lines in an event. */
+struct event_use {
+	const struct planned_site *site;
+	bool has_several_images;
+};
+
+static const char *image_name(const struct planned_site *site)
+{
+	return site->site.image->identity.name;
+}
+
+/* Plans have their own targets, so only the build-id tells that two images are one. */
+static bool same_build(const struct image *a, const struct image *b)
+{
+	return text_equal(a->identity.build_id, b->identity.build_id);
+}
+
+/* Only a line's own module can load after it is defined: an @SYM elsewhere is resolved at once. */
+static enum guard_kind guard_kind(const struct plan *plan, const struct planned_site *site,
+                                  const struct image *module, enum probe_time time)
+{
+	if (time == AT_RUN_TIME || module != site->site.image)
+		return GUARD_LOADED;
+
+	struct probe_point point = { site->site.image, site->place, false, AT_RUN_TIME };
+	return kernel_verdict(plan->kernel, point).refusal == REFUSED_INIT_CODE ? GUARD_UNLOADED
+	                                                                        : GUARD_EXPECTED;
+}
+
+static struct guarded_lines lines_of(const struct plan *plan, enum probe_time time,
+                                     struct arena *arena)
+{
+	struct guarded_lines result = { 0 };
+
+	for (size_t spec = 0; spec < plan->specs.count; spec++) {
+		vec_for_each(site, &plan->specs.items[spec].sites) {
+			if (!site->is_printed)
+				continue;
+			if (!site_is_plain(site)) {
+				result.unsafe = site;
+				continue;
+			}
+
+			struct guarded_line line = { .spec = spec,
+				                     .site = site,
+				                     .event = site->event,
+				                     .body = strchr(site->definition, ' ') + 1 };
+			image_vec modules = site_modules(plan->kernel->target, site, arena);
+			vec_for_each(module, &modules)
+				vec_push_in(arena, &line.guards,
+				            { guard_kind(plan, site, *module, time), *module });
+			vec_push_in(arena, &result.lines, line);
+		}
+	}
+	return result;
+}
+
+static struct guard *guard_on(const struct guarded_line *line, const struct image *module)
+{
+	vec_for_each(guard, &line->guards)
+		if (guard->kind != GUARD_NOT_LOADED &&
+		    text_equal(guard->module->identity.name, module->identity.name))
+			return guard;
+	return NULL;
+}
+
+static const char *line_key(const struct guarded_line *line, struct arena *arena)
+{
+	return arena_printf(arena, "%zu %s", line->spec, line->body);
+}
+
+static const char *event_key(const struct guarded_line *line, struct arena *arena)
+{
+	return arena_printf(arena, "%s/%s", line->site->group, line->event);
+}
+
+struct line_index {
+	struct text_map lines;  /* by line_key */
+	struct text_map events; /* struct event_use, by event_key */
+};
+
+static void line_index_free(struct line_index *index)
+{
+	text_map_free(&index->lines);
+	text_map_free(&index->events);
+}
+
+static void index_event(struct line_index *index, const struct guarded_line *line,
+                        struct arena *arena)
+{
+	union map_value *slot = text_map_slot(&index->events, event_key(line, arena));
+
+	if (!slot->pointer)
+		slot->pointer = arena_copy(arena, &(struct event_use){ .site = line->site },
+		                           sizeof(struct event_use));
+
+	struct event_use *use = slot->pointer;
+	use->has_several_images |= !text_equal(image_name(use->site), image_name(line->site));
+}
+
+static struct line_index index_lines(const struct guarded_lines *lines, struct arena *arena)
+{
+	struct line_index index = { 0 };
+
+	vec_for_each(line, &lines->lines) {
+		text_map_slot(&index.lines, line_key(line, arena))->number = 1;
+		index_event(&index, line, arena);
+	}
+	return index;
+}
+
+static const char *field_types(const struct planned_site *site, struct arena *arena)
+{
+	CLEANUP(buffer_free) struct buffer text = { 0 };
+
+	vec_for_each(argument, &site->arguments)
+		if (argument->fetch)
+			buffer_printf(&text, "%s:%s ", argument->name,
+			              argument->type ? argument->type : "");
+	return arena_strdup(arena, buffer_text(&text));
+}
+
+/*
+ * Each plan numbers its events by itself. Builds of one module are never loaded together, but a
+ * variant's line may join another image's event only if its own plan shares it, with like fields.
+ */
+static bool event_clashes(const struct guarded_line *line, const struct line_index *carried,
+                          const struct line_index *own, struct arena *arena)
+{
+	const char *key = event_key(line, arena);
+	const struct event_use *use = text_map_get(&carried->events, key).pointer;
+	const struct event_use *own_use = text_map_get(&own->events, key).pointer;
+
+	if (!use ||
+	    (!use->has_several_images && text_equal(image_name(use->site), image_name(line->site))))
+		return false;
+	return !own_use->has_several_images ||
+	       !text_equal(field_types(use->site, arena), field_types(line->site, arena));
+}
+
+struct merge {
+	struct guarded_lines all;
+	size_t winner_count; /* the first lines are the winning builds' */
+	struct line_index carried;
+	struct arena *arena;
+};
+
+/*
+ * A line that does not name the module can still depend on its build, through a struct's layout
+ * or a name that stops being unique. It shows as a line that only one of the plans has.
+ */
+static void merge_variant(struct merge *merge, const struct module_variant *variant)
+{
+	struct arena *arena = merge->arena;
+	/* A module that is not loaded yet is taken for the build that modprobe would pick. */
+	struct guarded_lines other = lines_of(variant->plan, AT_RUN_TIME, arena);
+	CLEANUP(line_index_free) struct line_index own = index_lines(&other, arena);
+
+	for (size_t i = 0; i < merge->winner_count; i++) {
+		struct guarded_line *line = &merge->all.lines.items[i];
+		if (!guard_on(line, variant->module) &&
+		    !text_map_get(&own.lines, line_key(line, arena)).number)
+			vec_push_in(arena, &line->guards, { GUARD_NOT_LOADED, variant->module });
+	}
+	vec_for_each(line, &other.lines) {
+		const struct guard *guard = guard_on(line, variant->module);
+		struct probe_point point = { line->site->site.image, line->site->place, false,
+			                     AT_RUN_TIME };
+
+		if (guard ? !same_build(guard->module, variant->module)
+		          : text_map_get(&merge->carried.lines, line_key(line, arena)).number != 0)
+			continue;
+		if (kernel_verdict(variant->plan->kernel, point).refusal == REFUSED_INIT_CODE)
+			continue;
+		if (!guard)
+			vec_push_in(arena, &line->guards, { GUARD_LOADED, variant->module });
+		if (event_clashes(line, &merge->carried, &own, arena))
+			line->event = hashed_event_name(arena, line->event,
+			                                variant->module->identity.build_id,
+			                                MAX_EVENT_NAME);
+		index_event(&merge->carried, line, arena);
+		vec_push_in(arena, &merge->all.lines, *line);
+	}
+	if (other.unsafe)
+		merge->all.unsafe = other.unsafe;
+}
+
+struct guarded_lines guard_lines(const struct kernel_plan *kernel, enum probe_time time,
+                                 struct arena *arena)
+{
+	struct merge merge = { .all = lines_of(kernel->plan, time, arena), .arena = arena };
+
+	if (!kernel->variants.count)
+		return merge.all;
+	merge.winner_count = merge.all.lines.count;
+	merge.carried = index_lines(&merge.all, arena);
+	vec_for_each(variant, &kernel->variants)
+		merge_variant(&merge, variant);
+	line_index_free(&merge.carried);
+	return merge.all;
+}

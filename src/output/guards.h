@@ -1,0 +1,34 @@
+/* Merges a kernel's plans into lines that each say which builds of modules they are true for. */
+#pragma once
+
+#include "output/formats.h"
+
+/* As the script's table spells them. */
+enum guard_kind {
+	GUARD_LOADED = '=',     /* this build is loaded */
+	GUARD_EXPECTED = '?',   /* this build is loaded, or none is */
+	GUARD_UNLOADED = '<',   /* none is loaded yet: the line is in this build's init code */
+	GUARD_NOT_LOADED = '!', /* this build is not the loaded one */
+};
+
+struct guard {
+	enum guard_kind kind;
+	const struct image *module;
+};
+
+struct guarded_line {
+	size_t spec; /* its index */
+	const struct planned_site *site;
+	const char *event; /* the site's, unless that would clash with another plan's */
+	const char *body;  /* the definition after its first word */
+	VEC(struct guard) guards;
+};
+
+struct guarded_lines {
+	VEC(struct guarded_line) lines;
+	const struct planned_site *unsafe; /* a site that was left out for its text; or NULL */
+};
+
+/* The result is in `arena`. */
+struct guarded_lines guard_lines(const struct kernel_plan *kernel, enum probe_time time,
+                                 struct arena *arena);

@@ -1,0 +1,123 @@
+/* --format script: script.sh, with a table of definitions in the place of its marker. */
+#include "base/map.h"
+#include "base/text.h"
+#include "output/carry.h"
+#include "output/guards.h"
+
+__asm__(".pushsection .rodata\n"
+        "script_template:\n"
+        ".incbin \"src/output/script.sh\"\n"
+        ".byte 0\n"
+        ".popsection");
+extern const char script_template[] __attribute__((visibility("hidden")));
+
+#define MARKER "@TABLE@\n"
+
+/*
+ * The table is a quoted here-document, so nothing in it is expanded. Text cannot end that or add
+ * a field: each row starts with a keyword, and tabs and newlines are escaped.
+ */
+static void put_field(struct buffer *out, const char *text)
+{
+	buffer_put_u8(out, '\t');
+	append_ascii(out, text);
+}
+
+static void put_kernel_row(struct buffer *out, struct target *target)
+{
+	const struct image *kernel = target_kernel(target);
+
+	buffer_append_text(out, "kernel");
+	put_field(out, kernel ? kernel->identity.build_id : "-");
+	put_field(out, target_release(target));
+	put_field(out, target_arch(target)->name);
+	buffer_put_u8(out, '\n');
+}
+
+static void put_module_row(struct buffer *out, const struct image *module, struct text_map *listed)
+{
+	if (text_map_slot(listed, module->identity.build_id)->number++)
+		return;
+	buffer_append_text(out, "module");
+	put_field(out, module->identity.build_id);
+	put_field(out, module->identity.name);
+	buffer_put_u8(out, '\n');
+}
+
+/* Every known build of each module that a line depends on, even one that has no line itself. */
+static void put_module_rows(struct buffer *out, const struct kernel_plan *kernel,
+                            const struct guarded_lines *lines)
+{
+	CLEANUP(text_map_free) struct text_map listed = { 0 };
+	CLEANUP(text_map_free) struct text_map names = { 0 };
+
+	vec_for_each(line, &lines->lines) {
+		vec_for_each(guard, &line->guards) {
+			put_module_row(out, guard->module, &listed);
+			text_map_slot(&names, guard->module->identity.name)->number = 1;
+		}
+	}
+	vec_for_each(variant, &kernel->variants) {
+		const char *name = variant->module->identity.name;
+		struct image *winner;
+
+		if (!text_map_get(&names, name).number)
+			continue;
+		put_module_row(out, variant->module, &listed);
+
+		CLEANUP(error_free_p)
+		struct error *error =
+			target_find_image(kernel->plan->kernel->target, name, &winner);
+		if (!error)
+			put_module_row(out, winner, &listed);
+	}
+}
+
+static void put_spec_rows(struct buffer *out, const struct plan *plan)
+{
+	size_t number = 0;
+
+	vec_for_each(spec, &plan->specs) {
+		buffer_printf(out, "spec\t%zu\t%s", ++number,
+		              spec->spec->is_optional ? "optional" : "required");
+		put_field(out, spec->spec->text);
+		if (spec->error)
+			put_field(out, spec->error);
+		buffer_put_u8(out, '\n');
+	}
+}
+
+static void put_probe_row(struct buffer *out, const struct guarded_line *line)
+{
+	buffer_printf(out, "probe\t%zu\t%s", line->spec + 1, line->guards.count ? "" : "-");
+	vec_for_each(guard, &line->guards) {
+		buffer_printf(out, "%s%c", guard == line->guards.items ? "" : ",", guard->kind);
+		append_ascii(out, guard->module->identity.build_id);
+	}
+	buffer_printf(out, "\t%c:%s/%s %s\n", line->site->definition[0], line->site->group,
+	              line->event, line->body);
+}
+
+struct error *format_script(struct buffer *out, const kernel_plan_vec *kernels,
+                            enum probe_time time)
+{
+	const char *marker = strstr(script_template, MARKER);
+	struct error *error = NULL;
+
+	buffer_append(out, script_template, (size_t)(marker - script_template));
+	vec_for_each(kernel, kernels) {
+		CLEANUP(arena_free) struct arena arena = { 0 };
+		struct guarded_lines lines = guard_lines(kernel, time, &arena);
+
+		put_kernel_row(out, kernel->plan->kernel->target);
+		put_module_rows(out, kernel, &lines);
+		put_spec_rows(out, kernel->plan);
+		vec_for_each(line, &lines.lines)
+			put_probe_row(out, line);
+		if (lines.unsafe && !error)
+			error = error_new("%s: left out, as the kernel would split a name in it",
+			                  lines.unsafe->definition);
+	}
+	buffer_append_text(out, marker + strlen(MARKER));
+	return error;
+}
