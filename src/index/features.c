@@ -28,6 +28,8 @@ static const struct clue_text readme_clues[] = {
 	{ "%pd/%pD", CLUE_PATH_TYPES },
 	{ "x8/16/32/64", CLUE_HEX_TYPES },
 	{ "$comm", CLUE_COMM },
+	{ "<argname>", CLUE_BTF_ARGUMENTS },
+	{ "[<group>/][<event>]", CLUE_OPTIONAL_EVENT },
 	{ "place (kretprobe): [<module>:]<symbol>[+<offset>]", CLUE_RETURN_OFFSET },
 	{ "%return", CLUE_RETURN_SUFFIX },
 	{ "kernel return probes support: $retval, $arg<N>", CLUE_ENTRY_ARGS_ON_RETURN },
@@ -46,6 +48,8 @@ static const struct clue_text symbol_clues[] = {
 	{ "__within_notrace_func", CLUE_NOTRACE_CHECK },
 	{ "arch_adjust_kprobe_addr", CLUE_ADDRESS_ADJUSTMENT },
 	{ "trace_boot_init", CLUE_BOOT_TRACING },
+	{ "kaslr_get_random_long", CLUE_KASLR },
+	{ "kaslr_init", CLUE_KASLR },
 };
 
 /* Whether a symbol is `name`, or a clone of it. */

@@ -81,6 +81,11 @@ static struct kernel_features features_of(const struct kernel_state *state)
 		.skips_landing_pad = contains(state, CLUE_ADDRESS_ADJUSTMENT, RELEASE(5, 18)),
 		.data_in_kallsyms = contains(state, CLUE_DATA_IN_KALLSYMS, 0),
 		.bootconfig = contains(state, CLUE_BOOT_TRACING, RELEASE(5, 6)),
+		.btf_arguments = documents(state, CLUE_BTF_ARGUMENTS, RELEASE(6, 5)),
+		.counts_arguments = state->release >= RELEASE(6, 6),
+		.loose_event_names = documents(state, CLUE_OPTIONAL_EVENT, RELEASE(6, 0)),
+		.max_active = state->release >= RELEASE(4, 12),
+		.kaslr = has_clue(state->clues, CLUE_KASLR),
 	};
 }
 
