@@ -79,11 +79,11 @@ enum {
 
 /* aarch64_insn_is_steppable and arm_probe_decode_insn. The first that matches counts. */
 static const struct pattern branch_and_system[] = {
-	{ 0xfc000000, 0x94000000, BRANCH | TRAIT_CALL, 0, 26 }, /* bl */
-	{ 0xfc000000, 0x14000000, BRANCH, 0, 26 },              /* b */
-	{ 0xff000000, 0x54000000, BRANCH, 5, 19 },              /* b.cond */
-	{ 0x7e000000, 0x34000000, BRANCH, 5, 19 },              /* cbz, cbnz */
-	{ 0x7e000000, 0x36000000, BRANCH, 5, 14 },              /* tbz, tbnz */
+	{ 0xfc000000, 0x94000000, BRANCH | TRAIT_CALL, 0, 26 },         /* bl */
+	{ 0xfc000000, 0x14000000, BRANCH | TRAIT_ALWAYS_JUMPS, 0, 26 }, /* b */
+	{ 0xff000000, 0x54000000, BRANCH, 5, 19 },                      /* b.cond */
+	{ 0x7e000000, 0x34000000, BRANCH, 5, 19 },                      /* cbz, cbnz */
+	{ 0x7e000000, 0x36000000, BRANCH, 5, 14 },                      /* tbz, tbnz */
 	{ 0xffffffff, NOP, TRAIT_NOP, 0, 0 },
 	{ 0xffffff3f, 0xd503241f, TRAIT_PREAMBLE, 0, 0 },    /* bti */
 	{ 0xffffff9f, 0xd503231f, TRAIT_PREAMBLE, 0, 0 },    /* paciaz, paciasp, pacibz, pacibsp */

@@ -15,6 +15,7 @@ enum trait {
 	TRAIT_TRAP = 1 << 8, /* raises an exception, and only newer kernels refuse it */
 	TRAIT_OPENS_ATOMIC = 1 << 9,
 	TRAIT_CLOSES_ATOMIC = 1 << 10,
+	TRAIT_ALWAYS_JUMPS = 1 << 11, /* of TRAIT_DIRECT: it has no condition */
 };
 
 enum {

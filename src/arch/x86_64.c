@@ -62,9 +62,10 @@ static unsigned one_byte_traits(const struct x86_instruction *x86)
 	switch (x86->opcode) {
 	case 0x70 ... 0x7f: /* jcc */
 	case 0xe0 ... 0xe3: /* loop, jrcxz */
+		return TRAIT_LEAVES | TRAIT_DIRECT;
 	case 0xe9:
 	case 0xeb:
-		return TRAIT_LEAVES | TRAIT_DIRECT;
+		return TRAIT_LEAVES | TRAIT_DIRECT | TRAIT_ALWAYS_JUMPS;
 	case 0xe8:
 		return TRAIT_LEAVES | TRAIT_DIRECT | TRAIT_CALL;
 	case 0xc7: /* xbegin */

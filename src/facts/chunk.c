@@ -2,6 +2,7 @@
 
 #include "facts/clues.h"
 #include "facts/code.h"
+#include "facts/jump.h"
 
 #include "facts/symbol_pack.h"
 
@@ -13,6 +14,7 @@ static chunk_unpacker *const unpackers[CHUNK_KIND_LIMIT] = {
 	[CHUNK_CODE] = code_unpack,
 	[CHUNK_ZONES] = zones_unpack,
 	[CHUNK_PIECE_CALLS] = piece_calls_unpack,
+	[CHUNK_JUMPS] = jumps_unpack,
 
 	[CHUNK_FEATURES] = clues_unpack,
 };

@@ -4,7 +4,8 @@
 #include "index/code_map.h"
 
 enum {
-	PIECE_CALLS_PER_CHUNK = 1024
+	PIECE_CALLS_PER_CHUNK = 1024,
+	JUMPS_PER_CHUNK = 2048,
 };
 
 struct chunk_writer {
@@ -52,6 +53,16 @@ static void write_piece_calls(struct chunk_writer *writer, piece_call_vec *calls
 	}
 }
 
+static void write_jumps(struct chunk_writer *writer, const jump_vec *jumps)
+{
+	for (size_t first = 0, end; first < jumps->count; first = end) {
+		end = MIN(first + JUMPS_PER_CHUNK, jumps->count);
+		end = vec_upper_bound(jumps, place, jumps->items[end - 1].place);
+		jumps_pack(&jumps->items[first], end - first, &writer->plain);
+		flush_chunk(writer, CHUNK_JUMPS, jumps->items[first].place);
+	}
+}
+
 static void write_chunks(struct code_map *map, struct image_facts *facts)
 {
 	struct chunk_writer writer = { .facts = facts };
@@ -61,6 +72,7 @@ static void write_chunks(struct code_map *map, struct image_facts *facts)
 	zones_pack(&map->zones, &writer.plain);
 	flush_chunk(&writer, CHUNK_ZONES, 0);
 	write_piece_calls(&writer, &map->piece_calls);
+	write_jumps(&writer, &map->jumps);
 	compressor_free(&writer.compressor);
 	buffer_free(&writer.plain);
 }
@@ -91,6 +103,7 @@ struct error *index_code(struct elf_image *elf, struct image_facts *facts)
 	TRY(mark_boot_patches(&map));
 	TRY(mark_table_sites(&map, &facts->notes, &facts->arena));
 	mark_switch_targets(&map);
+	finish_jumps(&map);
 	TRY(find_zones(&map));
 	write_chunks(&map, facts);
 	return NULL;

@@ -54,6 +54,7 @@ void code_map_close(struct code_map *map)
 	text_map_free(&map->bounds);
 	vec_free(&map->computed_jumps);
 	vec_free(&map->piece_calls);
+	vec_free(&map->jumps);
 	vec_free(&map->zones.blacklist);
 }
 

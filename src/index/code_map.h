@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "elf/elf.h"
 #include "facts/code.h"
+#include "facts/jump.h"
 
 /* Beside enum mark, and never stored: a `.part` symbol starts here. */
 enum {
@@ -29,6 +30,7 @@ struct code_map {
 
 	u64_vec computed_jumps; /* the places of jumps whose targets are unknown */
 	piece_call_vec piece_calls;
+	jump_vec jumps;
 	struct zones zones;
 };
 
@@ -60,6 +62,14 @@ MUST_CHECK struct error *mark_table_sites(struct code_map *map, text_vec *notes,
                                           struct arena *arena);
 void mark_switch_targets(struct code_map *map);
 MUST_CHECK struct error *find_zones(struct code_map *map);
+
+/* Records in `jumps` where an instruction with TRAIT_LEAVES can go, unless it comes back. */
+void note_jump(struct code_map *map, struct range symbol, place_t place,
+               struct instruction instruction);
+/* The same for a way out that a table gives: a jump label's, or a fault's. */
+void note_table_jump(struct code_map *map, place_t place, place_t target);
+/* Sorts `jumps`, and makes those of one instruction agree. */
+void finish_jumps(struct code_map *map);
 
 /* The marks that follow from an instruction's traits alone. */
 static inline unsigned marks_of_traits(unsigned traits)

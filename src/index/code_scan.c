@@ -61,6 +61,8 @@ static void scan_symbol(struct scan *scan)
 			atomic_left = rules->atomic_window;
 		if (instruction.traits & TRAIT_COMPUTED_JUMP)
 			vec_push(&scan->map->computed_jumps, place);
+		if (instruction.traits & TRAIT_LEAVES)
+			note_jump(scan->map, scan->symbol, place, instruction);
 		scan->text->marks[offset >> unit_shift] |= (uint16_t)marks;
 		place += instruction.length;
 	}

@@ -8,6 +8,7 @@ static void mark_jump_label(struct code_map *map, const struct table *table, siz
 {
 	code_mark(map, table_pointer(table, entry, 0), MARK_JUMP_LABEL | MARK_LEAVES);
 	code_mark(map, table_pointer(table, entry, 1), MARK_ENTERED);
+	note_table_jump(map, table_pointer(table, entry, 0), table_pointer(table, entry, 1));
 }
 
 /* static_call_text_reserved. Its target has the type of a function that returns. */
@@ -34,6 +35,7 @@ static void mark_fixup(struct code_map *map, const struct table *table, size_t e
 {
 	code_mark(map, table_pointer(table, entry, 0), MARK_FIXUP | MARK_LEAVES);
 	code_mark(map, table_pointer(table, entry, 1), MARK_ENTERED);
+	note_table_jump(map, table_pointer(table, entry, 0), table_pointer(table, entry, 1));
 }
 
 /* is_cfi_trap. FineIBT writes other instructions over the whole check. */
