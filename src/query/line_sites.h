@@ -2,11 +2,7 @@
 #pragma once
 
 #include "query/site.h"
-
-/* Where source text comes from: the folders given with -s. */
-struct sources {
-	text_vec folders;
-};
+#include "query/source.h"
 
 /* Which lines a spec means. */
 struct line_query {

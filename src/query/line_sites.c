@@ -1,0 +1,259 @@
+#include "query/line_sites.h"
+
+#include "base/map.h"
+#include "base/text.h"
+#include "query/entries.h"
+#include "query/passes.h"
+#include "query/statements.h"
+
+/* The lines with code that are closest to one that has none; 0 where there is none. */
+struct nearest {
+	uint64_t line;
+	uint32_t before;
+	uint32_t after;
+};
+
+struct search {
+	struct line_set lines;
+	struct nearest nearest;
+	struct arena *arena;
+	site_vec found;
+};
+
+static void note_line(struct nearest *nearest, uint32_t line)
+{
+	if (line < nearest->line)
+		nearest->before = MAX(nearest->before, line);
+	else if (line > nearest->line && (!nearest->after || line < nearest->after))
+		nearest->after = line;
+}
+
+static bool is_wanted(const struct search *search, uint32_t line)
+{
+	return line && line_set_meets(search->lines, line, line);
+}
+
+/*
+ * The outermost of the instances that make up one copy of a function: a piece that was inlined
+ * back is the same copy, and so is each layer that one macro defines.
+ */
+static uint32_t whole_copy(const struct site *site)
+{
+	uint32_t index = site->instance;
+
+	while (site->body && index) {
+		const struct instance *inner = &site->body->instances.items[index];
+		bool is_recursion =
+			inner->function == site->body->instances.items[inner->parent].function &&
+			!inner->called_from_definition;
+
+		if (is_recursion || !same_definition(site->image, site->body, index, inner->parent))
+			break;
+		index = inner->parent;
+	}
+	return index;
+}
+
+static int compare_copies(const struct site *x, const struct site *y)
+{
+	if (x->image != y->image)
+		return compare_images(x->image, y->image);
+	if (!x->body || !y->body)
+		return COMPARE(!x->body, !y->body) ?: strcmp(x->function, y->function);
+	return COMPARE(x->body->id, y->body->id) ?: COMPARE(whole_copy(x), whole_copy(y));
+}
+
+static int compare_positions(const struct site *x, const struct site *y)
+{
+	return COMPARE(x->place, y->place) ?:
+	       COMPARE(x->view, y->view)   ?:
+	       COMPARE(x->line, y->line)   ?:
+	                                     COMPARE(x->instance, y->instance);
+}
+
+static int compare_by_copy(const void *a, const void *b)
+{
+	return compare_copies(a, b) ?: compare_positions(a, b);
+}
+
+static int compare_by_image(const void *a, const void *b)
+{
+	const struct site *x = a, *y = b;
+
+	return compare_images(x->image, y->image) ?: compare_positions(x, y);
+}
+
+/* Lines up to `last_entry_line` are left out. */
+static void add_passes(struct search *search, site_vec *statements, uint32_t last_entry_line)
+{
+	CLEANUP(map_free) struct map done = { 0 };
+
+	vec_sort(statements, compare_by_copy);
+	for (size_t start = 0, end = 0; start < statements->count; start = end) {
+		struct site *first = &statements->items[start];
+
+		while (end < statements->count && !compare_copies(first, &statements->items[end]))
+			end++;
+
+		site_vec copy = { .items = first, .count = end - start };
+		map_clear(&done);
+		vec_for_each(statement, &copy) {
+			note_line(&search->nearest, statement->line);
+			if (statement->line > last_entry_line &&
+			    is_wanted(search, statement->line) && map_add(&done, statement->line))
+				add_pass_starts(&copy, statement->line, search->arena,
+				                &search->found);
+		}
+	}
+}
+
+static void search_function(struct search *search, const struct source_function *function)
+{
+	struct statements statements = function_statements(function, search->arena);
+
+	note_line(&search->nearest, function->line);
+	if (is_wanted(search, function->line) || is_wanted(search, statements.opening_line))
+		vec_for_each(copy, &function->copies)
+			if (copy->is_entry && whole_copy(copy) == copy->instance)
+				vec_push_in(search->arena, &search->found, *copy);
+	add_passes(search, &statements.sites, MAX(function->line, statements.opening_line));
+}
+
+/* Statements that begin at one instruction are one probe, which sees the first of them. */
+static void hand_over(site_vec *found, struct arena *arena, site_vec *sites)
+{
+	vec_sort(found, compare_by_image);
+	vec_for_each(site, found)
+		if (site == found->items || site->image != site[-1].image ||
+		    site->place != site[-1].place)
+			vec_push_in(arena, sites, *site);
+}
+
+/* `base` is taken from the numbers that are shown after `name`. */
+static struct error *suggest_nearest(struct error *error, struct nearest nearest, const char *name,
+                                     uint32_t base)
+{
+	if (nearest.before && nearest.after)
+		return error_hint(error, "the nearest lines with code are %s:%u and %s:%u", name,
+		                  nearest.before - base, name, nearest.after - base);
+	if (nearest.before || nearest.after)
+		return error_hint(error, "the nearest line with code is %s:%u", name,
+		                  (nearest.before ?: nearest.after) - base);
+	return error;
+}
+
+static void want_line(struct search *search, uint64_t line)
+{
+	search->nearest = (struct nearest){ .line = line };
+	search->lines = line > UINT32_MAX
+	                        ? (struct line_set){ .first = 1 }
+	                        : (struct line_set){ (uint32_t)line, (uint32_t)line, NULL };
+}
+
+static struct error *want_pattern(struct search *search, const struct source_file *file,
+                                  struct line_query query)
+{
+	u32_vec *matches = arena_new(search->arena, u32_vec);
+	text_vec text;
+
+	TRY(source_read(query.sources, file, search->arena, &text));
+	*matches = source_matches(&text, query.pattern, search->arena);
+	search->lines = (struct line_set){ 1, UINT32_MAX, matches };
+	return NULL;
+}
+
+static struct error *no_match(const char *name, const char *pattern)
+{
+	return error_hint(error_new("no line of %s that has code matches '%s'", name, pattern),
+	                  "a pattern must match a whole line: put * around a part of one");
+}
+
+static struct error *no_code_in_function(const struct source_function *function,
+                                         struct nearest nearest, uint32_t line)
+{
+	const struct site *copy = function->copies.items;
+	const char *name = copy->found_as ?: function->name;
+	struct error *error = nearest.after
+	                              ? error_new("line %u of %s (%s:%zu) has no code", line, name,
+	                                          function->file->path, (size_t)nearest.line)
+	                              : error_new("line %u of %s has no code: it is past the "
+	                                          "function's last statement",
+	                                          line, name);
+
+	error = suggest_nearest(error, nearest, name, function->line);
+	if (!nearest.after && line >= function->line)
+		error = error_hint(error,
+		                   "lines count from the function's first; did you mean %s:%u?",
+		                   function->file->path, line);
+	return error;
+}
+
+struct error *function_line_sites(const site_vec *entries, struct line_query query,
+                                  struct arena *arena, site_vec *sites)
+{
+	CLEANUP(arena_free) struct arena scratch = { 0 };
+	struct search search = { .arena = &scratch };
+	source_function_vec functions;
+
+	TRY(functions_of_entries(entries, arena, &functions));
+	if (!functions.count)
+		return error_new("there is no such function");
+	vec_for_each(function, &functions) {
+		if (!query.pattern)
+			want_line(&search, (uint64_t)function->line + query.line);
+		else if (function == functions.items || function->file != function[-1].file)
+			TRY(want_pattern(&search, function->file, query));
+		search_function(&search, function);
+	}
+	hand_over(&search.found, arena, sites);
+	if (search.found.count)
+		return NULL;
+	if (query.pattern)
+		return no_match(functions.items[0].name, query.pattern);
+	return no_code_in_function(vec_last(&functions), search.nearest, query.line);
+}
+
+static void search_functions_of(struct search *search, const struct file_copies *file,
+                                size_t margin, struct arena *arena)
+{
+	source_function_vec functions = functions_of_file(file, search->lines, margin, arena);
+
+	vec_for_each(function, &functions)
+		search_function(search, function);
+}
+
+static void search_loose(struct search *search, const struct file_copies *file,
+                         struct line_set lines)
+{
+	site_vec statements = loose_statements(file, lines, search->arena);
+
+	add_passes(search, &statements, 0);
+}
+
+struct error *file_line_sites(const file_hit_vec *files, struct line_query query,
+                              struct arena *arena, site_vec *sites)
+{
+	CLEANUP(arena_free) struct arena scratch = { 0 };
+	struct search search = { .arena = &scratch };
+	struct file_copies file;
+
+	TRY(choose_file(files, arena, &file));
+	if (query.pattern)
+		TRY(want_pattern(&search, file.file, query));
+	else
+		want_line(&search, query.line);
+	search_functions_of(&search, &file, 0, arena);
+	if (!search.found.count)
+		search_loose(&search, &file, search.lines);
+	hand_over(&search.found, arena, sites);
+	if (search.found.count)
+		return NULL;
+	if (query.pattern)
+		return no_match(file.file->path, query.pattern);
+
+	search_functions_of(&search, &file, 1, arena);
+	if (!search.nearest.before && !search.nearest.after)
+		search_loose(&search, &file, ALL_LINES);
+	return suggest_nearest(error_new("line %u of %s has no code", query.line, file.file->path),
+	                       search.nearest, file.file->path, 0);
+}

@@ -1,0 +1,108 @@
+#include "query/position.h"
+
+#include "cache/debug.h"
+#include "cache/symbols.h"
+
+static const char *path_of(struct image *image, uint32_t file)
+{
+	return file == NO_FILE ? NULL : image_file(image, file)->path;
+}
+
+static bool instance_holds(const struct instance *instance, place_t place)
+{
+	return ranges_hold(instance->ranges, instance->range_count, place);
+}
+
+/* In preorder, the last instance that holds a place is the innermost. */
+static uint32_t innermost_instance(const struct body *body, place_t place)
+{
+	uint32_t index = (uint32_t)body->instances.count - 1;
+
+	while (index && !instance_holds(&body->instances.items[index], place))
+		index--;
+	return index;
+}
+
+struct site site_at(struct image *image, place_t place)
+{
+	struct site site = { .image = image, .place = place, .body = image_body_at(image, place) };
+	struct line_row row;
+
+	if (site.body) {
+		site.instance = innermost_instance(site.body, place);
+		site.function =
+			image_function(image, site.body->instances.items[site.instance].function)
+				->name;
+	} else {
+		site.function = symbol_offset_at(image, place).symbol;
+	}
+	if (image_line_at(image, place, &row)) {
+		site.view = row.view;
+		site.file = path_of(image, row.file);
+		site.line = row.line;
+	}
+	return site;
+}
+
+void inline_stack(const struct site *site, frame_vec *frames)
+{
+	frames->count = 0;
+	vec_push(frames, { site->function, site->file, site->line });
+	for (uint32_t index = site->body ? site->instance : 0; index;) {
+		const struct instance *callee = &site->body->instances.items[index];
+		const struct instance *caller = &site->body->instances.items[callee->parent];
+
+		vec_push(frames, { image_function(site->image, caller->function)->name,
+		                   path_of(site->image, callee->call_file), callee->call_line });
+		index = callee->parent;
+	}
+}
+
+void entered_functions(const struct site *site, frame_vec *frames)
+{
+	frames->count = 0;
+	if (!site->body)
+		return;
+	vec_for_each(callee, &site->body->instances)
+		if (callee->parent != NO_PARENT && callee->entry == site->place &&
+		    !instance_holds(callee, site->place))
+			vec_push(frames,
+			         { image_function(site->image, callee->function)->name,
+			           path_of(site->image, callee->call_file), callee->call_line });
+}
+
+struct symbol_offset symbol_offset_at(struct image *image, place_t place)
+{
+	struct symbol_group group = image_kallsyms_at(image, place);
+
+	if (!group.count)
+		group = image_symbols_at(image, place);
+	if (group.count)
+		return (struct symbol_offset){ group.symbols->name,
+			                       (uint32_t)(place - group.symbols->place),
+			                       (uint32_t)(group.end - group.symbols->place) };
+
+	const struct section *section = section_of(image_sections(image), place);
+	return (struct symbol_offset){ section ? section->name : "?", place_offset(place),
+		                       section ? (uint32_t)section->size : 0 };
+}
+
+uint64_t place_address(struct image *image, place_t place)
+{
+	const struct section *section = section_of(image_sections(image), place);
+
+	return (section ? section->address : 0) + place_offset(place);
+}
+
+place_t place_of_address(struct image *image, uint64_t address)
+{
+	const section_vec *sections = image_sections(image);
+
+	for (uint32_t i = 0; i < sections->count; i++) {
+		uint64_t offset = address - sections->items[i].address;
+
+		if (offset < sections->items[i].size && offset <= UINT32_MAX)
+			return place_in(i + 1, (uint32_t)offset);
+	}
+	return NOWHERE;
+}

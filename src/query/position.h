@@ -1,0 +1,37 @@
+/* Places to source: the symbol, the line and the stack of inlined calls at one instruction. */
+#pragma once
+
+#include "query/site.h"
+
+/* The innermost function at a place, and its line. Without debug info, the symbol's name. */
+struct site site_at(struct image *image, place_t place);
+
+struct frame {
+	const char *function;
+	const char *file; /* NULL if unknown */
+	uint32_t line;
+};
+typedef VEC(struct frame) frame_vec;
+
+/* Sets a heap vector to the site's function, then each that it is inlined into, at the call. */
+void inline_stack(const struct site *site, frame_vec *frames);
+
+/*
+ * Sets a heap vector to the inlined functions that are entered at the site although its
+ * instruction is not theirs, each with the position of its call.
+ */
+void entered_functions(const struct site *site, frame_vec *frames);
+
+/* A place as the kernel prints it: SYMBOL+OFFSET/SIZE. */
+struct symbol_offset {
+	const char *symbol; /* the section's name where no symbol comes before the place */
+	uint32_t offset;
+	uint32_t size;
+};
+
+struct symbol_offset symbol_offset_at(struct image *image, place_t place);
+
+/* A kernel's link-time address; in a module, the offset in the section. */
+uint64_t place_address(struct image *image, place_t place);
+/* The reverse, for a kernel; NOWHERE if no section holds the address. */
+place_t place_of_address(struct image *image, uint64_t address);

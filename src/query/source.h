@@ -1,0 +1,24 @@
+/* Source text, which the cache does not hold: it comes from the folders given with -s. */
+#pragma once
+
+#include "base/error.h"
+#include "facts/function.h"
+
+struct sources {
+	text_vec folders;
+};
+
+enum {
+	MAX_SOURCE_SIZE = 256 << 20
+};
+
+/*
+ * Sets `lines`, in `arena`: line N is item N - 1, without its line ending. The file is looked for
+ * in each folder under its whole path, then under ever shorter ends of it, and must match its
+ * checksum if the compiler recorded one.
+ */
+MUST_CHECK struct error *source_read(const struct sources *sources, const struct source_file *file,
+                                     struct arena *arena, text_vec *lines);
+
+/* The numbers, ascending, of the lines that match a glob as a whole. Blanks count in neither. */
+u32_vec source_matches(const text_vec *lines, const char *pattern, struct arena *arena);

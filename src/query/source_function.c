@@ -1,0 +1,272 @@
+#include "query/source_function.h"
+
+#include "base/text.h"
+#include "cache/debug.h"
+#include "query/entries.h"
+
+enum {
+	MAX_LISTED_FILES = 12
+};
+
+bool line_set_meets(struct line_set set, uint32_t first, uint32_t last)
+{
+	first = MAX(first, set.first);
+	last = MIN(last, set.last);
+	if (first > last || !set.only)
+		return first <= last;
+
+	size_t low = 0, high = set.only->count;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (set.only->items[middle] < first)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < set.only->count && set.only->items[low] <= last;
+}
+
+static const struct function *function_of(const struct site *site)
+{
+	return image_function(site->image, site->body->instances.items[site->instance].function);
+}
+
+/* An entry, beside what it is grouped by. */
+struct copy {
+	const struct source_file *file;
+	uint32_t line;
+	struct site entry;
+};
+typedef VEC(struct copy) copy_vec;
+
+static int compare_definitions(const struct copy *a, const struct copy *b)
+{
+	return strcmp(a->file->path, b->file->path) ?: COMPARE(a->line, b->line);
+}
+
+static int compare_copies(const void *a, const void *b)
+{
+	const struct site *x = &((const struct copy *)a)->entry;
+	const struct site *y = &((const struct copy *)b)->entry;
+
+	return compare_definitions(a, b)            ?:
+	       compare_images(x->image, y->image)   ?:
+	       COMPARE(x->body->id, y->body->id)    ?:
+	                                              COMPARE(x->instance, y->instance);
+}
+
+static void add_copy(copy_vec *copies, const struct site *entry)
+{
+	const struct function *function = entry->body ? function_of(entry) : NULL;
+
+	if (function && function->file != NO_FILE)
+		vec_push(copies,
+		         { image_file(entry->image, function->file), function->line, *entry });
+}
+
+/* A system call's lines are in __do_sys_NAME, which its wrapper may call rather than hold. */
+static void add_syscall_bodies(copy_vec *copies, const struct site *wrapper, struct arena *arena)
+{
+	static const char *const prefixes[] = { "__se_sys_", "__do_sys_" };
+	site_vec bodies = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		struct entry_query query = {
+			.name = arena_printf(arena, "%s%s", prefixes[i], wrapper->syscall),
+			.image = wrapper->image,
+			.no_inlines = true,
+			.with_pieces = true,
+		};
+		find_entries(wrapper->image->target, &query, arena, &bodies, NULL);
+	}
+	vec_for_each(body, &bodies) {
+		body->is_entry = false;
+		add_copy(copies, body);
+	}
+}
+
+static source_function_vec group_copies(copy_vec *copies, struct arena *arena)
+{
+	source_function_vec functions = { 0 };
+
+	vec_sort(copies, compare_copies);
+	vec_for_each(copy, copies) {
+		if (copy == copies->items || compare_definitions(copy - 1, copy))
+			vec_push_in(arena, &functions,
+			            { .name = copy->entry.function,
+			              .file = copy->file,
+			              .line = copy->line });
+		else if (!compare_copies(copy - 1, copy))
+			continue;
+		vec_push_in(arena, &vec_last(&functions)->copies, copy->entry);
+	}
+	return functions;
+}
+
+struct error *functions_of_entries(const site_vec *entries, struct arena *arena,
+                                   source_function_vec *functions)
+{
+	AUTO_VEC copy_vec copies = { 0 };
+
+	vec_for_each(entry, entries) {
+		add_copy(&copies, entry);
+		if (entry->syscall)
+			add_syscall_bodies(&copies, entry, arena);
+	}
+	*functions = group_copies(&copies, arena);
+	if (functions->count || !entries->count)
+		return NULL;
+
+	const struct site *entry = entries->items;
+	if (image_has(entry->image, PART_DEBUG))
+		return error_hint(error_new("the debug info does not say on which line %s starts",
+		                            entry->function),
+		                  "if it is written in assembly, use FILE:LINE");
+	return error_hint(error_new("%s has no debug info, so the lines of %s are unknown",
+	                            entry->image->identity.name, entry->function),
+	                  "add the debug file with build-id %s", entry->image->identity.build_id);
+}
+
+/* The ids of the functions that a file defines. */
+static u32_vec file_functions(const struct file_hit *file)
+{
+	struct target *target = file->image->target;
+	function_hit_vec all = target_functions(target, file->image, MATCH_PREFIX, "");
+	u32_vec ids = { 0 };
+
+	vec_for_each(hit, &all)
+		if (hit->row.function.file == file->row.id)
+			vec_push_in(target_arena(target), &ids, hit->row.id);
+	return ids;
+}
+
+static bool has_code(const struct file_hit *hit)
+{
+	return hit->row.line_chunks.size || file_functions(hit).count;
+}
+
+static bool ends_in_path(const char *path, const char *end)
+{
+	size_t length = strlen(path), end_length = strlen(end);
+
+	return ends_with(path, end) &&
+	       (length == end_length || path[length - end_length - 1] == '/');
+}
+
+/* A module that was built outside the tree spells the kernel's headers from elsewhere. */
+static bool is_same_file(const char *path, const char *shortest)
+{
+	return text_equal(path, shortest) ||
+	       ((*path == '/' || starts_with(path, "../")) && ends_in_path(path, shortest));
+}
+
+static struct error *ambiguous_file(const file_hit_vec *hits)
+{
+	AUTO_VEC text_vec paths = { 0 };
+	size_t count = 0;
+
+	vec_for_each(hit, hits)
+		vec_push(&paths, hit->row.path);
+	vec_sort(&paths, compare_text);
+	vec_for_each(path, &paths)
+		if (!count || !text_equal(paths.items[count - 1], *path))
+			paths.items[count++] = *path;
+
+	struct error *error = error_new("%zu source files have that name", count);
+	error = error_hint(error, "give more of the path:");
+	for (size_t i = 0; i < MIN(count, MAX_LISTED_FILES); i++)
+		error = error_hint(error, "  %s", paths.items[i]);
+	if (count > MAX_LISTED_FILES)
+		error = error_hint(error, "  and %zu more", count - MAX_LISTED_FILES);
+	return error;
+}
+
+struct error *choose_file(const file_hit_vec *hits, struct arena *arena, struct file_copies *chosen)
+{
+	AUTO_VEC file_hit_vec with_code = { 0 };
+	const struct file_hit *shortest = NULL;
+
+	*chosen = (struct file_copies){ 0 };
+	vec_for_each(hit, hits) {
+		if (!has_code(hit))
+			continue;
+		vec_push(&with_code, *hit);
+		if (!shortest || strlen(hit->row.path) < strlen(shortest->row.path))
+			shortest = hit;
+	}
+	if (!shortest)
+		return error_new("no code comes from %s",
+		                 hits->count ? hits->items[0].row.path : "that file");
+	vec_for_each(hit, &with_code) {
+		if (!ends_in_path(hit->row.path, shortest->row.path))
+			return ambiguous_file(&with_code);
+		if (is_same_file(hit->row.path, shortest->row.path))
+			vec_push_in(arena, &chosen->hits, *hit);
+	}
+	chosen->file = image_file(shortest->image, shortest->row.id);
+	return NULL;
+}
+
+struct defined {
+	uint32_t line;
+	struct image *image;
+	const struct function *function;
+};
+
+static int compare_defined(const void *a, const void *b)
+{
+	return COMPARE(((const struct defined *)a)->line, ((const struct defined *)b)->line);
+}
+
+static void add_copies_of(copy_vec *copies, const struct defined *defined,
+                          const struct source_file *file, struct arena *arena)
+{
+	const struct function *wanted = defined->function;
+	struct entry_query query = { .name = wanted->name,
+		                     .image = defined->image,
+		                     .with_pieces = true };
+	site_vec entries = { 0 };
+
+	find_entries(defined->image->target, &query, arena, &entries, NULL);
+	vec_for_each(entry, &entries) {
+		const struct function *found = entry->body ? function_of(entry) : NULL;
+
+		if (found && found->file == wanted->file && found->line == wanted->line)
+			vec_push(copies, { file, found->line, *entry });
+	}
+}
+
+source_function_vec functions_of_file(const struct file_copies *file, struct line_set lines,
+                                      size_t margin, struct arena *arena)
+{
+	AUTO_VEC VEC(struct defined) all = { 0 };
+	AUTO_VEC u32_vec starts = { 0 };
+	AUTO_VEC copy_vec copies = { 0 };
+
+	vec_for_each(hit, &file->hits) {
+		u32_vec ids = file_functions(hit);
+
+		vec_for_each(id, &ids) {
+			const struct function *function = image_function(hit->image, *id);
+			vec_push(&all, { function->line, hit->image, function });
+		}
+	}
+	vec_sort(&all, compare_defined);
+	vec_for_each(defined, &all)
+		if (!starts.count || *vec_last(&starts) != defined->line)
+			vec_push(&starts, defined->line);
+
+	/* The debug info gives no last line: a function may reach up to the next one. */
+	size_t index = 0;
+	vec_for_each(defined, &all) {
+		index += starts.items[index] != defined->line;
+
+		size_t after = index + margin + 1;
+		uint32_t first = margin > index ? 0 : starts.items[index - margin];
+		uint32_t last = after < starts.count ? starts.items[after] - 1 : UINT32_MAX;
+		if (line_set_meets(lines, first, last))
+			add_copies_of(&copies, defined, file->file, arena);
+	}
+	return group_copies(&copies, arena);
+}

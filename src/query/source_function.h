@@ -1,0 +1,45 @@
+/* Functions as a source file has them, each with all of its copies. All memory is the arena's. */
+#pragma once
+
+#include "query/site.h"
+
+/* Functions that one macro defines share a line, and count as one. */
+struct source_function {
+	const char *name;
+	const struct source_file *file;
+	uint32_t line;
+	site_vec copies; /* their entries, split pieces included; by image, then body */
+};
+typedef VEC(struct source_function) source_function_vec;
+
+/* Lines `first` to `last`; if `only` is not NULL, just those of them that it lists, ascending. */
+struct line_set {
+	uint32_t first;
+	uint32_t last;
+	const u32_vec *only;
+};
+#define ALL_LINES ((struct line_set){ 0, UINT32_MAX, NULL })
+
+/* Whether the set has one of the lines `first` to `last`. */
+bool line_set_meets(struct line_set set, uint32_t first, uint32_t last);
+
+/* Groups entries by their function's file and line. It is an error if none has debug info. */
+MUST_CHECK struct error *functions_of_entries(const site_vec *entries, struct arena *arena,
+                                              source_function_vec *functions);
+
+/* One source file, in each image that was built from it. */
+struct file_copies {
+	const struct source_file *file;
+	file_hit_vec hits;
+};
+
+/*
+ * The one file among all that a name matched. Files without code do not count, and a whole path
+ * beats those that only end in it. Several are an error that lists them.
+ */
+MUST_CHECK struct error *choose_file(const file_hit_vec *hits, struct arena *arena,
+                                     struct file_copies *chosen);
+
+/* The file's functions that may hold some of these lines, and `margin` more on each side. */
+source_function_vec functions_of_file(const struct file_copies *file, struct line_set lines,
+                                      size_t margin, struct arena *arena);
