@@ -21,13 +21,16 @@ static void add_line(struct buffer *line, size_t number, struct arena *arena, in
 	/* On any line, as files are joined with cat. */
 	if (starts_with(start, BYTE_ORDER_MARK))
 		start += strlen(BYTE_ORDER_MARK);
+
+	bool is_indented = isspace((unsigned char)*start);
 	while (start < end && isspace((unsigned char)*start))
 		start++;
 	while (start < end && isspace((unsigned char)end[-1]))
 		end--;
 	if (start < end && *start != '#')
-		vec_push_in(arena, lines,
-		            { arena_text(arena, start, (size_t)(end - start)), number });
+		vec_push_in(
+			arena, lines,
+			{ arena_text(arena, start, (size_t)(end - start)), number, is_indented });
 	line->size = 0;
 }
 

@@ -1,0 +1,219 @@
+#include "query/locate.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "cache/symbols.h"
+#include "query/position.h"
+#include "query/search_scope.h"
+#include "query/symbol_name.h"
+
+static place_t section_start(struct image *image, const char *name)
+{
+	const section_vec *sections = image_sections(image);
+
+	for (uint32_t i = 0; i < sections->count; i++)
+		if (text_equal(sections->items[i].name, name))
+			return place_in(i + 1, 0);
+	return NOWHERE;
+}
+
+/* In a kernel an offset runs on into later sections; the loader moves a module's apart. */
+static place_t advance(struct image *image, place_t start, uint64_t offset)
+{
+	const struct section *section = section_of(image_sections(image), start);
+	uint64_t address;
+
+	if (!section)
+		return NOWHERE;
+	if (offset <= UINT32_MAX && place_offset(start) + offset < MIN(section->size, UINT32_MAX))
+		return start + offset;
+	if (is_module(image) ||
+	    __builtin_add_overflow(place_address(image, start), offset, &address))
+		return NOWHERE;
+	return place_of_address(image, address);
+}
+
+static struct error *locate_address(struct target *target, const image_vec *scope, uint64_t address,
+                                    located_vec *places)
+{
+	struct image *image = scope->items[0] ?: target_kernel(target);
+
+	if (!image || (is_module(image) && scope->count > 1))
+		return error_hint(error_new("an address needs a kernel, or one module"),
+		                  "a place in a module is MOD:SYM+OFF or MOD:SECTION+OFF");
+
+	place_t place = is_module(image) ? advance(image, section_start(image, ".text"), address)
+	                                 : place_of_address(image, address);
+	if (place == NOWHERE && is_module(image))
+		return error_hint(
+			error_new("is not an offset in the .text of %s", image->identity.name),
+			"a module has no link-time addresses: use SYM+OFF or SECTION+OFF");
+	if (place == NOWHERE)
+		return error_hint(
+			error_new("is not a link-time address of %s", target_release(target)),
+			"KASLR moves the addresses of a running kernel: use SYM+OFF");
+	vec_push(places, { .image = image, .place = place });
+	return NULL;
+}
+
+/* The kernel pads a shorter build-id with zeros. */
+static bool has_build_id(const struct image *image, const char *id)
+{
+	size_t length = strlen(image->identity.build_id);
+
+	return strncasecmp(id, image->identity.build_id, length) == 0 &&
+	       !id[length + strspn(id + length, "0")];
+}
+
+static struct error *choose_build(struct target *target, const char *id, struct image **module)
+{
+	if (has_build_id(*module, id))
+		return NULL;
+
+	image_vec others = target_shadowed_modules(target);
+	vec_for_each(other, &others) {
+		if (has_build_id(*other, id)) {
+			struct target *variant = target_with_module(target, *other);
+
+			return target_find_image(variant, (*other)->identity.name, module);
+		}
+	}
+	return error_hint(error_new("is from another build: the cached %s has build-id %s",
+	                            (*module)->identity.name, (*module)->identity.build_id),
+	                  "add the module with build-id %s", id);
+}
+
+static struct error *scope_of(struct target *target, const struct mention *mention,
+                              image_vec *scope)
+{
+	const char *module = mention->module ?: mention->is_from_kernel ? "vmlinux" : NULL;
+
+	TRY(search_scope(target, module, scope));
+	return mention->build_id ? choose_build(target, mention->build_id, scope->items) : NULL;
+}
+
+/*
+ * The kernel prints the distance to the next symbol, which after a section's last one depends on
+ * what was put behind the section.
+ */
+static bool has_printed_size(const struct symbol_hit *hit, uint64_t size)
+{
+	const struct section *section = section_of(image_sections(hit->image), hit->symbol.place);
+	uint32_t extent = symbol_offset_at(hit->image, hit->symbol.place).size;
+	bool is_last =
+		section && (uint64_t)place_offset(hit->symbol.place) + extent >= section->size;
+
+	return size == extent || (is_last && size > extent);
+}
+
+static bool has_elf_size(const struct symbol_hit *hit, uint64_t size)
+{
+	return hit->symbol.size == size;
+}
+
+static bool is_in_kernel(const struct symbol_hit *hit, uint64_t size)
+{
+	return size && !is_module(hit->image);
+}
+
+/* Keeps the hits that pass, unless none does. */
+static bool narrow(symbol_hit_vec *hits, bool (*test)(const struct symbol_hit *, uint64_t),
+                   uint64_t size)
+{
+	size_t kept = 0;
+
+	vec_for_each(hit, hits)
+		if (test(hit, size))
+			hits->items[kept++] = *hit;
+	hits->count = kept ?: hits->count;
+	return kept != 0;
+}
+
+static struct error *pick_by_size(symbol_hit_vec *hits, const struct mention *mention)
+{
+	const struct symbol_hit *first = hits->items;
+
+	if (mention->offset > mention->size)
+		return error_new("the offset is larger than the size");
+	if (narrow(hits, has_printed_size, mention->size) ||
+	    (!mention->is_from_kernel && narrow(hits, has_elf_size, mention->size))) {
+		narrow(hits, is_in_kernel, mention->size);
+		return NULL;
+	}
+	return error_hint(
+		error_new("is from another build: in the cached %s the size of %s is %#" PRIx32
+	                  "%s, not %#" PRIx64,
+	                  first->image->identity.name, mention->symbol,
+	                  symbol_offset_at(first->image, first->symbol.place).size,
+	                  hits->count > 1 ? " (for the first of several)" : "", mention->size),
+		"choose the build that printed this with -k; 'dbgidx list' shows what is cached");
+}
+
+static void add_hits(symbol_hit_vec *hits, symbol_hit_vec more)
+{
+	vec_for_each(hit, &more)
+		vec_push(hits, *hit);
+}
+
+static void find_symbols(struct target *target, const image_vec *scope, const char *name,
+                         symbol_hit_vec *hits)
+{
+	vec_for_each(image, scope) {
+		struct image *only = *image;
+
+		add_hits(hits,
+		         target_symbols(only ? only->target : target, only, MATCH_EXACT, name));
+	}
+	if (hits->count || *name != '.')
+		return;
+	vec_for_each(image, scope) {
+		struct image *holder = *image ?: target_kernel(target);
+		place_t start = holder ? section_start(holder, name) : NOWHERE;
+
+		if (start != NOWHERE)
+			vec_push(hits, { holder, { .name = name, .place = start } });
+	}
+}
+
+static struct error *no_symbol(struct target *target, const image_vec *scope,
+                               struct near_search *near, const char *name)
+{
+	struct error *error = not_in_scope(target, scope, near, "symbol", name);
+
+	if (target_functions(target, scope->items[0], MATCH_EXACT, name).count)
+		return error_hint(error, "it is inlined or cloned here: see 'dbgidx sym %s'", name);
+	return error;
+}
+
+struct error *locate(struct target *target, struct near_search *near, const struct mention *mention,
+                     located_vec *places)
+{
+	AUTO_VEC symbol_hit_vec hits = { 0 };
+	image_vec scope;
+
+	places->count = 0;
+	TRY(scope_of(target, mention, &scope));
+	if (!mention->symbol)
+		return locate_address(target, &scope, mention->offset, places);
+	find_symbols(target, &scope, mention->symbol, &hits);
+	if (!hits.count)
+		return no_symbol(target, &scope, near, mention->symbol);
+	if (mention->size)
+		TRY(pick_by_size(&hits, mention));
+
+	/* What looks like a return into the padding before a function is a pointer to that one. */
+	bool steps_back =
+		mention->is_return_address && symbol_role(mention->symbol) != ROLE_PADDING;
+	vec_for_each(hit, &hits) {
+		place_t place =
+			advance(hit->image, hit->symbol.place, mention->offset - steps_back);
+
+		if (place != NOWHERE)
+			vec_push(places, { hit->image, place, steps_back });
+	}
+	if (!places->count)
+		return error_new("lies past the end of its section in %s",
+		                 hits.items[0].image->identity.name);
+	return NULL;
+}

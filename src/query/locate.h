@@ -1,0 +1,19 @@
+/* From the mention of a place to the place itself, in one kernel. */
+#pragma once
+
+#include "query/mention.h"
+#include "query/near.h"
+
+struct located {
+	struct image *image;
+	place_t place;
+	bool stepped_back; /* from a return address, by one byte */
+};
+typedef VEC(struct located) located_vec;
+
+/*
+ * Sets a heap vector to the places that a mention can mean: several if symbols share its name and
+ * size. None is an error.
+ */
+MUST_CHECK struct error *locate(struct target *target, struct near_search *near,
+                                const struct mention *mention, located_vec *places);

@@ -1,0 +1,48 @@
+#include "query/search_scope.h"
+
+#include "base/text.h"
+
+struct error *search_scope(struct target *target, const char *module, image_vec *images)
+{
+	static struct image *everything[] = { NULL };
+
+	if (module) {
+		struct image *image;
+
+		TRY(target_find_image(target, module, &image));
+		*images = (image_vec){ 0 };
+		vec_push_in(target_arena(target), images, image);
+		return NULL;
+	}
+	*images = target_selection(target);
+	if (!images->count)
+		*images = (image_vec){ .items = everything, .count = 1 };
+	return NULL;
+}
+
+struct error *search_scope_of_name(struct target *target, const char **name, image_vec *images)
+{
+	/* A colon after a bracket belongs to a glob, as in [[:digit:]]. */
+	size_t length = strcspn(*name, ":[");
+	const char *module = NULL;
+
+	if (length && (*name)[length] == ':') {
+		module = arena_text(target_arena(target), *name, length);
+		*name += length + 1;
+	}
+	return search_scope(target, module, images);
+}
+
+struct error *not_in_scope(struct target *target, const image_vec *images, struct near_search *near,
+                           const char *what, const char *name)
+{
+	struct image *only = images->count == 1 ? images->items[0] : NULL;
+	const char *scope = only                ? only->identity.name
+	                    : images->count > 1 ? "the chosen modules"
+	                                        : target_release(target);
+	struct error *error = is_glob(name) ? error_new("matches no %s in %s", what, scope)
+	                                    : error_new("no such %s in %s", what, scope);
+	const char *hint = near_hint(near, target, only, name);
+
+	return hint ? error_hint(error, "%s", hint) : error;
+}
