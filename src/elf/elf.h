@@ -22,6 +22,9 @@ struct elf_source {
 	uint64_t size;
 };
 
+/* Where the section table ends, from a file's first bytes: most files end there too. */
+uint64_t elf_expected_size(struct bytes start);
+
 /* Reads the headers of any ELF file. Next comes elf_identify, unless it is a dwz alternate. */
 MUST_CHECK struct error *elf_image_open(struct elf_source source, struct elf_image **elf);
 /* A second handle on an image, for another thread. */

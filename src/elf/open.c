@@ -19,6 +19,23 @@ __attribute__((constructor)) static void start_libelf(void)
 	elf_version(EV_CURRENT);
 }
 
+uint64_t elf_expected_size(struct bytes start)
+{
+	struct reader in = reader_of(start);
+	struct bytes ident = read_bytes(&in, EI_NIDENT);
+
+	if (in.failed)
+		return 0;
+
+	size_t word = ident.data[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+	in.big_endian = ident.data[EI_DATA] == ELFDATA2MSB;
+	read_bytes(&in, 8 + 2 * word); /* e_type to e_phoff */
+	uint64_t offset = read_fixed(&in, word);
+	read_bytes(&in, 10); /* e_flags to e_phnum */
+	uint64_t entry_size = read_fixed(&in, 2);
+	return MIN(offset, UINT64_MAX / 2) + entry_size * read_fixed(&in, 2);
+}
+
 static struct error *libelf_error(void)
 {
 	return error_new("damaged or truncated ELF file: %s", elf_errmsg(-1));

@@ -1,0 +1,104 @@
+#include "input/walk.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+DEFINE_CLEANUP(DIR *, closedir)
+
+struct walk {
+	struct arena *arena;
+	found_file_vec *files;
+	walk_failure *fail;
+	void *context;
+	found_file_vec folders; /* still to be read */
+};
+
+static void fail_with_errno(struct walk *walk, const char *shown)
+{
+	walk->fail(walk->context, shown, error_new("%s", strerror(errno)));
+}
+
+static const char *join(struct arena *arena, const char *folder, const char *name)
+{
+	return arena_printf(arena, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
+}
+
+static const char *resolve(struct arena *arena, const char *path)
+{
+	AUTO_FREE char *resolved = realpath(path, NULL);
+
+	return arena_strdup(arena, resolved);
+}
+
+/* A kernel's build leaves drafts of vmlinux behind, with its release and other build-ids. */
+static bool is_passed_over(const char *name)
+{
+	return text_equal(name, ".") || text_equal(name, "..") || text_equal(name, ".git") ||
+	       starts_with(name, ".tmp_");
+}
+
+static void visit(struct walk *walk, const struct found_file *folder, int folder_fd,
+                  const char *name)
+{
+	struct found_file file = { .shown = join(walk->arena, folder->shown, name),
+		                   .path = join(walk->arena, folder->path, name) };
+	struct stat status;
+
+	if (fstatat(folder_fd, name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
+		if (errno != ENOENT)
+			fail_with_errno(walk, file.shown);
+		return;
+	}
+	if (S_ISDIR(status.st_mode)) {
+		vec_push_in(walk->arena, &walk->folders, file);
+		return;
+	}
+	if (S_ISLNK(status.st_mode)) {
+		file.path = resolve(walk->arena, file.path);
+		if (!file.path || stat(file.path, &status) != 0)
+			return;
+	}
+	file.size = (uint64_t)status.st_size;
+	if (S_ISREG(status.st_mode))
+		vec_push_in(walk->arena, walk->files, file);
+}
+
+static void read_folder(struct walk *walk, struct found_file folder)
+{
+	CLEANUP(closedir_p) DIR *listing = opendir(folder.path);
+
+	while (listing) {
+		errno = 0;
+		const struct dirent *entry = readdir(listing);
+		if (!entry)
+			break;
+		if (!is_passed_over(entry->d_name))
+			visit(walk, &folder, dirfd(listing), entry->d_name);
+	}
+	if (errno)
+		fail_with_errno(walk, folder.shown);
+}
+
+void walk_path(const char *path, struct arena *arena, found_file_vec *files, walk_failure *fail,
+               void *context)
+{
+	struct walk walk = { .arena = arena, .files = files, .fail = fail, .context = context };
+	struct found_file root = { .shown = path, .is_named = true };
+	struct stat status;
+
+	if (stat(path, &status) != 0) {
+		fail_with_errno(&walk, path);
+		return;
+	}
+	/* A pipe has no path, and is refused when it is opened. */
+	root.path = resolve(arena, path) ?: path;
+	root.size = (uint64_t)status.st_size;
+	vec_push_in(arena, S_ISDIR(status.st_mode) ? &walk.folders : files, root);
+	while (walk.folders.count)
+		read_folder(&walk, walk.folders.items[--walk.folders.count]);
+}
