@@ -34,9 +34,15 @@ struct arch {
 	/* The calling convention, in DWARF register numbers. */
 	uint16_t stack_pointer;
 	uint16_t result_register;
+	uint16_t second_result_register; /* the upper half of a result of two words */
 	const uint16_t *argument_registers;
 	size_t argument_register_count;
 	unsigned stack_arguments_offset; /* from the stack pointer at the entry */
+	/* What happens to a struct of more than two words. */
+	bool large_arguments_by_reference; /* else they are copied to the stack */
+	bool result_pointer_is_argument;   /* a hidden first one, which is also returned */
+	/* Once a struct has not fitted the registers that were left, nothing else gets them. */
+	bool spill_closes_registers;
 
 	const char *syscall_prefix;    /* of the native wrappers: "__x64_" */
 	uint16_t syscall_registers[6]; /* where user space puts the arguments */

@@ -15,6 +15,7 @@ struct argument {
 	const char *name;        /* a legal field name, unique at its site */
 	const char *fetch;       /* "+8(%di)"; NULL if unavailable */
 	const char *type;        /* "u64"; NULL leaves it to the kernel */
+	const char *field_type;  /* what sites of one event must share: "u8" for "b3@0/8" */
 	const char *unavailable; /* the reason, or NULL */
 	const char *c_type;      /* as the source declares it; NULL if raw or unknown */
 };

@@ -1,0 +1,245 @@
+#include "probe/locate.h"
+
+#include "base/text.h"
+#include "cache/debug.h"
+#include "probe/convention.h"
+#include "probe/value.h"
+
+static operand_vec nowhere(const struct vantage *vantage, const char *why)
+{
+	return one_part(operand_missing(why), vantage->arena);
+}
+
+/* A static's address, or a constant that never changes: true wherever the probe is. */
+static bool is_timeless(const struct location *location)
+{
+	return location_is_whole_scope(location) && location->piece_count == 1 &&
+	       (location->pieces[0].base == BASE_PLACE ||
+	        location->pieces[0].base == BASE_CONSTANT);
+}
+
+/* The place that the linker gave to an `extern` name. */
+static operand_vec locate_by_symbol(const struct vantage *vantage, struct image *user,
+                                    const char *name)
+{
+	static const int64_t zero;
+	symbol_hit_vec hits = target_symbols(user->target, NULL, MATCH_EXACT, name);
+	const struct symbol_hit *chosen = NULL;
+	size_t in_other_modules = 0;
+
+	vec_for_each(hit, &hits) {
+		/* Linking vmlinux makes hidden symbols local; what a module imports is global. */
+		if (hit->symbol.binding == BINDING_LOCAL && (hit->image != user || hits.count > 1))
+			continue;
+		if (hit->image == user || (!is_module(hit->image) && !chosen))
+			chosen = hit;
+	}
+	if (!chosen && is_module(user)) {
+		vec_for_each(hit, &hits)
+			if (hit->symbol.binding != BINDING_LOCAL && !in_other_modules++)
+				chosen = hit;
+	}
+	if (!chosen || in_other_modules > 1)
+		return nowhere(vantage, "it is only declared, and no one cached file defines it");
+
+	struct piece piece = { .base = BASE_PLACE,
+		               .in_memory = true,
+		               .place = chosen->symbol.place,
+		               .offsets = &zero };
+	return location_operands(vantage, chosen->image,
+	                         &(struct location){ .piece_count = 1, .pieces = &piece });
+}
+
+static bool is_in_own_frame(const struct arch *arch, const struct piece *piece)
+{
+	if (piece->base == BASE_FRAME)
+		return piece->offsets[0] < 0;
+	return piece->base == BASE_REGISTER && argument_register_index(arch, piece->reg) < 0;
+}
+
+/*
+ * A variable's home in the frame is often stated for the whole function, and by clang even in a
+ * list, though it holds only once the prologue has made the frame and stored the value.
+ */
+static bool is_premature(const struct vantage *vantage, const struct variable *variable,
+                         const struct location *location)
+{
+	bool is_loose = location_is_whole_scope(location);
+	bool uses_frame = false, is_in_memory = false;
+
+	for (uint32_t i = 0; i < location->piece_count; i++) {
+		uses_frame |= is_in_own_frame(vantage->kernel->arch, &location->pieces[i]);
+		is_in_memory |= location->pieces[i].in_memory;
+	}
+	if (is_loose && vantage->site->is_entry && !variable->is_parameter)
+		return true;
+	if (!uses_frame)
+		return false;
+	if (is_loose && is_in_memory && vantage->site->is_entry && !built_by_clang(vantage))
+		return true; /* gcc may schedule an inlined parameter's store after the entry */
+	return (is_loose || (is_in_memory && built_by_clang(vantage))) && is_in_prologue(vantage);
+}
+
+/* The location that starts first after a position, up to and at `last`. */
+static const struct location *first_location_after(const struct variable *variable,
+                                                   struct position position, place_t last)
+{
+	const struct location *first = NULL;
+
+	for (uint32_t i = 0; i < variable->location_count; i++) {
+		const struct location *each = &variable->locations[i];
+		place_t start = each->range.start;
+
+		if (start < position.place || start > last ||
+		    (start == position.place && each->start_view <= position.view) ||
+		    !location_holds(each, (struct position){ start, each->start_view }))
+			continue;
+		if (!first || start < first->range.start ||
+		    (start == first->range.start && each->start_view < first->start_view))
+			first = each;
+	}
+	return first;
+}
+
+static bool has_value(const struct location *location)
+{
+	for (uint32_t i = 0; location && i < location->piece_count; i++)
+		if (location->pieces[i].base < BASE_OPTIMIZED_OUT)
+			return true;
+	return false;
+}
+
+/* A parameter at its function's entry, where the compiler's list may not have begun. */
+static const struct location *arriving_location(const struct vantage *vantage,
+                                                const struct variable *parameter)
+{
+	const struct site *site = vantage->site;
+	struct position position = { site->place, site->view };
+	const struct location *found = NULL;
+
+	if (vantage->is_body_entry && !site_is_inlined(site))
+		found = convention_location(vantage, parameter);
+	if (found || location_at(parameter, position))
+		return found;
+	found = first_location_after(parameter, position,
+	                             vantage->is_body_entry ? vantage->padding_end : site->place);
+	/* Where the entry's view is known, a statement may have run two views later. */
+	if (found && site->view && found->range.start == site->place &&
+	    found->start_view > site->view + 1)
+		return NULL;
+	return found && !is_premature(vantage, parameter, found) ? found : NULL;
+}
+
+static bool is_constant(const struct location *location)
+{
+	for (uint32_t i = 0; i < location->piece_count; i++)
+		if (location->pieces[i].base != BASE_CONSTANT || location->pieces[i].loads)
+			return false;
+	return true;
+}
+
+/* Whether a location that holds at the site also holds where its probe was moved to. */
+static bool survives_move(const struct vantage *vantage, const struct visible_variable *variable,
+                          const struct location *location)
+{
+	const struct site *site = vantage->site;
+	const struct instance *instance = &site->body->instances.items[site->instance];
+	const struct scope *scope = variable->scope;
+
+	if (vantage->place == site->place || vantage->is_body_entry || is_constant(location))
+		return true;
+	if (!location_is_whole_scope(location))
+		return location_holds(
+			location,
+			(struct position){ vantage->place,
+		                           vantage->place < site->place ? LAST_VIEW : 0 });
+	return scope->parent == NO_PARENT
+	               ? ranges_hold(instance->ranges, instance->range_count, vantage->place)
+	               : ranges_hold(scope->ranges, scope->range_count, vantage->place);
+}
+
+static operand_vec locate_local(const struct vantage *vantage, const struct visible_variable *local)
+{
+	const struct site *site = vantage->site;
+	const struct variable *variable = local->variable;
+	const struct location *location =
+		location_at(variable, (struct position){ site->place, site->view });
+	const char *why = "optimized out";
+
+	if (location && is_premature(vantage, variable, location)) {
+		why = variable->is_parameter ? "it is not stored in its stack slot yet"
+		                             : "it is not set yet";
+		location = NULL;
+	}
+	if (!has_value(location) && variable->is_parameter &&
+	    (site->is_entry || (vantage->is_body_entry && !site_is_inlined(site)))) {
+		const struct location *arriving = arriving_location(vantage, variable);
+
+		location = arriving ? arriving : location;
+	}
+	if (!location)
+		return nowhere(vantage, why);
+	if (has_value(location) && !survives_move(vantage, local, location))
+		return nowhere(vantage,
+		               "it is not known to have the same value where the probe was moved");
+	return location_operands(vantage, site->image, location);
+}
+
+/* At a return, only what the kernel saved of the argument registers is left of the entry. */
+static struct operand saved_argument(const struct vantage *vantage, struct operand operand)
+{
+	const struct arch *arch = vantage->kernel->arch;
+
+	if (operand.unavailable || operand_is_constant(&operand))
+		return operand;
+	if (!vantage->kernel->features.entry_args_on_return)
+		return operand_missing(
+			"this kernel's return probes cannot read a function's arguments");
+	if (operand.start == START_FETCH && !operand.loads && !operand.in_memory) {
+		const struct arch_register *found = arch_register_by_name(arch, operand.text + 1);
+		int index =
+			found ? argument_register_index(arch, (unsigned)found->dwarf_number) : -1;
+
+		operand.text = arena_printf(vantage->arena, "$arg%d", index + 1);
+		if (index >= 0)
+			return operand;
+	}
+	return operand_missing(
+		"it is not passed in a register, so it is not kept until the return");
+}
+
+static operand_vec locate_on_return(const struct vantage *vantage,
+                                    const struct visible_variable *local)
+{
+	if (!local->variable->is_parameter)
+		return nowhere(vantage, "it is gone when the function returns");
+
+	operand_vec parts = locate_local(vantage, local);
+	vec_for_each(part, &parts) {
+		uint32_t size = part->size;
+
+		*part = saved_argument(vantage, *part);
+		part->size = size;
+	}
+	return parts;
+}
+
+operand_vec locate_variable(const struct vantage *vantage, const struct visible_variable *visible)
+{
+	const struct variable *variable = visible->variable;
+
+	if (!vantage->kernel->arch->is_supported)
+		return nowhere(vantage, "variables cannot be read on this architecture");
+	if (variable->location_count == 1 && is_timeless(variable->locations) &&
+	    !variable->is_parameter)
+		return location_operands(vantage, visible->type.image, variable->locations);
+	if (variable->is_declaration || (variable->is_external && !variable->location_count))
+		return locate_by_symbol(vantage, visible->type.image, variable->name);
+	if (!visible->scope)
+		return variable->location_count == 1 && location_is_whole_scope(variable->locations)
+		               ? location_operands(vantage, visible->type.image,
+		                                   variable->locations)
+		               : nowhere(vantage, "optimized out");
+	return vantage->is_return ? locate_on_return(vantage, visible)
+	                          : locate_local(vantage, visible);
+}

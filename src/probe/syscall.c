@@ -1,0 +1,126 @@
+#include "probe/syscall.h"
+
+#include "base/text.h"
+#include "cache/debug.h"
+#include "probe/locate.h"
+
+struct prototype {
+	const struct scope *scope; /* NULL if it was not found */
+	struct c_type context;
+};
+
+static struct prototype prototype_in(struct image *image, const struct body *body,
+                                     uint32_t function)
+{
+	for (uint32_t i = 0; body && i < body->instances.count; i++)
+		if (body->instances.items[i].function == function)
+			return (struct prototype){ instance_scope(image, body, i),
+				                   { image, body->unit, VOID_TYPE } };
+	return (struct prototype){ 0 };
+}
+
+/* Any copy of a function lists all of its parameters. The site's own body is already unpacked. */
+static struct prototype find_prototype(const struct vantage *vantage, const char *prefix,
+                                       const char *call)
+{
+	struct image *image = vantage->site->image;
+	const char *name = arena_printf(vantage->arena, "%s%s", prefix, call);
+	function_hit_vec hits = target_functions(image->target, image, MATCH_EXACT, name);
+
+	vec_for_each(hit, &hits) {
+		struct prototype found = prototype_in(image, vantage->site->body, hit->row.id);
+		u32_vec bodies = function_bodies(hit);
+
+		for (size_t i = 0; !found.scope && i < bodies.count; i++)
+			found = prototype_in(image, image_body(image, bodies.items[i]),
+			                     hit->row.id);
+		if (found.scope)
+			return found;
+	}
+	return (struct prototype){ 0 };
+}
+
+/* The wrapper's one parameter, which points at the registers that user space had. */
+static struct operand saved_registers(const struct vantage *vantage)
+{
+	const char *call = vantage->site->syscall;
+	const struct arch *arch = vantage->kernel->arch;
+
+	if (!vantage->is_return)
+		return register_operand(vantage, arch->argument_registers[0]);
+	if (!vantage->kernel->features.entry_args_on_return)
+		return operand_missing(
+			"this kernel's return probes cannot read a function's arguments");
+	if (starts_with(call, "execve") || ends_with(call, "sigreturn"))
+		return operand_missing("this system call replaces the registers that held it");
+	return operand_named("$arg1");
+}
+
+static operand_vec wrapped_argument(const struct vantage *vantage, size_t index)
+{
+	const struct arch *arch = vantage->kernel->arch;
+	struct operand slot = operand_follow(saved_registers(vantage), false);
+
+	operand_add(&slot,
+	            arch_register_by_number(arch, arch->syscall_registers[index])->regs_offset);
+	return one_part(slot, vantage->arena);
+}
+
+static operand_vec direct_argument(const struct vantage *vantage, const char *name)
+{
+	vec_for_each(local, &vantage->locals)
+		if (local->variable->is_parameter && text_equal(local->variable->name, name))
+			return locate_variable(vantage, local);
+	return one_part(operand_missing("optimized out"), vantage->arena);
+}
+
+static struct prototype source_prototype(const struct vantage *vantage)
+{
+	const struct site *site = vantage->site;
+
+	if (site->syscall) {
+		struct prototype typed = find_prototype(vantage, "__do_sys_", site->syscall);
+
+		return typed.scope ? typed : find_prototype(vantage, "__se_sys_", site->syscall);
+	}
+	if (!site->body)
+		return (struct prototype){ 0 };
+
+	uint32_t id = site->body->instances.items[site->instance].function;
+	const char *function = image_function(site->image, id)->name;
+	if (starts_with(function, "SyS_"))
+		return find_prototype(vantage, "SYSC_", function + strlen("SyS_"));
+	if (starts_with(function, "__se_sys_"))
+		return find_prototype(vantage, "__do_sys_", function + strlen("__se_sys_"));
+	return (struct prototype){ 0 };
+}
+
+bool syscall_arguments(const struct vantage *vantage, named_value_vec *arguments)
+{
+	const struct arch *arch = vantage->kernel->arch;
+	bool is_wrapped = vantage->site->syscall;
+	struct prototype prototype = source_prototype(vantage);
+
+	if (!arch->is_supported)
+		return false;
+	/* SYSCALL_DEFINE0 puts the code in the wrapper, and calls its pt_regs `__unused`. */
+	if (!prototype.scope)
+		return is_wrapped && vantage->locals.count &&
+		       text_equal(vantage->locals.items[0].variable->name, "__unused");
+
+	vec_for_each(parameter, &prototype.scope->variables) {
+		if (!parameter->is_parameter || text_equal(parameter->name, "__unused") ||
+		    arguments->count == ARRAY_SIZE(arch->syscall_registers))
+			break;
+
+		struct value value = {
+			.type = c_type_near(prototype.context, parameter->type),
+			.parts = is_wrapped ? wrapped_argument(vantage, arguments->count)
+			                    : direct_argument(vantage, parameter->name),
+			.points_to_user = true,
+		};
+		vec_push_in(vantage->arena, arguments,
+		            (struct named_value){ parameter->name, value, true, NULL });
+	}
+	return true;
+}

@@ -1,0 +1,181 @@
+#include "probe/vantage.h"
+
+#include "base/text.h"
+#include "cache/debug.h"
+#include "kernel/naming.h"
+#include "kernel/verdict.h"
+
+enum {
+	MAX_PROLOGUE = 1024 /* bytes; no line rows are read further from the entry */
+};
+
+struct vantage vantage_at(struct kernel *kernel, const struct site *site, place_t place,
+                          bool is_return, struct arena *arena)
+{
+	struct vantage vantage = { .kernel = kernel,
+		                   .site = site,
+		                   .place = place,
+		                   .is_return = is_return,
+		                   .arena = arena };
+
+	if (!site->body) {
+		vantage.is_body_entry = site->is_entry;
+		return vantage;
+	}
+
+	place_t entry = site->body->instances.items[0].entry;
+	vantage.padding_end = entry;
+	if (site->place - entry < MAX_PROLOGUE)
+		vantage.padding_end = kernel_entry_padding_end(site->image, entry);
+	/* The first instruction after the padding can also be the head of a loop. */
+	vantage.is_body_entry = (site->place == entry ||
+	                         (site->place > entry && site->place < vantage.padding_end)) &&
+	                        place >= entry && place <= vantage.padding_end;
+	vantage.function = instance_scope(site->image, site->body, site->instance);
+	vantage.locals = site_locals(site, arena);
+	return vantage;
+}
+
+bool built_by_clang(const struct vantage *vantage)
+{
+	const struct site *site = vantage->site;
+
+	return site->body && strstr(image_unit(site->image, site->body->unit)->producer, "clang");
+}
+
+/* clang marks the prologue's end. gcc does not: there it is the first statement past the entry. */
+bool is_in_prologue(const struct vantage *vantage)
+{
+	place_t entry = vantage->site->body->instances.items[0].entry;
+
+	if (vantage->is_body_entry)
+		return true;
+	if (vantage->place - entry >= MAX_PROLOGUE)
+		return false;
+
+	bool is_marked = built_by_clang(vantage);
+	line_vec rows = image_lines_in(vantage->site->image,
+	                               (struct range){ entry, vantage->place + 1 }, vantage->arena);
+	vec_for_each(row, &rows)
+		if (is_marked ? row->ends_prologue
+		              : row->is_statement && row->place > vantage->padding_end)
+			return false;
+	return true;
+}
+
+struct operand register_operand(const struct vantage *vantage, unsigned dwarf_number)
+{
+	const struct arch_register *found =
+		arch_register_by_number(vantage->kernel->arch, dwarf_number);
+
+	if (!found)
+		return operand_missing("it is in a register that probes cannot read");
+	return operand_named(arena_printf(vantage->arena, "%%%s", found->name));
+}
+
+static struct operand frame_operand(const struct vantage *vantage)
+{
+	const struct arch *arch = vantage->kernel->arch;
+	struct frame_rule rule = { arch->stack_pointer, (int32_t)arch->stack_arguments_offset };
+
+	if (!vantage->is_body_entry && !image_frame_at(vantage->site->image, vantage->place, &rule))
+		return operand_missing(
+			"it is on the stack, and the frame's address is not known here");
+
+	struct operand frame = register_operand(vantage, rule.reg);
+	operand_add(&frame, rule.offset);
+	return frame;
+}
+
+static bool is_init_section(struct image *image, place_t place)
+{
+	const struct section *section = section_of(image_sections(image), place);
+
+	return section && starts_with(section->name, ".init");
+}
+
+static struct operand place_operand(const struct vantage *vantage, struct image *image,
+                                    place_t place)
+{
+	const struct section *section = section_of(image_sections(image), place);
+	struct anchor anchor;
+
+	if (section && starts_with(section->name, ".data..percpu"))
+		return operand_missing("it is a per-CPU variable, which probes cannot find");
+	if (is_init_section(image, place) &&
+	    (image != vantage->site->image || !is_init_section(image, vantage->place)))
+		return operand_missing("it is init data, which has been freed");
+	if (!section || !kernel_name_data(vantage->kernel, image, place, &anchor))
+		return operand_missing("no symbol in its section has a name that is known to be "
+		                       "unique among the kernel and its modules");
+	return (struct operand){ .start = START_SYMBOL,
+		                 .text = anchor.symbol,
+		                 .offsets = { anchor.offset } };
+}
+
+static struct operand base_operand(const struct vantage *vantage, struct image *image,
+                                   const struct piece *piece)
+{
+	switch (piece->base) {
+	case BASE_CONSTANT:
+		return (struct operand){ .start = START_ZERO };
+	case BASE_REGISTER:
+		return register_operand(vantage, piece->reg);
+	case BASE_ENTRY_REGISTER:
+		return vantage->is_body_entry
+		               ? register_operand(vantage, piece->reg)
+		               : operand_missing("optimized out: only the function's entry had it");
+	case BASE_FRAME:
+		return frame_operand(vantage);
+	case BASE_PLACE:
+		return place_operand(vantage, image, piece->place);
+	case BASE_OPTIMIZED_OUT:
+		return operand_missing("optimized out");
+	case BASE_COMPUTED:
+		return operand_missing("it is computed from other values");
+	case BASE_IMPLICIT_POINTER:
+		return operand_missing("it points at something that is not in memory");
+	case BASE_UNINITIALIZED:
+		return operand_missing("it is not set yet");
+	default:
+		return operand_missing("its location is described in a way that is not understood");
+	}
+}
+
+static struct operand piece_operand(const struct vantage *vantage, struct image *image,
+                                    const struct piece *piece)
+{
+	struct operand operand = base_operand(vantage, image, piece);
+
+	if (operand.unavailable)
+		return operand;
+	operand_add(&operand, piece->offsets[0]);
+	operand.loads = MIN(piece->loads, MAX_LOADS);
+	memcpy(operand.offsets + 1, piece->offsets + 1, operand.loads * sizeof(*piece->offsets));
+	operand.in_memory = piece->in_memory;
+	operand.width = 0;
+	if (piece->in_memory)
+		return operand;
+
+	unsigned known = piece->loads && piece->load_size ? MIN(piece->load_size, 8) * 8U : 64;
+	if (known < 64 && piece->offsets[operand.loads])
+		return operand_missing("it is computed from other values");
+	operand.shift = piece->bit_count ? piece->bit_shift : 0;
+	if (operand.shift >= known)
+		return (struct operand){ .start = START_ZERO, .width = 64 };
+	operand.width = MIN(piece->bit_count ? piece->bit_count : known, known - operand.shift);
+	return operand;
+}
+
+operand_vec location_operands(const struct vantage *vantage, struct image *image,
+                              const struct location *location)
+{
+	size_t count = location->piece_count;
+	operand_vec parts = { arena_array(vantage->arena, struct operand, count), count, count };
+
+	for (size_t i = 0; i < count; i++) {
+		parts.items[i] = piece_operand(vantage, image, &location->pieces[i]);
+		parts.items[i].size = location->pieces[i].size;
+	}
+	return parts;
+}

@@ -1,0 +1,32 @@
+/* Where one probe stands when it reads its arguments. */
+#pragma once
+
+#include "kernel/features.h"
+#include "probe/operand.h"
+#include "query/variables.h"
+
+struct vantage {
+	struct kernel *kernel;
+	const struct site *site;
+	place_t place; /* where the probe fires */
+	bool is_return;
+	struct arena *arena;
+
+	/* Nothing of the out-of-line body has run yet, but for padding such as __fentry__. */
+	bool is_body_entry;
+	place_t padding_end;
+	const struct scope *function; /* the site's outermost scope; NULL without debug info */
+	visible_variable_vec locals;
+};
+
+struct vantage vantage_at(struct kernel *kernel, const struct site *site, place_t place,
+                          bool is_return, struct arena *arena);
+
+bool built_by_clang(const struct vantage *vantage);
+/* Whether the body's stack frame is still being set up where the probe fires. */
+bool is_in_prologue(const struct vantage *vantage);
+
+struct operand register_operand(const struct vantage *vantage, unsigned dwarf_number);
+/* A location's pieces, as this probe can read them. `image` is the one that has the location. */
+operand_vec location_operands(const struct vantage *vantage, struct image *image,
+                              const struct location *location);

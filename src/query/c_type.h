@@ -1,0 +1,63 @@
+/* Types as C sees them: through typedefs and qualifiers, and from a tag to its definition. */
+#pragma once
+
+#include "cache/target.h"
+
+#define NO_UNIT UINT32_MAX
+
+enum {
+	MAX_TYPE_DEPTH = 64 /* ends any walk through a ring of damaged types */
+};
+
+/* A type, and where it was met: that decides which definition a tag such as `struct x` means. */
+struct c_type {
+	struct image *image;
+	uint32_t unit; /* or NO_UNIT */
+	type_id id;
+};
+typedef VEC(struct c_type) c_type_vec;
+
+static inline struct c_type c_type_near(struct c_type context, type_id id)
+{
+	context.id = id;
+	return context;
+}
+
+/* What is left without typedefs and qualifiers. It can be a tag. */
+const struct type *c_type_bare(struct c_type type);
+/* What a pointer points at, or an array holds. */
+struct c_type c_type_target(struct c_type type);
+
+/* The definitions that a type may stand for: itself unless it is a tag, and none if undefined. */
+c_type_vec c_type_definitions(struct c_type type, struct arena *arena);
+/* Its definition, or one of several that agree in size and sign; else the bare tag. */
+struct c_type c_type_defined(struct c_type type);
+/* In bytes; false if that is unknown. */
+bool c_type_size(struct c_type type, uint64_t *size);
+
+/* Whether it is a struct or a union, or the tag of one. */
+bool type_has_members(const struct type *bare);
+
+struct c_member {
+	const char *name;
+	struct c_type type;
+	uint64_t bit_offset;
+	uint32_t bit_size; /* 0 unless a bitfield */
+};
+typedef VEC(struct c_member) c_member_vec;
+
+enum member_search {
+	MEMBER_FOUND,
+	MEMBER_ABSENT,
+	MEMBER_UNDEFINED, /* the struct is only declared */
+	MEMBER_AMBIGUOUS, /* structs of that name disagree, and nothing tells which is meant */
+};
+
+/* Both look into anonymous structs and unions. */
+enum member_search c_type_member(struct c_type type, const char *name, struct arena *arena,
+                                 struct c_member *member);
+/* Those of its first definition. */
+c_member_vec c_type_members(struct c_type type, struct arena *arena);
+
+/* As the source would declare it: "int (*name)(void)". `name` may be "". */
+const char *c_type_declaration(struct c_type type, const char *name, struct arena *arena);

@@ -1,0 +1,144 @@
+#include "query/variables.h"
+
+#include "base/text.h"
+#include "cache/debug.h"
+
+const struct scope *instance_scope(struct image *image, const struct body *body, uint32_t instance)
+{
+	scope_vec scopes = image_scopes(image, body);
+
+	vec_for_each(scope, &scopes)
+		if (scope->instance == instance && scope->parent == NO_PARENT)
+			return scope;
+	return NULL;
+}
+
+static struct visible_variable visible(struct image *image, uint32_t unit,
+                                       const struct variable *variable, const struct scope *scope)
+{
+	return (struct visible_variable){ variable, { image, unit, variable->type }, scope };
+}
+
+/* Whether a block's variable has taken over its name from an outer one by the site's line. */
+static bool hides(const struct site *site, const struct variable *inner)
+{
+	return !site->is_entry && inner->line <= site->line;
+}
+
+static void add_local(const struct site *site, struct visible_variable local, struct arena *arena,
+                      visible_variable_vec *locals)
+{
+	vec_for_each(outer, locals) {
+		if (text_equal(outer->variable->name, local.variable->name)) {
+			if (outer->scope != local.scope && hides(site, local.variable))
+				*outer = local;
+			return;
+		}
+	}
+	vec_push_in(arena, locals, local);
+}
+
+visible_variable_vec site_locals(const struct site *site, struct arena *arena)
+{
+	visible_variable_vec locals = { 0 };
+
+	if (!site->body)
+		return locals;
+
+	/* Scopes come in preorder, so an inner one follows those that it hides. */
+	scope_vec scopes = image_scopes(site->image, site->body);
+	vec_for_each(scope, &scopes) {
+		if (scope->instance != site->instance ||
+		    (scope->parent != NO_PARENT &&
+		     !ranges_hold(scope->ranges, scope->range_count, site->place)))
+			continue;
+		vec_for_each(variable, &scope->variables)
+			if (*variable->name)
+				add_local(site,
+				          visible(site->image, site->body->unit, variable, scope),
+				          arena, &locals);
+	}
+	return locals;
+}
+
+static bool find_external(struct image *image, const char *name, struct visible_variable *found)
+{
+	uint32_t unit;
+	const struct variable *variable = image ? image_external(image, name, &unit) : NULL;
+
+	if (variable)
+		*found = visible(image, unit, variable, NULL);
+	return variable;
+}
+
+static bool find_in_unit(struct image *image, uint32_t unit, const char *name,
+                         struct visible_variable *found)
+{
+	variable_vec globals = image_globals(image, unit);
+	const struct variable *best = NULL;
+
+	vec_for_each(global, &globals)
+		if (text_equal(global->name, name) && (!best || best->is_declaration))
+			best = global;
+	if (best)
+		*found = visible(image, unit, best, NULL);
+	return best;
+}
+
+bool find_global(const struct site *site, const char *name, struct visible_variable *found)
+{
+	return (site->body && find_in_unit(site->image, site->body->unit, name, found)) ||
+	       find_external(site->image, name, found) ||
+	       (is_module(site->image) &&
+	        find_external(target_kernel(site->image->target), name, found));
+}
+
+/* By name, a definition before its declarations. */
+static int compare_globals(const void *a, const void *b)
+{
+	const struct variable *left = ((const struct visible_variable *)a)->variable;
+	const struct variable *right = ((const struct visible_variable *)b)->variable;
+	int order = strcmp(left->name, right->name);
+
+	return order ? order : COMPARE(left->is_declaration, right->is_declaration);
+}
+
+visible_variable_vec site_globals(const struct site *site, struct arena *arena)
+{
+	visible_variable_vec all = { 0 }, distinct = { 0 };
+
+	if (!site->body)
+		return all;
+
+	variable_vec globals = image_globals(site->image, site->body->unit);
+	vec_for_each(global, &globals)
+		if (*global->name)
+			vec_push_in(arena, &all,
+			            visible(site->image, site->body->unit, global, NULL));
+	vec_sort(&all, compare_globals);
+	vec_for_each(global, &all)
+		if (!distinct.count ||
+		    !text_equal(vec_last(&distinct)->variable->name, global->variable->name))
+			vec_push_in(arena, &distinct, *global);
+	return distinct;
+}
+
+static bool is_before(struct position position, place_t place, uint32_t view)
+{
+	return position.place < place || (position.place == place && position.view < view);
+}
+
+bool location_holds(const struct location *location, struct position position)
+{
+	return location_is_whole_scope(location) ||
+	       (!is_before(position, location->range.start, location->start_view) &&
+	        is_before(position, location->range.end, location->end_view));
+}
+
+const struct location *location_at(const struct variable *variable, struct position position)
+{
+	for (uint32_t i = 0; i < variable->location_count; i++)
+		if (location_holds(&variable->locations[i], position))
+			return &variable->locations[i];
+	return NULL;
+}

@@ -1,0 +1,43 @@
+/* Which variables the source can name at a site, and which of a variable's locations holds. */
+#pragma once
+
+#include "facts/variable.h"
+#include "query/c_type.h"
+#include "query/site.h"
+
+struct visible_variable {
+	const struct variable *variable;
+	struct c_type type;        /* its `image` is the one that the locations belong to */
+	const struct scope *scope; /* NULL for a global */
+};
+typedef VEC(struct visible_variable) visible_variable_vec;
+
+/* The outermost scope of one of a body's instances; NULL if the compiler described none. */
+const struct scope *instance_scope(struct image *image, const struct body *body, uint32_t instance);
+
+/*
+ * The parameters, in order, then the locals of the site's own function. An inner variable hides
+ * an outer one of its name, and an inlined function does not see its caller's.
+ */
+visible_variable_vec site_locals(const struct site *site, struct arena *arena);
+/* What the site's unit defines or declares outside its functions, each name once. */
+visible_variable_vec site_globals(const struct site *site, struct arena *arena);
+/* A global of the site's unit, else one that is not static, of its image or of the kernel. */
+bool find_global(const struct site *site, const char *name, struct visible_variable *found);
+
+/* One of the source positions that share an instruction. */
+struct position {
+	place_t place;
+	uint32_t view;
+};
+
+#define LAST_VIEW UINT32_MAX
+
+static inline bool location_is_whole_scope(const struct location *location)
+{
+	return location->range.start == NOWHERE;
+}
+
+bool location_holds(const struct location *location, struct position position);
+/* NULL if the variable has none there. */
+const struct location *location_at(const struct variable *variable, struct position position);
