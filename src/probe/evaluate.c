@@ -27,9 +27,10 @@ static bool is_kernel_entry(const struct vantage *vantage)
 /* NULL if the kernel accepts it. */
 static const char *why_refused(const struct vantage *vantage, const struct argument *argument)
 {
-	struct fetch_context context = { vantage->kernel, vantage->is_return,
-		                         strstr(argument->fetch, "$arg") &&
-		                                 is_kernel_entry(vantage) };
+	struct fetch_context context = { .kernel = vantage->kernel,
+		                         .is_return = vantage->is_return,
+		                         .is_entry = strstr(argument->fetch, "$arg") &&
+		                                     is_kernel_entry(vantage) };
 	const char *text = argument->type ? arena_printf(vantage->arena, "%s:%s", argument->fetch,
 	                                                 argument->type)
 	                                  : argument->fetch;

@@ -4,7 +4,6 @@
 #include "kernel/fetch.h"
 
 enum {
-	MAX_RECORD_SIZE = 3072, /* MAX_PROBE_EVENT_SIZE */
 	MAX_MODULE_NAME = 56,
 	MAX_SYMBOL_NAME = 512,
 	/* The longest "p:GROUP/EVENT MODULE:SYMBOL+OFFSET". */
