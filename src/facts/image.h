@@ -32,7 +32,7 @@ struct identity {
 struct function_row {
 	struct function function;
 	uint32_t id;
-	struct bytes bodies; /* those that hold a copy of it: see facts/debug_pack.h */
+	struct bytes bodies; /* those that hold a copy of it: see facts/body_pack.h */
 };
 
 /* A body as it is stored. Its instances are JSON, so that SQL views can read them. */
@@ -46,7 +46,7 @@ struct body_row {
 struct file_row {
 	const char *path;
 	uint32_t id;
-	struct bytes line_chunks; /* those that have lines of it: see facts/debug_pack.h */
+	struct bytes line_chunks; /* those that have lines of it: see facts/line_pack.h */
 };
 
 /* All memory is the arena's: fill the vectors with vec_push_in. */

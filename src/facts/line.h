@@ -11,8 +11,8 @@ struct line_row {
 	place_t place;
 	uint32_t file;
 	uint32_t line;
-	uint16_t view; /* its position among the compiler's rows at this place */
+	uint16_t view; /* of a statement: its position among the compiler's rows at this place */
 	bool is_statement;
-	bool ends_prologue;
+	bool ends_prologue; /* statements only */
 };
 typedef VEC(struct line_row) line_vec;

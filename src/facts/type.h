@@ -84,6 +84,9 @@ typedef VEC(struct tag_definition) tag_definition_vec;
 /* A definition's id starts with the same bits as its tag's, so sorted ids are an index by tag. */
 #define TAG_PREFIX_SHIFT 40
 
+/* Whether it is a named struct, union or enum: what a tag stands for. */
+bool type_record_is_definition(struct type_record record);
+
 void type_pack(const struct type *type, struct buffer *out);
 /* The id of a packed type, which is never VOID_TYPE. */
 type_id type_identify(const struct type *type, struct bytes packed);

@@ -1,7 +1,7 @@
 /* Variables, their scopes, and where their values are: DWARF expressions, already evaluated. */
 #pragma once
 
-#include "facts/place.h"
+#include "facts/function.h"
 #include "facts/type.h"
 
 /* What a value is computed from. Stored. */
@@ -21,7 +21,8 @@ enum value_base {
 };
 
 enum {
-	MAX_LOADS = 15
+	MAX_LOADS = 15,
+	MAX_PIECES = 32,
 };
 
 /*
@@ -90,7 +91,7 @@ struct scope {
 	bool has_own_convention; /* the compiler says that it is not called as its prototype reads
 	                          */
 };
-/* All scopes of one body, in preorder: ascending by nothing but that. Each instance has one. */
+/* All scopes of one body, in preorder. The outermost ones are in the order of the instances. */
 typedef VEC(struct scope) scope_vec;
 
 /* The canonical frame address at some place: a register plus an offset. */

@@ -2,6 +2,11 @@
 #pragma once
 
 #include "elf/elf.h"
+#include "index/dwarf/unit.h"
+
+/* Sets the sections of `file`, which live as long as the image. */
+MUST_CHECK struct error *read_dwarf_file(struct elf_image *elf, struct runner *runner,
+                                         struct dwarf_file *file);
 
 /*
  * Fills the debug rows of `facts`, and appends its chunks, unsorted. `alternate` is the file

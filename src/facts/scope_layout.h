@@ -1,0 +1,43 @@
+/* What scope_pack.c and scope_unpack.c agree on. Stored. */
+#pragma once
+
+enum scope_stream {
+	STREAM_TYPES,        /* each type id, once */
+	STREAM_NAMES,        /* of the declarations */
+	STREAM_DECLARATIONS, /* each distinct one, once: type number, line and flags */
+	STREAM_SCOPES, /* the tree, with each variable's declaration and number of locations */
+	STREAM_PLACES, /* of blocks and locations, each counted from one near it */
+	STREAM_VIEWS,
+	STREAM_PIECES,
+	SCOPE_STREAM_COUNT
+};
+
+/* A declaration's flags, below its line. */
+enum {
+	IS_PARAMETER = 1,
+	IS_DECLARATION = 2,
+	IS_EXTERNAL = 4,
+	LINE_SHIFT = 3
+};
+
+/* A scope's flags, below its number of variables. */
+enum {
+	IS_BLOCK = 1,
+	IS_VARIADIC = 2,
+	HAS_OWN_CONVENTION = 4,
+	VARIABLE_COUNT_SHIFT = 3
+};
+
+/* A location that is a whole register is the one byte WHOLE_REGISTER + its number. */
+enum {
+	WHOLE_REGISTER = 0x80
+};
+
+/* Any other is its number of pieces, and for each of them its base with these flags. */
+enum {
+	BASE_MASK = 0x0f,
+	IN_MEMORY = 0x10,
+	HAS_SIZE = 0x20,
+	HAS_LOADS = 0x40,
+	HAS_BITS = 0x80
+};

@@ -1,0 +1,39 @@
+#include "facts/streams.h"
+
+struct chunk chunk_writer_finish(struct chunk_writer *writer, size_t count, enum chunk_kind kind,
+                                 uint64_t key)
+{
+	struct buffer *joined = &writer->joined;
+
+	joined->size = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct buffer *stream = &writer->streams[i];
+		buffer_put_varint(joined, stream->size);
+		buffer_append(joined, stream->data, stream->size);
+		stream->size = 0;
+	}
+	return (struct chunk){
+		kind, key, compress_bytes(&writer->compressor, writer->arena, buffer_bytes(joined))
+	};
+}
+
+void chunk_writer_free(struct chunk_writer *writer)
+{
+	for (size_t i = 0; i < MAX_STREAMS; i++)
+		buffer_free(&writer->streams[i]);
+	buffer_free(&writer->joined);
+	compressor_free(&writer->compressor);
+}
+
+void open_streams(struct reader *in, struct reader *streams, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		streams[i] = reader_of(read_bytes(in, read_varint(in)));
+}
+
+void close_streams(struct reader *in, const struct reader *streams, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (streams[i].failed || reader_left(&streams[i]))
+			reader_fail(in);
+}

@@ -1,0 +1,30 @@
+/*
+ * A packed form in several streams, one for each kind of number. Like stands beside like, which
+ * compresses much better than whole records do.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/compress.h"
+#include "facts/chunk.h"
+
+enum {
+	MAX_STREAMS = 8
+};
+
+/* Makes one thread's chunks, one at a time. Set `arena`, which gets them, and leave the rest 0. */
+struct chunk_writer {
+	struct arena *arena;
+	struct buffer streams[MAX_STREAMS];
+	struct buffer joined;
+	struct compressor compressor;
+};
+
+/* Joins and compresses the first `count` streams, and empties them. */
+struct chunk chunk_writer_finish(struct chunk_writer *writer, size_t count, enum chunk_kind kind,
+                                 uint64_t key);
+void chunk_writer_free(struct chunk_writer *writer);
+
+void open_streams(struct reader *in, struct reader *streams, size_t count);
+/* Fails `in` unless each stream was read exactly to its end. */
+void close_streams(struct reader *in, const struct reader *streams, size_t count);

@@ -1,0 +1,43 @@
+/*
+ * What one compilation unit yields. Units are read at the same time, so files, functions and
+ * bodies have the unit's own numbers here; assemble.c turns those into the image's ids.
+ */
+#pragma once
+
+#include "facts/image.h"
+#include "facts/line_pack.h"
+
+struct unit_file {
+	struct source_file file;
+	uint64_t hash; /* of all that makes it this file */
+};
+
+struct unit_function {
+	struct function function;
+	uint64_t hash;
+};
+
+struct unit_span {
+	uint32_t file;
+	struct line_span span;
+};
+
+/* A global that other units can name. */
+struct unit_external {
+	uint64_t hash; /* of its name */
+	uint64_t key;  /* global_name_key */
+	bool is_definition;
+};
+
+struct unit_facts {
+	struct unit unit; /* `files` is filled when the ids are known */
+	VEC(struct unit_file) files;
+	VEC(struct unit_function) functions;
+	VEC(struct body) bodies;
+	VEC(struct unit_span) spans;
+	VEC(struct unit_external) externals;
+	u64_vec definitions;    /* of tags */
+	chunk_vec chunks;       /* the key of a CHUNK_SCOPES is a body's number in this unit */
+	const char *problem;    /* what is wrong with its DWARF, or NULL */
+	const char *split_file; /* the .dwo that holds its DWARF, or NULL */
+};
