@@ -1,0 +1,68 @@
+/* One function for each rule of arm64. Each traceable one starts with two patchable nops. */
+#include "macros.h"
+
+.arch armv8.1-a
+
+.macro traceable name, section=.text
+	.section \section, "ax"
+#ifdef CALL_OPS
+	.balign 8
+0:	nop
+	nop
+	function \name, \section
+#else
+	function \name, \section
+0:
+#endif
+	nop
+	nop
+	entry __patchable_function_entries, .quad 0b
+.endm
+
+traceable within_notrace_func
+	ret
+
+traceable plain
+	ret
+function untraceable
+	ret
+
+traceable user_access
+1:	ldtr x0, [x1] /* +8 */
+2:	ret
+	entry __ex_table, .long 1b - ., 2b - ., 1
+
+traceable unsteppable
+	msr daifset, #2   /* +8 */
+	mrs x0, daif      /* +12 */
+	yield             /* +16 */
+	mrs x0, tpidr_el1 /* +20, which can be stepped */
+	ret
+
+traceable atomic
+	ldar x0, [x1]  /* +8 */
+	add x0, x0, #1 /* +12 */
+	stlr x0, [x1]  /* +16 */
+	ldar x0, [x1]  /* +20 */
+	.rept 33       /* +24 to +152 */
+	add x0, x0, #1
+	.endr
+	ret
+
+traceable patched
+1:	nop /* +8 */
+	ret
+2:	msr pan, #1
+	.pushsection .altinstructions, "a"
+	.long 1b - ., 2b - .
+	.short 1
+	.byte 4, 4
+	.popsection
+
+traceable label_that_cold_code_enters
+	add x0, x0, #1
+1:	nop /* +12 */
+2:	ret
+	jump_label 1b, 2b
+function label_that_cold_code_enters.cold, .text.unlikely
+	b 1b

@@ -1,0 +1,24 @@
+/* For the assembly fixtures beside this file. */
+/* clang-format off */
+
+/* Starts a function. */
+.macro function name, section=.text
+	.section \section, "ax"
+	.globl \name
+	.type \name, %function
+\name:
+.endm
+
+/* Adds an entry to one of the kernel's tables. */
+.macro entry table, fields:vararg
+	.pushsection \table, "a"
+	\fields
+	.popsection
+.endm
+
+.macro jump_label site, target
+	.pushsection __jump_table, "a"
+	.long \site - ., \target - .
+	.quad 0
+	.popsection
+.endm

@@ -1,0 +1,173 @@
+/* One function for each rule of x86-64. Each traceable one starts with a call of five bytes. */
+#include "macros.h"
+
+.macro traceable name, section=.text
+	function \name, \section
+0:	.byte 0x0f, 0x1f, 0x44, 0, 0
+	entry __mcount_loc, .quad 0b
+.endm
+
+/* struct alt_instr has grown from 12 bytes to 14. */
+.macro alternative site, site_end, feature, replacement:vararg
+	.pushsection .altinstr_replacement, "ax"
+8:	\replacement
+9:	.popsection
+	.pushsection .altinstructions, "a"
+	.long \site - ., 8b - .
+#ifdef OLD_TABLES
+	.short \feature
+#else
+	.long \feature
+#endif
+	.byte \site_end - \site, 9b - 8b
+	.popsection
+.endm
+
+/* How a kernel shows that it refuses what ftrace cannot trace. */
+#ifndef ALLOW_NOTRACE
+traceable within_notrace_func
+	ret
+#endif
+
+traceable plain
+	mov $1, %eax
+	ret
+function untraceable
+	ret
+function plain.cold, .text.unlikely
+	ret
+function untraceable.cold, .text.unlikely
+	ret
+traceable listed
+	ret
+	entry _kprobe_blacklist, .quad listed
+traceable listed.isra.0
+	ret
+traceable uninstrumented, .noinstr.text
+	ret
+traceable starting, .init.text
+	ret
+function leaving, .exit.text
+	ret
+function __pfx_padded
+	.fill 16, 1, 0x90
+function padded
+	endbr64
+0:	.byte 0x0f, 0x1f, 0x44, 0, 0
+	entry __mcount_loc, .quad 0b
+	ret
+traceable __switch_to
+	ret
+
+traceable label
+	inc %eax
+1:	.byte 0x66, 0x90 /* +7 */
+	ret
+2:	ret
+	jump_label 1b, 2b
+
+traceable label_after_branch
+	jz 2f
+1:	.byte 0x66, 0x90 /* +7 */
+2:	ret
+	jump_label 1b, 2b
+
+traceable label_after_call
+	call plain
+1:	.byte 0x66, 0x90 /* +10 */
+2:	ret
+	jump_label 1b, 2b
+
+traceable label_that_cold_code_enters
+	inc %eax
+1:	.byte 0x66, 0x90 /* +7 */
+2:	ret
+	jump_label 1b, 2b
+function label_that_cold_code_enters.cold, .text.unlikely
+	jmp 1b
+
+traceable label_that_a_label_enters
+1:	.byte 0x66, 0x90
+	ret
+	inc %eax
+2:	.byte 0x66, 0x90 /* +10 */
+3:	ret
+	jump_label 1b, 2b
+	jump_label 2b, 3b
+
+traceable label_that_a_fixup_enters
+1:	mov (%rdi), %eax
+	inc %eax
+2:	.byte 0x66, 0x90 /* +9 */
+3:	ret
+	jump_label 2b, 3b
+#ifdef OLD_TABLES
+	entry __ex_table, .long 1b - ., 2b - .
+#else
+	entry __ex_table, .long 1b - ., 2b - ., 1
+#endif
+
+traceable label_that_a_replacement_enters
+1:	.byte 0x0f, 0x1f, 0x44, 0, 0
+2:	inc %eax
+3:	.byte 0x66, 0x90 /* +12 */
+4:	ret
+	jump_label 3b, 4b
+	alternative 1b, 2b, 1, jmp 3b
+
+traceable label_in_a_switch
+	jmp *%rax
+	inc %eax
+1:	.byte 0x66, 0x90 /* +9 */
+2:	ret
+	jump_label 1b, 2b
+
+traceable static_call
+	jz 2f
+1:	call plain /* +7 */
+	inc %eax
+2:	ret
+	entry .static_call_sites, .long 1b - ., 0
+
+traceable bug
+	jz 2f
+1:	ud2 /* +7 */
+2:	ud2 /* +9 */
+	ud2 /* +11, in no table */
+#ifdef OLD_TABLES
+	entry __bug_table, .long 1b - ., 0, 2b - ., 0
+#else
+	entry __bug_table, .long 1b - ., 0, 0, 2b - ., 0, 0
+#endif
+
+traceable unsteppable
+	call *(%rax) /* +5 */
+	int3         /* +7 */
+	iretq        /* +8 */
+	mov %eax, %ss /* +10 */
+	vmcall       /* +12 */
+	call *%rax   /* +15, which is emulated */
+	ret
+
+traceable patched
+1:	inc %eax
+	inc %eax /* +7 */
+2:	call *0(%rip) /* +9 */
+3:	call *0(%rip) /* +15 */
+4:	ret
+	alternative 1b, 2b, 1, lea 1(%rax), %rax
+	alternative 2b, 3b, 3 * 32 + 21, call plain
+	alternative 3b, 4b, 1, call plain
+
+traceable checked_call
+	mov $-0x12345678, %r10d /* +5 */
+	add -15(%r11), %r10d    /* +11 */
+	je 2f
+1:	ud2
+2:	call *%r11 /* +19 */
+	ret
+	entry .kcfi_traps, .long 1b - .
+
+.data
+.globl variable
+variable: .long 0

@@ -1,0 +1,65 @@
+/*
+ * Reads `objdump -d --insn-width=15` and prints each instruction to which our decoder gives
+ * another length, then how many were compared.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "arch/x86_64_decode.h"
+
+enum {
+	FWAIT = 0x9b,
+	NOP = 0x90
+};
+
+/* objdump shows bytes that are no instruction, and a prefix that it cannot use, on their own. */
+static bool is_instruction(const char *text, const uint8_t *code, size_t size)
+{
+	struct x86_instruction x86;
+
+	if (strstr(text, "(bad)") || strstr(text, ".byte"))
+		return false;
+	x86_decode(code, size, &x86);
+	if (x86.map != X86_INVALID)
+		return true;
+	for (size_t i = 0; i < size; i++)
+		if ((code[i] & 0xf0) != 0x40 &&
+		    !memchr("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", code[i], 11))
+			return true;
+	return false;
+}
+
+int main(void)
+{
+	char line[1024];
+	size_t compared = 0;
+
+	while (fgets(line, sizeof(line), stdin)) {
+		char *hex = strchr(line, '\t');
+		char *text = hex ? strchr(hex + 1, '\t') : NULL;
+		uint8_t code[32];
+		size_t size = 0;
+		struct x86_instruction x86;
+
+		if (!text)
+			continue;
+		memset(code, NOP, sizeof(code));
+		for (hex++; hex < text && *hex != ' ' && size < 15; hex += 3)
+			code[size++] = (uint8_t)strtoul(hex, NULL, 16);
+		if (!is_instruction(text, code, size))
+			continue;
+		/* objdump joins fwait to the instruction after it; the CPU and the kernel do not.
+		 */
+		x86_decode(code, sizeof(code), &x86);
+		size_t wait = x86.map == X86_ONE_BYTE && x86.opcode == FWAIT && x86.length < size
+		                      ? x86.length
+		                      : 0;
+		x86_decode(code + wait, sizeof(code) - wait, &x86);
+		if (wait + x86.length != size)
+			printf("%u: %s", x86.length, line);
+		compared++;
+	}
+	printf("%zu\n", compared);
+	return 0;
+}
