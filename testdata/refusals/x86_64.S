@@ -1,6 +1,8 @@
 /* One function for each rule of x86-64. Each traceable one starts with a call of five bytes. */
 #include "macros.h"
 
+#define FEATURE_ALWAYS 117
+
 .macro traceable name, section=.text
 	function \name, \section
 0:	.byte 0x0f, 0x1f, 0x44, 0, 0
@@ -156,7 +158,7 @@ traceable patched
 3:	call *0(%rip) /* +15 */
 4:	ret
 	alternative 1b, 2b, 1, lea 1(%rax), %rax
-	alternative 2b, 3b, 3 * 32 + 21, call plain
+	alternative 2b, 3b, FEATURE_ALWAYS, call plain
 	alternative 3b, 4b, 1, call plain
 
 traceable checked_call

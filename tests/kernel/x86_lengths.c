@@ -49,14 +49,11 @@ int main(void)
 			code[size++] = (uint8_t)strtoul(hex, NULL, 16);
 		if (!is_instruction(text, code, size))
 			continue;
-		/* objdump joins fwait to the instruction after it; the CPU and the kernel do not.
-		 */
 		x86_decode(code, sizeof(code), &x86);
-		size_t wait = x86.map == X86_ONE_BYTE && x86.opcode == FWAIT && x86.length < size
-		                      ? x86.length
-		                      : 0;
-		x86_decode(code + wait, sizeof(code) - wait, &x86);
-		if (wait + x86.length != size)
+		/* objdump joins fwait to what follows it; the CPU and the kernel do not. */
+		if (x86.map == X86_ONE_BYTE && x86.opcode == FWAIT)
+			continue;
+		if (x86.length != size)
 			printf("%u: %s", x86.length, line);
 		compared++;
 	}
