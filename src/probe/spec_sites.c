@@ -234,7 +234,7 @@ static struct error *file_sites(const struct search *search, site_vec *sites)
 		                 search->query.image ? search->query.image->identity.name
 		                                     : target_release(search->target),
 		                 wanted);
-	TRY(file_line_sites(&files, line_query_of(search), search->arena, sites));
+	TRY(file_line_sites(&files, wanted, line_query_of(search), search->arena, sites));
 	keep_wanted_copies(search->target, &search->query, sites);
 	if (!sites->count && search->query.within)
 		return error_new("no copy of it is inlined into '%s'", search->query.within);

@@ -80,18 +80,19 @@ static struct error *list_file(struct target *target, const struct line_range *r
 {
 	struct arena *arena = target_arena(target);
 	struct line_set lines = { MAX(range->first, 1), range->last, NULL };
+	const char *slash = strrchr(range->file, '/');
 	file_hit_vec hits = { 0 };
 	struct file_copies file;
 
 	vec_for_each(image, scope) {
-		file_hit_vec more = target_files(target, *image, range->file);
+		file_hit_vec more = target_files(target, *image, slash ? slash + 1 : range->file);
 
 		vec_for_each(hit, &more)
-			vec_push_in(arena, &hits, *hit);
+			if (path_matches(hit->row.path, range->file))
+				vec_push_in(arena, &hits, *hit);
 	}
-	if (!hits.count)
-		return error_new("the debug info names no such source file");
-	TRY(choose_file(&hits, arena, &file));
+
+	TRY(choose_file(&hits, range->file, arena, &file));
 
 	struct line_listing listing = { .file = file.file,
 		                        .first = lines.first,

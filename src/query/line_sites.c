@@ -1,8 +1,7 @@
 #include "query/line_sites.h"
 
 #include "base/map.h"
-#include "base/text.h"
-#include "query/entries.h"
+
 #include "query/passes.h"
 #include "query/statements.h"
 
@@ -107,15 +106,22 @@ static void add_passes(struct search *search, site_vec *statements, uint32_t las
 	}
 }
 
+static void add_entries(struct search *search, const struct source_function *function)
+{
+	site_vec entries = function_entries(function, search->arena);
+
+	vec_for_each(entry, &entries)
+		if (whole_copy(entry) == entry->instance)
+			vec_push_in(search->arena, &search->found, *entry);
+}
+
 static void search_function(struct search *search, const struct source_function *function)
 {
 	struct statements statements = function_statements(function, search->arena);
 
 	note_line(&search->nearest, function->line);
 	if (is_wanted(search, function->line) || is_wanted(search, statements.opening_line))
-		vec_for_each(copy, &function->copies)
-			if (copy->is_entry && whole_copy(copy) == copy->instance)
-				vec_push_in(search->arena, &search->found, *copy);
+		add_entries(search, function);
 	add_passes(search, &statements.sites, MAX(function->line, statements.opening_line));
 }
 
@@ -172,7 +178,7 @@ static struct error *no_code_in_function(const struct source_function *function,
                                          struct nearest nearest, uint32_t line)
 {
 	const struct site *copy = function->copies.items;
-	const char *name = copy->found_as ?: function->name;
+	const char *name = site_name(copy);
 	struct error *error = nearest.after
 	                              ? error_new("line %u of %s (%s:%zu) has no code", line, name,
 	                                          function->file->path, (size_t)nearest.line)
@@ -230,14 +236,14 @@ static void search_loose(struct search *search, const struct file_copies *file,
 	add_passes(search, &statements, 0);
 }
 
-struct error *file_line_sites(const file_hit_vec *files, struct line_query query,
+struct error *file_line_sites(const file_hit_vec *files, const char *name, struct line_query query,
                               struct arena *arena, site_vec *sites)
 {
 	CLEANUP(arena_free) struct arena scratch = { 0 };
 	struct search search = { .arena = &scratch };
 	struct file_copies file;
 
-	TRY(choose_file(files, arena, &file));
+	TRY(choose_file(files, name, arena, &file));
 	if (query.pattern)
 		TRY(want_pattern(&search, file.file, query));
 	else

@@ -19,6 +19,7 @@ struct line_query {
 /* FUNC:RLINE and FUNC;PATTERN, given the entries of the function's copies. */
 MUST_CHECK struct error *function_line_sites(const site_vec *entries, struct line_query query,
                                              struct arena *arena, site_vec *sites);
-/* FILE:LINE and FILE;PATTERN, given the files that FILE matches. */
-MUST_CHECK struct error *file_line_sites(const file_hit_vec *files, struct line_query query,
-                                         struct arena *arena, site_vec *sites);
+/* FILE:LINE and FILE;PATTERN, given the files that FILE, `name`, matches. */
+MUST_CHECK struct error *file_line_sites(const file_hit_vec *files, const char *name,
+                                         struct line_query query, struct arena *arena,
+                                         site_vec *sites);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cache/debug.h"
 #include "query/entries.h"
+#include "query/pieces.h"
 
 enum {
 	MAX_LISTED_FILES = 12
@@ -86,6 +87,40 @@ static void add_syscall_bodies(copy_vec *copies, const struct site *wrapper, str
 	}
 }
 
+static bool is_piece(const struct site *copy)
+{
+	return copy->instance ? is_inlined_piece(copy->body, copy->instance)
+	                      : is_piece_at(copy->image, copy->place);
+}
+
+/* Whether a piece is an entry depends on its callers, which find_entries knows about. */
+static void add_piece_entries(const struct site *piece, struct arena *arena, site_vec *entries)
+{
+	struct entry_query query = { .name = piece->function, .image = piece->image };
+	site_vec all = { 0 };
+
+	find_entries(piece->image->target, &query, arena, &all, NULL);
+	vec_for_each(entry, &all)
+		if (entry->body ? entry->body == piece->body && !entry->instance
+		                : !entry->is_entry && entry->line == piece->line)
+			vec_push_in(arena, entries, *entry);
+}
+
+site_vec function_entries(const struct source_function *function, struct arena *arena)
+{
+	site_vec entries = { 0 };
+
+	vec_for_each(copy, &function->copies) {
+		if (!copy->is_entry)
+			continue;
+		if (!is_piece(copy))
+			vec_push_in(arena, &entries, *copy);
+		else if (!copy->instance)
+			add_piece_entries(copy, arena, &entries);
+	}
+	return entries;
+}
+
 static source_function_vec group_copies(copy_vec *copies, struct arena *arena)
 {
 	source_function_vec functions = { 0 };
@@ -146,19 +181,11 @@ static bool has_code(const struct file_hit *hit)
 	return hit->row.line_chunks.size || file_functions(hit).count;
 }
 
-static bool ends_in_path(const char *path, const char *end)
-{
-	size_t length = strlen(path), end_length = strlen(end);
-
-	return ends_with(path, end) &&
-	       (length == end_length || path[length - end_length - 1] == '/');
-}
-
 /* A module that was built outside the tree spells the kernel's headers from elsewhere. */
-static bool is_same_file(const char *path, const char *shortest)
+static bool is_same_file(const char *path, const char *chosen)
 {
-	return text_equal(path, shortest) ||
-	       ((*path == '/' || starts_with(path, "../")) && ends_in_path(path, shortest));
+	return text_equal(path, chosen) || ((*path == '/' || starts_with(path, "../")) &&
+	                                    *chosen != '/' && path_matches(path, chosen));
 }
 
 static struct error *ambiguous_file(const file_hit_vec *hits)
@@ -182,29 +209,44 @@ static struct error *ambiguous_file(const file_hit_vec *hits)
 	return error;
 }
 
-struct error *choose_file(const file_hit_vec *hits, struct arena *arena, struct file_copies *chosen)
+/* Of the paths that `name` spells out in full the longest, else the shortest of all. */
+static const struct file_hit *likeliest(const file_hit_vec *hits, const char *name, bool *is_whole)
+{
+	const struct file_hit *shortest = hits->items, *whole = NULL;
+
+	vec_for_each(hit, hits) {
+		size_t length = strlen(hit->row.path);
+
+		if (length < strlen(shortest->row.path))
+			shortest = hit;
+		if (ends_with(name, hit->row.path) && (!whole || length > strlen(whole->row.path)))
+			whole = hit;
+	}
+	*is_whole = whole != NULL;
+	return whole ?: shortest;
+}
+
+struct error *choose_file(const file_hit_vec *hits, const char *name, struct arena *arena,
+                          struct file_copies *chosen)
 {
 	AUTO_VEC file_hit_vec with_code = { 0 };
-	const struct file_hit *shortest = NULL;
+	bool is_whole;
 
 	*chosen = (struct file_copies){ 0 };
-	vec_for_each(hit, hits) {
-		if (!has_code(hit))
-			continue;
-		vec_push(&with_code, *hit);
-		if (!shortest || strlen(hit->row.path) < strlen(shortest->row.path))
-			shortest = hit;
-	}
-	if (!shortest)
-		return error_new("no code comes from %s",
-		                 hits->count ? hits->items[0].row.path : "that file");
+	vec_for_each(hit, hits)
+		if (has_code(hit))
+			vec_push(&with_code, *hit);
+	if (!with_code.count)
+		return error_new("no code comes from a file '%s'", name);
+
+	const struct file_hit *best = likeliest(&with_code, name, &is_whole);
 	vec_for_each(hit, &with_code) {
-		if (!ends_in_path(hit->row.path, shortest->row.path))
-			return ambiguous_file(&with_code);
-		if (is_same_file(hit->row.path, shortest->row.path))
+		if (is_same_file(hit->row.path, best->row.path))
 			vec_push_in(arena, &chosen->hits, *hit);
+		else if (!is_whole)
+			return ambiguous_file(&with_code);
 	}
-	chosen->file = image_file(shortest->image, shortest->row.id);
+	chosen->file = image_file(best->image, best->row.id);
 	return NULL;
 }
 

@@ -27,6 +27,9 @@ bool line_set_meets(struct line_set set, uint32_t first, uint32_t last);
 MUST_CHECK struct error *functions_of_entries(const site_vec *entries, struct arena *arena,
                                               source_function_vec *functions);
 
+/* Where its calls begin: its copies, less the pieces that they lead to. */
+site_vec function_entries(const struct source_function *function, struct arena *arena);
+
 /* One source file, in each image that was built from it. */
 struct file_copies {
 	const struct source_file *file;
@@ -34,11 +37,11 @@ struct file_copies {
 };
 
 /*
- * The one file among all that a name matched. Files without code do not count, and a whole path
+ * The one file among all that `name` matched. Files without code do not count, and a whole path
  * beats those that only end in it. Several are an error that lists them.
  */
-MUST_CHECK struct error *choose_file(const file_hit_vec *hits, struct arena *arena,
-                                     struct file_copies *chosen);
+MUST_CHECK struct error *choose_file(const file_hit_vec *hits, const char *name,
+                                     struct arena *arena, struct file_copies *chosen);
 
 /* The file's functions that may hold some of these lines, and `margin` more on each side. */
 source_function_vec functions_of_file(const struct file_copies *file, struct line_set lines,

@@ -1,0 +1,26 @@
+/* What `where -f` reads: places, definitions and logs. */
+#include <assert.h>
+
+#include "probe/where.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	CLEANUP(arena_free) struct arena arena = { 0 };
+	struct log_state log = { 0 };
+	mention_vec mentions = { 0 };
+
+	for (char *rest = arena_text(&arena, (const char *)data, size); rest;) {
+		const char *line = strsep(&rest, "\n");
+
+		error_free(where_read_line(&log, line + (*line == ' '), *line == ' ', &arena,
+		                           &mentions));
+	}
+	vec_for_each(mention, &mentions) {
+		assert(mention->text && *mention->text);
+		assert(!mention->is_return_address || (mention->symbol && mention->offset));
+		assert(!mention->build_id || mention->module);
+	}
+	return 0;
+}
