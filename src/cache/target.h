@@ -50,14 +50,20 @@ const struct arch *target_arch(struct target *target);
 struct image *target_kernel(struct target *target);
 /* The winning build of each module, by name. Slow for one query: prefer the look-ups. */
 image_vec target_modules(struct target *target);
-/* The images that -m chose; empty without -m. */
+/*
+ * The images that -m chose; empty without -m. Where only some of several kernels have the module,
+ * the others get an image with no parts and an empty build-id, in which nothing is found.
+ */
 image_vec target_selection(struct target *target);
 
 /* By whole name, '-' and '_' alike; "vmlinux" is the kernel. The error says where else it is. */
 MUST_CHECK struct error *target_find_image(struct target *target, const char *name,
                                            struct image **image);
 
-/* Other builds of this kernel's modules, which lost to a rebuilt file or one in updates/. */
+/*
+ * Other builds of this kernel's modules, which lost to a rebuilt file or one in updates/. Where
+ * nothing tells which build wins, none does, and all of them are here.
+ */
 image_vec target_shadowed_modules(struct target *target);
 /* The same kernel with this build in the winner's place. It lives as long as `target`. */
 struct target *target_with_module(struct target *target, struct image *module);
@@ -99,5 +105,5 @@ typedef VEC(struct file_hit) file_hit_vec;
 /* The source files whose path is `suffix`, or ends in "/" and `suffix`. */
 file_hit_vec target_files(struct target *target, struct image *only, const char *suffix);
 
-/* Where else in the cache a function or symbol of this name is: "RELEASE" or "RELEASE MODULE". */
+/* Where a function or symbol of this name is outside the target: "RELEASE" or "RELEASE MODULE". */
 text_vec target_name_elsewhere(struct target *target, const char *name);

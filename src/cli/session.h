@@ -27,7 +27,12 @@ MUST_CHECK struct error *session_open(struct session *session, const struct comm
                                       const struct selection *selection);
 /* Ends the hold on the cache, and gives the first damage met. What was read stays valid. */
 MUST_CHECK struct error *session_finish(struct session *session);
-/* Frees the targets. Safe on { 0 }. */
+/* Frees the targets. Safe on { 0 }, and needed after a failed session_open too. */
 void session_close(struct session *session);
 
 void selection_free(struct selection *selection);
+
+/* Whether a -k (or -m) is a path. Only its spelling decides. */
+bool names_a_file(const char *operand, enum image_kind kind);
+/* What `-k running` stands for: this host's build-id, else its release. */
+const char *running_kernel(struct arena *arena);

@@ -1,0 +1,40 @@
+/* One query's view of the cache: it turns -k and -m into targets, and owns them. */
+#pragma once
+
+#include "cache/cache.h"
+#include "cache/target.h"
+
+struct catalog;
+
+typedef VEC(struct target *) target_vec;
+
+/* One -k or -m. */
+struct wanted {
+	const char *text;     /* as it was typed */
+	const char *build_id; /* the file's, if `text` is a path; else NULL */
+};
+typedef VEC(struct wanted) wanted_vec;
+
+struct request {
+	wanted_vec kernels;
+	wanted_vec modules;
+	bool all_kernels;
+};
+
+/*
+ * Starts a read transaction. `scratch` holds the files that were indexed for this query alone, and
+ * may be NULL. Both caches must outlive the catalog.
+ */
+struct catalog *catalog_open(struct cache *cache, struct cache *scratch);
+/* At least one target; by release, then arch, then build-id. */
+MUST_CHECK struct error *catalog_select(struct catalog *catalog, const struct request *request,
+                                        target_vec *targets);
+
+/* The first damage met, which the caller now owns; or NULL. */
+MUST_CHECK struct error *catalog_error(struct catalog *catalog);
+/* The next thing that was left out of the answers, which the caller now owns; or NULL. */
+MUST_CHECK struct error *catalog_next_note(struct catalog *catalog);
+
+/* Ends the transaction, and gives catalog_error. What was read stays valid. */
+MUST_CHECK struct error *catalog_finish(struct catalog *catalog);
+void catalog_close(struct catalog *catalog);

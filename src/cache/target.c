@@ -1,0 +1,329 @@
+/* Which images a target has. Modules are found as they are needed, never listed beforehand. */
+#include "base/text.h"
+#include "cache/db.h"
+#include "cache/target_state.h"
+
+int compare_images(const struct image *a, const struct image *b)
+{
+	if (a == b)
+		return 0;
+	if (is_module(a) != is_module(b))
+		return is_module(a) ? 1 : -1;
+
+	int order = strcmp(a->identity.name, b->identity.name);
+	return order ? order : strcmp(a->identity.build_id, b->identity.build_id);
+}
+
+static int compare_image_pointers(const void *a, const void *b)
+{
+	return compare_images(*(struct image *const *)a, *(struct image *const *)b);
+}
+
+struct arena *target_arena(struct target *target)
+{
+	return &target->catalog->arena;
+}
+
+static struct image_state *shared_state(struct catalog *catalog, const struct entry *entry)
+{
+	const char *build_id = entry->identity.build_id;
+	union map_value *slot = text_map_slot(&catalog->states, build_id);
+
+	if (!slot->pointer) {
+		struct image_state *state = arena_new(&catalog->arena, struct image_state);
+		if (catalog->scratch)
+			state->entry =
+				entry_by_build_id(catalog->scratch, &catalog->arena, build_id);
+		if (!state->entry)
+			state->entry = entry;
+		vec_push_in(&catalog->arena, &catalog->all_states, state);
+		slot->pointer = state;
+	}
+	return slot->pointer;
+}
+
+static struct image *new_image(struct target *target, struct image_state *state)
+{
+	struct image *image = arena_new(target_arena(target), struct image);
+
+	image->identity = state->entry->identity;
+	image->arch = arch_by_name(image->identity.arch);
+	image->target = target;
+	image->state = state;
+	return image;
+}
+
+struct image *target_image(struct target *target, const struct entry *entry)
+{
+	union map_value *slot = text_map_slot(&target->images, entry->identity.build_id);
+
+	if (!slot->pointer)
+		slot->pointer = new_image(target, shared_state(target->catalog, entry));
+	return slot->pointer;
+}
+
+struct image *target_absent_module(struct target *target, const char *name)
+{
+	struct entry *entry = arena_new(target_arena(target), struct entry);
+	struct image_state *state = arena_new(target_arena(target), struct image_state);
+
+	entry->cache = target->catalog->cache;
+	entry->identity = (struct identity){ .build_id = "",
+		                             .kind = IMAGE_MODULE,
+		                             .arch = target->build.arch,
+		                             .release = target->build.release,
+		                             .name = name };
+	state->entry = entry;
+	vec_push_in(target_arena(target), &target->catalog->all_states, state);
+	return new_image(target, state);
+}
+
+/* Shelf 0 may hold images of any release, and a kernel of no release may own those of any. */
+static void find_shelves(struct target *target)
+{
+	struct cache *cache = target->catalog->cache;
+	sqlite3_stmt *rows = db_query(
+		cache, "SELECT id FROM shelf WHERE id = 0 OR coalesce(release = ?, 1) AND arch = ?",
+		sql_text(target->build.release), sql_text(target->build.arch));
+
+	while (db_step(cache, rows))
+		vec_push_in(target_arena(target), &target->shelves, column_u32(rows, 0));
+}
+
+struct target *target_new(struct catalog *catalog, const struct build *build)
+{
+	struct target *target = arena_new(&catalog->arena, struct target);
+
+	target->catalog = catalog;
+	target->build = *build;
+	vec_push_in(&catalog->arena, &catalog->targets, target);
+	if (build->kernel)
+		target->kernel = target_image(target, build->kernel);
+	find_shelves(target);
+	return target;
+}
+
+void target_free(struct target *target)
+{
+	text_map_free(&target->images);
+	text_map_free(&target->choices);
+	map_free(&target->owners);
+}
+
+struct error *target_error(struct target *target)
+{
+	return catalog_error(target->catalog);
+}
+
+const char *target_release(struct target *target)
+{
+	return release_text(target->build.release);
+}
+
+const struct arch *target_arch(struct target *target)
+{
+	return arch_by_name(target->build.arch);
+}
+
+struct image *target_kernel(struct target *target)
+{
+	return target->kernel;
+}
+
+image_vec target_selection(struct target *target)
+{
+	return target->selection;
+}
+
+const section_vec *image_sections(struct image *image)
+{
+	struct image_state *state = image->state;
+
+	if (!state->sections.count)
+		state->sections = entry_sections(state->entry, target_arena(image->target));
+	return &state->sections;
+}
+
+text_vec image_paths(struct image *image)
+{
+	return entry_paths(image->state->entry, target_arena(image->target));
+}
+
+struct image *target_pinned_module(struct target *target, const char *name)
+{
+	vec_for_each(image, &target->pinned)
+		if (text_equal((*image)->identity.name, name))
+			return *image;
+	return NULL;
+}
+
+static void choose_module(struct target *target, const char *name, struct module_choice *choice)
+{
+	struct arena *arena = target_arena(target);
+	entry_vec builds =
+		module_entries_for(target->catalog->cache, arena, target->build.release, name);
+	const struct entry *unsettled = NULL;
+
+	vec_for_each(module, &builds) {
+		enum standing standing = module_standing(&target->build, *module, arena);
+		if (standing == STANDING_MEMBER)
+			vec_push_in(arena, &choice->members, *module);
+		if (standing == STANDING_UNSETTLED)
+			unsettled = *module;
+	}
+	choice->winner = target_pinned_module(target, name);
+	if (choice->winner)
+		return;
+
+	entry_vec winners = winning_modules(choice->members, arena);
+	if (winners.count == 1)
+		choice->winner = target_image(target, winners.items[0]);
+	else if (winners.count)
+		choice->tied = winners;
+	else
+		choice->unsettled = unsettled;
+}
+
+const struct module_choice *target_module_choice(struct target *target, const char *name)
+{
+	union map_value *slot = text_map_slot(&target->choices, name);
+
+	if (!slot->pointer) {
+		slot->pointer = arena_new(target_arena(target), struct module_choice);
+		choose_module(target, name, slot->pointer);
+	}
+	return slot->pointer;
+}
+
+struct error *module_choice_error(struct target *target, const struct module_choice *choice)
+{
+	if (choice->unsettled)
+		return unsettled_error(&target->build, choice->unsettled);
+	if (!choice->tied.count)
+		return NULL;
+	return error_list_entries(
+		error_new("module %s is ambiguous: choose one of these with -m BUILD-ID",
+	                  choice->tied.items[0]->identity.name),
+		choice->tied);
+}
+
+/* Of every cached module that may be this build's, sorted, once each. */
+static text_vec module_names(struct target *target)
+{
+	struct arena *arena = target_arena(target);
+	struct cache *cache = target->catalog->cache;
+	text_vec names = { 0 };
+	sqlite3_stmt *rows = db_query(cache,
+	                              "SELECT DISTINCT name FROM image "
+	                              "WHERE coalesce(release = ?, 1) ORDER BY name",
+	                              sql_text(target->build.release));
+
+	while (db_step(cache, rows))
+		vec_push_in(arena, &names, arena_strdup(arena, column_text(rows, 0)));
+	return names;
+}
+
+image_vec target_modules(struct target *target)
+{
+	struct arena *arena = target_arena(target);
+
+	if (target->has_modules)
+		return target->modules;
+
+	text_vec names = module_names(target);
+	vec_for_each(name, &names) {
+		struct image *winner = target_module_choice(target, *name)->winner;
+		if (winner && !target_pinned_module(target, *name))
+			vec_push_in(arena, &target->modules, winner);
+	}
+	vec_for_each(image, &target->pinned)
+		vec_push_in(arena, &target->modules, *image);
+	vec_sort(&target->modules, compare_image_pointers);
+	target->has_modules = true;
+	return target->modules;
+}
+
+image_vec target_shadowed_modules(struct target *target)
+{
+	text_vec names = module_names(target);
+	image_vec shadowed = { 0 };
+
+	vec_for_each(name, &names) {
+		const struct module_choice *choice = target_module_choice(target, *name);
+		vec_for_each(member, &choice->members) {
+			struct image *image = target_image(target, *member);
+			if (image != choice->winner)
+				vec_push_in(target_arena(target), &shadowed, image);
+		}
+	}
+	vec_sort(&shadowed, compare_image_pointers);
+	return shadowed;
+}
+
+/* The variant's own image for one of the original's, or `module` if that has its name. */
+static struct image *image_in_variant(struct target *variant, struct image *image,
+                                      struct image *module)
+{
+	if (is_module(image) && text_equal(image->identity.name, module->identity.name))
+		image = module;
+	if (!*image->identity.build_id)
+		return target_absent_module(variant, image->identity.name);
+	return target_image(variant, image->state->entry);
+}
+
+struct target *target_with_module(struct target *target, struct image *module)
+{
+	struct arena *arena = target_arena(target);
+	struct target *variant = target_new(target->catalog, &target->build);
+
+	vec_for_each(image, &target->pinned)
+		vec_push_in(arena, &variant->pinned, image_in_variant(variant, *image, module));
+	if (!target_pinned_module(variant, module->identity.name))
+		vec_push_in(arena, &variant->pinned, target_image(variant, module->state->entry));
+	vec_for_each(image, &target->selection)
+		vec_push_in(arena, &variant->selection, image_in_variant(variant, *image, module));
+	return variant;
+}
+
+const char *describe_elsewhere(struct target *target, const struct entry *entry)
+{
+	const struct identity *identity = &entry->identity;
+	const char *release = identity->release ? identity->release : "an unknown release's";
+	struct arena *arena = target_arena(target);
+	const char *text = identity->kind == IMAGE_KERNEL
+	                           ? release_text(identity->release)
+	                           : arena_printf(arena, "%s %s", release, identity->name);
+
+	if (identity->release && compare_releases(identity->release, target->build.release))
+		return text;
+	return arena_printf(arena, "%s (build %s)", text, identity->build_id);
+}
+
+static struct error *no_module_error(struct target *target, const char *typed, const char *name)
+{
+	entry_vec others = module_entries_named(target->catalog->cache, target_arena(target), name);
+	struct error *error =
+		error_new("no module '%s' is cached for %s", typed, target_release(target));
+
+	if (!others.count)
+		return error_hint(error, "'dbgidx list --modules' shows those that are");
+	return error_list_entries(error_hint(error, "other kernels have it:"), others);
+}
+
+struct error *target_find_image(struct target *target, const char *name, struct image **image)
+{
+	if (text_equal(name, "vmlinux")) {
+		*image = target->kernel;
+		return *image ? NULL
+		              : error_new("the vmlinux of %s is not cached",
+		                          target_release(target));
+	}
+
+	const char *module = module_name_of(target_arena(target), name);
+	const struct module_choice *choice = target_module_choice(target, module);
+	*image = choice->winner;
+	if (*image)
+		return NULL;
+	TRY(module_choice_error(target, choice));
+	return no_module_error(target, name, module);
+}

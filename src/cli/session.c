@@ -1,0 +1,224 @@
+#include "cli/session.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "cache/catalog.h"
+#include "cache/transfer.h"
+#include "ingest/ingest.h"
+
+enum {
+	OPTION_ALL_KERNELS = 0x1100,
+	SLOW_MILLISECONDS = 500,
+};
+
+struct session_state {
+	struct arena arena;
+	struct cache *cache;
+	struct cache *scratch;
+	struct catalog *catalog;
+};
+
+static error_t parse_selection(int key, char *value, struct argp_state *state)
+{
+	struct selection *selection = state->input;
+
+	if ((key == 'k' || key == 'm') && !*value)
+		usage_error("-%c needs a name, a build-id or a path", key);
+	if (key == 'k')
+		vec_push(&selection->kernels, value);
+	else if (key == 'm')
+		vec_push(&selection->modules, value);
+	else if (key == OPTION_ALL_KERNELS)
+		selection->all_kernels = true;
+	else
+		return ARGP_ERR_UNKNOWN;
+	return 0;
+}
+
+static const struct argp_option selection_options[] = {
+	{ "kernel", 'k', "KERNEL", 0,
+	  "a release or its start, a build-id, a path, or 'running'; a glob or a further -k "
+	  "selects several",
+	  0 },
+	{ "module", 'm', "MODULE", 0,
+	  "keep to a module, by name, build-id or path; 'vmlinux' is the kernel proper", 0 },
+	{ "all-kernels", OPTION_ALL_KERNELS, NULL, 0, "select every cached kernel", 0 },
+	{ 0 },
+};
+
+const struct argp selection_argp = { .options = selection_options, .parser = parse_selection };
+
+void selection_free(struct selection *selection)
+{
+	vec_free(&selection->kernels);
+	vec_free(&selection->modules);
+}
+
+bool names_a_file(const char *operand, enum image_kind kind)
+{
+	static const char *const endings[] = { ".ko", ".ko.xz", ".ko.gz", ".ko.zst" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		if (ends_with(operand, endings[i]))
+			return true;
+	return strchr(operand, '/') || (kind == IMAGE_KERNEL && starts_with(operand, "vmlinux"));
+}
+
+/* NULL if the ELF notes have none. */
+static const char *build_id_in_notes(struct bytes notes, struct arena *arena)
+{
+	struct reader in = reader_of(notes);
+
+	in.big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+	while (reader_left(&in)) {
+		uint64_t name_size = read_fixed(&in, 4), size = read_fixed(&in, 4);
+		uint64_t type = read_fixed(&in, 4);
+		struct bytes name = read_bytes(&in, (name_size + 3) & ~3ULL);
+		struct bytes value = read_bytes(&in, (size + 3) & ~3ULL);
+		if (in.failed || type != NT_GNU_BUILD_ID || name_size != sizeof(ELF_NOTE_GNU) ||
+		    memcmp(name.data, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) != 0)
+			continue;
+
+		CLEANUP(buffer_free) struct buffer hex = { 0 };
+		for (size_t i = 0; i < size; i++)
+			buffer_printf(&hex, "%02x", value.data[i]);
+		return arena_strdup(arena, buffer_text(&hex));
+	}
+	return NULL;
+}
+
+const char *running_kernel(struct arena *arena)
+{
+	uint8_t notes[4096];
+	struct utsname host = { 0 };
+	int file = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
+	ssize_t size = file < 0 ? -1 : read(file, notes, sizeof(notes));
+	const char *build_id = build_id_in_notes((struct bytes){ notes, MAX(size, 0) }, arena);
+
+	if (file >= 0)
+		close(file);
+	if (build_id)
+		return build_id;
+	uname(&host);
+	note("/sys/kernel/notes gives no build-id, so 'running' goes by its release, %s",
+	     host.release);
+	return arena_strdup(arena, host.release);
+}
+
+static int64_t milliseconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* On top of what the cache has of that build, so that the two complete each other. */
+static struct error *index_in_memory(struct session_state *state, const char *path,
+                                     const char *build_id)
+{
+	struct transfer_counts counts = { 0 };
+	int64_t start = milliseconds();
+
+	if (!state->scratch)
+		TRY(cache_open(NULL, CACHE_MEMORY, &state->scratch));
+	TRY(cache_copy(state->scratch, state->cache, (text_vec){ &build_id, 1, 0 }, &counts));
+	TRY(ingest_file(state->scratch, path));
+	if (milliseconds() - start >= SLOW_MILLISECONDS)
+		note("%s was indexed for this query alone; 'dbgidx add %s' does it once", path,
+		     path);
+	return NULL;
+}
+
+/* Makes all that the file holds available to the query. */
+static struct error *take_file(struct session_state *state, struct wanted *file)
+{
+	uint8_t cached[PART_COUNT];
+	struct identity identity;
+
+	TRY(ingest_build_id(file->text, &state->arena, &file->build_id));
+	TRY(cache_ranks(state->cache, file->build_id, cached));
+	if (cached[PART_SYMBOLS] && cached[PART_DEBUG] && cached[PART_CODE])
+		return NULL;
+	if (!cached[PART_SYMBOLS])
+		return index_in_memory(state, file->text, file->build_id);
+	TRY(ingest_identify(file->text, &state->arena, &identity));
+	for (enum part part = 0; part < PART_COUNT; part++)
+		if (identity.ranks[part] > cached[part])
+			return index_in_memory(state, file->text, file->build_id);
+	return NULL;
+}
+
+static struct error *take_operands(struct session_state *state, text_vec operands,
+                                   enum image_kind kind, wanted_vec *all)
+{
+	vec_for_each(operand, &operands) {
+		struct wanted *wanted = vec_push_in(&state->arena, all, { .text = *operand });
+		if (names_a_file(*operand, kind))
+			TRY(take_file(state, wanted));
+		else if (kind == IMAGE_KERNEL && text_equal(*operand, "running"))
+			wanted->text = running_kernel(&state->arena);
+	}
+	return NULL;
+}
+
+static bool asks_for_several(const struct selection *selection)
+{
+	const text_vec *kernels = &selection->kernels;
+
+	return selection->all_kernels || kernels->count > 1 ||
+	       (kernels->count && is_glob(kernels->items[0]) &&
+	        !names_a_file(kernels->items[0], IMAGE_KERNEL));
+}
+
+static void print_notes(struct catalog *catalog)
+{
+	for (struct error *error; (error = catalog_next_note(catalog));)
+		report(error);
+}
+
+struct error *session_open(struct session *session, const struct common_options *common,
+                           const struct selection *selection)
+{
+	struct session_state *state = xcalloc(1, sizeof(*state));
+	struct request request = { .all_kernels = selection->all_kernels };
+	target_vec targets = { 0 };
+
+	*session = (struct session){ .several = asks_for_several(selection), .state = state };
+	TRY(cache_open(common->cache, CACHE_READ, &state->cache));
+	/* Files come first, so that no writer waits while they are indexed. */
+	TRY(take_operands(state, selection->kernels, IMAGE_KERNEL, &request.kernels));
+	TRY(take_operands(state, selection->modules, IMAGE_MODULE, &request.modules));
+	state->catalog = catalog_open(state->cache, state->scratch);
+	TRY(catalog_select(state->catalog, &request, &targets));
+	session->targets.items = targets.items;
+	session->targets.count = targets.count;
+	return NULL;
+}
+
+struct error *session_finish(struct session *session)
+{
+	TRY(catalog_finish(session->state->catalog));
+	print_notes(session->state->catalog);
+	return NULL;
+}
+
+void session_close(struct session *session)
+{
+	struct session_state *state = session->state;
+
+	if (state) {
+		catalog_close(state->catalog);
+		cache_close(state->scratch);
+		cache_close(state->cache);
+		arena_free(&state->arena);
+		free(state);
+	}
+	*session = (struct session){ 0 };
+}
