@@ -19,6 +19,8 @@ const struct body *image_body(struct image *image, uint32_t id);
 const struct body *image_body_at(struct image *image, place_t place);
 /* The ids of the bodies that hold a copy of a function, ascending. */
 u32_vec function_bodies(const struct function_hit *hit);
+/* The ids of the functions that a file defines, ascending. */
+u32_vec file_functions(const struct file_hit *hit);
 
 /* The row that describes the instruction at `place`; false if there is none. */
 bool image_line_at(struct image *image, place_t place, struct line_row *row);

@@ -80,3 +80,9 @@ u32_vec function_bodies(const struct function_hit *hit)
 {
 	return body_list_unpack(hit->row.bodies, target_arena(hit->image->target));
 }
+
+u32_vec file_functions(const struct file_hit *hit)
+{
+	return body_list_unpack(image_file(hit->image, hit->row.id)->functions,
+	                        target_arena(hit->image->target));
+}

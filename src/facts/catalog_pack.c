@@ -74,6 +74,8 @@ static void put_file(const void *item, struct buffer *streams)
 	buffer_put_u8(&streams[NUMBERS], file->md5 != NULL);
 	if (file->md5)
 		buffer_append(&streams[NUMBERS], file->md5, MD5_SIZE);
+	buffer_put_varint(&streams[NUMBERS], file->functions.size);
+	buffer_append(&streams[NUMBERS], file->functions.data, file->functions.size);
 }
 
 static void read_file(void *item, struct reader *streams, struct arena *arena)
@@ -84,6 +86,7 @@ static void read_file(void *item, struct reader *streams, struct arena *arena)
 	file->path = read_string(&streams[TEXTS]);
 	if (read_u8(&streams[NUMBERS]))
 		file->md5 = read_bytes(&streams[NUMBERS], MD5_SIZE).data;
+	file->functions = read_bytes(&streams[NUMBERS], read_varint(&streams[NUMBERS]));
 }
 
 static void put_unit(const void *item, struct buffer *streams)

@@ -9,6 +9,7 @@
 struct source_file {
 	const char *path;   /* as the compiler saw it, without its working folder, "." or "x/.." */
 	const uint8_t *md5; /* 16 bytes, or NULL */
+	struct bytes functions; /* those that it defines: varints, each added to the id before */
 };
 
 /* One function of the source. Every unit's copy of a header's function is the same one. */

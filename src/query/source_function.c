@@ -163,19 +163,6 @@ struct error *functions_of_entries(const site_vec *entries, struct arena *arena,
 	                  "add the debug file with build-id %s", entry->image->identity.build_id);
 }
 
-/* The ids of the functions that a file defines. */
-static u32_vec file_functions(const struct file_hit *file)
-{
-	struct target *target = file->image->target;
-	function_hit_vec all = target_functions(target, file->image, MATCH_PREFIX, "");
-	u32_vec ids = { 0 };
-
-	vec_for_each(hit, &all)
-		if (hit->row.function.file == file->row.id)
-			vec_push_in(target_arena(target), &ids, hit->row.id);
-	return ids;
-}
-
 static bool has_code(const struct file_hit *hit)
 {
 	return hit->row.line_chunks.size || file_functions(hit).count;

@@ -188,6 +188,27 @@ static void make_file_rows(struct assembly *assembly, struct output *output)
 	}
 }
 
+static void list_file_functions(struct assembly *assembly, struct arena *arena)
+{
+	AUTO_VEC u64_vec pairs = { 0 };
+	CLEANUP(buffer_free) struct buffer packed = { 0 };
+	size_t next = 0;
+
+	for (uint32_t id = 0; id < assembly->functions.count; id++)
+		vec_push(&pairs, (uint64_t)assembly->functions.items[id].file << 32 | id);
+	vec_sort(&pairs, compare_u64);
+	for (uint32_t file = 0; file < assembly->files.count; file++) {
+		packed.size = 0;
+		for (uint32_t last = 0; next < pairs.count && pairs.items[next] >> 32 == file;
+		     next++) {
+			buffer_put_varint(&packed, (uint32_t)pairs.items[next] - last);
+			last = (uint32_t)pairs.items[next];
+		}
+		assembly->files.items[file].functions =
+			(struct bytes){ arena_copy(arena, packed.data, packed.size), packed.size };
+	}
+}
+
 static void pack_catalogs(struct assembly *assembly, struct output *output)
 {
 	AUTO_VEC VEC(struct unit) units = { 0 };
@@ -195,6 +216,7 @@ static void pack_catalogs(struct assembly *assembly, struct output *output)
 	for_each_unit(unit, assembly)
 		vec_push(&units, unit->unit);
 	units_pack(units.items, units.count, &output->writer, &output->chunks);
+	list_file_functions(assembly, &output->arena);
 	files_pack(assembly->files.items, assembly->files.count, &output->writer, &output->chunks);
 	functions_pack(assembly->functions.items, assembly->functions.count, &output->writer,
 	               &output->chunks);
