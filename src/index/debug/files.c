@@ -66,7 +66,8 @@ static uint32_t add_file(struct worker *worker, const struct line_header *header
 	if (!number->number) {
 		const uint8_t *md5 =
 			entry->md5 ? arena_copy(&worker->results, entry->md5, MD5_SIZE) : NULL;
-		vec_push_in(&worker->results, &worker->facts->files, { { path, md5 }, hash });
+		vec_push_in(&worker->results, &worker->facts->files,
+		            { { .path = path, .md5 = md5 }, hash });
 		number->number = worker->facts->files.count;
 	}
 	return (uint32_t)number->number - 1;
