@@ -61,6 +61,8 @@ struct elf_link {
 MUST_CHECK struct error *elf_debug_link(struct elf_image *elf, struct elf_link *link);
 /* From .gnu_debugaltlink, or DWARF 5's .debug_sup. */
 MUST_CHECK struct error *elf_alternate_link(struct elf_image *elf, struct elf_link *link);
+/* The `build_id` by which such a link names this file; NULL if it has none. */
+MUST_CHECK struct error *elf_alternate_id(struct elf_image *elf, const char **id);
 
 const struct arch *elf_arch(const struct elf_image *elf);
 enum image_kind elf_image_kind(const struct elf_image *elf);

@@ -47,3 +47,14 @@ struct error *elf_alternate_link(struct elf_image *elf, struct elf_link *link)
 	*link = (struct elf_link){ path, hex_text(&elf->arena, id) };
 	return NULL;
 }
+
+/* DWARF 5's form has no note, but the same checksum in the .debug_sup of both files. */
+struct error *elf_alternate_id(struct elf_image *elf, const char **id)
+{
+	struct elf_link link = { 0 };
+
+	if (!elf->build_id)
+		TRY(elf_alternate_link(elf, &link));
+	*id = elf->build_id ?: link.build_id;
+	return NULL;
+}

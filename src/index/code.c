@@ -80,7 +80,7 @@ static void write_chunks(struct code_map *map, struct image_facts *facts)
 uint8_t code_rank(struct elf_image *elf)
 {
 	/* Without symbols, neither the tables nor the start of an instruction can be found. */
-	if (!elf_arch(elf)->code || !elf_has_section(elf, ".symtab"))
+	if (!elf_arch(elf)->code || !elf_has_symbols(elf))
 		return 0;
 
 	bool lacks_code = false;

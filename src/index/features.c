@@ -142,7 +142,7 @@ uint8_t features_rank(struct elf_image *elf)
 	if (elf_image_kind(elf) != IMAGE_KERNEL)
 		return 0;
 	/* The README alone tells more than the symbols alone. */
-	return (uint8_t)(elf_has_section(elf, ".symtab") + 2 * elf_has_section(elf, ".rodata"));
+	return (uint8_t)(elf_has_symbols(elf) + 2 * elf_has_section(elf, ".rodata"));
 }
 
 struct error *index_features(struct elf_image *elf, struct image_facts *facts)

@@ -13,20 +13,23 @@ void elf_file_close(struct elf_file *file)
 	*file = (struct elf_file){ 0 };
 }
 
-static struct error *open_elf(struct elf_file *file, const char *path)
+static struct error *open_elf(struct elf_file *file, const char *path, const char **id)
 {
 	TRY(input_open(path, &file->input));
 	if (file->input.content != CONTENT_ELF)
 		return NULL;
 	file->path = realpath(path, NULL);
-	return elf_image_open(file->input.source, &file->elf);
+	TRY(elf_image_open(file->input.source, &file->elf));
+	return elf_alternate_id(file->elf, id);
 }
 
 bool elf_file_open(struct elf_file *file, const char *path, const char *build_id)
 {
+	const char *id = NULL;
+
 	/* What is wrong with a file that was only a guess is no news. */
-	error_free(open_elf(file, path));
-	if (file->elf && file->path && text_equal(elf_build_id(file->elf) ?: "", build_id))
+	error_free(open_elf(file, path, &id));
+	if (id && file->path && text_equal(id, build_id))
 		return true;
 	elf_file_close(file);
 	return false;

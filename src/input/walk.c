@@ -84,7 +84,7 @@ static void read_folder(struct walk *walk, struct found_file folder)
 		fail_with_errno(walk, folder.shown);
 }
 
-void walk_path(const char *path, struct arena *arena, found_file_vec *files, walk_failure *fail,
+bool walk_path(const char *path, struct arena *arena, found_file_vec *files, walk_failure *fail,
                void *context)
 {
 	struct walk walk = { .arena = arena, .files = files, .fail = fail, .context = context };
@@ -93,7 +93,7 @@ void walk_path(const char *path, struct arena *arena, found_file_vec *files, wal
 
 	if (stat(path, &status) != 0) {
 		fail_with_errno(&walk, path);
-		return;
+		return false;
 	}
 	/* A pipe has no path, and is refused when it is opened. */
 	root.path = resolve(arena, path) ?: path;
@@ -101,4 +101,5 @@ void walk_path(const char *path, struct arena *arena, found_file_vec *files, wal
 	vec_push_in(arena, S_ISDIR(status.st_mode) ? &walk.folders : files, root);
 	while (walk.folders.count)
 		read_folder(&walk, walk.folders.items[--walk.folders.count]);
+	return S_ISDIR(status.st_mode);
 }

@@ -17,6 +17,7 @@ typedef void walk_failure(void *context, const char *shown, struct error *error)
 /*
  * Appends a file, or all below a folder, in no order. Inside a folder, links to files are followed
  * and links to folders are not: /lib/modules/RELEASE/source would lead far afield.
+ * True if `path` is a folder.
  */
-void walk_path(const char *path, struct arena *arena, found_file_vec *files, walk_failure *fail,
+bool walk_path(const char *path, struct arena *arena, found_file_vec *files, walk_failure *fail,
                void *context);

@@ -41,6 +41,15 @@ json_t *json_hex(uint64_t value)
 	return json_sprintf("0x%" PRIx64, value);
 }
 
+json_t *json_identity(const struct identity *identity)
+{
+	return json_pack("{s:o, s:s, s:o, s:o, s:o, s:b}", "build_id",
+	                 json_text(identity->build_id), "kind",
+	                 identity->kind == IMAGE_KERNEL ? "kernel" : "module", "name",
+	                 json_text(identity->name), "release", json_text(identity->release), "arch",
+	                 json_text(identity->arch), "has_dwarf", identity->ranks[PART_DEBUG] != 0);
+}
+
 json_t *json_module(const struct image *image)
 {
 	return json_text(is_module(image) ? image->identity.name : NULL);

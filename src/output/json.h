@@ -14,6 +14,8 @@ json_t *json_text(const char *text);
 json_t *json_texts(const text_vec *texts);
 /* "0x1a": for addresses, which a JSON number cannot hold exactly. */
 json_t *json_hex(uint64_t value);
+/* {"build_id", "kind", "name", "release", "arch", "has_dwarf"}, for the caller to add to. */
+json_t *json_identity(const struct identity *identity);
 /* A module's name; null for the kernel. */
 json_t *json_module(const struct image *image);
 /* {"release", "build_id", "arch"}, for the caller to add to. The id is null without a vmlinux. */

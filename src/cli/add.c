@@ -1,0 +1,209 @@
+/* dbgidx add */
+#include <ctype.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file_name.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "ingest/add.h"
+#include "ingest/interrupt.h"
+#include "output/json.h"
+
+enum {
+	OPTION_DEBUGINFOD = 0x100,
+	MAX_JOBS = 1024,
+	REDRAWS_PER_SECOND = 10
+};
+
+#define CLEAR_LINE "\r\033[K"
+
+struct add_options {
+	struct add_request request;
+	bool debuginfod;
+};
+
+static const char *const outcome_names[] = {
+	[OUTCOME_KNOWN] = "known", [OUTCOME_UPGRADED] = "upgraded", [OUTCOME_ADDED] = "added"
+};
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct add_options *options = state->input;
+
+	switch (key) {
+	case 'j':
+		options->request.jobs = (unsigned)number_option("-j", value, 1, MAX_JOBS);
+		return 0;
+	case 'k':
+		if (options->request.kernel)
+			usage_error("add takes one -k");
+		options->request.kernel = value;
+		return 0;
+	case OPTION_DEBUGINFOD:
+		options->debuginfod = true;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp add_argp = {
+	.options =
+		(const struct argp_option[]){
+			{ "jobs", 'j', "N", 0, "use N cores (default: all)", 0 },
+			{ "kernel", 'k', "K", 0,
+	                  "the modules belong to this kernel, among builds of one release", 0 },
+			{ "debuginfod", OPTION_DEBUGINFOD, NULL, 0,
+	                  "fetch build-ids from the servers in $DEBUGINFOD_URLS", 0 },
+			{ 0 },
+		},
+	.parser = parse_option,
+	.args_doc = "PATH...\n--debuginfod BUILD-ID...",
+	.doc = "Index kernels and modules into the cache.\v"
+	       "A PATH is a vmlinux, a module (plain, .xz, .gz or .zst), a separate debug file, a "
+	       "folder, a .deb, .ddeb, .rpm or .tar package, or another cache. Files of one "
+	       "build-id complete each other, and what is cached is not indexed again.\n\n"
+	       "Examples:\n"
+	       "  dbgidx add linux-image-*-dbg_*.deb\n"
+	       "  dbgidx add /usr/lib/debug /lib/modules\n"
+	       "  dbgidx add -k 5f1e9c0a drivers/mine.ko",
+};
+
+static void draw_progress(struct add_progress progress)
+{
+	static int64_t drawn_tick;
+	CLEANUP(buffer_free) struct buffer line = { 0 };
+	struct winsize window = { 0 };
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	int64_t tick =
+		now.tv_sec * REDRAWS_PER_SECOND + now.tv_nsec * REDRAWS_PER_SECOND / 1000000000;
+	if (tick == drawn_tick)
+		return;
+	drawn_tick = tick;
+
+	buffer_printf(&line, "indexing %zu", progress.done + 1);
+	if (progress.total)
+		buffer_printf(&line, " of %zu", progress.total);
+	buffer_append_text(&line, ": ");
+	append_printable(&line, last_component(progress.current));
+	ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+	fprintf(stderr, CLEAR_LINE "%.*s", (window.ws_col ?: 80) - 1, buffer_text(&line));
+}
+
+static const char *checked_build_id(struct arena *arena, const char *operand)
+{
+	char *id = arena_strdup(arena, operand);
+	size_t length = strspn(id, "0123456789abcdefABCDEF");
+
+	if (id[length] || !length || length % 2)
+		usage_error("--debuginfod takes whole build-ids in hex, not '%s'", operand);
+	for (size_t i = 0; i < length; i++)
+		id[i] = (char)tolower(id[i]);
+	return id;
+}
+
+static void take_operands(struct common_options *common, struct add_options *options)
+{
+	struct add_request *request = &options->request;
+
+	if (!common->operands.count)
+		usage_error("add needs a %s", options->debuginfod ? "build-id" : "path");
+	vec_for_each(operand, &common->operands) {
+		if (options->debuginfod)
+			vec_push_in(&common->arena, &request->build_ids,
+			            checked_build_id(&common->arena, *operand));
+		else
+			vec_push_in(&common->arena, &request->paths, *operand);
+	}
+	request->kernel_is_path = request->kernel && (strchr(request->kernel, '/') ||
+	                                              starts_with(request->kernel, "vmlinux"));
+	if (request->kernel_is_path)
+		vec_push_in(&common->arena, &request->paths, request->kernel);
+}
+
+static void format_text(const struct add_result *result, struct buffer *out)
+{
+	vec_for_each(image, &result->images) {
+		if (image->identity.kind != IMAGE_KERNEL)
+			continue;
+		buffer_append_text(out, "kernel ");
+		append_printable(out, image->identity.release ?: "?");
+		buffer_printf(out, " %s %s: %s\n", image->identity.arch, image->identity.build_id,
+		              outcome_names[image->outcome]);
+	}
+	buffer_printf(out, "%zu added, %zu upgraded, %zu known, %zu failed\n",
+	              result->counts[OUTCOME_ADDED], result->counts[OUTCOME_UPGRADED],
+	              result->counts[OUTCOME_KNOWN], result->failures.count);
+}
+
+static void format_json(const struct add_result *result, struct buffer *out)
+{
+	struct json_stream stream = { .out = out };
+
+	json_open_object(&stream, NULL, NULL);
+	for (enum outcome outcome = OUTCOME_ADDED; outcome > OUTCOME_NONE; outcome--)
+		json_put(&stream, outcome_names[outcome],
+		         json_integer((json_int_t)result->counts[outcome]));
+	json_put(&stream, "failed", json_integer((json_int_t)result->failures.count));
+	json_open_array(&stream, "images");
+	vec_for_each(image, &result->images) {
+		json_t *object = json_identity(&image->identity);
+
+		json_object_set_new(object, "outcome", json_string(outcome_names[image->outcome]));
+		json_put(&stream, NULL, object);
+	}
+	json_close(&stream);
+	json_open_array(&stream, "failures");
+	vec_for_each(failure, &result->failures)
+		json_put(&stream, NULL,
+		         json_pack("{s:o, s:o}", "path", json_text(failure->path), "error",
+		                   json_text(failure->error->message)));
+	json_close(&stream);
+	json_close(&stream);
+}
+
+static struct error *add_to_cache(const char *path, const struct add_request *request,
+                                  struct add_result *result)
+{
+	CLEANUP(cache_close_p) struct cache *cache = NULL;
+
+	interrupts_manage();
+	interrupts_hold();
+	struct error *error = cache_open(path, CACHE_WRITE, &cache);
+	interrupts_release();
+	return error ?: ingest_add(cache, request, result);
+}
+
+static enum exit_status run_add(int argc, char **argv)
+{
+	CLEANUP(common_options_free) struct common_options common = { 0 };
+	CLEANUP(add_result_free) struct add_result result = { 0 };
+	CLEANUP(buffer_free) struct buffer out = { 0 };
+	struct add_options options = { 0 };
+
+	parse_command(&add_argp, argc, argv, &options, &common);
+	take_operands(&common, &options);
+	if (isatty(STDERR_FILENO))
+		options.request.show_progress = draw_progress;
+
+	struct error *error = add_to_cache(common.cache, &options.request, &result);
+	if (options.request.show_progress)
+		fputs(CLEAR_LINE, stderr);
+	(common.json ? format_json : format_text)(&result, &out);
+	vec_for_each(text, &result.notes)
+		note("%s", *text);
+	vec_for_each(failure, &result.failures)
+		report(TAKE(failure->error));
+	if (error)
+		return report(error);
+	write_output(&out);
+	return result.failures.count ? EXIT_INCOMPLETE : EXIT_DONE;
+}
+
+const struct command add_command = { "add", "index kernels, modules, folders, packages or caches",
+	                             run_add };

@@ -1,0 +1,54 @@
+#include "ingest/interrupt.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+#include "base/macros.h"
+
+enum {
+	FREE = 0,
+	HELD = -1
+};
+
+/* One of the above, or the signal that is being held back. */
+static atomic_int state;
+
+static void die_of(int number)
+{
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static void on_signal(int number)
+{
+	if (!atomic_compare_exchange_strong(&state, &(int){ HELD }, number))
+		die_of(number);
+}
+
+void interrupts_manage(void)
+{
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
+	const struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
+
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
+		struct sigaction old;
+
+		if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+			sigaction(numbers[i], &action, NULL);
+	}
+	/* Past `ulimit -f`, a write should fail as it does on a full disk. */
+	signal(SIGXFSZ, SIG_IGN);
+}
+
+void interrupts_hold(void)
+{
+	state = HELD;
+}
+
+void interrupts_release(void)
+{
+	int number = atomic_exchange(&state, FREE);
+
+	if (number > 0)
+		die_of(number);
+}

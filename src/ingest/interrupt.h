@@ -1,0 +1,12 @@
+/*
+ * Ctrl-C ends the program at once, except during a transaction, which is finished first. The
+ * journal would undo half of one, but only for a user who can write, and not in a copy of the file.
+ */
+#pragma once
+
+/* Installs the handlers. A second signal never waits. */
+void interrupts_manage(void);
+
+/* Around a transaction, on any thread, one at a time. */
+void interrupts_hold(void);
+void interrupts_release(void);

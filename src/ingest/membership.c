@@ -1,0 +1,108 @@
+/* What was added together belongs together: this is how two builds of one release stay apart. */
+#include "base/text.h"
+#include "ingest/interrupt.h"
+#include "ingest/run.h"
+
+typedef VEC(const struct build *) build_vec;
+typedef VEC(struct membership) membership_vec;
+
+/* A file with only debug info does not say its release. */
+static bool could_load(const struct identity *kernel, const struct identity *module)
+{
+	return text_equal(kernel->arch, module->arch) &&
+	       (!kernel->release || !module->release ||
+	        text_equal(kernel->release, module->release));
+}
+
+/* How many folders and packages two paths have in common. */
+static size_t shared_depth(const char *a, const char *b)
+{
+	size_t depth = 0;
+
+	for (; *a && *a == *b; a++, b++)
+		depth += *a == '/' || *a == '!';
+	return depth;
+}
+
+/* Of the kernels that could load a module, the one nearest to its file; NULL if several are. */
+static const struct build *nearest_kernel(const build_vec *kernels, const struct build *module,
+                                          const char *path)
+{
+	const struct build *nearest = NULL;
+	size_t best = 0;
+
+	vec_for_each(kernel, kernels) {
+		size_t closeness = 1;
+
+		if (!could_load(&(*kernel)->identity, &module->identity))
+			continue;
+		vec_for_each(kernel_path, &(*kernel)->paths)
+			closeness = MAX(closeness, 1 + shared_depth(*kernel_path, path));
+		if (closeness >= best)
+			nearest = closeness > best ? *kernel : NULL;
+		best = MAX(best, closeness);
+	}
+	return nearest;
+}
+
+static struct error *wrong_kernel(const struct identity *kernel, const struct identity *module)
+{
+	return error_new("built for %s (%s), but -k names %s (%s)",
+	                 module->release ?: "some release", module->arch,
+	                 kernel->release ?: kernel->build_id, kernel->arch);
+}
+
+/* False if it was bound to none. */
+static bool choose_kernels(const build_vec *kernels, const struct build *module,
+                           membership_vec *members)
+{
+	size_t before = members->count;
+
+	vec_for_each(path, &module->paths) {
+		const struct build *kernel = nearest_kernel(kernels, module, *path);
+
+		if (kernel)
+			vec_push(members, (struct membership){ kernel->identity.build_id,
+			                                       module->identity.build_id });
+	}
+	return members->count > before;
+}
+
+static const char *first_path(const struct build *build)
+{
+	const char *first = build->paths.items[0];
+
+	vec_for_each(path, &build->paths)
+		if (strcmp(*path, first) < 0)
+			first = *path;
+	return first;
+}
+
+struct error *bind_modules(struct run *run, const struct build *chosen)
+{
+	AUTO_VEC build_vec kernels = { 0 };
+	AUTO_VEC build_vec unbound = { 0 };
+	AUTO_VEC membership_vec members = { 0 };
+
+	vec_for_each(build, &run->builds)
+		if (chosen ? *build == chosen
+		           : (*build)->identity.kind == IMAGE_KERNEL && (*build)->outcome)
+			vec_push(&kernels, *build);
+	vec_for_each(build, &run->builds)
+		if ((*build)->identity.kind == IMAGE_MODULE && (*build)->paths.count &&
+		    !choose_kernels(&kernels, *build, &members))
+			vec_push(&unbound, *build);
+
+	interrupts_hold();
+	struct error *error =
+		members.count ? cache_bind_modules(run->cache, members.items, members.count) : NULL;
+	interrupts_release();
+	TRY(error);
+
+	vec_for_each(module, &unbound)
+		record_failure(
+			run, first_path(*module),
+			chosen ? wrong_kernel(&chosen->identity, &(*module)->identity)
+			       : cache_check_membership(run->cache, (*module)->identity.build_id));
+	return NULL;
+}

@@ -1,0 +1,85 @@
+/* Workers take turns to read the next member of the packages, and each indexes what it read. */
+#include "ingest/pool.h"
+#include "ingest/run.h"
+#include "input/package.h"
+
+struct feed {
+	struct run *run;
+	const struct text_map *only;
+
+	pthread_mutex_t lock;
+	origin_vec packages;
+	size_t next_package;
+	struct package *open;
+};
+
+static struct origin member_origin(struct run *run, const struct origin *package, const char *name)
+{
+	HOLD(&run->lock);
+
+	return (struct origin){ .shown = arena_printf(run_arena(run), "%s%s", package->shown, name),
+		                .path = arena_printf(run_arena(run), "%s%s", package->path, name),
+		                .package = package };
+}
+
+static bool open_next_package(struct feed *feed)
+{
+	while (!feed->open && feed->next_package < feed->packages.count) {
+		const struct origin *package = &feed->packages.items[feed->next_package++];
+
+		record_failure(feed->run, package->shown,
+		               package_open(package->path, runner_workers(feed->run->runner),
+		                            &feed->open));
+	}
+	return feed->open;
+}
+
+/* False when all packages have ended. */
+static bool next_member(struct feed *feed, struct package_member *member, struct origin *origin)
+{
+	HOLD(&feed->lock);
+
+	while (!feed->run->has_stopped && open_next_package(feed)) {
+		struct error *error = package_next(feed->open, member);
+
+		if (!error && !member->data) {
+			package_close(TAKE(feed->open));
+		} else {
+			*origin = member_origin(feed->run,
+			                        &feed->packages.items[feed->next_package - 1],
+			                        member->name);
+			if (!error &&
+			    (!feed->only || text_map_get(feed->only, origin->path).number))
+				return true;
+			record_failure(feed->run, origin->shown, error);
+		}
+		package_member_free(member);
+	}
+	return false;
+}
+
+static bool take_member(void *context)
+{
+	struct feed *feed = context;
+	CLEANUP(package_member_free) struct package_member member = { 0 };
+	struct origin origin;
+
+	if (!next_member(feed, &member, &origin))
+		return false;
+	record_progress(feed->run, origin.shown);
+	ingest_member(feed->run, &origin, TAKE(member.data), member.size);
+	return true;
+}
+
+void ingest_packages(struct run *run, origin_vec packages, const struct text_map *only)
+{
+	struct feed feed = {
+		.run = run, .only = only, .lock = PTHREAD_MUTEX_INITIALIZER, .packages = packages
+	};
+
+	run->has_few_files = false;
+	run->progress.total = 0;
+	pool_repeat(run->runner, take_member, &feed);
+	if (feed.open)
+		package_close(feed.open);
+}

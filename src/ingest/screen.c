@@ -1,0 +1,43 @@
+/* Why a file is not a kernel or module that can be indexed. */
+#include "ingest/run.h"
+#include "input/boot_image.h"
+
+struct error *refuse_content(const struct input_file *input)
+{
+	CLEANUP(arena_free) struct arena arena = { 0 };
+
+	switch (input->content) {
+	case CONTENT_ELF:
+		return NULL;
+	case CONTENT_BOOT_IMAGE:
+		return boot_image_error(boot_image_release(
+			&arena, (struct bytes){ input->source.memory, input->source.size }));
+	case CONTENT_ARCHIVE:
+		return error_hint(error_new("a package, not a kernel or module"),
+		                  "give it to 'dbgidx add'");
+	default:
+		return error_new(input->source.size ? "not an ELF file" : "empty, not an ELF file");
+	}
+}
+
+struct error *refuse_elf(enum elf_role role, const struct identity *identity)
+{
+	switch (role) {
+	case ROLE_ALTERNATE:
+		return error_new("a dwz alternate file, not a kernel or module");
+	case ROLE_SPLIT:
+		return error_hint(error_new("split DWARF (.dwo) is not supported"),
+		                  "build without CONFIG_DEBUG_INFO_SPLIT");
+	case ROLE_OBJECT:
+		return error_new("an object file, not a kernel or module: it has no .modinfo");
+	case ROLE_PROGRAM:
+		return error_new("a user-space program or library, not a kernel or module");
+	case ROLE_IMAGE:
+		break;
+	}
+	if (!identity->arch)
+		return error_new("unknown architecture");
+	if (!identity->build_id)
+		return error_hint(error_new("no build-id"), "link it with --build-id");
+	return NULL;
+}

@@ -1,0 +1,140 @@
+#include "ingest/writer.h"
+
+#include "base/memory.h"
+#include "ingest/interrupt.h"
+
+enum {
+	/* Large enough to make a commit's syncs cheap, small enough not to keep readers waiting. */
+	BATCH_WEIGHT = 128 << 20,
+	LEAST_WEIGHT = 32 << 10,
+	/* With so much queued, workers wait for the writer, which bounds memory. */
+	QUEUE_WEIGHT = 4 * BATCH_WEIGHT
+};
+
+typedef VEC(struct submission) submission_vec;
+
+/* The run's lock guards it. */
+struct writer {
+	struct run *run;
+	submission_vec queue;
+	uint64_t weight;
+	bool is_storing;
+	pthread_cond_t stored;
+};
+
+struct writer *writer_new(struct run *run)
+{
+	struct writer *writer = xcalloc(1, sizeof(*writer));
+
+	writer->run = run;
+	pthread_cond_init(&writer->stored, NULL);
+	return writer;
+}
+
+void writer_free(struct writer *writer)
+{
+	vec_for_each(submission, &writer->queue)
+		facts_free(submission->facts);
+	vec_free(&writer->queue);
+	pthread_cond_destroy(&writer->stored);
+	free(writer);
+}
+
+void facts_free(struct image_facts *facts)
+{
+	arena_free(&facts->arena);
+	free(facts);
+}
+
+static void record_stored(struct run *run, const struct submission *submission,
+                          const struct addition *addition)
+{
+	static const enum outcome outcomes[] = { [ADDITION_NEW] = OUTCOME_ADDED,
+		                                 [ADDITION_UPGRADED] = OUTCOME_UPGRADED,
+		                                 [ADDITION_KNOWN] = OUTCOME_KNOWN,
+		                                 [ADDITION_VANISHED] = OUTCOME_NONE };
+	struct build *build = submission->build;
+
+	if (addition->outcome == ADDITION_VANISHED)
+		postpone(run, &submission->origin, &submission->offered);
+
+	HOLD(&run->lock);
+	build->outcome = MAX(build->outcome, outcomes[addition->outcome]);
+	if (addition->outcome == ADDITION_VANISHED)
+		memset(build->identity.ranks, 0, sizeof(build->identity.ranks));
+	else
+		vec_push_in(run_arena(run), &build->paths, submission->origin.path);
+	vec_for_each(note, &submission->facts->notes)
+		vec_push_in(run_arena(run), &run->notes,
+		            (struct file_note){ submission->origin.shown,
+		                                arena_strdup(run_arena(run), *note) });
+}
+
+static struct error *store(struct run *run, const submission_vec *batch)
+{
+	AUTO_FREE struct addition *additions = xcalloc(batch->count, sizeof(*additions));
+
+	for (size_t i = 0; i < batch->count; i++) {
+		const struct submission *submission = &batch->items[i];
+
+		additions[i] = (struct addition){
+			.path = submission->origin.path,
+			.facts = submission->facts,
+			.completes = !ranks_cover(submission->facts->identity.ranks,
+			                          submission->offered.ranks) ||
+			             !submission->offered.ranks[PART_SYMBOLS],
+		};
+	}
+	interrupts_hold();
+	struct error *error = cache_store(run->cache, additions, batch->count);
+	interrupts_release();
+	for (size_t i = 0; !error && i < batch->count; i++)
+		record_stored(run, &batch->items[i], &additions[i]);
+	return error;
+}
+
+/* The lock is held, but not while the batch is stored. */
+static void store_queue(struct writer *writer)
+{
+	struct run *run = writer->run;
+	AUTO_VEC submission_vec batch = writer->queue;
+
+	writer->queue = (submission_vec){ 0 };
+	writer->weight = 0;
+	writer->is_storing = true;
+	pthread_cond_broadcast(&writer->stored);
+	pthread_mutex_unlock(&run->lock);
+
+	if (batch.count && !run->has_stopped)
+		record_failure(run, batch.items[0].origin.shown, store(run, &batch));
+	vec_for_each(submission, &batch)
+		facts_free(submission->facts);
+
+	pthread_mutex_lock(&run->lock);
+	writer->is_storing = false;
+	pthread_cond_broadcast(&writer->stored);
+}
+
+void writer_submit(struct writer *writer, struct submission submission)
+{
+	HOLD(&writer->run->lock);
+	uint8_t *ranks = submission.build->identity.ranks;
+
+	/* Whatever leaves these parts out from now on is stored after them. */
+	for (size_t part = 0; part < PART_COUNT; part++)
+		ranks[part] = MAX(ranks[part], submission.facts->identity.ranks[part]);
+	vec_push(&writer->queue, submission);
+	writer->weight += MAX(submission.weight, LEAST_WEIGHT);
+
+	while (writer->is_storing && writer->weight >= QUEUE_WEIGHT)
+		pthread_cond_wait(&writer->stored, &writer->run->lock);
+	while (!writer->is_storing && writer->weight >= BATCH_WEIGHT)
+		store_queue(writer);
+}
+
+void writer_flush(struct writer *writer)
+{
+	HOLD(&writer->run->lock);
+
+	store_queue(writer);
+}
