@@ -1,0 +1,91 @@
+/* dbgidx lines: the source lines that can be probed. */
+#include "cli/commands.h"
+#include "cli/lookup.h"
+
+struct options {
+	struct selection selection;
+	struct sources sources;
+	struct arena *arena;
+};
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	if (key == ARGP_KEY_INIT)
+		state->child_inputs[0] = &options->selection;
+	else if (key == 's' && !*value)
+		usage_error("--source needs a folder");
+	else if (key == 's')
+		vec_push_in(options->arena, &options->sources.folders, value);
+	else
+		return ARGP_ERR_UNKNOWN;
+	return 0;
+}
+
+static const struct argp_option option_table[] = {
+	{ "source", 's', "DIR", 0, "show the text, from this source tree; may be repeated", 0 },
+	{ 0 },
+};
+
+static const struct argp_child children[] = { { .argp = &selection_argp }, { 0 } };
+
+static const struct argp argp = {
+	.options = option_table,
+	.parser = parse_option,
+	.args_doc =
+		"[MOD:]FUNC[@SRC][:RLINE[+COUNT|-RLINE2]]...\n[MOD:]SRC[:LINE[+COUNT|-LINE2]]...",
+	.doc = "Show which lines of a function or a file can be probed.\v"
+	       "A line that has a number can be given to 'dbgidx probe', as FUNC:NUMBER or "
+	       "SRC:NUMBER. In a function, numbers count from its first line, which is 0. Without "
+	       "-s, only the numbers are shown.\n\n"
+	       "Example:\n  dbgidx lines -k 6.12 -s ~/linux vfs_read",
+	.children = children,
+};
+
+static void show(struct lookup *lookup, const char *asked, struct line_listing *listing,
+                 const struct sources *sources)
+{
+	struct error *error =
+		sources->folders.count
+			? line_listing_read_source(listing, sources, target_arena(lookup->target))
+			: NULL;
+
+	if (lookup->json)
+		json_put(lookup->json, NULL, json_line_listing(asked, listing));
+	else
+		print_line_listing(&lookup->out, listing);
+	if (error)
+		lookup_failed(lookup, asked, error);
+}
+
+static void ask(struct lookup *lookup, void *context)
+{
+	const struct options *options = context;
+
+	vec_for_each(text, lookup->operands) {
+		struct line_range range;
+		line_listing_vec listings = { 0 };
+		struct error *error = line_range_parse(*text, options->arena, &range)
+		                              ?: list_lines(lookup->target, &range, &listings);
+
+		if (error)
+			lookup_failed(lookup, *text, error);
+		vec_for_each(listing, &listings)
+			show(lookup, *text, listing, &options->sources);
+	}
+}
+
+static enum exit_status run(int argc, char **argv)
+{
+	CLEANUP(common_options_free) struct common_options common = { 0 };
+	struct options options = { .arena = &common.arena };
+
+	parse_command(&argp, argc, argv, &options, &common);
+	CLEANUP(selection_free) struct selection selection = options.selection;
+	if (!common.operands.count)
+		usage_error("lines needs a function or a source file");
+	return run_lookup(&common, &selection, "listings", ask, &options);
+}
+
+const struct command lines_command = { "lines", "show the source lines that can be probed", run };

@@ -1,0 +1,53 @@
+/* dbgidx sym: where a symbol lives. */
+#include "cli/commands.h"
+#include "cli/lookup.h"
+
+static const struct argp_child children[] = { { .argp = &selection_argp }, { 0 } };
+
+static const struct argp argp = {
+	.args_doc = "[MOD:]NAME...",
+	.doc = "Show where a symbol lives: its module, file, section, range, aliases and clones.\v"
+	       "NAME may be a glob. A function is also found through its clones, and if it is only "
+	       "inlined. A range is of link-time addresses in the kernel, and of offsets in the "
+	       "section in a module.\n\n"
+	       "Example:\n  dbgidx sym -k 6.12 finish_task_switch 'dm_mod:dev_*'",
+	.children = children,
+};
+
+static void ask(struct lookup *lookup, void *context)
+{
+	size_t start = lookup->out.size;
+
+	(void)context;
+	lookup->near.with_data = true;
+	vec_for_each(name, lookup->operands) {
+		symbol_info_vec found;
+		struct error *error =
+			find_symbol_info(lookup->target, &lookup->near, *name, &found);
+
+		if (error)
+			lookup_failed(lookup, *name, error);
+		vec_for_each(info, &found) {
+			if (lookup->json) {
+				json_put(lookup->json, NULL, json_symbol_info(*name, info));
+				continue;
+			}
+			if (lookup->out.size > start)
+				buffer_put_u8(&lookup->out, '\n');
+			print_symbol_info(&lookup->out, info);
+		}
+	}
+}
+
+static enum exit_status run(int argc, char **argv)
+{
+	CLEANUP(common_options_free) struct common_options common = { 0 };
+	CLEANUP(selection_free) struct selection selection = { 0 };
+
+	parse_command(&argp, argc, argv, &selection, &common);
+	if (!common.operands.count)
+		usage_error("sym needs a name");
+	return run_lookup(&common, &selection, "symbols", ask, NULL);
+}
+
+const struct command sym_command = { "sym", "show where a symbol lives", run };
