@@ -1,0 +1,209 @@
+/* dbgidx probe: specs to definitions, for one kernel or many. */
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/probe_options.h"
+#include "cli/spec_input.h"
+#include "output/formats.h"
+#include "output/kprobe.h"
+
+struct run {
+	struct probe_options options;
+	struct spec_input input;
+	struct session session;
+	kernel_plan_vec kernels;
+	struct buffer output;
+	text_vec format_notes;
+	struct error *format_error;
+	struct buffer label;
+};
+
+static void run_free(struct run *run)
+{
+	error_free(run->format_error);
+	buffer_free(&run->label);
+	buffer_free(&run->output);
+	vec_free(&run->kernels);
+	session_close(&run->session);
+	spec_input_free(&run->input);
+	probe_options_free(&run->options);
+}
+
+/* In the order of the command line. */
+static void read_specs(struct run *run)
+{
+	const text_vec *operands = &run->options.common.operands;
+	size_t next = 0;
+
+	vec_for_each(file, &run->options.files) {
+		while (next < file->position)
+			add_spec_operand(&run->input, operands->items[next++]);
+		add_spec_file(&run->input, file->path);
+	}
+	while (next < operands->count)
+		add_spec_operand(&run->input, operands->items[next++]);
+}
+
+/* Bare lines do not say which kernel they are for, and load on the wrong one without a word. */
+static struct error *settle_format(struct run *run)
+{
+	enum format *format = &run->options.format;
+	size_t kernels = run->session.targets.count;
+
+	if (*format == FORMAT_DEFAULT)
+		*format = run->session.several && isatty(STDOUT_FILENO) ? FORMAT_MATRIX
+		                                                        : FORMAT_KPROBE;
+	if (kernels > 1 && (*format == FORMAT_KPROBE || *format == FORMAT_BOOTCONFIG))
+		return error_hint(
+			error_usage("the %s format is for one kernel, and %zu were chosen",
+		                    *format == FORMAT_KPROBE ? "kprobe" : "bootconfig", kernels),
+			"choose one with -k, or use --format script, json or matrix");
+	return NULL;
+}
+
+static void plan_kernel(struct run *run, struct target *target)
+{
+	const struct plan_options *options = &run->options.plan;
+	struct kernel_plan *kernel = vec_push(
+		&run->kernels, { .plan = plan_probes(target, &run->input.specs, options) });
+
+	if (run->options.format != FORMAT_SCRIPT)
+		return;
+
+	image_vec shadowed = target_shadowed_modules(target);
+	vec_for_each(module, &shadowed)
+		vec_push_in(target_arena(target), &kernel->variants,
+		            { *module, plan_probes(target_with_module(target, *module),
+		                                   &run->input.specs, options) });
+}
+
+static void format_plans(struct run *run)
+{
+	const struct plan *first = run->kernels.items[0].plan;
+
+	switch (run->options.format) {
+	case FORMAT_JSON:
+		format_json(&run->output, &run->kernels);
+		break;
+	case FORMAT_SCRIPT:
+		run->format_error =
+			format_script(&run->output, &run->kernels, run->options.plan.time);
+		break;
+	case FORMAT_BOOTCONFIG:
+		run->format_error = format_bootconfig(&run->output, first, &run->format_notes);
+		break;
+	case FORMAT_MATRIX:
+		format_matrix(&run->output, &run->kernels,
+		              isatty(STDOUT_FILENO) && !getenv("NO_COLOR"));
+		break;
+	default:
+		format_kprobe(&run->output, first);
+	}
+}
+
+/* Starts the label of a message with the kernel, if there is more than one. */
+static void start_label(struct run *run, const struct plan *plan)
+{
+	struct target *target = plan->kernel->target;
+
+	run->label.size = 0;
+	if (run->kernels.count > 1)
+		buffer_printf(&run->label, "%s (%s): ", target_release(target),
+		              target_arch(target)->name);
+}
+
+static void tell_of_spec(struct run *run, const struct plan *plan, size_t index)
+{
+	const struct planned_spec *planned = &plan->specs.items[index];
+
+	/* A syntax error was reported as it was read, once for all kernels. */
+	if (planned->is_repeat || planned->spec->syntax_error ||
+	    (!planned->error && !planned->notes.count))
+		return;
+	start_label(run, plan);
+	append_spec_label(&run->label, &run->input, index);
+
+	const char *label = buffer_text(&run->label);
+	if (planned->error && !spec_failed(planned, run->options.strict)) {
+		note("%s: passed over: %s", label, planned->error);
+	} else if (planned->error) {
+		struct error *error = error_new("%s: %s", label, planned->error);
+		report(planned->hint ? error_hint(error, "%s", planned->hint) : error);
+	}
+	vec_for_each(text, &planned->notes)
+		note("%s: %s", label, *text);
+}
+
+static enum exit_status tell_of_plan(struct run *run, const struct plan *plan)
+{
+	enum exit_status status = EXIT_DONE;
+
+	start_label(run, plan);
+	vec_for_each(text, &plan->notes)
+		note("%s%s", buffer_text(&run->label), *text);
+	for (size_t i = 0; i < plan->specs.count; i++) {
+		tell_of_spec(run, plan, i);
+		if (spec_failed(&plan->specs.items[i], run->options.strict))
+			status = EXIT_INCOMPLETE;
+	}
+	return status;
+}
+
+static void warn_of_file_lines(struct run *run)
+{
+	for (size_t i = 0; i < run->input.specs.count; i++) {
+		const struct spec *spec = &run->input.specs.items[i];
+
+		if (spec->point != POINT_LINE || spec->functions.count)
+			continue;
+		run->label.size = 0;
+		append_spec_label(&run->label, &run->input, i);
+		note("%s: warning: line %u may be another statement on each kernel",
+		     buffer_text(&run->label), spec->number);
+	}
+}
+
+static enum exit_status tell_of_run(struct run *run)
+{
+	enum exit_status status = report(TAKE(run->format_error));
+
+	vec_for_each(text, &run->format_notes)
+		note("%s", *text);
+	if (run->kernels.count > 1)
+		warn_of_file_lines(run);
+	vec_for_each(kernel, &run->kernels) {
+		enum exit_status own = tell_of_plan(run, kernel->plan);
+		status = MAX(status, own);
+	}
+	return MAX(status, run->input.status);
+}
+
+static struct error *answer(struct run *run)
+{
+	TRY(session_open(&run->session, &run->options.common, &run->options.selection));
+	TRY(settle_format(run));
+	vec_for_each(target, &run->session.targets)
+		plan_kernel(run, *target);
+	format_plans(run);
+	return session_finish(&run->session);
+}
+
+static enum exit_status run_probe(int argc, char **argv)
+{
+	CLEANUP(run_free) struct run run = { 0 };
+
+	parse_probe_options(argc, argv, &run.options);
+	if (run.options.delegate)
+		return run_delegate(&run.options);
+	read_specs(&run);
+	if (!run.input.specs.count && run.input.status != EXIT_DONE)
+		return run.input.status;
+
+	struct error *error = answer(&run);
+	if (error)
+		return report(error);
+	write_output(&run.output);
+	return tell_of_run(&run);
+}
+
+const struct command probe_command = { "probe", "print kprobe definitions", run_probe };

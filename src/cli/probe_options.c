@@ -1,0 +1,264 @@
+#include "cli/probe_options.h"
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "probe/event_name.h"
+
+enum {
+	OPTION_GROUP = 0x100,
+	OPTION_SPLIT,
+	OPTION_NO_INLINES,
+	OPTION_WITHIN,
+	OPTION_STRICT,
+	OPTION_FORCE,
+	OPTION_BEFORE_LOAD,
+	OPTION_MAX_SITES,
+	OPTION_FORMAT,
+	OPTION_VMLINUX,
+	OPTION_RANGE,
+	OPTION_EXTERNS,
+};
+
+static const struct argp_option option_table[] = {
+	{ NULL, 0, NULL, 0, "Sites:", 1 },
+	{ "file", 'f', "FILE", 0, "read one spec a line; - is standard input, # starts a comment",
+	  0 },
+	{ "no-inlines", OPTION_NO_INLINES, NULL, 0, "keep to out-of-line bodies", 0 },
+	{ "within", OPTION_WITHIN, "FUNC", 0, "keep to the copies inlined into FUNC, a glob", 0 },
+	{ "max-sites", OPTION_MAX_SITES, "N", 0, "refuse a spec that gives more than N lines", 0 },
+	{ "max-probes", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
+	{ "source", 's', "DIR", 0, "find source files for ;PATTERN under DIR", 0 },
+	{ "before-load", OPTION_BEFORE_LOAD, NULL, 0,
+	  "the lines are added before insmod: keep a module's init code", 0 },
+	{ "force", OPTION_FORCE, NULL, 0, "also print the lines that the kernel would refuse", 0 },
+	{ "strict", OPTION_STRICT, NULL, 0, "exit 1 if a site or an argument is lost", 0 },
+	{ NULL, 0, NULL, 0, "Output:", 2 },
+	{ "format", OPTION_FORMAT, "FORMAT", 0,
+	  "kprobe (default), json, script, bootconfig or matrix", 0 },
+	{ "group", OPTION_GROUP, "GROUP", 0, "the events' group (default: probe)", 0 },
+	{ "split", OPTION_SPLIT, NULL, 0, "give each site an event of its own", 0 },
+	{ NULL, 0, NULL, 0, "As perf probe spells them:", 3 },
+	{ "definition", 'D', "SPEC", OPTION_ARG_OPTIONAL, "the same as SPEC alone", 0 },
+	{ "add", 'a', NULL, OPTION_ALIAS, NULL, 0 },
+	{ "funcs", 'F', "GLOB", OPTION_ARG_OPTIONAL, "run 'dbgidx funcs'", 0 },
+	{ "line", 'L', "LINES", OPTION_ARG_OPTIONAL, "run 'dbgidx lines'", 0 },
+	{ "vars", 'V', "SPEC", OPTION_ARG_OPTIONAL, "run 'dbgidx vars'", 0 },
+	{ "range", OPTION_RANGE, NULL, 0, "with -V: show where each variable can be read", 0 },
+	{ "externs", OPTION_EXTERNS, NULL, 0, "with -V: show globals too", 0 },
+	{ "vmlinux", OPTION_VMLINUX, "FILE", 0, "the same as -k with a path", 0 },
+	{ 0 },
+};
+
+static const char help_text[] =
+	"Print kprobe definitions that the kernel will accept, for every copy of a function.\v"
+	"A SPEC is one word for the shell:\n"
+	"  [?][[GROUP:]EVENT=][MOD:]FUNC[|FUNC...][@SRC][POINT] [ARG...]\n"
+	"  [?][[GROUP:]EVENT=][MOD:]SRC:LINE|SRC;PATTERN [ARG...]\n"
+	"POINT is :RLINE, +OFFSET, %return or ;PATTERN. FUNC may be a glob. A|B takes the first "
+        "that "
+	"the kernel has, and ? makes a spec optional. Sites that the kernel would refuse are left "
+	"out, and counted on standard error.\n\n"
+	"Examples:\n"
+	"  dbgidx probe -k 6.1 'vfs_read count file->f_inode->i_ino'\n"
+	"  dbgidx probe -m e1000e e1000e_up 'e1000e_down%return'\n"
+	"  dbgidx probe --all-kernels -f probes.txt --format script";
+
+static enum format format_named(const char *name)
+{
+	static const char *const names[FORMAT_COUNT] = {
+		[FORMAT_KPROBE] = "kprobe", [FORMAT_JSON] = "json",
+		[FORMAT_SCRIPT] = "script", [FORMAT_BOOTCONFIG] = "bootconfig",
+		[FORMAT_MATRIX] = "matrix",
+	};
+
+	for (enum format format = FORMAT_KPROBE; format < FORMAT_COUNT; format++)
+		if (text_equal(name, names[format]))
+			return format;
+	usage_error("no format '%s': there are kprobe, json, script, bootconfig and matrix", name);
+}
+
+static const char *group_named(const char *name)
+{
+	struct error *error = check_group_name(name);
+
+	if (error) {
+		report(error_wrap(error, "--group"));
+		exit(EXIT_UNUSABLE);
+	}
+	return name;
+}
+
+static void add_operand(struct probe_options *options, const char *value)
+{
+	if (value)
+		vec_push_in(&options->common.arena, &options->common.operands, value);
+}
+
+static void set_delegate(struct probe_options *options, const struct command *command,
+                         const char *value)
+{
+	if (options->delegate && options->delegate != command)
+		usage_error("only one of -F, -L and -V can be given");
+	options->delegate = command;
+	add_operand(options, value);
+}
+
+/* A separate word after -D, -F, -L or -V arrives as an operand, which means the same. */
+static error_t parse_perf_option(int key, char *value, struct probe_options *options)
+{
+	struct arena *arena = &options->common.arena;
+
+	switch (key) {
+	case 'D':
+	case 'a':
+		add_operand(options, value);
+		return 0;
+	case 'F':
+		set_delegate(options, &funcs_command, value);
+		return 0;
+	case 'L':
+		set_delegate(options, &lines_command, value);
+		return 0;
+	case 'V':
+		set_delegate(options, &vars_command, value);
+		return 0;
+	case OPTION_RANGE:
+	case OPTION_EXTERNS:
+		vec_push_in(arena, &options->delegated_options,
+		            key == OPTION_RANGE ? "--range" : "--externs");
+		return 0;
+	case OPTION_VMLINUX:
+		vec_push(&options->selection.kernels,
+		         strchr(value, '/') ? value : arena_printf(arena, "./%s", value));
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct probe_options *options = state->input;
+	struct arena *arena = &options->common.arena;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &options->selection;
+		return 0;
+	case 'f':
+		vec_push_in(arena, &options->files, { value, options->common.operands.count });
+		return 0;
+	case 's':
+		vec_push_in(arena, &options->plan.sources.folders, value);
+		return 0;
+	case OPTION_GROUP:
+		options->plan.group = group_named(value);
+		return 0;
+	case OPTION_SPLIT:
+		options->plan.split = true;
+		return 0;
+	case OPTION_NO_INLINES:
+		options->plan.no_inlines = true;
+		return 0;
+	case OPTION_WITHIN:
+		options->plan.within = value;
+		return 0;
+	case OPTION_STRICT:
+		options->strict = true;
+		return 0;
+	case OPTION_FORCE:
+		options->plan.force = true;
+		return 0;
+	case OPTION_BEFORE_LOAD:
+		options->plan.time = BEFORE_LOAD;
+		return 0;
+	case OPTION_MAX_SITES:
+		options->plan.max_sites = number_option("--max-sites", value, 1, UINT32_MAX);
+		return 0;
+	case OPTION_FORMAT:
+		options->format = format_named(value);
+		return 0;
+	default:
+		return parse_perf_option(key, value, options);
+	}
+}
+
+static void check_options(struct probe_options *options)
+{
+	if (options->common.json && options->format != FORMAT_DEFAULT &&
+	    options->format != FORMAT_JSON)
+		usage_error("--json and --format ask for different formats");
+	if (options->common.json)
+		options->format = FORMAT_JSON;
+	if (options->plan.within && options->plan.no_inlines)
+		usage_error("--within keeps to inlined copies, which --no-inlines leaves out");
+	if (options->plan.within && !*options->plan.within)
+		usage_error("--within needs a function's name");
+	if (options->format == FORMAT_BOOTCONFIG)
+		options->plan.time = AT_BOOT_TIME;
+	if (options->delegate && options->files.count)
+		usage_error("-f cannot be given with -F, -L or -V");
+	if (options->delegate)
+		return;
+	if (options->delegated_options.count)
+		usage_error("%s needs -V", options->delegated_options.items[0]);
+	if (!options->common.operands.count && !options->files.count)
+		usage_error("no spec given");
+}
+
+void parse_probe_options(int argc, char **argv, struct probe_options *options)
+{
+	const struct argp_child children[] = { { .argp = &selection_argp }, { 0 } };
+	const struct argp argp = { .options = option_table,
+		                   .parser = parse_option,
+		                   .args_doc = "SPEC...",
+		                   .doc = help_text,
+		                   .children = children };
+
+	parse_command(&argp, argc, argv, options, &options->common);
+	check_options(options);
+}
+
+void probe_options_free(struct probe_options *options)
+{
+	selection_free(&options->selection);
+	common_options_free(&options->common);
+}
+
+static void pass_option(text_vec *words, const char *option, const char *value)
+{
+	vec_push(words, option);
+	if (value)
+		vec_push(words, value);
+}
+
+enum exit_status run_delegate(struct probe_options *options)
+{
+	AUTO_VEC text_vec words = { 0 };
+
+	vec_push(&words,
+	         arena_printf(&options->common.arena, "dbgidx %s", options->delegate->name));
+	pass_option(&words, "--cache", options->common.cache);
+	vec_for_each(kernel, &options->selection.kernels)
+		pass_option(&words, "-k", *kernel);
+	vec_for_each(module, &options->selection.modules)
+		pass_option(&words, "-m", *module);
+	vec_for_each(option, &options->delegated_options)
+		pass_option(&words, *option, NULL);
+	if (options->delegate != &funcs_command)
+		vec_for_each(folder, &options->plan.sources.folders)
+			pass_option(&words, "-s", *folder);
+	if (options->selection.all_kernels)
+		pass_option(&words, "--all-kernels", NULL);
+	if (options->format == FORMAT_JSON)
+		pass_option(&words, "--json", NULL);
+	if (options->plan.no_inlines)
+		pass_option(&words, "--no-inlines", NULL);
+	if (options->plan.within)
+		pass_option(&words, "--within", options->plan.within);
+	vec_push(&words, "--");
+	vec_for_each(operand, &options->common.operands)
+		vec_push(&words, *operand);
+	vec_push(&words, NULL);
+	return options->delegate->run((int)words.count - 1, (char **)words.items);
+}

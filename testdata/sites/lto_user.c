@@ -1,0 +1,6 @@
+int api(int x);
+
+int lto_user(int x)
+{
+	return api(x + 2) * 5;
+}
