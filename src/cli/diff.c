@@ -1,0 +1,220 @@
+/* dbgidx diff: what a kernel upgrade does to a list of specs. */
+#include "probe/diff.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/session.h"
+#include "output/json.h"
+
+enum {
+	OPTION_NO_INLINES = 0x100,
+	OPTION_WITHIN,
+	OPTION_BEFORE_LOAD
+};
+
+struct diff_options {
+	struct arena *arena;
+	text_vec files;
+	text_vec modules;
+	struct plan_options plan;
+};
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct diff_options *options = state->input;
+
+	switch (key) {
+	case 'f':
+		vec_push_in(options->arena, &options->files, value);
+		return 0;
+	case 'm':
+		vec_push_in(options->arena, &options->modules, value);
+		return 0;
+	case 's':
+		vec_push_in(options->arena, &options->plan.sources.folders, value);
+		return 0;
+	case OPTION_NO_INLINES:
+		options->plan.no_inlines = true;
+		return 0;
+	case OPTION_WITHIN:
+		options->plan.within = value;
+		return 0;
+	case OPTION_BEFORE_LOAD:
+		options->plan.time = BEFORE_LOAD;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp diff_argp = {
+	.options =
+		(const struct argp_option[]){
+			{ "file", 'f', "FILE", 0,
+	                  "read specs from FILE, one a line (- is standard input)", 0 },
+			{ "module", 'm', "MODULE", 0, "look only in this module of both kernels",
+	                  0 },
+			{ "source", 's', "DIR", 0, "where the source is, for patterns", 0 },
+			{ "no-inlines", OPTION_NO_INLINES, NULL, 0, "keep to out-of-line bodies",
+	                  0 },
+			{ "within", OPTION_WITHIN, "FUNC", 0,
+	                  "keep to the copies that are inlined into FUNC", 0 },
+			{ "before-load", OPTION_BEFORE_LOAD, NULL, 0,
+	                  "count the init code of modules", 0 },
+			{ 0 },
+		},
+	.parser = parse_option,
+	.args_doc = "OLD NEW [SPEC...]",
+	.doc = "Tell what changes for these specs between the kernels OLD and NEW, each given as "
+	       "for -k.\v"
+	       "Each row has four tab-separated fields: lost or changed, the spec, the kind of "
+	       "change, "
+	       "and its details. Offsets that merely moved are not listed. The exit status is 1 if "
+	       "something that worked is lost.\n\n"
+	       "Example:\n"
+	       "  dbgidx diff 6.1 6.12 -f probes.txt",
+};
+
+/* A spec that does not parse is reported, and the rest are still compared. */
+static struct error *read_specs(struct common_options *common, const struct diff_options *options,
+                                spec_vec *specs, enum exit_status *status)
+{
+	input_line_vec lines = { 0 };
+
+	for (size_t i = 2; i < common->operands.count; i++)
+		vec_push_in(&common->arena, &lines, { .text = common->operands.items[i] });
+	vec_for_each(path, &options->files)
+		TRY(read_input_lines(*path, &common->arena, &lines));
+	vec_for_each(line, &lines) {
+		struct spec spec;
+		struct error *error = spec_parse(line->text, &common->arena, &spec);
+		if (error)
+			*status = report(error);
+		else
+			vec_push_in(&common->arena, specs, spec);
+	}
+	return NULL;
+}
+
+static struct error *open_kernel(struct session *session, const struct common_options *common,
+                                 const struct diff_options *options, size_t operand)
+{
+	const char **name = &common->operands.items[operand];
+	struct selection selection = { .kernels = { .items = name, .count = 1 },
+		                       .modules = options->modules };
+
+	TRY(session_open(session, common, &selection));
+	if (session->targets.count > 1)
+		return error_hint(
+			error_usage("%s selects %zu kernels, and diff takes one on each side",
+		                    *name, session->targets.count),
+			"'dbgidx list' shows them");
+	return NULL;
+}
+
+static void put_change(struct buffer *out, const struct spec *spec, const struct change *change)
+{
+	const char *subjects[] = { change->function, change->argument };
+
+	buffer_append_text(out, change->is_loss ? "lost\t" : "changed\t");
+	append_printable(out, spec->text);
+	buffer_printf(out, "\t%s\t", change_name(change->kind));
+	for (size_t i = 0; i < ARRAY_SIZE(subjects); i++) {
+		if (subjects[i]) {
+			append_printable(out, subjects[i]);
+			buffer_append_text(out, ": ");
+		}
+	}
+	append_printable(out, change->detail);
+	buffer_put_u8(out, '\n');
+}
+
+/* A spec that works on neither kernel is no change, but may be a typing mistake. */
+static void put_rows(struct buffer *out, const spec_diff_vec *diffs)
+{
+	vec_for_each(diff, diffs) {
+		vec_for_each(change, &diff->changes) {
+			if (change->kind != CHANGE_ABSENT)
+				put_change(out, diff->spec, change);
+			else if (!diff->spec->is_optional)
+				note("%s: %s", diff->spec->text, change->detail);
+		}
+	}
+}
+
+static json_t *diff_json(const struct spec_diff *diff)
+{
+	json_t *changes = json_array();
+
+	vec_for_each(change, &diff->changes)
+		json_array_append_new(changes,
+		                      json_pack("{s:s, s:b, s:o, s:o, s:o}", "kind",
+		                                change_name(change->kind), "lost", change->is_loss,
+		                                "function", json_text(change->function), "argument",
+		                                json_text(change->argument), "detail",
+		                                json_text(change->detail)));
+	return json_pack("{s:o, s:b, s:I, s:I, s:o}", "spec", json_text(diff->spec->text), "lost",
+	                 diff_has_loss(diff), "old_sites", (json_int_t)diff->sites_before,
+	                 "new_sites", (json_int_t)diff->sites_after, "changes", changes);
+}
+
+static void put_json(struct buffer *out, struct target *before, struct target *after,
+                     const spec_diff_vec *diffs)
+{
+	struct json_stream stream = { .out = out };
+
+	json_open_object(
+		&stream, NULL,
+		json_pack("{s:o, s:o}", "old", json_kernel(before), "new", json_kernel(after)));
+	json_open_array(&stream, "probes");
+	vec_for_each(diff, diffs)
+		json_put(&stream, NULL, diff_json(diff));
+	json_close(&stream);
+	json_close(&stream);
+}
+
+static struct error *compare_kernels(struct common_options *common,
+                                     const struct diff_options *options, enum exit_status *status)
+{
+	CLEANUP(session_close) struct session before = { 0 };
+	CLEANUP(session_close) struct session after = { 0 };
+	CLEANUP(buffer_free) struct buffer out = { 0 };
+	spec_vec specs = { 0 };
+
+	TRY(read_specs(common, options, &specs, status));
+	TRY(open_kernel(&before, common, options, 0));
+	TRY(open_kernel(&after, common, options, 1));
+
+	spec_diff_vec diffs = diff_specs(before.targets.items[0], after.targets.items[0], &specs,
+	                                 &options->plan, &common->arena);
+	TRY(session_finish(&before));
+	TRY(session_finish(&after));
+	if (common->json)
+		put_json(&out, before.targets.items[0], after.targets.items[0], &diffs);
+	else
+		put_rows(&out, &diffs);
+	write_output(&out);
+	vec_for_each(diff, &diffs)
+		if (diff_has_loss(diff))
+			*status = EXIT_INCOMPLETE;
+	return NULL;
+}
+
+static enum exit_status run_diff(int argc, char **argv)
+{
+	CLEANUP(common_options_free) struct common_options common = { 0 };
+	struct diff_options options = { .arena = &common.arena };
+	enum exit_status status = EXIT_DONE;
+
+	parse_command(&diff_argp, argc, argv, &options, &common);
+	if (common.operands.count < 2)
+		usage_error("diff needs two kernels");
+	if (common.operands.count == 2 && !options.files.count)
+		usage_error("diff needs specs, or -f FILE");
+
+	enum exit_status failure = report(compare_kernels(&common, &options, &status));
+	return MAX(status, failure);
+}
+
+const struct command diff_command = { "diff",
+	                              "tell what changes for some specs between two kernels",
+	                              run_diff };
