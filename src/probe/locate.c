@@ -71,8 +71,8 @@ static bool is_premature(const struct vantage *vantage, const struct variable *v
 		uses_frame |= is_in_own_frame(vantage->kernel->arch, &location->pieces[i]);
 		is_in_memory |= location->pieces[i].in_memory;
 	}
-	if (is_loose && vantage->site->is_entry && !variable->is_parameter)
-		return true;
+	if (vantage->site->is_entry && !variable->is_parameter)
+		return is_loose || (uses_frame && is_in_memory);
 	if (!uses_frame)
 		return false;
 	if (is_loose && is_in_memory && vantage->site->is_entry && !built_by_clang(vantage))
