@@ -2,10 +2,20 @@
 #include "cli/commands.h"
 #include "cli/lookup.h"
 
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	(void)value;
+	if (key != ARGP_KEY_INIT)
+		return ARGP_ERR_UNKNOWN;
+	state->child_inputs[0] = state->input;
+	return 0;
+}
+
 static const struct argp_child children[] = { { .argp = &selection_argp }, { 0 } };
 
 static const struct argp argp = {
-	.args_doc = "[MOD:]NAME...",
+	.parser = parse_option,
+.args_doc = "[MOD:]NAME...",
 	.doc = "Show where a symbol lives: its module, file, section, range, aliases and clones.\v"
 	       "NAME may be a glob. A function is also found through its clones, and if it is only "
 	       "inlined. A range is of link-time addresses in the kernel, and of offsets in the "
