@@ -188,10 +188,12 @@ static void find_functions(struct search *search)
 	function_hit_vec hits =
 		target_functions(search->target, search->only, search->match, search->name);
 
+	/* The assembler describes every symbol as a function, padding and pieces too. */
 	vec_for_each(hit, &hits)
-		add(search, (struct named_function){ .image = hit->image,
-		                                     .found_as = hit->row.function.name,
-		                                     .function = hit });
+		if (symbol_role(hit->row.function.name) == ROLE_PLAIN)
+			add(search, (struct named_function){ .image = hit->image,
+			                                     .found_as = hit->row.function.name,
+			                                     .function = hit });
 }
 
 static bool name_matches(const struct search *search, const char *name)
