@@ -1,0 +1,99 @@
+"""Random probe definitions for one kernel: from dbgidx, from perf, and made up."""
+
+import json
+import os
+import random
+import re
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .modules import BootError
+
+NAMES_PER_QUERY = 10_000
+
+
+@dataclass(frozen=True)
+class Site:
+    definition: str
+    place: str  # as boot-check prints it
+    refused: str | None
+    unmoved: str | None  # the definition that it had, if it was rescued
+
+
+@dataclass
+class Dbgidx:
+    binary: Path
+    cache: Path
+
+    def run(self, command: str, *arguments: str, lines: list[str] | None = None) -> str:
+        done = subprocess.run(
+            [self.binary, command, "--cache", self.cache, *arguments],
+            input="".join(f"{line}\n" for line in lines or []),
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode not in (0, 1):
+            raise BootError(f"dbgidx {command} failed:\n{done.stderr[-3000:]}")
+        return done.stdout
+
+    def function_names(self) -> list[str]:
+        """Inlined and refused ones too."""
+        return sorted(set(self.run("funcs", "--all").split()))
+
+    def sites(self, names: list[str]) -> Iterator[Site]:
+        for first in range(0, len(names), NAMES_PER_QUERY):
+            specs = names[first : first + NAMES_PER_QUERY]
+            answer = json.loads(self.run("probe", "--json", "-f", "-", lines=specs))
+            for probe in answer["kernels"][0]["probes"]:
+                for site in probe["sites"]:
+                    if not site["definition"]:
+                        continue
+                    place = f"{site['symbol']}+{site['offset']:#x} {site['module'] or ''}"
+                    moved_by = site["offset"] - site.get("moved_from", site["offset"])
+                    unmoved = shifted(site["definition"], -moved_by) if moved_by else None
+                    yield Site(site["definition"], place.strip(), site["refused"], unmoved)
+
+    def check(self, lines: list[str]) -> list[tuple[bool, str]]:
+        """For each line on its own: whether it is accepted, and the place or the reason."""
+        apart = [re.sub(r"^(.):\S+", rf"\1:check/e{n}", line) for n, line in enumerate(lines)]
+        rows = [row.split("\t") for row in self.run("check", "-", lines=apart).splitlines()]
+        return [(row[0] == "ok", row[2]) for row in rows]
+
+
+def shifted(definition: str, by: int) -> str:
+    return re.sub(r"\+(\d+)$", lambda offset: f"+{int(offset[1]) + by}", definition)
+
+
+def functions_of(file: Path) -> list[tuple[str, int]]:
+    """Names and sizes, from nm."""
+    listing = subprocess.run(["nm", "-S", file], capture_output=True, text=True, check=True).stdout
+    rows = re.findall(r"^\w+ (\w+) [tTW] ([\w.]+)$", listing, re.MULTILINE)
+    return [(name, int(size, 16)) for size, name in rows if not name.startswith("__pfx_")]
+
+
+def offset_lines(images: dict[str, Path], count: int, chance: random.Random) -> list[str]:
+    """SYM+OFF anywhere in a function. Half are aligned, or arm64 would refuse most at a glance."""
+    functions = [
+        (f"{module}:{name}" if module else name, size)
+        for module, file in images.items()
+        for name, size in functions_of(file)
+        if size
+    ]
+    lines = []
+    for number, (name, size) in enumerate(chance.choices(functions, k=count)):
+        offset = chance.randrange(0, size, chance.choice((1, 4)))
+        lines.append(f"{'r' if number % 20 == 0 else 'p'}:offset/e{number} {name}+{offset}")
+    return lines
+
+
+def perf_lines(vmlinux: Path, names: list[str], work: Path) -> list[str]:
+    """What perf would write. It is kept away from this machine's own tracing files."""
+    environment = os.environ | {"TRACEFS_PATH": str(work), "DEBUGFS_PATH": str(work)}
+    lines = []
+    for name in names:
+        command = ["perf", "probe", "-k", str(vmlinux), "-D", name]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        lines += [line for line in done.stdout.splitlines() if line.startswith("p:")]
+    return lines

@@ -1,0 +1,98 @@
+"""Compares dbgidx's verdicts on a sample with those of the booted kernel."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from .guest import Guest
+from .modules import BootError
+from .sample import Dbgidx, Site
+
+PATCHED = "patched-at-boot"
+RESCUABLE = ("jump-label", "static-call")
+
+
+@dataclass
+class Share:
+    """So many of so many."""
+
+    count: int = 0
+    total: int = 0
+
+    def add(self, counts: bool) -> None:
+        self.count += counts
+        self.total += 1
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.count / self.total if self.total else 0.0
+
+    def __str__(self) -> str:
+        return f"{self.percent:.2f}% of {self.total:,}" if self.total else "-"
+
+
+@dataclass
+class Trial:
+    """Each guest is the same kernel on another CPU, or with other mitigations."""
+
+    dbgidx: Dbgidx
+    guests: list[Guest]
+    findings: list[str] = field(default_factory=list)
+    reasons: Counter[str] = field(default_factory=Counter)
+    failed: Share = field(default_factory=Share)
+    needless: Share = field(default_factory=Share)
+    patched: Share = field(default_factory=Share)
+    rescued: Share = field(default_factory=Share)
+
+    def answers(self, lines: list[str]) -> list[list[tuple[bool, str]]]:
+        """For each line and each guest: whether it is accepted, and the place or the reason."""
+        by_guest = []
+        for guest in self.guests:
+            rows = [row.split("\t") for row in guest.ask(lines)]
+            if [row[1] for row in rows] != lines:
+                raise BootError(f"the guest did not answer each line: {rows[:3]}")
+            by_guest.append([(row[0] == "ok", row[2]) for row in rows])
+        return [list(answers) for answers in zip(*by_guest, strict=True)]
+
+    def load_sites(self, sites: list[Site]) -> None:
+        printed = [site.definition for site in sites if not site.refused]
+        clashing = {
+            row.split("\t")[1]
+            for guest in self.guests
+            for row in guest.ask(printed, alone=False, together=True)
+        }
+        lines = [site.definition for site in sites]
+        for site, answers in zip(sites, self.answers(lines), strict=True):
+            is_accepted = any(accepted for accepted, _ in answers)
+            is_needless = site.refused not in (None, PATCHED) and is_accepted
+            has_failed = False
+            self.needless.add(is_needless)
+            self.patched.add(site.refused == PATCHED)
+            if site.refused:
+                self.reasons[site.refused] += 1
+            else:
+                has_failed = site.definition in clashing or set(answers) != {(True, site.place)}
+                self.failed.add(has_failed)
+            if has_failed or is_needless:
+                self.findings.append(f"{site.definition}: {site.refused or site.place}: {answers}")
+
+    def count_rescues(self, sites: list[Site]) -> None:
+        for site in sites:
+            if site.refused in RESCUABLE:
+                self.rescued.add(False)
+        for _, reason in self.dbgidx.check([site.unmoved for site in sites if site.unmoved]):
+            if reason.startswith(RESCUABLE):
+                self.rescued.add(True)
+
+    def agreement(self, lines: list[str]) -> Share:
+        """`check` agrees on a line only if every guest gives its verdict, and its place."""
+        share = Share()
+        if not lines:
+            return share
+        for line, ours, answers in zip(
+            lines, self.dbgidx.check(lines), self.answers(lines), strict=True
+        ):
+            agrees = all(theirs == ours or not (theirs[0] or ours[0]) for theirs in answers)
+            share.add(agrees)
+            if not agrees:
+                self.findings.append(f"{line}: check says {ours[1]}: {answers}")
+        return share
