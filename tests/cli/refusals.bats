@@ -1,0 +1,213 @@
+#!/usr/bin/env bats
+# Each rule for a place, on the assembly in testdata/refusals/, whose comments give the offsets.
+load ../lib
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	fixture_kernel x86 refusals/x86_64.S
+	fixture_kernel x86-old --release 5.15.0 -DOLD_TABLES refusals/x86_64.S
+	fixture_kernel arm --release 6.12.1 --arch arm64 -DCALL_OPS refusals/arm64.S
+	fixture_kernel arm-old --release 6.1.1 --arch arm64 refusals/arm64.S
+	fixture_module x86.ko --name rules --release 6.9.0 -g0 refusals/x86_64.S
+	fixture_module arm.ko --name rules --release 6.9.1 --arch arm64 -g0 -DCALL_OPS refusals/arm64.S
+}
+
+setup() { cd "$BATS_FILE_TMPDIR" || return; }
+
+# verdicts FILE [OPTION...], with rows of "SPEC OUTCOME" on standard input. The outcome is "ok",
+# a reason code, or where the probe went instead, as "+OFFSET".
+verdicts() {
+	local expected option=-k
+	expected=$(cat)
+	[[ $1 != *.ko ]] || option=-m
+	assert_equal "$(cut -d ' ' -f 1 <<<"$expected" |
+		dbgidx probe --json "$option" "./$1" "${@:2}" -f - 2>/dev/null |
+		jq -r '.kernels[0].probes[] | .spec + " " + (.sites[0] // {refused: .error} |
+			.refused // if .moved_from or .past_endbr then "+\(.offset)" else "ok" end)')" \
+		"$expected"
+}
+
+# reasons KERNEL, with rows of "PLACE OUTCOME": the same from `check`, which moves nothing.
+reasons() {
+	local expected
+	expected=$(cat)
+	assert_equal "$(awk '{ print "p:e" NR, $1 }' <<<"$expected" | dbgidx check -k "./$1" - 2>/dev/null |
+		awk -F '\t' '{ sub(/^[^ ]* /, "", $2); sub(/:.*/, "", $3); print $2, $1 == "ok" ? "ok" : $3 }')" \
+		"$expected"
+}
+
+@test "whole functions are refused for their section, the blacklist or ftrace" {
+	for file in x86 x86-old x86.ko; do
+		verdicts $file <<-END
+			plain ok
+			starting init-code
+			leaving exit-code
+			listed blacklisted
+			uninstrumented blacklisted
+			untraceable untraceable
+		END
+	done
+}
+
+@test "a dotted symbol is judged with the function that it came from" {
+	reasons x86 <<-END
+		plain.cold ok
+		untraceable.cold untraceable
+		listed.isra.0 blacklisted
+	END
+}
+
+@test "a kernel without the check accepts untraceable functions" {
+	fixture_kernel lenient -DALLOW_NOTRACE refusals/x86_64.S
+	verdicts lenient <<<"untraceable ok"
+}
+
+@test "init code counts for a module before it loads, but not for the kernel" {
+	verdicts x86.ko --before-load <<<"starting ok"
+	verdicts x86 --before-load <<<"starting init-code"
+}
+
+@test "a kernel without kprobe events says so" {
+	fixture_kernel none --readme none refusals/x86_64.S
+	verdicts none <<<"plain no-kprobe-events"
+}
+
+@test "x86 instructions are refused for the tables that list them, in old and new layouts" {
+	for kernel in x86 x86-old; do
+		reasons $kernel <<-END
+			label+7 jump-label
+			static_call+7 static-call
+			bug+7 bug-site
+			bug+9 bug-site
+			checked_call+5 cfi
+			checked_call+11 cfi
+			checked_call+19 ok
+			label_that_a_fixup_enters+5 ok
+		END
+	done
+}
+
+@test "x86 instructions are refused for what they are" {
+	reasons x86 <<-END
+		variable not-text
+		__pfx_padded+1 cfi
+		plain+5 ok
+		plain+6 mid-instruction
+		unsteppable+5 unsteppable
+		unsteppable+7 unsteppable
+		unsteppable+8 unsteppable
+		unsteppable+10 unsteppable
+		unsteppable+12 unsteppable
+		unsteppable+15 ok
+	END
+}
+
+@test "only newer kernels refuse a ud2 that is no BUG" {
+	reasons x86 <<<"bug+11 unsteppable"
+	reasons x86-old <<<"bug+11 ok"
+}
+
+@test "a place must be good however the kernel patches it" {
+	for kernel in x86 x86-old; do
+		reasons $kernel <<-END
+			patched+5 ok
+			patched+7 patched-at-boot
+			patched+9 ok
+			patched+15 patched-at-boot
+		END
+	done
+}
+
+@test "a probe moves past endbr64 where the kernel would move it" {
+	verdicts x86 <<<"padded +4"
+	verdicts x86-old <<<"padded ok"
+}
+
+@test "a return probe needs an entry" {
+	reasons x86 <<-END
+		padded%return ok
+		padded+4%return ok
+		plain+5%return return-not-entry
+		__switch_to ok
+		__switch_to%return return-blacklisted
+	END
+}
+
+@test "a probe is rescued by a neighbour that always runs with it" {
+	for file in x86 x86-old x86.ko; do
+		verdicts $file <<-END
+			label+7 +5
+			static_call+7 +12
+		END
+	done
+}
+
+@test "no probe is moved across a branch in or out" {
+	for file in x86 x86-old x86.ko; do
+		verdicts $file <<-END
+			label_after_branch+7 jump-label
+			label_after_call+10 jump-label
+			label_that_cold_code_enters+7 jump-label
+			label_that_a_label_enters+10 jump-label
+			label_that_a_fixup_enters+9 jump-label
+			label_that_a_replacement_enters+12 jump-label
+			label_in_a_switch+9 jump-label
+			bug+7 bug-site
+		END
+	done
+}
+
+@test "arm64 has refusals of its own, with call ops or without" {
+	for kernel in arm arm-old; do
+		reasons $kernel <<-END
+			plain ok
+			plain+2 mid-instruction
+			plain+4 ftrace-site
+			plain+8 ok
+			untraceable untraceable
+			user_access+8 exception-table
+			unsteppable+8 unsteppable
+			unsteppable+12 unsteppable
+			unsteppable+16 unsteppable
+			unsteppable+20 ok
+			atomic+8 ok
+			atomic+12 atomic-sequence
+			atomic+16 atomic-sequence
+			atomic+20 ok
+			atomic+148 atomic-sequence
+			atomic+152 ok
+			patched+8 patched-at-boot
+		END
+	done
+}
+
+@test "an arm64 module's branches are read from its relocations" {
+	verdicts arm.ko <<-END
+		untraceable untraceable
+		atomic+12 +8
+		label_that_cold_code_enters+12 jump-label
+	END
+}
+
+@test "a debug file without code says what is unchecked, until the shipped file is added" {
+	fresh_cache
+	fixture_module whole.ko --name rules refusals/x86_64.S
+	objcopy --only-keep-debug whole.ko rules.ko.debug
+	dbgidx add rules.ko.debug
+	run --separate-stderr dbgidx probe -m rules untraceable uninstrumented
+	assert_output "p:probe/untraceable rules:untraceable+0"
+	assert_stderr "untraceable functions and blacklisted symbols are not checked"
+
+	dbgidx add whole.ko
+	run --separate-stderr dbgidx probe -m rules untraceable
+	assert_output ""
+	refute_contains "$stderr" "without code"
+}
+
+@test "the manual explains every reason code" {
+	mapfile -t codes < <(sed -n 's/.*\[REFUSED_.*{ "\([a-z-]*\)".*/\1/p' "$ROOT/src/kernel/refusal.c")
+	((${#codes[@]} > 30))
+	for code in "${codes[@]}"; do
+		grep -q "^| \`$code\` |" "$ROOT/docs/refusals.md" || fail "no row for $code"
+	done
+}
