@@ -58,11 +58,3 @@ traceable patched
 	.short 1
 	.byte 4, 4
 	.popsection
-
-traceable label_that_cold_code_enters
-	add x0, x0, #1
-1:	nop /* +12 */
-2:	ret
-	jump_label 1b, 2b
-function label_that_cold_code_enters.cold, .text.unlikely
-	b 1b

@@ -15,10 +15,3 @@
 	\fields
 	.popsection
 .endm
-
-.macro jump_label site, target
-	.pushsection __jump_table, "a"
-	.long \site - ., \target - .
-	.quad 0
-	.popsection
-.endm

@@ -66,63 +66,12 @@ traceable label
 1:	.byte 0x66, 0x90 /* +7 */
 	ret
 2:	ret
-	jump_label 1b, 2b
+	entry __jump_table, .long 1b - ., 2b - ., 0, 0
 
-traceable label_after_branch
-	jz 2f
-1:	.byte 0x66, 0x90 /* +7 */
+traceable user_access
+1:	mov (%rdi), %eax /* +5, which x86 accepts */
 2:	ret
-	jump_label 1b, 2b
-
-traceable label_after_call
-	call plain
-1:	.byte 0x66, 0x90 /* +10 */
-2:	ret
-	jump_label 1b, 2b
-
-traceable label_that_cold_code_enters
-	inc %eax
-1:	.byte 0x66, 0x90 /* +7 */
-2:	ret
-	jump_label 1b, 2b
-function label_that_cold_code_enters.cold, .text.unlikely
-	jmp 1b
-
-traceable label_that_a_label_enters
-1:	.byte 0x66, 0x90
-	ret
-	inc %eax
-2:	.byte 0x66, 0x90 /* +10 */
-3:	ret
-	jump_label 1b, 2b
-	jump_label 2b, 3b
-
-traceable label_that_a_fixup_enters
-1:	mov (%rdi), %eax
-	inc %eax
-2:	.byte 0x66, 0x90 /* +9 */
-3:	ret
-	jump_label 2b, 3b
-#ifdef OLD_TABLES
-	entry __ex_table, .long 1b - ., 2b - .
-#else
 	entry __ex_table, .long 1b - ., 2b - ., 1
-#endif
-
-traceable label_that_a_replacement_enters
-1:	.byte 0x0f, 0x1f, 0x44, 0, 0
-2:	inc %eax
-3:	.byte 0x66, 0x90 /* +12 */
-4:	ret
-	jump_label 3b, 4b
-	alternative 1b, 2b, 1, jmp 3b
-
-traceable label_in_a_switch
-	jmp *%rax
-	inc %eax
-1:	.byte 0x66, 0x90 /* +9 */
-2:	ret
-	jump_label 1b, 2b
 
 traceable static_call
 	jz 2f

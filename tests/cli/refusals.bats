@@ -15,7 +15,7 @@ setup_file() {
 setup() { cd "$BATS_FILE_TMPDIR" || return; }
 
 # verdicts FILE [OPTION...], with rows of "SPEC OUTCOME" on standard input. The outcome is "ok",
-# a reason code, or where the probe went instead, as "+OFFSET".
+# a reason code, or "+OFFSET" if the kernel moves the probe there.
 verdicts() {
 	local expected option=-k
 	expected=$(cat)
@@ -23,11 +23,11 @@ verdicts() {
 	assert_equal "$(cut -d ' ' -f 1 <<<"$expected" |
 		dbgidx probe --json "$option" "./$1" "${@:2}" -f - 2>/dev/null |
 		jq -r '.kernels[0].probes[] | .spec + " " + (.sites[0] // {refused: .error} |
-			.refused // if .moved_from or .past_endbr then "+\(.offset)" else "ok" end)')" \
+			.refused // if .past_endbr then "+\(.offset)" else "ok" end)')" \
 		"$expected"
 }
 
-# reasons KERNEL, with rows of "PLACE OUTCOME": the same from `check`, which moves nothing.
+# reasons KERNEL, with rows of "PLACE OUTCOME": the same from `check`.
 reasons() {
 	local expected
 	expected=$(cat)
@@ -82,7 +82,7 @@ reasons() {
 			checked_call+5 cfi
 			checked_call+11 cfi
 			checked_call+19 ok
-			label_that_a_fixup_enters+5 ok
+			user_access+5 ok
 		END
 	done
 }
@@ -133,30 +133,6 @@ reasons() {
 	END
 }
 
-@test "a probe is rescued by a neighbour that always runs with it" {
-	for file in x86 x86-old x86.ko; do
-		verdicts $file <<-END
-			label+7 +5
-			static_call+7 +12
-		END
-	done
-}
-
-@test "no probe is moved across a branch in or out" {
-	for file in x86 x86-old x86.ko; do
-		verdicts $file <<-END
-			label_after_branch+7 jump-label
-			label_after_call+10 jump-label
-			label_that_cold_code_enters+7 jump-label
-			label_that_a_label_enters+10 jump-label
-			label_that_a_fixup_enters+9 jump-label
-			label_that_a_replacement_enters+12 jump-label
-			label_in_a_switch+9 jump-label
-			bug+7 bug-site
-		END
-	done
-}
-
 @test "arm64 has refusals of its own, with call ops or without" {
 	for kernel in arm arm-old; do
 		reasons $kernel <<-END
@@ -181,11 +157,13 @@ reasons() {
 	done
 }
 
-@test "an arm64 module's branches are read from its relocations" {
+@test "an arm64 module has them too" {
 	verdicts arm.ko <<-END
+		plain ok
+		plain+4 ftrace-site
 		untraceable untraceable
-		atomic+12 +8
-		label_that_cold_code_enters+12 jump-label
+		user_access+8 exception-table
+		patched+8 patched-at-boot
 	END
 }
 
