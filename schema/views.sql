@@ -24,3 +24,54 @@ SELECT build_id, i.release, i.name AS module, s.name, c.name AS section,
 FROM shelf CROSS JOIN symbol s ON s.shelf = shelf.id
 CROSS JOIN image i ON i.id = s.image
 CROSS JOIN section c ON c.image = i.id AND number = place >> 32;
+
+CREATE VIEW aliases AS
+SELECT a.build_id, a.release, a.module, a.name, b.name AS alias, a.section, a.offset
+FROM symbols a
+CROSS JOIN (SELECT build_id, name, section, offset FROM symbols LIMIT -1 OFFSET 0) b
+USING (build_id, offset, section) WHERE a.name != b.name;
+
+CREATE VIEW functions AS
+SELECT build_id, i.release, i.name AS module, f.name, f.id AS function_id, path AS file, line
+FROM shelf CROSS JOIN function f ON f.shelf = shelf.id CROSS JOIN image i ON i.id = f.image
+LEFT JOIN internal_paths p ON p.image = i.id AND p.id = f.file;
+
+CREATE VIEW inline_instances AS
+SELECT build_id, release, module, body, instance, parent, name, function_id,
+  c.function_name AS caller, o.function_name AS outermost, section, offset, address,
+  path AS call_file, call_line
+FROM internal_instances n
+LEFT JOIN internal_names c
+  ON c.image = n.image AND c.id = json_extract(instances, '$[' || parent || '][0]')
+LEFT JOIN internal_names o ON o.image = n.image AND o.id = json_extract(instances, '$[0][0]')
+LEFT JOIN internal_paths p ON p.image = n.image AND p.id = call_file
+WHERE instance > 0;
+
+CREATE VIEW ranges AS
+SELECT build_id, release, module, body, instance, n.name, function_id, c.name AS section,
+  (place + r.value) & 0xffffffff AS offset,
+  json_extract(fields, '$[6][' || (r.key + 1) || ']') AS size,
+  CASE kind WHEN 0 THEN printf('0x%x', c.address + ((place + r.value) & 0xffffffff)) END AS address
+FROM internal_instances n CROSS JOIN json_each(fields, '$[6]') r
+LEFT JOIN section c ON c.image = n.image AND number = (place + r.value) >> 32
+WHERE r.key % 2 = 0;
+
+-- What the views above are made of. These may change.
+
+CREATE VIEW internal_names AS
+SELECT image, id, name AS function_name FROM function LIMIT -1 OFFSET 0;
+
+CREATE VIEW internal_paths AS SELECT image, id, folder || name AS path FROM file LIMIT -1 OFFSET 0;
+
+CREATE VIEW internal_instances AS
+SELECT n.*, function_name AS name, c.name AS section, place & 0xffffffff AS offset,
+  CASE kind WHEN 0 THEN printf('0x%x', address + (place & 0xffffffff)) END AS address
+FROM (SELECT i.id AS image, build_id, release, i.name AS module, kind, instances,
+    b.id & 0xffffffff AS body, key AS instance, value AS fields,
+    json_extract(value, '$[0]') AS function_id, json_extract(value, '$[1]') AS parent,
+    entry + json_extract(value, '$[2]') AS place, json_extract(value, '$[3]') AS call_file,
+    json_extract(value, '$[4]') AS call_line
+  FROM image i CROSS JOIN body b ON b.id BETWEEN i.id << 32 AND (i.id << 32) + 0xffffffff
+  CROSS JOIN json_each(instances)) n
+LEFT JOIN internal_names f ON f.image = n.image AND f.id = function_id
+LEFT JOIN section c ON c.image = n.image AND number = place >> 32;

@@ -82,14 +82,14 @@ static void note_if_ambiguous(struct target *target, const struct entry *module)
 	struct error *error =
 		module_choice_error(target, target_module_choice(target, module->identity.name));
 
-	catalog_note(target->catalog, error_wrap(error, "left out"));
+	snapshot_note(target->snapshot, error_wrap(error, "left out"));
 }
 
 /* The image that a row of the cache's shelves speaks for; NULL if it is to be passed over. */
 static struct image *row_owner(struct target *target, uint32_t id)
 {
 	static struct image nobody;
-	struct cache *cache = target->catalog->cache;
+	struct cache *cache = target->snapshot->cache;
 	struct image *owner = map_get(&target->owners, id).pointer;
 
 	if (owner)
@@ -150,7 +150,7 @@ static void search_image(struct search *search, struct image *image)
 
 static void search_if_in_memory(struct search *search, struct image *image)
 {
-	if (image && image_cache(image) != search->target->catalog->cache)
+	if (image && image_cache(image) != search->target->snapshot->cache)
 		search_image(search, image);
 }
 
@@ -170,7 +170,7 @@ static void run_search(struct search *search, struct image *only)
 		return;
 	}
 	vec_for_each(shelf, &target->shelves)
-		search_shelf(search, target->catalog->cache, *shelf, NULL);
+		search_shelf(search, target->snapshot->cache, *shelf, NULL);
 	search_if_in_memory(search, target->kernel);
 	vec_for_each(image, &target->pinned)
 		search_if_in_memory(search, *image);
@@ -240,7 +240,7 @@ file_hit_vec target_files(struct target *target, struct image *only, const char 
 
 static void add_other_places(struct target *target, sqlite3_stmt *rows, text_vec *places)
 {
-	struct cache *cache = target->catalog->cache;
+	struct cache *cache = target->snapshot->cache;
 	struct arena *arena = target_arena(target);
 
 	while (db_step(cache, rows)) {
@@ -253,7 +253,7 @@ static void add_other_places(struct target *target, sqlite3_stmt *rows, text_vec
 
 text_vec target_name_elsewhere(struct target *target, const char *name)
 {
-	struct cache *cache = target->catalog->cache;
+	struct cache *cache = target->snapshot->cache;
 	sqlite3_stmt *shelves = db_query(cache, "SELECT id FROM shelf");
 	text_vec places = { 0 };
 	size_t kept = 0;

@@ -155,8 +155,8 @@ static struct error *prepare_writer(struct cache *cache, bool is_new)
 	/* With auto_vacuum, the commit that frees pages also shortens the file. */
 	if (is_new)
 		db_script(cache, "PRAGMA page_size = 8192");
-	/* Changed pages stay in memory until the commit: writing them sooner locks readers out. */
-	db_script(cache, "PRAGMA cache_size = -32768; PRAGMA cache_spill = OFF;"
+	/* Up to 240 MB of changed pages wait for the commit: writing sooner locks readers out. */
+	db_script(cache, "PRAGMA cache_size = -32768; PRAGMA cache_spill = 30000;"
 	                 "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY");
 	if (is_new)
 		db_script(cache, "BEGIN; PRAGMA auto_vacuum = FULL; ROLLBACK");

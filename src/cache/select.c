@@ -17,15 +17,15 @@ static bool wants_kernel(const struct module_request *module)
 }
 
 /* The cached entry comes first, because it knows which kernels a module is bound to. */
-static struct error *find_file(struct catalog *catalog, const struct wanted *file,
+static struct error *find_file(struct snapshot *snapshot, const struct wanted *file,
                                struct entry **entry)
 {
-	struct arena *arena = &catalog->arena;
-	struct entry *indexed = catalog->scratch
-	                                ? entry_by_build_id(catalog->scratch, arena, file->build_id)
-	                                : NULL;
+	struct arena *arena = &snapshot->arena;
+	struct entry *indexed =
+		snapshot->scratch ? entry_by_build_id(snapshot->scratch, arena, file->build_id)
+				  : NULL;
 
-	*entry = entry_by_build_id(catalog->cache, arena, file->build_id);
+	*entry = entry_by_build_id(snapshot->cache, arena, file->build_id);
 	if (*entry && indexed)
 		(*entry)->identity = indexed->identity;
 	if (!*entry)
@@ -33,21 +33,22 @@ static struct error *find_file(struct catalog *catalog, const struct wanted *fil
 	return *entry ? NULL : error_new("%s: build %s is not cached", file->text, file->build_id);
 }
 
-static struct error *resolve_module(struct catalog *catalog, const struct wanted *wanted,
+static struct error *resolve_module(struct snapshot *snapshot, const struct wanted *wanted,
                                     struct module_request *module)
 {
-	struct arena *arena = &catalog->arena;
+	struct arena *arena = &snapshot->arena;
 
 	*module =
 		(struct module_request){ wanted->text, module_name_of(arena, wanted->text), NULL };
 	if (wanted->build_id) {
-		TRY(find_file(catalog, wanted, &module->entry));
+		TRY(find_file(snapshot, wanted, &module->entry));
 		if (module->entry->identity.kind != IMAGE_MODULE)
 			return error_usage("%s is a kernel: name it with -k, not -m", wanted->text);
 	} else {
 		entry_vec found =
-			entries_by_digits(catalog->cache, arena, IMAGE_MODULE, wanted->text);
-		if (!found.count || module_entries_named(catalog->cache, arena, module->name).count)
+			entries_by_digits(snapshot->cache, arena, IMAGE_MODULE, wanted->text);
+		if (!found.count ||
+		    module_entries_named(snapshot->cache, arena, module->name).count)
 			return NULL;
 		if (found.count > 1)
 			return error_list_entries(
@@ -60,23 +61,23 @@ static struct error *resolve_module(struct catalog *catalog, const struct wanted
 	return NULL;
 }
 
-static struct error *add_wanted_kernel(struct catalog *catalog, const struct wanted *wanted,
+static struct error *add_wanted_kernel(struct snapshot *snapshot, const struct wanted *wanted,
                                        build_vec *builds)
 {
-	struct arena *arena = &catalog->arena;
+	struct arena *arena = &snapshot->arena;
 	struct entry *kernel;
 	build_vec found;
 
 	if (!wanted->build_id) {
-		TRY(find_builds(catalog->cache, arena, catalog->builds, wanted->text, &found));
+		TRY(find_builds(snapshot->cache, arena, snapshot->builds, wanted->text, &found));
 		vec_for_each(build, &found)
 			vec_push_in(arena, builds, *build);
 		return NULL;
 	}
-	TRY(find_file(catalog, wanted, &kernel));
+	TRY(find_file(snapshot, wanted, &kernel));
 	if (kernel->identity.kind != IMAGE_KERNEL)
 		return error_usage("%s is a module: name it with -m, not -k", wanted->text);
-	vec_push_in(arena, builds, build_of(catalog->builds, kernel));
+	vec_push_in(arena, builds, build_of(snapshot->builds, kernel));
 	return NULL;
 }
 
@@ -101,35 +102,36 @@ static bool is_current(const struct build *build)
 	return !build->superseded;
 }
 
-static entry_vec builds_of_module(struct catalog *catalog, struct module_request *module)
+static entry_vec builds_of_module(struct snapshot *snapshot, struct module_request *module)
 {
 	if (module->entry)
 		return (entry_vec){ &module->entry, 1, 0 };
-	return module_entries_named(catalog->cache, &catalog->arena, module->name);
+	return module_entries_named(snapshot->cache, &snapshot->arena, module->name);
 }
 
 /* Those of `builds` that have the module, or may have it. */
-static build_vec owners_of(struct catalog *catalog, build_vec builds, struct module_request *module)
+static build_vec owners_of(struct snapshot *snapshot, build_vec builds,
+                           struct module_request *module)
 {
-	entry_vec entries = builds_of_module(catalog, module);
+	entry_vec entries = builds_of_module(snapshot, module);
 	build_vec owners = { 0 };
 
 	vec_for_each(build, &builds) {
 		bool owns = wants_kernel(module) && build->kernel;
 		vec_for_each(entry, &entries)
-			owns |= module_standing(build, *entry, &catalog->arena) >=
+			owns |= module_standing(build, *entry, &snapshot->arena) >=
 			        STANDING_UNSETTLED;
 		if (owns)
-			vec_push_in(&catalog->arena, &owners, *build);
+			vec_push_in(&snapshot->arena, &owners, *build);
 	}
 	return owners;
 }
 
 /* The build of a module that no cached kernel or release has; the request then names it exactly. */
-static struct error *add_lone_module(struct catalog *catalog, struct module_request *module,
+static struct error *add_lone_module(struct snapshot *snapshot, struct module_request *module,
                                      build_vec *builds)
 {
-	entry_vec winners = winning_modules(builds_of_module(catalog, module), &catalog->arena);
+	entry_vec winners = winning_modules(builds_of_module(snapshot, module), &snapshot->arena);
 
 	if (winners.count > 1)
 		return error_list_entries(
@@ -138,40 +140,40 @@ static struct error *add_lone_module(struct catalog *catalog, struct module_requ
 			winners);
 	if (!winners.count)
 		return error_hint(
-			error_new("no module '%s' in %s", module->text, catalog->cache->path),
+			error_new("no module '%s' in %s", module->text, snapshot->cache->path),
 			"index it with 'dbgidx add PATH', or give its path to -m");
 	module->entry = winners.items[0];
-	vec_push_in(&catalog->arena, builds, build_of(catalog->builds, module->entry));
+	vec_push_in(&snapshot->arena, builds, build_of(snapshot->builds, module->entry));
 	return NULL;
 }
 
-static struct error *empty_cache_error(const struct catalog *catalog)
+static struct error *empty_cache_error(const struct snapshot *snapshot)
 {
-	return error_hint(error_cache("%s: no kernel is cached", catalog->cache->path),
+	return error_hint(error_cache("%s: no kernel is cached", snapshot->cache->path),
 	                  "index one with 'dbgidx add PATH'");
 }
 
 /* Without -k: the one build that has the modules, or the only one there is. */
-static struct error *add_implied_build(struct catalog *catalog, module_request_vec modules,
+static struct error *add_implied_build(struct snapshot *snapshot, module_request_vec modules,
                                        build_vec *builds)
 {
-	struct arena *arena = &catalog->arena;
-	build_vec candidates = catalog->builds;
+	struct arena *arena = &snapshot->arena;
+	build_vec candidates = snapshot->builds;
 	bool narrowed = false;
 
 	vec_for_each(module, &modules) {
-		build_vec owners = owners_of(catalog, candidates, module);
+		build_vec owners = owners_of(snapshot, candidates, module);
 		if (owners.count)
 			candidates = owners;
 		narrowed |= owners.count > 0;
 	}
 	if (modules.count && !narrowed && !wants_kernel(&modules.items[0]))
-		return add_lone_module(catalog, &modules.items[0], builds);
+		return add_lone_module(snapshot, &modules.items[0], builds);
 	if (!modules.count)
 		candidates = prefer(candidates, has_kernel, arena);
 	*builds = prefer(candidates, is_current, arena);
 	if (!builds->count)
-		return empty_cache_error(catalog);
+		return empty_cache_error(snapshot);
 	if (builds->count == 1)
 		return NULL;
 	if (!modules.count)
@@ -182,19 +184,19 @@ static struct error *add_implied_build(struct catalog *catalog, module_request_v
 		*builds);
 }
 
-static struct error *choose_builds(struct catalog *catalog, const struct request *request,
+static struct error *choose_builds(struct snapshot *snapshot, const struct request *request,
                                    module_request_vec modules, build_vec *builds)
 {
 	if (!request->all_kernels && !request->kernels.count)
-		return add_implied_build(catalog, modules, builds);
+		return add_implied_build(snapshot, modules, builds);
 	if (request->all_kernels) {
-		build_vec all = prefer(catalog->builds, has_kernel, &catalog->arena);
+		build_vec all = prefer(snapshot->builds, has_kernel, &snapshot->arena);
 		vec_for_each(build, &all)
-			vec_push_in(&catalog->arena, builds, *build);
+			vec_push_in(&snapshot->arena, builds, *build);
 	}
 	vec_for_each(kernel, &request->kernels)
-		TRY(add_wanted_kernel(catalog, kernel, builds));
-	return builds->count ? NULL : empty_cache_error(catalog);
+		TRY(add_wanted_kernel(snapshot, kernel, builds));
+	return builds->count ? NULL : empty_cache_error(snapshot);
 }
 
 static struct error *check_fit(struct target *target, const struct module_request *module)
@@ -278,27 +280,27 @@ static struct error *select_module(struct target *target, const struct module_re
 		                      : target_find_image(target, module->text, &image);
 	select_image(target, image ? image : target_absent_module(target, module->name));
 	if (error)
-		catalog_note(target->catalog, error_new("%s", error->message));
+		snapshot_note(target->snapshot, error_new("%s", error->message));
 	return error;
 }
 
-static struct error *select_targets(struct catalog *catalog, const struct request *request,
+static struct error *select_targets(struct snapshot *snapshot, const struct request *request,
                                     target_vec *targets)
 {
-	struct arena *arena = &catalog->arena;
+	struct arena *arena = &snapshot->arena;
 	module_request_vec modules = { 0 };
 	build_vec builds = { 0 };
 
 	vec_for_each(wanted, &request->modules)
-		TRY(resolve_module(catalog, wanted, vec_push_in(arena, &modules, { 0 })));
-	TRY(choose_builds(catalog, request, modules, &builds));
+		TRY(resolve_module(snapshot, wanted, vec_push_in(arena, &modules, { 0 })));
+	TRY(choose_builds(snapshot, request, modules, &builds));
 	vec_sort(&builds, compare_builds);
 	for (size_t i = 0; i < builds.count; i++) {
 		const struct build *build = &builds.items[i];
 		if (!arch_by_name(build->arch))
-			db_damaged(catalog->cache, "the architecture of %s", build->release);
+			db_damaged(snapshot->cache, "the architecture of %s", build->release);
 		if (i == 0 || compare_builds(build - 1, build) != 0)
-			vec_push_in(arena, targets, target_new(catalog, build));
+			vec_push_in(arena, targets, target_new(snapshot, build));
 	}
 	vec_for_each(module, &modules)
 		if (module->entry)
@@ -308,12 +310,12 @@ static struct error *select_targets(struct catalog *catalog, const struct reques
 	return NULL;
 }
 
-struct error *catalog_select(struct catalog *catalog, const struct request *request,
-                             target_vec *targets)
+struct error *snapshot_select(struct snapshot *snapshot, const struct request *request,
+                              target_vec *targets)
 {
-	CLEANUP(error_free_p) struct error *error = select_targets(catalog, request, targets);
+	CLEANUP(error_free_p) struct error *error = select_targets(snapshot, request, targets);
 
 	/* Damage explains whatever was not found. */
-	TRY(catalog_error(catalog));
+	TRY(snapshot_error(snapshot));
 	return TAKE(error);
 }

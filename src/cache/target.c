@@ -21,22 +21,22 @@ static int compare_image_pointers(const void *a, const void *b)
 
 struct arena *target_arena(struct target *target)
 {
-	return &target->catalog->arena;
+	return &target->snapshot->arena;
 }
 
-static struct image_state *shared_state(struct catalog *catalog, const struct entry *entry)
+static struct image_state *shared_state(struct snapshot *snapshot, const struct entry *entry)
 {
 	const char *build_id = entry->identity.build_id;
-	union map_value *slot = text_map_slot(&catalog->states, build_id);
+	union map_value *slot = text_map_slot(&snapshot->states, build_id);
 
 	if (!slot->pointer) {
-		struct image_state *state = arena_new(&catalog->arena, struct image_state);
-		if (catalog->scratch)
+		struct image_state *state = arena_new(&snapshot->arena, struct image_state);
+		if (snapshot->scratch)
 			state->entry =
-				entry_by_build_id(catalog->scratch, &catalog->arena, build_id);
+				entry_by_build_id(snapshot->scratch, &snapshot->arena, build_id);
 		if (!state->entry)
 			state->entry = entry;
-		vec_push_in(&catalog->arena, &catalog->all_states, state);
+		vec_push_in(&snapshot->arena, &snapshot->all_states, state);
 		slot->pointer = state;
 	}
 	return slot->pointer;
@@ -58,7 +58,7 @@ struct image *target_image(struct target *target, const struct entry *entry)
 	union map_value *slot = text_map_slot(&target->images, entry->identity.build_id);
 
 	if (!slot->pointer)
-		slot->pointer = new_image(target, shared_state(target->catalog, entry));
+		slot->pointer = new_image(target, shared_state(target->snapshot, entry));
 	return slot->pointer;
 }
 
@@ -67,21 +67,21 @@ struct image *target_absent_module(struct target *target, const char *name)
 	struct entry *entry = arena_new(target_arena(target), struct entry);
 	struct image_state *state = arena_new(target_arena(target), struct image_state);
 
-	entry->cache = target->catalog->cache;
+	entry->cache = target->snapshot->cache;
 	entry->identity = (struct identity){ .build_id = "",
 		                             .kind = IMAGE_MODULE,
 		                             .arch = target->build.arch,
 		                             .release = target->build.release,
 		                             .name = name };
 	state->entry = entry;
-	vec_push_in(target_arena(target), &target->catalog->all_states, state);
+	vec_push_in(target_arena(target), &target->snapshot->all_states, state);
 	return new_image(target, state);
 }
 
 /* Shelf 0 may hold images of any release, and a kernel of no release may own those of any. */
 static void find_shelves(struct target *target)
 {
-	struct cache *cache = target->catalog->cache;
+	struct cache *cache = target->snapshot->cache;
 	sqlite3_stmt *rows = db_query(
 		cache, "SELECT id FROM shelf WHERE id = 0 OR coalesce(release = ?, 1) AND arch = ?",
 		sql_text(target->build.release), sql_text(target->build.arch));
@@ -90,13 +90,13 @@ static void find_shelves(struct target *target)
 		vec_push_in(target_arena(target), &target->shelves, column_u32(rows, 0));
 }
 
-struct target *target_new(struct catalog *catalog, const struct build *build)
+struct target *target_new(struct snapshot *snapshot, const struct build *build)
 {
-	struct target *target = arena_new(&catalog->arena, struct target);
+	struct target *target = arena_new(&snapshot->arena, struct target);
 
-	target->catalog = catalog;
+	target->snapshot = snapshot;
 	target->build = *build;
-	vec_push_in(&catalog->arena, &catalog->targets, target);
+	vec_push_in(&snapshot->arena, &snapshot->targets, target);
 	if (build->kernel)
 		target->kernel = target_image(target, build->kernel);
 	find_shelves(target);
@@ -112,7 +112,7 @@ void target_free(struct target *target)
 
 struct error *target_error(struct target *target)
 {
-	return catalog_error(target->catalog);
+	return snapshot_error(target->snapshot);
 }
 
 const char *target_release(struct target *target)
@@ -161,7 +161,7 @@ static void choose_module(struct target *target, const char *name, struct module
 {
 	struct arena *arena = target_arena(target);
 	entry_vec builds =
-		module_entries_for(target->catalog->cache, arena, target->build.release, name);
+		module_entries_for(target->snapshot->cache, arena, target->build.release, name);
 	const struct entry *unsettled = NULL;
 
 	vec_for_each(module, &builds) {
@@ -211,7 +211,7 @@ struct error *module_choice_error(struct target *target, const struct module_cho
 static text_vec module_names(struct target *target)
 {
 	struct arena *arena = target_arena(target);
-	struct cache *cache = target->catalog->cache;
+	struct cache *cache = target->snapshot->cache;
 	text_vec names = { 0 };
 	sqlite3_stmt *rows = db_query(cache,
 	                              "SELECT DISTINCT name FROM image "
@@ -274,7 +274,7 @@ static struct image *image_in_variant(struct target *variant, struct image *imag
 struct target *target_with_module(struct target *target, struct image *module)
 {
 	struct arena *arena = target_arena(target);
-	struct target *variant = target_new(target->catalog, &target->build);
+	struct target *variant = target_new(target->snapshot, &target->build);
 
 	vec_for_each(image, &target->pinned)
 		vec_push_in(arena, &variant->pinned, image_in_variant(variant, *image, module));
@@ -301,7 +301,8 @@ const char *describe_elsewhere(struct target *target, const struct entry *entry)
 
 static struct error *no_module_error(struct target *target, const char *typed, const char *name)
 {
-	entry_vec others = module_entries_named(target->catalog->cache, target_arena(target), name);
+	entry_vec others =
+		module_entries_named(target->snapshot->cache, target_arena(target), name);
 	struct error *error =
 		error_new("no module '%s' is cached for %s", typed, target_release(target));
 

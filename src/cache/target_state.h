@@ -3,10 +3,10 @@
 
 #include "base/map.h"
 #include "cache/builds.h"
-#include "cache/catalog.h"
 #include "cache/rows.h"
+#include "cache/snapshot.h"
 
-struct catalog {
+struct snapshot {
 	struct cache *cache;
 	/* Files that were named by path. An entry here stands in for the cached one. May be NULL.
 	 */
@@ -50,7 +50,7 @@ struct module_choice {
 };
 
 struct target {
-	struct catalog *catalog;
+	struct snapshot *snapshot;
 	struct build build;
 	struct image *kernel;
 	u32_vec shelves;  /* where the cache has the names of this build */
@@ -63,7 +63,7 @@ struct target {
 	bool has_modules;
 };
 
-struct target *target_new(struct catalog *catalog, const struct build *build);
+struct target *target_new(struct snapshot *snapshot, const struct build *build);
 void target_free(struct target *target);
 struct image *target_image(struct target *target, const struct entry *entry);
 /* An image without facts or build-id, for a module that this kernel lacks. */
@@ -78,8 +78,8 @@ MUST_CHECK struct error *module_choice_error(struct target *target,
 /* "RELEASE" or "RELEASE MODULE", with a build-id where the release is the target's own. */
 const char *describe_elsewhere(struct target *target, const struct entry *entry);
 
-/* Takes the error, and keeps it for catalog_next_note unless an equal one was kept before. */
-void catalog_note(struct catalog *catalog, struct error *error);
+/* Takes the error, and keeps it for snapshot_next_note unless an equal one was kept before. */
+void snapshot_note(struct snapshot *snapshot, struct error *error);
 
 static inline struct cache *image_cache(const struct image *image)
 {

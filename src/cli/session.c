@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "cache/catalog.h"
+#include "cache/snapshot.h"
 #include "cache/transfer.h"
 #include "ingest/ingest.h"
 
@@ -21,7 +21,7 @@ struct session_state {
 	struct arena arena;
 	struct cache *cache;
 	struct cache *scratch;
-	struct catalog *catalog;
+	struct snapshot *snapshot;
 };
 
 static error_t parse_selection(int key, char *value, struct argp_state *state)
@@ -177,9 +177,9 @@ static bool asks_for_several(const struct selection *selection)
 	        !names_a_file(kernels->items[0], IMAGE_KERNEL));
 }
 
-static void print_notes(struct catalog *catalog)
+static void print_notes(struct snapshot *snapshot)
 {
-	for (struct error *error; (error = catalog_next_note(catalog));)
+	for (struct error *error; (error = snapshot_next_note(snapshot));)
 		report(error);
 }
 
@@ -195,8 +195,8 @@ struct error *session_open(struct session *session, const struct common_options 
 	/* Files come first, so that no writer waits while they are indexed. */
 	TRY(take_operands(state, selection->kernels, IMAGE_KERNEL, &request.kernels));
 	TRY(take_operands(state, selection->modules, IMAGE_MODULE, &request.modules));
-	state->catalog = catalog_open(state->cache, state->scratch);
-	TRY(catalog_select(state->catalog, &request, &targets));
+	state->snapshot = snapshot_open(state->cache, state->scratch);
+	TRY(snapshot_select(state->snapshot, &request, &targets));
 	session->targets.items = targets.items;
 	session->targets.count = targets.count;
 	return NULL;
@@ -204,8 +204,8 @@ struct error *session_open(struct session *session, const struct common_options 
 
 struct error *session_finish(struct session *session)
 {
-	TRY(catalog_finish(session->state->catalog));
-	print_notes(session->state->catalog);
+	TRY(snapshot_finish(session->state->snapshot));
+	print_notes(session->state->snapshot);
 	return NULL;
 }
 
@@ -214,7 +214,7 @@ void session_close(struct session *session)
 	struct session_state *state = session->state;
 
 	if (state) {
-		catalog_close(state->catalog);
+		snapshot_close(state->snapshot);
 		cache_close(state->scratch);
 		cache_close(state->cache);
 		arena_free(&state->arena);

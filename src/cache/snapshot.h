@@ -4,7 +4,7 @@
 #include "cache/cache.h"
 #include "cache/target.h"
 
-struct catalog;
+struct snapshot;
 
 typedef VEC(struct target *) target_vec;
 
@@ -23,18 +23,18 @@ struct request {
 
 /*
  * Starts a read transaction. `scratch` holds the files that were indexed for this query alone, and
- * may be NULL. Both caches must outlive the catalog.
+ * may be NULL. Both caches must outlive the snapshot.
  */
-struct catalog *catalog_open(struct cache *cache, struct cache *scratch);
+struct snapshot *snapshot_open(struct cache *cache, struct cache *scratch);
 /* At least one target; by release, then arch, then build-id. */
-MUST_CHECK struct error *catalog_select(struct catalog *catalog, const struct request *request,
-                                        target_vec *targets);
+MUST_CHECK struct error *snapshot_select(struct snapshot *snapshot, const struct request *request,
+                                         target_vec *targets);
 
 /* The first damage met, which the caller now owns; or NULL. */
-MUST_CHECK struct error *catalog_error(struct catalog *catalog);
+MUST_CHECK struct error *snapshot_error(struct snapshot *snapshot);
 /* The next thing that was left out of the answers, which the caller now owns; or NULL. */
-MUST_CHECK struct error *catalog_next_note(struct catalog *catalog);
+MUST_CHECK struct error *snapshot_next_note(struct snapshot *snapshot);
 
-/* Ends the transaction, and gives catalog_error. What was read stays valid. */
-MUST_CHECK struct error *catalog_finish(struct catalog *catalog);
-void catalog_close(struct catalog *catalog);
+/* Ends the transaction, and gives snapshot_error. What was read stays valid. */
+MUST_CHECK struct error *snapshot_finish(struct snapshot *snapshot);
+void snapshot_close(struct snapshot *snapshot);

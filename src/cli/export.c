@@ -1,0 +1,168 @@
+/* dbgidx export: copy some kernels into a new cache. */
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "cache/transfer.h"
+#include "cli/choice.h"
+#include "cli/commands.h"
+
+struct export_options {
+	struct selection selection;
+	const char *output;
+};
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct export_options *options = state->input;
+
+	if (key == ARGP_KEY_INIT)
+		state->child_inputs[0] = &options->selection;
+	else if (key == 'o')
+		options->output = value;
+	else
+		return ARGP_ERR_UNKNOWN;
+	return 0;
+}
+
+static const struct argp export_argp = {
+	.options =
+		(const struct argp_option[]){
+			{ "output", 'o', "FILE", 0, "the new cache, if it is not the first operand",
+	                  0 },
+			{ 0 },
+		},
+	.parser = parse_option,
+	.args_doc = "FILE [KERNEL...]",
+	.doc = "Copy kernels, with their modules, into a new cache.\v"
+	       "Without a selection, everything is copied. With -m, only those modules go with "
+	       "their "
+	       "kernels. FILE must not exist, and appears only when it is complete.\n\n"
+	       "Example:\n"
+	       "  dbgidx export -k '6.12.*' fleet.db",
+	.children = (const struct argp_child[]){ { .argp = &selection_argp }, { 0 } },
+};
+
+/* The kernels of the chosen modules, and if `builds` has any, those alone. */
+static void choose_kernels(struct inventory *inventory, build_vec builds)
+{
+	if (!builds.count)
+		vec_for_each(item, &inventory->items)
+			vec_for_each(owner, &item->owners)
+				if (item->chosen)
+					vec_push_in(&inventory->arena, &builds, **owner);
+	vec_for_each(item, &inventory->items)
+		vec_for_each(build, &builds)
+			if (item->entry->identity.kind == IMAGE_KERNEL)
+				item->chosen |= item_belongs_to(item, build);
+}
+
+static struct error *choose_items(struct inventory *inventory, const struct selection *selection)
+{
+	build_vec builds = { 0 };
+
+	TRY(selected_builds(inventory, selection, &builds));
+	if (!inventory->items.count)
+		return error_new("the cache holds nothing to export");
+	vec_for_each(module, &selection->modules)
+		if (!text_equal(*module, "vmlinux"))
+			TRY(choose_module(inventory, builds, *module));
+		else if (!builds.count)
+			builds = inventory->builds;
+	if (selection->modules.count)
+		choose_kernels(inventory, builds);
+	else if (selection->kernels.count && !selection->all_kernels)
+		inventory_choose_builds(inventory, builds, true);
+	else
+		vec_for_each(item, &inventory->items)
+			item->chosen = true;
+	return NULL;
+}
+
+static struct error *write_cache(const char *path, struct inventory *inventory)
+{
+	CLEANUP(cache_close_p) struct cache *copy = NULL;
+	struct transfer_counts counts = { 0 };
+	text_vec build_ids = { 0 };
+
+	vec_for_each(item, &inventory->items)
+		if (item->chosen)
+			vec_push_in(&inventory->arena, &build_ids, item->entry->identity.build_id);
+	TRY(cache_open(path, CACHE_WRITE, &copy));
+	return cache_copy(copy, inventory->cache, build_ids, &counts);
+}
+
+static struct error *write_then_rename(const char *path, struct inventory *inventory)
+{
+	AUTO_FREE char *partial = xasprintf("%s.%d.partial", path, (int)getpid());
+
+	unlink(partial);
+
+	struct error *error = write_cache(partial, inventory);
+	if (!error && rename(partial, path) != 0)
+		error = error_cache("%s: %s", path, strerror(errno));
+	if (error)
+		unlink(partial);
+	return error;
+}
+
+/* An empty file, as mktemp makes, holds nothing to lose. */
+static struct error *check_new(const char *path)
+{
+	struct stat status;
+
+	if (lstat(path, &status) != 0 || (S_ISREG(status.st_mode) && status.st_size == 0))
+		return NULL;
+	return error_hint(error_usage("%s exists already", path),
+	                  "remove it, or export elsewhere and merge with 'dbgidx add'");
+}
+
+static struct error *export(const struct common_options *common,
+                            const struct export_options *options)
+{
+	CLEANUP(cache_close_p) struct cache *cache = NULL;
+	CLEANUP(inventory_free) struct inventory inventory = { 0 };
+	CLEANUP(buffer_free) struct buffer out = { 0 };
+
+	TRY(check_new(options->output));
+	TRY(cache_open(common->cache, CACHE_READ, &cache));
+	TRY(inventory_take(&inventory, cache, false));
+	TRY(choose_items(&inventory, &options->selection));
+	TRY(inventory_finish(&inventory));
+	TRY(write_then_rename(options->output, &inventory));
+	if (common->json) {
+		append_chosen_json(&out, &inventory, "exported");
+	} else {
+		buffer_append_text(&out, "exported ");
+		append_counts(&out, count_chosen(&inventory));
+		buffer_put_u8(&out, '\n');
+	}
+	write_output(&out);
+	return NULL;
+}
+
+static enum exit_status run_export(int argc, char **argv)
+{
+	CLEANUP(common_options_free) struct common_options common = { 0 };
+	struct export_options options = { 0 };
+
+	parse_command(&export_argp, argc, argv, &options, &common);
+	vec_for_each(operand, &common.operands) {
+		if (options.output)
+			vec_push(&options.selection.kernels, *operand);
+		else
+			options.output = *operand;
+	}
+	if (!options.output || !*options.output)
+		usage_error("name the file to write");
+
+	enum exit_status status = report(export(&common, &options));
+	selection_free(&options.selection);
+	return status;
+}
+
+const struct command export_command = { "export", "copy some kernels into a new cache",
+	                                run_export };

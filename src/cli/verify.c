@@ -1,0 +1,64 @@
+/* dbgidx verify: check the cache. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "cache/verify.h"
+#include "cli/choice.h"
+#include "cli/commands.h"
+#include "output/json.h"
+
+static const struct argp verify_argp = {
+	.args_doc = "[FILE]",
+	.doc = "Check every page, row, packed chunk and type of the cache.\v"
+	       "The exit status is 2 if it is damaged. A write that was interrupted is undone "
+	       "first.\n\n"
+	       "Example:\n"
+	       "  dbgidx verify fleet.db",
+};
+
+static void print_result(const struct verification *result, bool json)
+{
+	CLEANUP(buffer_free) struct buffer out = { 0 };
+
+	if (json) {
+		json_append(&out, json_pack("{s:b, s:I, s:I, s:o}", "ok", !result->problems.count,
+		                            "kernels", (json_int_t)result->kernels, "modules",
+		                            (json_int_t)result->modules, "problems",
+		                            json_texts(&result->problems)));
+	} else if (!result->problems.count) {
+		buffer_append_text(&out, "ok: ");
+		append_counts(&out, (struct item_counts){ result->kernels, result->modules });
+		buffer_put_u8(&out, '\n');
+	}
+	write_output(&out);
+	vec_for_each(problem, &result->problems)
+		note("%s", *problem);
+	if (result->problems.count)
+		note("'dbgidx rm BUILD-ID' drops a damaged entry; for other damage, start a new "
+		     "cache");
+}
+
+static enum exit_status run_verify(int argc, char **argv)
+{
+	CLEANUP(common_options_free) struct common_options common = { 0 };
+	CLEANUP(cache_close_p) struct cache *cache = NULL;
+	struct verification result = { 0 };
+
+	parse_command(&verify_argp, argc, argv, NULL, &common);
+	if (common.operands.count > 1)
+		usage_error("verify takes one cache at a time");
+
+	const char *path = common.operands.count ? common.operands.items[0] : common.cache;
+	if (access(path, F_OK) != 0)
+		return report(error_cache("%s: %s", path, strerror(errno)));
+
+	struct error *error = cache_open(path, CACHE_READ, &cache);
+	if (error)
+		return report(error);
+	cache_verify(cache, &result);
+	print_result(&result, common.json);
+	arena_free(&result.arena);
+	return result.problems.count ? EXIT_UNUSABLE : EXIT_DONE;
+}
+
+const struct command verify_command = { "verify", "check the cache", run_verify };
