@@ -55,7 +55,7 @@ static const char help_text[] =
 	"  [?][[GROUP:]EVENT=][MOD:]FUNC[|FUNC...][@SRC][POINT] [ARG...]\n"
 	"  [?][[GROUP:]EVENT=][MOD:]SRC:LINE|SRC;PATTERN [ARG...]\n"
 	"POINT is :RLINE, +OFFSET, %return or ;PATTERN. FUNC may be a glob. A|B takes the first "
-        "that "
+	"that "
 	"the kernel has, and ? makes a spec optional. Sites that the kernel would refuse are left "
 	"out, and counted on standard error.\n\n"
 	"Examples:\n"

@@ -202,6 +202,9 @@ static void add_symbol(struct search *search, const struct named_function *named
 	struct line_row row;
 	struct site site;
 
+	/* Code that was folded with another function's has that one's variables. */
+	if (body && !symbol_belongs_to(symbol, instance_name(named->image, body->instances.items)))
+		body = NULL;
 	if (body) {
 		function = *image_function(named->image, body->instances.items[0].function);
 	} else if (image_line_at(named->image, symbol->place, &row)) {

@@ -240,6 +240,14 @@ static void find_suffixed_symbols(struct search *search)
 		             arena_printf(search->arena, "%s.", search->name));
 }
 
+static void run_search(struct search *search)
+{
+	find_wrappers(search);
+	find_functions(search);
+	find_symbols(search, search->match, search->name);
+	find_suffixed_symbols(search);
+}
+
 void find_named(struct target *target, struct image *only, const char *name,
                 named_function_vec *found, struct entry_misses *misses)
 {
@@ -252,10 +260,13 @@ void find_named(struct target *target, struct image *only, const char *name,
 		.found = found,
 		.misses = misses,
 	};
+	size_t before = found->count;
 
-	find_wrappers(&search);
-	find_functions(&search);
-	find_symbols(&search, search.match, name);
-	find_suffixed_symbols(&search);
+	run_search(&search);
+	/* With allocation profiling, kmalloc and its kin are macros that call NAME_noprof. */
+	if (found->count == before && search.match == MATCH_EXACT) {
+		search.name = arena_printf(search.arena, "%s_noprof", name);
+		run_search(&search);
+	}
 	map_free(&search.seen);
 }

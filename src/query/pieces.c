@@ -50,6 +50,19 @@ static enum head_kind head_before(struct image *image, place_t call, const char 
 	return NO_HEAD;
 }
 
+/* Identical pieces of several functions are folded into one, which then has all their names. */
+static bool has_foreign_head(struct image *image, place_t piece, place_t call)
+{
+	struct symbol_group group = image_symbols_at(image, piece);
+
+	for (size_t i = 0; i < group.count; i++) {
+		const char *owner = source_name(group.symbols[i].name, target_arena(image->target));
+		if (head_before(image, call, owner) != NO_HEAD)
+			return true;
+	}
+	return false;
+}
+
 struct piece_calls piece_calls(struct image *image, place_t piece, const struct heads *heads)
 {
 	u64_vec callers = kernel_piece_callers(image, piece);
@@ -60,9 +73,9 @@ struct piece_calls piece_calls(struct image *image, place_t piece, const struct 
 		calls.is_entry = !heads->out_of_line && (heads->without_inlined || !heads->inlined);
 	vec_for_each(call, &callers) {
 		enum head_kind head = head_before(image, *call, heads->function);
-		if (head == NO_HEAD)
+		if (head == NO_HEAD && !has_foreign_head(image, piece, *call))
 			vec_push(&calls.headless, *call);
-		else if (head == OUT_OF_LINE_HEAD || !heads->without_inlined)
+		else if (head != INLINED_HEAD || !heads->without_inlined)
 			calls.is_entry = false;
 	}
 	if (calls.is_entry)

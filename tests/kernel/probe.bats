@@ -71,6 +71,13 @@ hits() { grep -cE "^trace.* $1: " booted; }
 	assert_equal "$(dbgidx probe 'vfs_get_tree*')" 'p:probe/vfs_get_tree vfs_get_tree+0'
 }
 
+@test "functions whose pieces were folded into one keep their own calls" {
+	use_kernel 6.12
+	assert_equal "$(nm "$KERNEL/vmlinux" | grep -E ' do(_compat)?_epoll_pwait.part' | uniq -dw16 | wc -l)" 1
+	refute_contains "$(dbgidx probe do_epoll_pwait)" compat
+	assert_equal "$(dbgidx probe do_compat_epoll_pwait | wc -l)" 2
+}
+
 @test "an instance with only ranges lands inside its caller" {
 	for series in 6.1 6.12; do
 		use_kernel $series
@@ -100,7 +107,7 @@ hits() { grep -cE "^trace.* $1: " booted; }
 
 @test "there is no cap on the number of sites" {
 	use_kernel 6.12
-	for spec in kmalloc_noprof list_add 'tcp_*'; do
+	for spec in kmalloc list_add 'tcp_*'; do
 		(($(dbgidx probe "$spec" 2>/dev/null | wc -l) > 128))
 	done
 }
