@@ -180,9 +180,32 @@ static void append_similar(struct buffer *hint, struct search *search)
 	vec_free(&search->found);
 }
 
-static void append_elsewhere(struct buffer *hint, struct target *target, const char *name)
+static void add_place(text_vec *places, const struct image *image, const struct image *only)
 {
-	text_vec places = target_name_elsewhere(target, name);
+	vec_for_each(place, places)
+		if (text_equal(*place, image->identity.name))
+			return;
+	if (image != only)
+		vec_push(places, image->identity.name);
+}
+
+/* The images of this kernel that the search left out, then other kernels. */
+static void append_elsewhere(struct buffer *hint, struct target *target, struct image *only, const char *name)
+{
+	AUTO_VEC text_vec places = { 0 };
+	text_vec others = target_name_elsewhere(target, name);
+
+	if (only || target_selection(target).count) {
+		function_hit_vec functions = target_functions(target, NULL, MATCH_EXACT, name);
+		symbol_hit_vec symbols = target_symbols(target, NULL, MATCH_EXACT, name);
+
+		vec_for_each(hit, &functions)
+			add_place(&places, hit->image, only);
+		vec_for_each(hit, &symbols)
+			add_place(&places, hit->image, only);
+	}
+	vec_for_each(other, &others)
+		vec_push(&places, *other);
 
 	for (size_t i = 0; i < MIN(places.count, MAX_PLACES); i++)
 		buffer_printf(hint, "%s%s", i ? ", " : "it is in ", places.items[i]);
@@ -198,7 +221,7 @@ const char *near_hint(struct near_search *search, struct target *target, struct 
 
 	if (!length || is_glob(name))
 		return NULL;
-	append_elsewhere(&hint, target, name);
+	append_elsewhere(&hint, target, only, name);
 	if (length <= MAX_NAME && search->misses++ < MAX_SEARCHES)
 		append_similar(&hint, &(struct search){ .target = target,
 		                                        .only = only,

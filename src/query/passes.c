@@ -162,9 +162,24 @@ static bool was_reached(const struct flow *flow, const struct step *step)
 	return step->visit == flow->visit;
 }
 
+/* Such a branch, if it comes after the line, is the test of a loop that was unrolled. */
+static void start_at_branches_above(struct flow *flow, uint32_t line)
+{
+	bool is_above = false;
+
+	for (size_t i = 0; i < flow->steps.count; i++) {
+		const struct step *step = &flow->steps.items[i];
+
+		if (step->kind == STEP_MARK)
+			is_above = step->statement->line < line;
+		else if (step->kind == STEP_BRANCH && is_above)
+			vec_push(&flow->pending, i);
+	}
+}
+
 /*
- * Where lines are interleaved, a mark is needed only if it can be reached, from the entry or from
- * itself, without passing another.
+ * Where lines are interleaved, a mark is needed only if it can be reached without passing another:
+ * from the entry, from itself, or from a branch that the source has above it.
  */
 static void choose_by_dominance(struct flow *flow)
 {
@@ -175,6 +190,7 @@ static void choose_by_dominance(struct flow *flow)
 			continue;
 		vec_push(&flow->pending, flow->entry);
 		start_after(flow, step);
+start_at_branches_above(flow, step->statement->line);
 		walk(flow, false);
 		step->is_chosen = step->is_wanted = was_reached(flow, step);
 	}
