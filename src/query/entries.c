@@ -15,6 +15,7 @@ struct search {
 	site_vec sites;
 	/* Of the functions that share an image and a name. */
 	site_vec pieces;
+	site_vec borrowed;
 	struct heads heads;
 };
 
@@ -172,7 +173,10 @@ static void add_instances(struct search *search, const struct named_function *na
 		site.view = copy->entry_view;
 		site.instance = i;
 		site.syscall = i == 0 ? named->syscall : NULL;
-		add_copy(search, &site, i == 0 && is_piece_at(site.image, site.place));
+		if (is_borrowed_piece(site.image, site.body, i))
+			vec_push(&search->borrowed, site);
+		else
+			add_copy(search, &site, i == 0 && is_piece_at(site.image, site.place));
 	}
 }
 
@@ -244,6 +248,11 @@ static void add_pieces(struct search *search)
 		}
 		vec_free(&calls.headless);
 	}
+	/* With nothing else left of the function, they may be its own after all. */
+	if (!search->pieces.count && !search->heads.inlined && !search->heads.out_of_line)
+		vec_for_each(piece, &search->borrowed)
+			keep_if_wanted(search, piece);
+	search->borrowed.count = 0;
 	search->pieces.count = 0;
 	search->heads = (struct heads){ 0 };
 }
@@ -347,4 +356,5 @@ void find_entries(struct target *target, const struct entry_query *query, struct
 	vec_free(&search.hosts);
 	vec_free(&search.sites);
 	vec_free(&search.pieces);
+	vec_free(&search.borrowed);
 }

@@ -21,6 +21,19 @@ bool is_inlined_piece(const struct body *body, uint32_t instance)
 	       body->instances.items[copy->parent].function == copy->function;
 }
 
+bool is_borrowed_piece(struct image *image, const struct body *body, uint32_t instance)
+{
+	const struct instance *copy = &body->instances.items[instance];
+
+	if (!copy->called_from_definition || copy->parent == NO_PARENT)
+		return false;
+
+	/* A macro that defines two functions puts both, and a real call, at one position. */
+	const struct function *host =
+		image_function(image, body->instances.items[copy->parent].function);
+	return host->line != copy->call_line || host->file != copy->call_file;
+}
+
 bool is_piece_at(struct image *image, place_t place)
 {
 	struct symbol_group group = image_symbols_at(image, place);

@@ -9,6 +9,12 @@
 /* Whether an instance is a piece that was inlined back into a copy of its own function. */
 bool is_inlined_piece(const struct body *body, uint32_t instance);
 
+/*
+ * Whether an instance is a piece inside another function. That one's own piece was the same code,
+ * and gcc kept only one of the two: it runs for no call of the function that it is named after.
+ */
+bool is_borrowed_piece(struct image *image, const struct body *body, uint32_t instance);
+
 /* Whether every function symbol at a place is a piece. */
 bool is_piece_at(struct image *image, place_t place);
 

@@ -76,6 +76,8 @@ hits() { grep -cE "^trace.* $1: " booted; }
 	assert_equal "$(nm "$KERNEL/vmlinux" | grep -E ' do(_compat)?_epoll_pwait.part' | uniq -dw16 | wc -l)" 1
 	refute_contains "$(dbgidx probe do_epoll_pwait)" compat
 	assert_equal "$(dbgidx probe do_compat_epoll_pwait | wc -l)" 2
+	# kprobes_open has an inlined piece that DWARF names kprobe_blacklist_open.
+	assert_equal "$(dbgidx probe --force kprobe_blacklist_open | places)" kprobe_blacklist_open+0
 }
 
 @test "an instance with only ranges lands inside its caller" {
