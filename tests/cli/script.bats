@@ -1,0 +1,161 @@
+#!/usr/bin/env bats
+# --format script, against a folder that stands for /sys. tests/kernel/script.bats boots it.
+load ../lib
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	fixture_kernel vmlinux-old --release 6.1.0 upgrade.c
+	fixture_kernel vmlinux-new --release 6.12.0 -DUPGRADED upgrade.c
+	fixture_module kernel/disk.ko --name disk upgrade_module.c
+	fixture_module updates/disk.ko --name disk -DREBUILT upgrade_module.c
+	dbgidx add vmlinux-old vmlinux-new kernel updates
+}
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	export DBGIDX_SYSFS=$PWD/sys
+	events=sys/kernel/tracing/kprobe_events
+	mkdir -p sys/kernel/tracing
+	: >"$events"
+}
+
+# note NAME TYPE HEX: one little-endian ELF note, with a name of three letters.
+note() {
+	python3 -c 'import struct, sys
+content = bytes.fromhex(sys.argv[3])
+sys.stdout.buffer.write(struct.pack("<III4s", 4, len(content), int(sys.argv[2]), sys.argv[1].encode())
+	+ content + bytes(-len(content) % 4))' "$@"
+}
+id_of() { build_id "$BATS_FILE_TMPDIR/$1"; }
+boot() { note GNU 3 "$(id_of "$1")" >sys/kernel/notes; }
+load_disk() { mkdir -p sys/module/disk/notes && note GNU 3 "$1" >sys/module/disk/notes/.note.gnu.build-id; }
+make_script() { dbgidx probe --format script "$@" >probes.sh 2>/dev/null || (($? == 1)); }
+script() { busybox sh probes.sh "$@"; }
+
+@test "each kernel gets its own lines, under any shell" {
+	make_script --all-kernels 'only_shifts task->priority' becomes_inlined
+	shellcheck probes.sh
+	for kernel in old new; do
+		boot vmlinux-$kernel
+		expected=$(dbgidx probe -k "$(id_of vmlinux-$kernel)" 'only_shifts task->priority' becomes_inlined)
+		for shell in 'busybox sh' dash bash; do
+			assert_equal "$($shell probes.sh print)" "$expected"
+		done
+	done
+	script add
+	assert_equal "$(<"$events")" "$expected"
+}
+
+@test "the notes are walked: a build-id inside another note does not count" {
+	make_script -k 6.12.0 caller
+	{
+		note Xen 3 "$(id_of vmlinux-old)ff"
+		note GNU 5 "040000001400000003000000474e5500$(id_of vmlinux-old)"
+		note GNU 3 "$(id_of vmlinux-new)"
+	} >sys/kernel/notes
+	run script print
+	assert_output 'p:probe/caller caller+0'
+}
+
+@test "an unknown kernel is left alone" {
+	make_script -k 6.12.0 caller
+	boot vmlinux-old
+	run script
+	assert_status 1
+	assert_contains "$output" "unknown kernel build $(id_of vmlinux-old)"
+	[[ ! -s $events ]]
+}
+
+@test "a required spec without a site fails, and an optional one does not" {
+	boot vmlinux-new
+	make_script --all-kernels caller disappears
+	run script add
+	assert_status 1
+	assert_contains "$output" 'no site on this kernel for: disappears'
+	[[ ! -s $events ]]
+	make_script --all-kernels caller '?disappears'
+	script add
+	assert_equal "$(<"$events")" 'p:probe/caller caller+0'
+}
+
+@test "a module that is not loaded is skipped, unless the script is for before it loads" {
+	boot vmlinux-new
+	make_script -k 6.12.0 submit
+	run --separate-stderr script print
+	assert_status 0
+	assert_output ''
+	assert_stderr 'module disk is not loaded'
+	make_script -k 6.12.0 --before-load submit module_start
+	run script print
+	assert_output $'p:probe/submit disk:submit+0\np:probe/module_start disk:module_start+0'
+	load_disk "$(id_of updates/disk.ko)"
+	run --separate-stderr script print
+	assert_output 'p:probe/submit disk:submit+0'
+	assert_stderr 'skipping its init code'
+}
+
+@test "each build of a module has its own layout, and an unknown one changes nothing" {
+	boot vmlinux-new
+	make_script -k 6.12.0 caller 'submit request->size'
+	load_disk "$(id_of kernel/disk.ko)"
+	assert_contains "$(script print)" 'size=+0(%di)'
+	load_disk "$(id_of updates/disk.ko)"
+	assert_contains "$(script print)" 'size=+8(%di)'
+	load_disk 0123456789abcdef
+	run script add
+	assert_status 1
+	assert_contains "$output" 'unknown build 0123456789abcdef of module disk'
+	[[ ! -s $events ]]
+}
+
+@test "a function that only the shadowed build has is required of the loaded one" {
+	boot vmlinux-new
+	make_script -k 6.12.0 first_build_only
+	load_disk "$(id_of kernel/disk.ko)"
+	assert_equal "$(script print)" 'p:probe/first_build_only disk:first_build_only+0'
+	load_disk "$(id_of updates/disk.ko)"
+	run script add
+	assert_status 1
+	assert_contains "$output" 'no site on this kernel for: first_build_only'
+}
+
+@test "a kernel's line that reads a module's symbol waits for that module" {
+	boot vmlinux-new
+	make_script -k 6.12.0 'caller n=@module_counter:s32'
+	assert_equal "$(script print 2>/dev/null)" ''
+	for build in kernel updates; do
+		load_disk "$(id_of $build/disk.ko)"
+		assert_equal "$(script print)" 'p:probe/caller caller+0 n=@module_counter:s32'
+	done
+}
+
+@test "a line for a module's earlier build is removed before the right one is added" {
+	boot vmlinux-new
+	make_script -k 6.12.0 'submit request->size'
+	load_disk "$(id_of updates/disk.ko)"
+	echo 'p:probe/submit disk:submit size=+0(%di):s32' >"$events"
+	run script add
+	assert_equal "$(sed -n 2p "$events")" '-:probe/submit'
+}
+
+@test "a module without its kernel is guarded by the release and its own build-id" {
+	fresh_cache
+	fixture_module alone.ko --name disk --release "$(uname -r)" --arch "$(uname -m)" upgrade_module.c
+	make_script -m ./alone.ko submit
+	note GNU 3 0123456789abcdef >sys/kernel/notes
+	load_disk "$(build_id alone.ko)"
+	assert_equal "$(script print)" 'p:probe/submit disk:submit+0'
+}
+
+@test "a wrong action, a missing tracefs and a truncated script change nothing" {
+	boot vmlinux-new
+	make_script -k 6.12.0 caller
+	run script aply
+	assert_status 2
+	head -n -3 probes.sh | busybox sh
+	[[ ! -s $events ]]
+	rm "$events"
+	run script
+	assert_status 1
+	assert_contains "$output" 'mount -t tracefs'
+}

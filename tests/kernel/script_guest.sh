@@ -1,0 +1,123 @@
+#!/bin/sh
+# Scenarios for script.bats. They change the kernel that they run on: use them only in a guest.
+[ -f /files/probes.sh ] || exit 1
+tracing=/sys/kernel/tracing
+
+probes() { sh /files/probes.sh "$@"; }
+define() { echo "$1" >>$tracing/kprobe_events; }
+listed() { cat $tracing/kprobe_events; }
+enabled() { [ "$(cat "$tracing/events/$1/enable")" = 1 ]; }
+fails() { ! "$@"; }
+
+records_values() {
+	probes 2>/tmp/messages
+	grep 'module dm_mod is not loaded' /tmp/messages
+	dd if=/dev/zero of=/tmp/known-name bs=4321 count=1 2>/dev/null
+	cp $tracing/trace /tmp/trace
+	probes remove
+	grep 'vfs_write: .* count=4321 name="known-name"' /tmp/trace
+	grep 'vfs_write__return: .*=\(4321\|0x10e1\)$' /tmp/trace
+	[ -z "$(listed)" ]
+}
+
+twice() {
+	probes apply
+	once=$(listed)
+	probes apply
+	[ "$(listed)" = "$once" ]
+	[ "$(probes status | cut -f 1 | sort -u)" = enabled ]
+	[ "$(probes print | wc -l)" = "$(listed | wc -l)" ]
+	probes remove
+	probes remove
+	[ "$(probes status | cut -f 1 | sort -u)" = absent ]
+}
+
+leaves_disabled() {
+	probes add
+	[ "$(probes status | cut -f 1 | sort -u)" = disabled ]
+	probes remove
+}
+
+foreign_neighbour() {
+	define 'p:probe/theirs vfs_read'
+	define 'p:other/vfs_write vfs_write'
+	theirs=$(listed)
+	probes apply
+	fails enabled probe/theirs
+	echo 1 >$tracing/events/probe/theirs/enable
+	probes remove
+	[ "$(listed)" = "$theirs" ]
+	enabled probe/theirs
+}
+
+foreign_namesake() {
+	define 'p:probe/getname_flags vfs_read'
+	fails probes apply
+	probes remove
+	[ "$(listed)" = 'p:probe/getname_flags vfs_read' ]
+}
+
+foreign_latecomer() {
+	probes apply
+	define 'p:probe/getname_flags vfs_read'
+	probes remove
+	[ "$(listed)" = 'p:probe/getname_flags vfs_read' ]
+	enabled probe/getname_flags
+}
+
+# A uprobe has the name of the script's last event, so the kernel refuses that one.
+rolls_back() {
+	define 'p:probe/theirs vfs_read'
+	echo 'p:probe/getname_flags /bin/busybox:0x1000' >>$tracing/uprobe_events
+	fails probes apply 2>/tmp/messages
+	: >$tracing/uprobe_events
+	grep 'rolled back' /tmp/messages
+	[ "$(listed)" = 'p:probe/theirs vfs_read' ]
+}
+
+late_module() {
+	probes apply
+	fails grep dev_create $tracing/kprobe_events
+	insmod /files/dm-mod.ko
+	probes apply
+	enabled probe/dev_create
+	probes remove
+	[ -z "$(listed)" ]
+}
+
+before_load() {
+	sh /files/early.sh
+	insmod /files/loop.ko
+	sh /files/early.sh
+	grep 'loop_init: ' $tracing/trace
+	grep 'loop_add: ' $tracing/trace
+	sh /files/early.sh remove
+	[ -z "$(listed)" ]
+}
+
+under_debugfs() {
+	umount $tracing
+	probes apply || failed=1
+	mount -t tracefs tracefs $tracing
+	[ -z "${failed:-}" ]
+	enabled probe/vfs_write
+}
+
+refuses() {
+	for action in apply add remove print; do
+		fails probes $action 2>/tmp/messages
+		grep 'unknown kernel build' /tmp/messages
+	done
+	[ -z "$(listed)" ]
+}
+
+for scenario; do
+	(
+		set -ex
+		"$scenario"
+	) >/tmp/log 2>&1
+	status=$?
+	[ $status = 0 ] && echo "passed $scenario" || cat /tmp/log
+	echo 0 >$tracing/events/enable
+	: >$tracing/kprobe_events
+done
