@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/session.h"
+#include "cli/spec_input.h"
 #include "output/json.h"
 
 enum {
@@ -74,27 +75,6 @@ static const struct argp diff_argp = {
 	       "  dbgidx diff 6.1 6.12 -f probes.txt",
 };
 
-/* A spec that does not parse is reported, and the rest are still compared. */
-static struct error *read_specs(struct common_options *common, const struct diff_options *options,
-                                spec_vec *specs, enum exit_status *status)
-{
-	input_line_vec lines = { 0 };
-
-	for (size_t i = 2; i < common->operands.count; i++)
-		vec_push_in(&common->arena, &lines, { .text = common->operands.items[i] });
-	vec_for_each(path, &options->files)
-		TRY(read_input_lines(*path, &common->arena, &lines));
-	vec_for_each(line, &lines) {
-		struct spec spec;
-		struct error *error = spec_parse(line->text, &common->arena, &spec);
-		if (error)
-			*status = report(error);
-		else
-			vec_push_in(&common->arena, specs, spec);
-	}
-	return NULL;
-}
-
 static struct error *open_kernel(struct session *session, const struct common_options *common,
                                  const struct diff_options *options, size_t operand)
 {
@@ -135,7 +115,7 @@ static void put_rows(struct buffer *out, const spec_diff_vec *diffs)
 		vec_for_each(change, &diff->changes) {
 			if (change->kind != CHANGE_ABSENT)
 				put_change(out, diff->spec, change);
-			else if (!diff->spec->is_optional)
+			else if (!diff->spec->is_optional && !diff->spec->syntax_error)
 				note("%s: %s", diff->spec->text, change->detail);
 		}
 	}
@@ -173,18 +153,17 @@ static void put_json(struct buffer *out, struct target *before, struct target *a
 }
 
 static struct error *compare_kernels(struct common_options *common,
-                                     const struct diff_options *options, enum exit_status *status)
+                                     const struct diff_options *options, const spec_vec *specs,
+                                     enum exit_status *status)
 {
 	CLEANUP(session_close) struct session before = { 0 };
 	CLEANUP(session_close) struct session after = { 0 };
 	CLEANUP(buffer_free) struct buffer out = { 0 };
-	spec_vec specs = { 0 };
 
-	TRY(read_specs(common, options, &specs, status));
 	TRY(open_kernel(&before, common, options, 0));
 	TRY(open_kernel(&after, common, options, 1));
 
-	spec_diff_vec diffs = diff_specs(before.targets.items[0], after.targets.items[0], &specs,
+	spec_diff_vec diffs = diff_specs(before.targets.items[0], after.targets.items[0], specs,
 	                                 &options->plan, &common->arena);
 	TRY(session_finish(&before));
 	TRY(session_finish(&after));
@@ -203,7 +182,7 @@ static enum exit_status run_diff(int argc, char **argv)
 {
 	CLEANUP(common_options_free) struct common_options common = { 0 };
 	struct diff_options options = { .arena = &common.arena };
-	enum exit_status status = EXIT_DONE;
+	CLEANUP(spec_input_free) struct spec_input input = { 0 };
 
 	parse_command(&diff_argp, argc, argv, &options, &common);
 	if (common.operands.count < 2)
@@ -211,8 +190,14 @@ static enum exit_status run_diff(int argc, char **argv)
 	if (common.operands.count == 2 && !options.files.count)
 		usage_error("diff needs specs, or -f FILE");
 
-	enum exit_status failure = report(compare_kernels(&common, &options, &status));
-	return MAX(status, failure);
+	for (size_t i = 2; i < common.operands.count; i++)
+		add_spec_operand(&input, common.operands.items[i]);
+	vec_for_each(path, &options.files)
+		add_spec_file(&input, *path);
+
+	enum exit_status failure =
+		report(compare_kernels(&common, &options, &input.specs, &input.status));
+	return MAX(input.status, failure);
 }
 
 const struct command diff_command = { "diff",

@@ -54,46 +54,62 @@ static enum refusal check_features(struct check *check)
 	return ACCEPTED;
 }
 
+/* A place that the kernel cannot find, and that might belong to a module, is kept for later. */
+static enum refusal leave_pending(struct check *check, const char *warning)
+{
+	check->result.is_pending = true;
+	check->result.warning = warning;
+	return ACCEPTED;
+}
+
 static enum refusal resolve_address(struct check *check)
 {
 	struct image *image = target_kernel(check->kernel->target);
 	uint64_t address = check->definition.address;
 
 	if (!image || check->kernel->features.kaslr)
-		return REFUSED_ABSOLUTE_ADDRESS;
+		return leave_pending(check, "an address cannot be checked, as KASLR puts other "
+		                            "code there, or none, at each boot");
 
 	const section_vec *sections = image_sections(image);
 	for (uint32_t i = 0; i < sections->count; i++) {
 		const struct section *section = &sections->items[i];
-		if (section->is_code && address - section->address < section->size) {
+		if (section->address && address - section->address < section->size) {
 			check->result.image = image;
 			check->result.place =
 				place_in(i + 1, (uint32_t)(address - section->address));
 			return ACCEPTED;
 		}
 	}
-	return REFUSED_NOT_TEXT;
+	return leave_pending(check,
+	                     "the address is not in the kernel, which accepts it all the same");
+}
+
+static enum refusal resolve_symbol(struct check *check)
+{
+	const struct anchor *anchor = &check->definition.anchor;
+	struct image *image;
+	enum refusal refusal = kernel_resolve(check->kernel, *anchor, check->checker->time, &image,
+	                                      &check->result.place);
+
+	if (refusal == ACCEPTED)
+		check->result.image = image;
+	if (refusal != REFUSED_UNKNOWN_MODULE)
+		return refusal;
+	return leave_pending(check, arena_printf(check->arena,
+	                                         "no module %s is cached for this kernel, which "
+	                                         "accepts the line unchecked and waits for one",
+	                                         anchor->module));
 }
 
 static enum refusal check_place(struct check *check)
 {
 	struct checked_line *result = &check->result;
-	const struct anchor *anchor = &check->definition.anchor;
-	enum refusal refusal = anchor->symbol ? kernel_resolve(check->kernel, *anchor,
-	                                                       &result->image, &result->place)
-	                                      : resolve_address(check);
 
-	if (refusal != ACCEPTED)
-		result->image = NULL;
-	if (refusal == REFUSED_UNKNOWN_MODULE) {
-		result->is_pending = true;
-		result->warning = arena_printf(check->arena,
-		                               "no module %s is cached for this kernel, which "
-		                               "accepts the line unchecked and waits for one",
-		                               anchor->module);
+	UNLESS_REFUSED(check->definition.anchor.symbol ? resolve_symbol(check)
+	                                               : resolve_address(check));
+	if (result->is_pending)
 		return ACCEPTED;
-	}
-	UNLESS_REFUSED(refusal);
 
 	struct verdict verdict =
 		kernel_verdict(check->kernel, (struct probe_point){ result->image, result->place,

@@ -21,7 +21,7 @@ struct checked_line {
 	const char *why;     /* if refused */
 	const char *warning; /* of an accepted line that may not do what was meant; or NULL */
 	const char *event;   /* "GROUP/EVENT" of a probe, if the line parses */
-	bool is_pending;     /* accepted unchecked, as its module is unknown */
+	bool is_pending;     /* accepted unchecked, as its module or address is unknown */
 	struct image *image; /* NULL if the line resolves to no place */
 	place_t place;       /* where the kernel puts the probe */
 };

@@ -82,6 +82,7 @@ static struct kernel_features features_of(const struct kernel_state *state)
 		.data_in_kallsyms = contains(state, CLUE_DATA_IN_KALLSYMS, 0),
 		.bootconfig = contains(state, CLUE_BOOT_TRACING, RELEASE(5, 6)),
 		.btf_arguments = documents(state, CLUE_BTF_ARGUMENTS, RELEASE(6, 5)),
+		.checks_unique_in_module = state->release >= RELEASE(6, 11),
 		.counts_arguments = state->release >= RELEASE(6, 6),
 		.loose_event_names = documents(state, CLUE_OPTIONAL_EVENT, RELEASE(6, 0)),
 		.max_active = state->release >= RELEASE(4, 12),

@@ -5,23 +5,24 @@
 
 struct kernel_features {
 	bool kprobe_events;
-	bool shared_events;        /* several sites in one event */
-	bool immediates;           /* \123 and \"text" */
-	bool user_memory;          /* +u8(...) and ustring */
-	bool positional_args;      /* $arg1 */
-	bool arrays;               /* u8[4] */
-	bool symbol_type;          /* symbol */
-	bool symstr_type;          /* symstr */
-	bool char_type;            /* char */
-	bool path_types;           /* %pd and %pD */
-	bool hex_types;            /* x8 .. x64 */
-	bool comm;                 /* $comm */
-	bool return_offset;        /* r:EVENT SYM+OFF */
-	bool return_suffix;        /* p:EVENT SYM%return */
-	bool entry_args_on_return; /* $arg1 in a return probe */
-	bool checks_unique_symbol; /* refuses an ambiguous SYM, where others take the first */
-	bool skips_landing_pad;    /* moves a probe on a function's endbr64 past it */
-	bool data_in_kallsyms;     /* CONFIG_KALLSYMS_ALL */
+	bool shared_events;           /* several sites in one event */
+	bool immediates;              /* \123 and \"text" */
+	bool user_memory;             /* +u8(...) and ustring */
+	bool positional_args;         /* $arg1 */
+	bool arrays;                  /* u8[4] */
+	bool symbol_type;             /* symbol */
+	bool symstr_type;             /* symstr */
+	bool char_type;               /* char */
+	bool path_types;              /* %pd and %pD */
+	bool hex_types;               /* x8 .. x64 */
+	bool comm;                    /* $comm */
+	bool return_offset;           /* r:EVENT SYM+OFF */
+	bool return_suffix;           /* p:EVENT SYM%return */
+	bool entry_args_on_return;    /* $arg1 in a return probe */
+	bool checks_unique_symbol;    /* refuses an ambiguous SYM, where others take the first */
+	bool checks_unique_in_module; /* the same for MOD:SYM */
+	bool skips_landing_pad;       /* moves a probe on a function's endbr64 past it */
+	bool data_in_kallsyms;        /* CONFIG_KALLSYMS_ALL */
 	bool bootconfig;
 	bool btf_arguments;     /* parameters and members by name, and $arg* */
 	bool counts_arguments;  /* refuses more than 128, where others ignore the rest */

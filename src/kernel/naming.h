@@ -1,8 +1,7 @@
 /* Between places and the names that the kernel resolves: SYM+OFF, MOD:SYM+OFF and @SYM+OFF. */
 #pragma once
 
-#include "kernel/features.h"
-#include "kernel/refusal.h"
+#include "kernel/verdict.h"
 
 struct anchor {
 	const char *module; /* NULL: no prefix */
@@ -17,6 +16,6 @@ bool kernel_name_code(struct kernel *kernel, struct image *image, place_t place,
 bool kernel_name_data(struct kernel *kernel, struct image *image, place_t place,
                       struct anchor *anchor);
 
-/* What the kernel makes of a probe's [MOD:]SYM+OFF, with all of its modules loaded. */
-enum refusal kernel_resolve(struct kernel *kernel, struct anchor anchor, struct image **image,
-                            place_t *place);
+/* What the kernel makes of a probe's [MOD:]SYM+OFF, with all of its modules loaded or loading. */
+enum refusal kernel_resolve(struct kernel *kernel, struct anchor anchor, enum probe_time time,
+                            struct image **image, place_t *place);

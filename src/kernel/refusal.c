@@ -53,8 +53,6 @@ static const struct {
 	[REFUSED_EVENT_CLASH] = { "event-clash", "its event already exists, with other fields or "
 	                                         "of another kind" },
 	[REFUSED_UNKNOWN_EVENT] = { "unknown-event", "no earlier line defines what it removes" },
-	[REFUSED_ABSOLUTE_ADDRESS] = { "absolute-address",
-	                               "an address, which KASLR moves at each boot" },
 };
 
 const char *refusal_code(enum refusal refusal)

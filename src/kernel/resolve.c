@@ -33,8 +33,8 @@ static enum refusal add_offset(struct image *image, uint64_t offset, place_t *pl
 	return REFUSED_NOT_TEXT;
 }
 
-enum refusal kernel_resolve(struct kernel *kernel, struct anchor anchor, struct image **image,
-                            place_t *place)
+enum refusal kernel_resolve(struct kernel *kernel, struct anchor anchor, enum probe_time time,
+                            struct image **image, place_t *place)
 {
 	const struct symbol_hit *found = NULL;
 	struct image *only = NULL;
@@ -54,11 +54,12 @@ enum refusal kernel_resolve(struct kernel *kernel, struct anchor anchor, struct 
 	vec_for_each(hit, &hits) {
 		if (!hit->symbol.in_kallsyms)
 			continue;
-		if (is_dropped_after_init(hit))
+		if ((time == AT_RUN_TIME || !only) && is_dropped_after_init(hit))
 			is_init = true;
 		else if (!found)
 			found = hit;
-		else if (kernel->features.checks_unique_symbol)
+		else if (only ? kernel->features.checks_unique_in_module
+		              : kernel->features.checks_unique_symbol)
 			return REFUSED_AMBIGUOUS_SYMBOL;
 	}
 	if (!found)

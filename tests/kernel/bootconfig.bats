@@ -7,7 +7,6 @@ load ../lib
 # Builds tools/bootconfig from the linux-source package, once.
 setup_file() {
 	export BOOTCONFIG=${KERNELS:-$HOME/.cache/kernels}/.bootconfig-6.1
-	DBGIDX_CACHE=$(real_cache 6.12 cloud-amd64)
 	[[ ! -x $BOOTCONFIG ]] || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	tar -xf /usr/src/linux-source-6.1.tar.xz --strip-components=1 \
@@ -16,7 +15,10 @@ setup_file() {
 	mv "$BOOTCONFIG.$$" "$BOOTCONFIG"
 }
 
-setup() { cd "$BATS_TEST_TMPDIR" || return; }
+setup() {
+	DBGIDX_CACHE=$(real_cache 6.12 cloud-amd64)
+	cd "$BATS_TEST_TMPDIR" || return
+}
 
 # The definitions in a bootconfig file, as the kernel would put them together.
 definitions() {

@@ -29,11 +29,11 @@ agrees_alone() {
 	local series=$1
 	generate alone
 	boot lines >theirs
-	verdicts() { awk -F '\t' '{ print $1, $2, ($1 == "ok" ? $3 : "") }' "$1"; }
+	verdicts() { sed 's/^pending/ok/' "$1" | awk -F '\t' '{ print $1, $2, ($1 == "ok" ? $3 : "") }'; }
 	diff <(verdicts theirs) <(verdicts ours)
 	(($(grep -c ^ok ours) > CHECK_LINES / 5))
 	assert_reasons syntax bad-event-name bad-field-name unknown-symbol bad-argument bad-type \
-		too-long absolute-address bad-register
+		too-long bad-register
 }
 
 agrees_together() {
