@@ -53,7 +53,8 @@ CREATE TABLE file (shelf INT, name TEXT, image INT, id INT, folder TEXT, line_ch
 -- `entry` a place. `instances` is a JSON array in preorder, whose first element is the body:
 --   [function, parent's index or -1, entry, call file or -1, call line, marks, [start, size, ...]]
 -- An instance's entry counts from the body's, and a range's start from its instance's entry.
-CREATE TABLE body (id INTEGER PRIMARY KEY, unit INT, entry INT, instances TEXT);
+-- The JSON is stored a nibble to a digit: the view internal_bodies spells it out.
+CREATE TABLE body (id INTEGER PRIMARY KEY, unit INT, entry INT, instances BLOB);
 
 -- Bulk that is never searched, as zstd frames. A look-up takes the last key at or below its own.
 CREATE TABLE chunk (image INT, kind INT, key INT, packed BLOB, UNIQUE (image, kind, key));

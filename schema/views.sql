@@ -28,8 +28,8 @@ CROSS JOIN section c ON c.image = i.id AND number = place >> 32;
 CREATE VIEW aliases AS
 SELECT a.build_id, a.release, a.module, a.name, b.name AS alias, a.section, a.offset
 FROM symbols a
-CROSS JOIN (SELECT build_id, name, section, offset FROM symbols LIMIT -1 OFFSET 0) b
-USING (build_id, offset, section) WHERE a.name != b.name;
+CROSS JOIN (SELECT build_id, name, section, offset, type FROM symbols LIMIT -1 OFFSET 0) b
+USING (build_id, offset, section, type) WHERE a.name != b.name;
 
 CREATE VIEW functions AS
 SELECT build_id, i.release, i.name AS module, f.name, f.id AS function_id, path AS file, line
@@ -63,15 +63,20 @@ SELECT image, id, name AS function_name FROM function LIMIT -1 OFFSET 0;
 
 CREATE VIEW internal_paths AS SELECT image, id, folder || name AS path FROM file LIMIT -1 OFFSET 0;
 
+CREATE VIEW internal_bodies AS
+SELECT id, entry, '[[' || replace(replace(replace(replace(replace(replace(rtrim(hex(instances), 'A'),
+  'A', ','), 'B', ',[0,'), 'C', ']],['), 'D', ',['), 'E', '-'), 'F', ',0,') || ']]]' AS instances
+FROM body;
+
 CREATE VIEW internal_instances AS
 SELECT n.*, function_name AS name, c.name AS section, place & 0xffffffff AS offset,
   CASE kind WHEN 0 THEN printf('0x%x', address + (place & 0xffffffff)) END AS address
-FROM (SELECT i.id AS image, build_id, release, i.name AS module, kind, instances,
+FROM (SELECT i.id AS image, build_id, release, i.name AS module, kind, json AS instances,
     b.id & 0xffffffff AS body, key AS instance, value AS fields,
     json_extract(value, '$[0]') AS function_id, json_extract(value, '$[1]') AS parent,
     entry + json_extract(value, '$[2]') AS place, json_extract(value, '$[3]') AS call_file,
     json_extract(value, '$[4]') AS call_line
-  FROM image i CROSS JOIN body b ON b.id BETWEEN i.id << 32 AND (i.id << 32) + 0xffffffff
-  CROSS JOIN json_each(instances)) n
+  FROM image i CROSS JOIN internal_bodies b ON b.id BETWEEN i.id << 32 AND (i.id << 32) + 0xffffffff
+  CROSS JOIN json_each(b.instances)) n
 LEFT JOIN internal_names f ON f.image = n.image AND f.id = function_id
 LEFT JOIN section c ON c.image = n.image AND number = place >> 32;

@@ -1,5 +1,7 @@
 #include "cache/columns.h"
 
+#include "cache/nibbles.h"
+
 enum {
 	SECTION_IS_CODE = 1,
 	SECTION_IS_WRITABLE = 2,
@@ -77,5 +79,14 @@ struct file_row read_file(struct arena *arena, sqlite3_stmt *row)
 		                     column_text(row, NAME_COLUMN)),
 		.id = column_u32(row, 3),
 		.line_chunks = column_bytes_copy(arena, row, 5),
+	};
+}
+
+struct body_row read_body(struct cache *cache, sqlite3_stmt *row)
+{
+	return (struct body_row){
+		.unit = column_u32(row, 0),
+		.entry = column_u64(row, 1),
+		.instances = nibbles_to_json(column_bytes(row, 2), &cache->body_text),
 	};
 }

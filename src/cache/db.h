@@ -9,6 +9,7 @@
 #include <sqlite3.h>
 #include <sys/types.h>
 
+#include "base/buffer.h"
 #include "base/compress.h"
 #include "base/map.h"
 #include "cache/cache.h"
@@ -21,6 +22,7 @@ struct cache {
 	struct error *error;
 	struct map statements; /* by the address of their SQL */
 	struct compressor compressor;
+	struct buffer body_text; /* of the last body row that was read */
 
 	/* Types known to be stored; true until another writer changes the data version. */
 	struct map stored_types;

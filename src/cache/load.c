@@ -61,14 +61,15 @@ static void load_bodies(const struct entry *entry, struct image_facts *facts, st
 {
 	sqlite3_stmt *rows =
 		db_query(entry->cache,
-	                 "SELECT id, unit, entry, instances FROM body WHERE id BETWEEN ? AND ?",
+	                 "SELECT unit, entry, instances, id FROM body WHERE id BETWEEN ? AND ?",
 	                 sql_int(body_key(entry->id, 0)), sql_int(body_key(entry->id, UINT32_MAX)));
 
 	/* After a gap the digest cannot match, which is how the caller learns of it. */
-	while (db_step(entry->cache, rows) && column_u32(rows, 0) == facts->bodies.count)
-		vec_push_in(arena, &facts->bodies,
-		            { column_u32(rows, 1), column_u64(rows, 2),
-		              arena_strdup(arena, column_text(rows, 3)) });
+	while (db_step(entry->cache, rows) && column_u32(rows, 3) == facts->bodies.count) {
+		struct body_row body = read_body(entry->cache, rows);
+		body.instances = arena_strdup(arena, body.instances);
+		vec_push_in(arena, &facts->bodies, body);
+	}
 }
 
 static void load_chunks(const struct entry *entry, struct image_facts *facts, struct arena *arena)

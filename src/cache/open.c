@@ -150,16 +150,25 @@ static struct error *prepare_reader(struct cache *cache)
 	return version < FORMAT_VERSION ? read_migrated_copy(cache) : NULL;
 }
 
-static struct error *prepare_writer(struct cache *cache, bool is_new)
+/*
+ * With auto_vacuum, the commit that frees pages also shortens the file. The pragma writes a header,
+ * which must not reach the file before the application id does; the setting outlasts the rollback.
+ */
+static void choose_layout(struct cache *cache)
 {
-	/* With auto_vacuum, the commit that frees pages also shortens the file. */
-	if (is_new)
-		db_script(cache, "PRAGMA page_size = 8192");
+	AUTO_FREE char *sql = xasprintf(
+		"PRAGMA page_size = %d; BEGIN; PRAGMA auto_vacuum = FULL; ROLLBACK", PAGE_BYTES);
+
+	db_script(cache, sql);
+}
+
+static struct error *prepare_writer(struct cache *cache)
+{
+	if (db_integer(cache, "PRAGMA page_count") == 0)
+		choose_layout(cache);
 	/* Up to 240 MB of changed pages wait for the commit: writing sooner locks readers out. */
 	db_script(cache, "PRAGMA cache_size = -32768; PRAGMA cache_spill = 30000;"
 	                 "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY");
-	if (is_new)
-		db_script(cache, "BEGIN; PRAGMA auto_vacuum = FULL; ROLLBACK");
 	TRY(db_error(cache));
 	return schema_update(cache);
 }
@@ -195,7 +204,7 @@ static struct error *open_file(struct cache *cache, bool writes)
 		return prepare_reader(cache);
 	if (sqlite3_db_readonly(cache->db, "main"))
 		return error_cache("%s: the cache is read-only", path);
-	return prepare_writer(cache, db_integer(cache, "PRAGMA page_count") == 0);
+	return prepare_writer(cache);
 }
 
 /* The statistics take a lock for each allocation. */
@@ -232,6 +241,7 @@ void cache_close(struct cache *cache)
 	map_free(&cache->statements);
 	map_free(&cache->stored_types);
 	compressor_free(&cache->compressor);
+	buffer_free(&cache->body_text);
 	error_free(cache->error);
 	free(cache->path);
 	free(cache);

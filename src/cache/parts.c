@@ -4,6 +4,9 @@
 #include "base/buffer.h"
 #include "cache/columns.h"
 #include "cache/digest.h"
+#include "cache/nibbles.h"
+#include "cache/page_order.h"
+#include "cache/schema.h"
 
 /* A row of one of the tables that are searched by name. */
 struct named_row {
@@ -99,33 +102,63 @@ static void insert_files(struct cache *cache, part_sources_vec sources)
 static void insert_bodies(struct cache *cache, part_sources_vec sources)
 {
 	struct inserter table = { .cache = cache, .table = "body", .columns = 4 };
+	/* Each holds its row until the statement that has it is run. */
+	struct buffer nibbles[ROWS_PER_INSERT] = { 0 };
+	size_t written = 0;
 
 	vec_for_each(source, &sources) {
 		const struct image_facts *facts = source->facts[PART_DEBUG];
 		for (uint32_t id = 0; facts && id < facts->bodies.count; id++) {
 			const struct body_row *body = &facts->bodies.items[id];
+			struct buffer *instances = &nibbles[written++ % ROWS_PER_INSERT];
+			instances->size = 0;
+			if (!nibbles_from_json(body->instances, instances) && !cache->error)
+				cache->error = error_new("a function body of %s cannot be stored",
+				                         facts->identity.name);
 			db_insert(&table, sql_int(body_key(source->entry->id, id)),
 			          sql_int(body->unit), sql_int(body->entry),
-			          sql_text(body->instances));
+			          sql_blob(buffer_bytes(instances)));
 		}
 	}
 	inserter_finish(&table);
+	for (size_t i = 0; i < ROWS_PER_INSERT; i++)
+		buffer_free(&nibbles[i]);
+}
+
+struct chunk_row {
+	uint32_t image;
+	const struct chunk *chunk;
+};
+typedef VEC(struct chunk_row) chunk_row_vec;
+
+static void gather_chunks(const struct part_sources *source, chunk_row_vec *rows)
+{
+	for (enum part part = 0; part < PART_COUNT; part++)
+		if (source->facts[part])
+			vec_for_each(chunk, &source->facts[part]->chunks)
+				if (chunk_part(chunk->kind) == part)
+					vec_push(rows, { source->entry->id, chunk });
 }
 
 static void insert_chunks(struct cache *cache, part_sources_vec sources)
 {
+	enum {
+		OTHER_COLUMNS = 15 /* their bytes, with the row's header, at most */
+	};
 	struct inserter table = { .cache = cache, .table = "chunk", .columns = 4 };
+	AUTO_VEC chunk_row_vec rows = { 0 };
+	AUTO_VEC u32_vec sizes = { 0 };
 
-	vec_for_each(source, &sources) {
-		for (enum part part = 0; part < PART_COUNT; part++) {
-			if (!source->facts[part])
-				continue;
-			vec_for_each(chunk, &source->facts[part]->chunks)
-				if (chunk_part(chunk->kind) == part)
-					db_insert(&table, sql_int(source->entry->id),
-					          sql_int(chunk->kind), sql_int(chunk->key),
-					          sql_blob(chunk->packed));
-		}
+	vec_for_each(source, &sources)
+		gather_chunks(source, &rows);
+	vec_for_each(row, &rows)
+		vec_push(&sizes, (uint32_t)row->chunk->packed.size + OTHER_COLUMNS);
+
+	AUTO_VEC u32_vec order = page_filling_order(sizes, PAGE_BYTES);
+	for (size_t i = 0; i < rows.count; i++) {
+		const struct chunk_row *row = &rows.items[order.items[i]];
+		db_insert(&table, sql_int(row->image), sql_int(row->chunk->kind),
+		          sql_int(row->chunk->key), sql_blob(row->chunk->packed));
 	}
 	inserter_finish(&table);
 }

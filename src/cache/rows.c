@@ -106,8 +106,7 @@ bool image_body_row(struct image *image, uint32_t id, struct body_row *row)
 		image_damaged(image, "a function body");
 		return false;
 	}
-	*row = (struct body_row){ column_u32(found, 0), column_u64(found, 1),
-		                  column_text(found, 2) };
+	*row = read_body(cache, found);
 	return true;
 }
 

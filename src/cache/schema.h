@@ -6,6 +6,7 @@
 enum {
 	APPLICATION_ID = 0x64626778, /* "dbgx" */
 	FORMAT_VERSION = 1,
+	PAGE_BYTES = 8192,
 };
 
 /* Gives an empty database the tables and views, or migrates an older one. A current one is kept. */
