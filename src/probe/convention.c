@@ -160,17 +160,28 @@ static bool contradicts(const struct vantage *vantage, const struct variable *pa
 	       expected->pieces[0].reg != stated->pieces[0].reg;
 }
 
-/* clang passes nothing for a parameter that is unused or constant, and keeps the function's name.
+/*
+ * clang passes nothing for a word of a parameter that is unused or constant, and keeps the
+ * function's name. A word that is in a register or in the frame at some point was passed.
  */
-static bool may_be_dropped(const struct variable *parameter)
+static bool may_be_dropped(const struct variable *parameter, uint64_t size)
 {
-	for (uint32_t i = 0; i < parameter->location_count; i++) {
-		enum value_base base = parameter->locations[i].pieces[0].base;
+	bool has_first = false, has_second = size <= WORD || size > MAX_REGISTER_AGGREGATE;
 
-		if (base == BASE_REGISTER || base == BASE_FRAME)
-			return false;
+	for (uint32_t i = 0; i < parameter->location_count; i++) {
+		const struct location *location = &parameter->locations[i];
+		uint64_t start = 0;
+
+		for (const struct piece *piece = location->pieces;
+		     piece < location->pieces + location->piece_count; start += piece++->size) {
+			if (piece->base != BASE_REGISTER && piece->base != BASE_FRAME &&
+			    piece->base != BASE_COMPUTED)
+				continue;
+			has_first |= start < WORD;
+			has_second |= !piece->size || start + piece->size > WORD;
+		}
 	}
-	return true;
+	return !has_first || !has_second;
 }
 
 static bool reserve_result_pointer(const struct vantage *vantage, struct c_type result,
@@ -204,7 +215,7 @@ const struct location *convention_location(const struct vantage *vantage,
 		if (!each->is_parameter || !passed_size(c_type_near(result, each->type), &size))
 			break;
 		if (!found && is_clang && size && (changes.is_local || each == parameter) &&
-		    may_be_dropped(each))
+		    may_be_dropped(each, size))
 			return NULL;
 
 		const struct location *location = allocate(&allocator, size);

@@ -109,25 +109,29 @@ static bool has_value(const struct location *location)
 	return false;
 }
 
-/* A parameter at its function's entry, where the compiler's list may not have begun. */
-static const struct location *arriving_location(const struct vantage *vantage,
-                                                const struct variable *parameter)
+/* A parameter at its function's entry, where the compiler's list has not begun. */
+static const struct location *first_location(const struct vantage *vantage,
+                                             const struct variable *parameter)
 {
 	const struct site *site = vantage->site;
-	struct position position = { site->place, site->view };
-	const struct location *found = NULL;
+	const struct location *found = first_location_after(
+		parameter, vantage->position, vantage->is_body_entry ? vantage->padding_end : site->place);
 
-	if (vantage->is_body_entry && !site_is_inlined(site))
-		found = convention_location(vantage, parameter);
-	if (found || location_at(parameter, position))
-		return found;
-	found = first_location_after(parameter, position,
-	                             vantage->is_body_entry ? vantage->padding_end : site->place);
 	/* Where the entry's view is known, a statement may have run two views later. */
 	if (found && site->view && found->range.start == site->place &&
 	    found->start_view > site->view + 1)
 		return NULL;
 	return found && !is_premature(vantage, parameter, found) ? found : NULL;
+}
+
+/* The compiler's word stands where it is whole. */
+static const struct location *with_convention(const struct vantage *vantage,
+                                              const struct variable *parameter,
+                                              const struct location *stated)
+{
+	if (has_value(stated) && !stated->pieces[0].size)
+		return stated;
+	return convention_location(vantage, parameter) ?: stated;
 }
 
 static bool is_constant(const struct location *location)
@@ -163,7 +167,7 @@ static operand_vec locate_local(const struct vantage *vantage, const struct visi
 	const struct site *site = vantage->site;
 	const struct variable *variable = local->variable;
 	const struct location *location =
-		location_at(variable, (struct position){ site->place, site->view });
+		location_at(variable, vantage->position);
 	const char *why = "optimized out";
 
 	if (location && is_premature(vantage, variable, location)) {
@@ -171,12 +175,10 @@ static operand_vec locate_local(const struct vantage *vantage, const struct visi
 		                             : "it is not set yet";
 		location = NULL;
 	}
-	if (!has_value(location) && variable->is_parameter &&
-	    (site->is_entry || (vantage->is_body_entry && !site_is_inlined(site)))) {
-		const struct location *arriving = arriving_location(vantage, variable);
-
-		location = arriving ? arriving : location;
-	}
+	if (variable->is_parameter && vantage->is_body_entry && !site_is_inlined(site))
+		location = with_convention(vantage, variable, location);
+	if (!location && variable->is_parameter && site->is_entry)
+		location = first_location(vantage, variable);
 	if (!location)
 		return nowhere(vantage, why);
 	if (has_value(location) && !survives_move(vantage, local, location))

@@ -23,14 +23,22 @@ struct vantage vantage_at(struct kernel *kernel, const struct site *site, place_
 		return vantage;
 	}
 
-	place_t entry = site->body->instances.items[0].entry;
-	vantage.padding_end = entry;
-	if (site->place - entry < MAX_PROLOGUE)
-		vantage.padding_end = kernel_entry_padding_end(site->image, entry);
+	const struct instance *root = &site->body->instances.items[0];
+	bool is_own_entry = site->is_entry && !site_is_inlined(site);
+
+	vantage.position = (struct position){ site->place, site->view };
+	/* gcc's DWARF for arm64 starts a function after its patchable nops. */
+	if (is_own_entry && site->place < root->entry)
+		vantage.position = (struct position){ root->entry, root->entry_view };
+
+	place_t start = vantage.position.place;
+	vantage.padding_end = root->entry;
+	if (start - root->entry < MAX_PROLOGUE)
+		vantage.padding_end = kernel_entry_padding_end(site->image, root->entry);
 	/* The first instruction after the padding can also be the head of a loop. */
-	vantage.is_body_entry = (site->place == entry ||
-	                         (site->place > entry && site->place < vantage.padding_end)) &&
-	                        place >= entry && place <= vantage.padding_end;
+	vantage.is_body_entry =
+		(start == root->entry || (start > root->entry && start < vantage.padding_end)) &&
+		place >= MIN(site->place, root->entry) && place <= vantage.padding_end;
 	vantage.function = instance_scope(site->image, site->body, site->instance);
 	vantage.locals = site_locals(site, arena);
 	return vantage;

@@ -1,0 +1,46 @@
+/* One system call as SYSCALL_DEFINE4 expands: behind a pt_regs wrapper, or as on old kernels. */
+struct timeout {
+	long seconds;
+	long nanoseconds;
+};
+
+long do_wait(int fd, const char *name, const struct timeout *timeout, unsigned flags);
+
+#define BODY(name_of_body)                                                             \
+	static inline long name_of_body(int fd, const char *name, struct timeout *timeout, \
+	                                unsigned flags)                                    \
+	{                                                                              \
+		return do_wait(fd, name, timeout, flags) + 1;                          \
+	}
+
+#ifdef OLD_STYLE
+BODY(SYSC_wait)
+
+long SyS_wait(long fd, long name, long timeout, long flags)
+{
+	return SYSC_wait(fd, (const char *)name, (struct timeout *)timeout, flags);
+}
+long sys_wait(int, const char *, struct timeout *, unsigned) __attribute__((alias("SyS_wait")));
+#else
+BODY(__do_sys_wait)
+
+#ifdef __x86_64__
+struct pt_regs {
+	long r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di;
+};
+
+long __x64_sys_wait(const struct pt_regs *regs)
+{
+	return __do_sys_wait(regs->di, (const char *)regs->si, (void *)regs->dx, regs->r10);
+}
+#else
+struct pt_regs {
+	long x[31];
+};
+
+long __arm64_sys_wait(const struct pt_regs *regs)
+{
+	return __do_sys_wait(regs->x[0], (const char *)regs->x[1], (void *)regs->x[2], regs->x[3]);
+}
+#endif
+#endif

@@ -1,0 +1,33 @@
+/* Any text is refused, or gives paths that parse back to themselves. */
+#include "base/text.h"
+#include "probe/argument_spec.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void check_path(const step_vec *path, struct arena *arena)
+{
+	const char *text = path_text(path, path->count, arena);
+	const struct argument_spec *again;
+	CLEANUP(error_free_p) struct error *error = argument_parse(text, arena, &again);
+
+	/* In decimal, indexes can make the text longer than an argument may be. */
+	if (error ? !strstr(error->message, "longer than")
+	          : again->paths.count != 1 || again->paths.items[0].count != path->count ||
+	                    !text_equal(path_text(&again->paths.items[0], path->count, arena),
+	                                text))
+		abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	CLEANUP(arena_free) struct arena arena = { 0 };
+	const struct argument_spec *spec;
+	CLEANUP(error_free_p)
+	struct error *error =
+		argument_parse(arena_text(&arena, (const char *)data, size), &arena, &spec);
+
+	if (!error)
+		vec_for_each(path, &spec->paths)
+			check_path(path, &arena);
+	return 0;
+}
