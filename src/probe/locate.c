@@ -80,27 +80,6 @@ static bool is_premature(const struct vantage *vantage, const struct variable *v
 	return (is_loose || (is_in_memory && built_by_clang(vantage))) && is_in_prologue(vantage);
 }
 
-/* The location that starts first after a position, up to and at `last`. */
-static const struct location *first_location_after(const struct variable *variable,
-                                                   struct position position, place_t last)
-{
-	const struct location *first = NULL;
-
-	for (uint32_t i = 0; i < variable->location_count; i++) {
-		const struct location *each = &variable->locations[i];
-		place_t start = each->range.start;
-
-		if (start < position.place || start > last ||
-		    (start == position.place && each->start_view <= position.view) ||
-		    !location_holds(each, (struct position){ start, each->start_view }))
-			continue;
-		if (!first || start < first->range.start ||
-		    (start == first->range.start && each->start_view < first->start_view))
-			first = each;
-	}
-	return first;
-}
-
 static bool has_value(const struct location *location)
 {
 	for (uint32_t i = 0; location && i < location->piece_count; i++)
@@ -109,18 +88,18 @@ static bool has_value(const struct location *location)
 	return false;
 }
 
-/* A parameter at its function's entry, where the compiler's list has not begun. */
+/*
+ * A parameter at its function's entry, where the compiler's list has not begun. gcc often binds it
+ * one view later, or after the padding; two views later, a statement may have changed it.
+ */
 static const struct location *first_location(const struct vantage *vantage,
                                              const struct variable *parameter)
 {
-	const struct site *site = vantage->site;
-	const struct location *found = first_location_after(
-		parameter, vantage->position, vantage->is_body_entry ? vantage->padding_end : site->place);
+	struct position next = { vantage->position.place, vantage->position.view + 1 };
+	const struct location *found = location_at(parameter, next);
 
-	/* Where the entry's view is known, a statement may have run two views later. */
-	if (found && site->view && found->range.start == site->place &&
-	    found->start_view > site->view + 1)
-		return NULL;
+	if (!found && vantage->is_body_entry && !site_is_inlined(vantage->site))
+		found = location_at(parameter, (struct position){ vantage->padding_end, 0 });
 	return found && !is_premature(vantage, parameter, found) ? found : NULL;
 }
 
@@ -134,11 +113,16 @@ static const struct location *with_convention(const struct vantage *vantage,
 	return convention_location(vantage, parameter) ?: stated;
 }
 
+/* A number, or an address that the linker fixed. */
 static bool is_constant(const struct location *location)
 {
-	for (uint32_t i = 0; i < location->piece_count; i++)
-		if (location->pieces[i].base != BASE_CONSTANT || location->pieces[i].loads)
+	for (uint32_t i = 0; i < location->piece_count; i++) {
+		const struct piece *piece = &location->pieces[i];
+
+		if ((piece->base != BASE_CONSTANT && piece->base != BASE_PLACE) || piece->loads ||
+		    piece->in_memory)
 			return false;
+	}
 	return true;
 }
 
