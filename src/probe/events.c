@@ -169,7 +169,7 @@ static const struct argument *next_field(const argument_vec *arguments, size_t *
 	return NULL;
 }
 
-/* trace_probe_compare_arg_type. Equal texts are enough for it, and keep the values alike. */
+/* trace_probe_compare_arg_type */
 static bool have_same_fields(const argument_vec *a, const argument_vec *b)
 {
 	for (size_t i = 0, j = 0;;) {
@@ -178,7 +178,7 @@ static bool have_same_fields(const argument_vec *a, const argument_vec *b)
 		if (!first || !second)
 			return !first && !second;
 		if (!text_equal(first->name, second->name) ||
-		    !text_equal(first->type ?: "", second->type ?: ""))
+		    !text_equal(first->field_type ?: "", second->field_type ?: ""))
 			return false;
 	}
 }
@@ -190,8 +190,8 @@ static uint64_t hash_fields(const struct claim *claim, const argument_vec *argum
 	vec_for_each(field, arguments) {
 		if (field->fetch)
 			hash = hash_bytes(field->name, strlen(field->name), hash);
-		if (field->fetch && field->type)
-			hash = hash_bytes(field->type, strlen(field->type), hash);
+		if (field->fetch && field->field_type)
+			hash = hash_bytes(field->field_type, strlen(field->field_type), hash);
 	}
 	return hash;
 }
