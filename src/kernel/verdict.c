@@ -178,7 +178,7 @@ static struct marked_place step(struct image *image, struct marked_place from, b
 	return first & MARK_LEAVES || second & MARK_ENTERED ? (struct marked_place){ 0 } : to;
 }
 
-place_t kernel_rescue(struct kernel *kernel, struct probe_point point)
+static place_t rescue(struct kernel *kernel, struct probe_point point, bool only_forward)
 {
 	struct verdict refused = kernel_verdict(kernel, point);
 
@@ -193,7 +193,7 @@ place_t kernel_rescue(struct kernel *kernel, struct probe_point point)
 		bool forward = i % 2;
 
 		reached[forward] = step(point.image, reached[forward], forward);
-		if (!reached[forward].marks)
+		if (!reached[forward].marks || (only_forward && !forward))
 			continue;
 		point.place = reached[forward].place;
 
@@ -202,6 +202,16 @@ place_t kernel_rescue(struct kernel *kernel, struct probe_point point)
 			return verdict.place;
 	}
 	return NOWHERE;
+}
+
+place_t kernel_rescue(struct kernel *kernel, struct probe_point point)
+{
+	return rescue(kernel, point, false);
+}
+
+place_t kernel_rescue_forward(struct kernel *kernel, struct probe_point point)
+{
+	return rescue(kernel, point, true);
 }
 
 const char *kernel_unchecked(struct kernel *kernel, struct image *image)

@@ -29,6 +29,8 @@ struct verdict kernel_verdict(struct kernel *kernel, struct probe_point point);
  * NOWHERE if there is none.
  */
 place_t kernel_rescue(struct kernel *kernel, struct probe_point point);
+/* The same among the instructions that follow it. */
+place_t kernel_rescue_forward(struct kernel *kernel, struct probe_point point);
 
 /* Which checks cannot be made on this image, and why, as a note for the user; or NULL. */
 const char *kernel_unchecked(struct kernel *kernel, struct image *image);

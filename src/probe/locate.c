@@ -150,8 +150,7 @@ static operand_vec locate_local(const struct vantage *vantage, const struct visi
 {
 	const struct site *site = vantage->site;
 	const struct variable *variable = local->variable;
-	const struct location *location =
-		location_at(variable, vantage->position);
+	const struct location *location = location_at(variable, vantage->position);
 	const char *why = "optimized out";
 
 	if (location && is_premature(vantage, variable, location)) {

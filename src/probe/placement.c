@@ -62,12 +62,42 @@ static void judge(struct placer *placer, const struct site *site)
 		planned->sites.count++;
 }
 
+static size_t count_readable(const struct placer *placer, const struct site *site, place_t place)
+{
+	CLEANUP(arena_free) struct arena arena = { 0 };
+	struct argument_site probe = { .site = site, .place = place };
+	size_t count = 0;
+
+	/* A mistake in the arguments is reported once all sites are placed. */
+	error_free(arguments_resolve(placer->kernel, &placer->planned->spec->arguments, false,
+	                             &probe, 1, &arena));
+	vec_for_each(argument, &probe.arguments)
+		count += argument->fetch != NULL;
+	return count;
+}
+
+/* Before an inlined function's entry, its parameters are seldom known. */
+static place_t best_rescue(const struct placer *placer, const struct site *site,
+                           struct probe_point point)
+{
+	place_t nearest = kernel_rescue(placer->kernel, point);
+
+	if (nearest == NOWHERE || nearest > point.place || !placer->planned->spec->arguments.count)
+		return nearest;
+
+	place_t later = kernel_rescue_forward(placer->kernel, point);
+	return later != NOWHERE && count_readable(placer, site, later) >
+	                                   count_readable(placer, site, nearest)
+	               ? later
+	               : nearest;
+}
+
 static void rescue(struct placer *placer, struct planned_site *site)
 {
 	struct probe_point point = point_at(placer, site->site.image, site->place);
 	struct planned_site moved = *site;
 
-	point.place = kernel_rescue(placer->kernel, point);
+	point.place = best_rescue(placer, &site->site, point);
 	if (point.place == NOWHERE)
 		return;
 	moved.place = kernel_verdict(placer->kernel, point).place;
