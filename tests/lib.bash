@@ -17,6 +17,11 @@ dbgidx() { "$DBGIDX" "$@"; }
 # Gives the current test an empty cache of its own.
 fresh_cache() { export DBGIDX_CACHE=$BATS_TEST_TMPDIR/cache.db; }
 
+# in_chroot FOLDER COMMAND...: an ordinary user gets there through a user namespace.
+in_chroot() {
+	if ((EUID == 0)); then chroot "$@"; else unshare --map-root-user --root="$1" "${@:2}"; fi
+}
+
 # --- Fixtures -----------------------------------------------------------------------------------
 #
 #   fixture_kernel OUT [OPTION...] [FLAG...] SOURCE...

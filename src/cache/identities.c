@@ -1,7 +1,7 @@
 #include "cache/identities.h"
 
 #include "cache/db.h"
-#include "cache/entry.h"
+#include "cache/inventory.h"
 
 struct error *cache_identities(struct cache *cache, struct arena *arena, identity_vec *identities)
 {
@@ -10,4 +10,18 @@ struct error *cache_identities(struct cache *cache, struct arena *arena, identit
 	vec_for_each(entry, &entries)
 		vec_push_in(arena, identities, (*entry)->identity);
 	return db_error(cache);
+}
+
+struct error *cache_withdraw(struct cache *cache, text_vec build_ids)
+{
+	CLEANUP(inventory_free) struct inventory inventory = { 0 };
+	CLEANUP(text_map_free) struct text_map chosen = { 0 };
+
+	TRY(inventory_take(&inventory, cache, true));
+	vec_for_each(build_id, &build_ids)
+		text_map_slot(&chosen, *build_id)->number = 1;
+	vec_for_each(item, &inventory.items)
+		item->chosen = text_map_get(&chosen, item->entry->identity.build_id).number;
+	inventory_remove_chosen(&inventory);
+	return inventory_finish(&inventory);
 }

@@ -1,4 +1,4 @@
-/* All that is cached, at a glance: what `add` compares its files with. */
+/* Entries by their identity alone, as `add` sees them. */
 #pragma once
 
 #include "cache/cache.h"
@@ -8,3 +8,6 @@ typedef VEC(struct identity) identity_vec;
 /* Appends every kernel and module, in no order. */
 MUST_CHECK struct error *cache_identities(struct cache *cache, struct arena *arena,
                                           identity_vec *identities);
+
+/* Removes the entries of these build-ids, and no others. */
+MUST_CHECK struct error *cache_withdraw(struct cache *cache, text_vec build_ids);

@@ -90,10 +90,19 @@ place_t symbol_place(const struct elf_image *elf, const struct table_symbol *sym
 		value &= ~1ULL; /* the bit that marks Thumb code */
 
 	uint64_t offset = is_relocatable(elf) ? value : value - section->address;
-	/* A linker script's symbol is filed under some section nearby. */
-	if (offset > section->header.sh_size && !is_relocatable(elf) && elf_place(elf, value))
-		return elf_place(elf, value);
-	return offset <= UINT32_MAX ? place_in(section->number, (uint32_t)offset) : NOWHERE;
+	uint32_t number = section->number;
+
+	/* A linker script's symbol is filed under any section nearby. One in a gap goes before it.
+	 */
+	if (offset > section->header.sh_size && !is_relocatable(elf)) {
+		size_t below = vec_upper_bound(&elf->extents, start, value);
+
+		if (!below)
+			return NOWHERE;
+		number = elf->extents.items[below - 1].number;
+		offset = value - elf->extents.items[below - 1].start;
+	}
+	return offset <= UINT32_MAX ? place_in(number, (uint32_t)offset) : NOWHERE;
 }
 
 static enum symbol_type type_of(const struct table_symbol *symbol)

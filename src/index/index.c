@@ -28,10 +28,8 @@ static struct error *rank_symbols(struct elf_image *elf, uint8_t *rank)
 
 struct error *rank_parts(struct elf_image *elf, struct identity *identity)
 {
-	/* A module's DWARF means nothing until it is relocated. */
-	bool can_read_dwarf = identity->kind == IMAGE_KERNEL || elf_arch(elf)->relocation_count;
-
-	identity->ranks[PART_DEBUG] = can_read_dwarf && elf_has_section(elf, ".debug_info");
+	identity->ranks[PART_DEBUG] = can_read_dwarf(identity->kind, elf_arch(elf)) &&
+	                              elf_has_section(elf, ".debug_info");
 	identity->ranks[PART_MODULE_INFO] = identity->banner || elf_has_section(elf, ".modinfo");
 	identity->ranks[PART_CODE] = code_rank(elf);
 	identity->ranks[PART_FEATURES] = features_rank(elf);

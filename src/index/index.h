@@ -3,6 +3,12 @@
 
 #include "elf/elf.h"
 
+/* A module's DWARF means nothing until it is relocated. */
+static inline bool can_read_dwarf(enum image_kind kind, const struct arch *arch)
+{
+	return kind == IMAGE_KERNEL || arch->relocation_count;
+}
+
 /* Sets `identity->ranks` to what this file can give. It reads little or nothing. */
 MUST_CHECK struct error *rank_parts(struct elf_image *elf, struct identity *identity);
 

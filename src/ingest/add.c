@@ -100,7 +100,8 @@ static void retry_postponed(struct run *run)
 	vec_for_each(file, &waiting) {
 		const struct origin *package = file->origin.package;
 
-		if (ranks_cover(ledger_build(run, &file->identity)->identity.ranks,
+		if (file->is_copy &&
+		    ranks_cover(ledger_record(run, &file->identity)->identity.ranks,
 		                file->identity.ranks)) {
 			store_path(run, &file->origin, &file->identity);
 		} else if (!package) {
@@ -136,7 +137,7 @@ static void merge_caches(struct run *run)
 	run->result->counts[OUTCOME_KNOWN] += counts.known;
 }
 
-static struct error *choose_kernel(struct run *run, const struct build **kernel)
+static struct error *choose_kernel(struct run *run, const struct record **kernel)
 {
 	AUTO_FREE char *build_id = NULL;
 	const char *name = run->request->kernel;
@@ -150,7 +151,7 @@ static struct error *choose_kernel(struct run *run, const struct build **kernel)
 
 static struct error *settle_membership(struct run *run)
 {
-	const struct build *kernel = NULL;
+	const struct record *kernel = NULL;
 
 	/* The cache has the last word on names and releases, which several files may give. */
 	TRY(ledger_load(run));
@@ -177,6 +178,7 @@ static struct error *run_steps(struct run *run)
 	vec_for_each(file, &run->postponed)
 		record_failure(run, file->origin.shown, error_new("its entry keeps being removed"));
 	TRY(TAKE(run->fatal));
+	TRY(withdraw_suspects(run));
 	merge_caches(run);
 	TRY(TAKE(run->fatal));
 	report_barren_paths(run);

@@ -3,9 +3,9 @@
 #include "index/index.h"
 #include "ingest/run.h"
 
-static struct build *add_build(struct run *run, struct identity identity)
+static struct record *add_build(struct run *run, struct identity identity)
 {
-	struct build *build = arena_new(run_arena(run), struct build);
+	struct record *build = arena_new(run_arena(run), struct record);
 
 	build->identity = identity;
 	text_map_slot(&run->builds_by_id, identity.build_id)->pointer = build;
@@ -21,7 +21,7 @@ struct error *ledger_load(struct run *run)
 
 	TRY(cache_identities(run->cache, run_arena(run), &cached));
 	vec_for_each(identity, &cached) {
-		struct build *build = text_map_get(&run->builds_by_id, identity->build_id).pointer;
+		struct record *build = text_map_get(&run->builds_by_id, identity->build_id).pointer;
 
 		if (build)
 			build->identity = *identity;
@@ -31,10 +31,10 @@ struct error *ledger_load(struct run *run)
 	return NULL;
 }
 
-struct build *ledger_build(struct run *run, const struct identity *identity)
+struct record *ledger_record(struct run *run, const struct identity *identity)
 {
 	HOLD(&run->lock);
-	struct build *build = text_map_get(&run->builds_by_id, identity->build_id).pointer;
+	struct record *build = text_map_get(&run->builds_by_id, identity->build_id).pointer;
 
 	if (!build) {
 		build = add_build(run, copy_identity(run_arena(run), identity));
@@ -71,12 +71,14 @@ void record_progress(struct run *run, const char *shown)
 	run->progress.done++;
 }
 
-void postpone(struct run *run, const struct origin *origin, const struct identity *identity)
+void postpone(struct run *run, const struct origin *origin, const struct identity *identity,
+              bool is_copy)
 {
 	HOLD(&run->lock);
 
-	vec_push_in(run_arena(run), &run->postponed,
-	            (struct postponed){ *origin, copy_identity(run_arena(run), identity) });
+	vec_push_in(
+		run_arena(run), &run->postponed,
+		(struct postponed){ *origin, copy_identity(run_arena(run), identity), is_copy });
 }
 
 bool ranks_cover(const uint8_t have[PART_COUNT], const uint8_t offered[PART_COUNT])

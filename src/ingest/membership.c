@@ -3,7 +3,7 @@
 #include "ingest/interrupt.h"
 #include "ingest/run.h"
 
-typedef VEC(const struct build *) build_vec;
+typedef VEC(const struct record *) record_vec;
 typedef VEC(struct membership) membership_vec;
 
 /* A file with only debug info does not say its release. */
@@ -25,10 +25,10 @@ static size_t shared_depth(const char *a, const char *b)
 }
 
 /* Of the kernels that could load a module, the one nearest to its file; NULL if several are. */
-static const struct build *nearest_kernel(const build_vec *kernels, const struct build *module,
-                                          const char *path)
+static const struct record *nearest_kernel(const record_vec *kernels, const struct record *module,
+                                           const char *path)
 {
-	const struct build *nearest = NULL;
+	const struct record *nearest = NULL;
 	size_t best = 0;
 
 	vec_for_each(kernel, kernels) {
@@ -53,13 +53,13 @@ static struct error *wrong_kernel(const struct identity *kernel, const struct id
 }
 
 /* False if it was bound to none. */
-static bool choose_kernels(const build_vec *kernels, const struct build *module,
+static bool choose_kernels(const record_vec *kernels, const struct record *module,
                            membership_vec *members)
 {
 	size_t before = members->count;
 
 	vec_for_each(path, &module->paths) {
-		const struct build *kernel = nearest_kernel(kernels, module, *path);
+		const struct record *kernel = nearest_kernel(kernels, module, *path);
 
 		if (kernel)
 			vec_push(members, (struct membership){ kernel->identity.build_id,
@@ -68,7 +68,7 @@ static bool choose_kernels(const build_vec *kernels, const struct build *module,
 	return members->count > before;
 }
 
-static const char *first_path(const struct build *build)
+static const char *first_path(const struct record *build)
 {
 	const char *first = build->paths.items[0];
 
@@ -78,10 +78,10 @@ static const char *first_path(const struct build *build)
 	return first;
 }
 
-struct error *bind_modules(struct run *run, const struct build *chosen)
+struct error *bind_modules(struct run *run, const struct record *chosen)
 {
-	AUTO_VEC build_vec kernels = { 0 };
-	AUTO_VEC build_vec unbound = { 0 };
+	AUTO_VEC record_vec kernels = { 0 };
+	AUTO_VEC record_vec unbound = { 0 };
 	AUTO_VEC membership_vec members = { 0 };
 
 	vec_for_each(build, &run->builds)

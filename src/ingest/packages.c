@@ -1,4 +1,7 @@
 /* Workers take turns to read the next member of the packages, and each indexes what it read. */
+#include "base/text.h"
+#include "cache/identities.h"
+#include "ingest/interrupt.h"
 #include "ingest/pool.h"
 #include "ingest/run.h"
 #include "input/package.h"
@@ -20,6 +23,18 @@ static struct origin member_origin(struct run *run, const struct origin *package
 	return (struct origin){ .shown = arena_printf(run_arena(run), "%s%s", package->shown, name),
 		                .path = arena_printf(run_arena(run), "%s%s", package->path, name),
 		                .package = package };
+}
+
+static void record_damage(struct run *run, const struct origin *origin, const char *suspect,
+                          struct error *error)
+{
+	record_failure(run, origin->shown, error);
+	if (!suspect)
+		return;
+
+	HOLD(&run->lock);
+	vec_push_in(run_arena(run), &run->suspects,
+	            arena_printf(run_arena(run), "%s%s!", origin->package->path, suspect));
 }
 
 static bool open_next_package(struct feed *feed)
@@ -51,7 +66,7 @@ static bool next_member(struct feed *feed, struct package_member *member, struct
 			if (!error &&
 			    (!feed->only || text_map_get(feed->only, origin->path).number))
 				return true;
-			record_failure(feed->run, origin->shown, error);
+			record_damage(feed->run, origin, member->suspect, error);
 		}
 		package_member_free(member);
 	}
@@ -82,4 +97,42 @@ void ingest_packages(struct run *run, origin_vec packages, const struct text_map
 	pool_repeat(run->runner, take_member, &feed);
 	if (feed.open)
 		package_close(feed.open);
+}
+
+static bool is_suspect(const struct run *run, const struct record *build)
+{
+	vec_for_each(path, &build->sources)
+		vec_for_each(package, &run->suspects)
+			if (starts_with(*path, *package))
+				return true;
+	return false;
+}
+
+struct error *withdraw_suspects(struct run *run)
+{
+	AUTO_VEC text_vec build_ids = { 0 };
+
+	vec_for_each(item, &run->builds) {
+		struct record *build = *item;
+
+		if (build->outcome == OUTCOME_KNOWN || !is_suspect(run, build))
+			continue;
+		if (build->outcome == OUTCOME_UPGRADED) {
+			vec_push_in(run_arena(run), &run->notes,
+			            (struct file_note){
+					    build->identity.name,
+					    "upgraded from a damaged package: to be sure of "
+					    "it, 'dbgidx rm' it and add it again" });
+			continue;
+		}
+		vec_push(&build_ids, build->identity.build_id);
+		*build = (struct record){ .identity = build->identity };
+		memset(build->identity.ranks, 0, sizeof(build->identity.ranks));
+	}
+	if (!build_ids.count)
+		return NULL;
+	interrupts_hold();
+	struct error *error = cache_withdraw(run->cache, build_ids);
+	interrupts_release();
+	return error;
 }

@@ -18,11 +18,12 @@ struct origin {
 typedef VEC(struct origin) origin_vec;
 
 /* What is known of one build-id. */
-struct build {
+struct record {
 	struct identity identity;    /* its ranks count what is stored, or queued for that */
 	uint8_t claimed[PART_COUNT]; /* the ranks that workers have set out to index */
 	enum outcome outcome;
 	text_vec paths;           /* from which this run stored it */
+	text_vec sources;         /* those of them that were indexed */
 	const char *symbols_path; /* a kernel's file on disk that has a symbol table */
 };
 
@@ -30,6 +31,7 @@ struct build {
 struct postponed {
 	struct origin origin;
 	struct identity identity;
+	bool is_copy; /* of a file that is being indexed: if that succeeds, only the path is new */
 };
 
 /* A dwz alternate file: on disk, or kept in memory because it came out of a package. */
@@ -62,12 +64,13 @@ struct run {
 	struct error *fatal;
 	struct text_map met; /* the paths on disk that have been, or will be, looked at */
 	struct text_map builds_by_id;
-	VEC(struct build *) builds;
+	VEC(struct record *) builds;
 	struct text_map alternates_by_id;
 	VEC(struct alternate *) alternates;
 	VEC(struct postponed) postponed;
 	text_vec folders; /* as the user named them */
 	origin_vec packages;
+	text_vec suspects; /* the paths of packages that proved damaged */
 	origin_vec caches;
 	text_vec fruitful; /* the paths of files that were a kernel, a module, or of use to one */
 	VEC(struct file_note) notes;
@@ -84,11 +87,12 @@ static inline struct arena *run_arena(struct run *run)
 /* ledger.c: each takes the lock. */
 MUST_CHECK struct error *ledger_load(struct run *run);
 /* Makes one if the build-id is new. */
-struct build *ledger_build(struct run *run, const struct identity *identity);
+struct record *ledger_record(struct run *run, const struct identity *identity);
 /* Takes the error, and puts `shown` in front. An error of the cache stops the run. NULL is fine. */
 void record_failure(struct run *run, const char *shown, struct error *error);
 void record_progress(struct run *run, const char *shown);
-void postpone(struct run *run, const struct origin *origin, const struct identity *identity);
+void postpone(struct run *run, const struct origin *origin, const struct identity *identity,
+              bool is_copy);
 /* Whether `have` is at least `offered` in every part. */
 bool ranks_cover(const uint8_t have[PART_COUNT], const uint8_t offered[PART_COUNT]);
 
@@ -96,6 +100,10 @@ bool ranks_cover(const uint8_t have[PART_COUNT], const uint8_t offered[PART_COUN
 void ingest_from_disk(struct run *run, const struct origin *origin);
 /* Takes `data`. */
 void ingest_member(struct run *run, const struct origin *origin, uint8_t *data, size_t size);
+
+/* one_image.c. It may close the file early. */
+MUST_CHECK struct error *ingest_image(struct run *run, const struct origin *origin,
+                                      struct elf_file *file, struct identity identity);
 /* Records one more path of a build that the cache has. */
 void store_path(struct run *run, const struct origin *origin, const struct identity *identity);
 
@@ -113,11 +121,14 @@ MUST_CHECK struct error *open_alternate(struct run *run, const struct origin *us
 /* packages.c. `only`, unless NULL, holds the paths of the members to take. */
 void ingest_packages(struct run *run, origin_vec packages, const struct text_map *only);
 
+/* Removes what only such a package added: a checksum comes after the members that it covers. */
+MUST_CHECK struct error *withdraw_suspects(struct run *run);
+
 /* fetch.c. Appends the files that the request's build-ids stand for. */
 MUST_CHECK struct error *fetch_files(struct run *run, origin_vec *files);
 
 /* membership.c. `chosen` is the kernel that -k named, or NULL. */
-MUST_CHECK struct error *bind_modules(struct run *run, const struct build *chosen);
+MUST_CHECK struct error *bind_modules(struct run *run, const struct record *chosen);
 
 /* summary.c */
 /* Fails each folder and package that held nothing of use. */

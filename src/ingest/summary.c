@@ -1,5 +1,6 @@
 /* Turns what the workers recorded, in whatever order, into a result that has one order. */
 #include "base/text.h"
+#include "index/index.h"
 #include "ingest/run.h"
 #include "input/boot_image.h"
 
@@ -39,7 +40,10 @@ static void note_what_lacks(struct run *run, const struct identity *identity)
 {
 	const char *name = identity->name;
 
-	if (!identity->ranks[PART_DEBUG])
+	if (!can_read_dwarf(identity->kind, arch_by_name(identity->arch)))
+		add_note(run, name,
+		         "symbols only: the DWARF of this architecture's modules is not read");
+	else if (!identity->ranks[PART_DEBUG])
 		add_note(run, name,
 		         "no DWARF debug info, so symbols only: no inlined copies, lines or "
 		         "variables");
@@ -133,6 +137,13 @@ static void group_notes(struct run *run)
 	}
 }
 
+/* One hint does for a row of errors. */
+static void drop_repeated_hint(struct error *error, const struct error *next)
+{
+	if (error->hint && next->hint && text_equal(error->hint, next->hint))
+		free(TAKE(error->hint));
+}
+
 /* A package that is read twice tells of its damage twice. */
 static void order_failures(struct add_result *result)
 {
@@ -146,6 +157,9 @@ static void order_failures(struct add_result *result)
 			result->failures.items[kept++] = *failure;
 	}
 	result->failures.count = kept;
+	for (size_t i = 1; i < kept; i++)
+		drop_repeated_hint(result->failures.items[i - 1].error,
+		                   result->failures.items[i].error);
 }
 
 void summarize(struct run *run)

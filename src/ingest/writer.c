@@ -53,10 +53,10 @@ static void record_stored(struct run *run, const struct submission *submission,
 		                                 [ADDITION_UPGRADED] = OUTCOME_UPGRADED,
 		                                 [ADDITION_KNOWN] = OUTCOME_KNOWN,
 		                                 [ADDITION_VANISHED] = OUTCOME_NONE };
-	struct build *build = submission->build;
+	struct record *build = submission->build;
 
 	if (addition->outcome == ADDITION_VANISHED)
-		postpone(run, &submission->origin, &submission->offered);
+		postpone(run, &submission->origin, &submission->offered, false);
 
 	HOLD(&run->lock);
 	build->outcome = MAX(build->outcome, outcomes[addition->outcome]);
@@ -64,6 +64,8 @@ static void record_stored(struct run *run, const struct submission *submission,
 		memset(build->identity.ranks, 0, sizeof(build->identity.ranks));
 	else
 		vec_push_in(run_arena(run), &build->paths, submission->origin.path);
+	if (submission->weight)
+		vec_push_in(run_arena(run), &build->sources, submission->origin.path);
 	vec_for_each(note, &submission->facts->notes)
 		vec_push_in(run_arena(run), &run->notes,
 		            (struct file_note){ submission->origin.shown,

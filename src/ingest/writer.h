@@ -8,7 +8,7 @@
 
 struct submission {
 	struct origin origin;
-	struct build *build;
+	struct record *build;
 	struct image_facts *facts; /* on the heap; the writer frees it */
 	struct identity offered;   /* all that the file holds; its text is the facts' */
 	uint64_t weight;           /* the bytes that were indexed */

@@ -30,6 +30,7 @@ void package_member_free(struct package_member *member)
 {
 	free(member->name);
 	free(member->data);
+	free(member->suspect);
 	*member = (struct package_member){ 0 };
 }
 
@@ -75,9 +76,12 @@ static struct error *finish_level(struct package *package)
 {
 	struct error *error = read_to_end(package->top->source);
 
-	leave_level(package);
-	if (!error && !package->levels.count)
+	if (!error && package->levels.count == 1)
 		error = input_check_unchanged(&package->file);
+	if (error)
+		package->top->has_failed = true;
+	else
+		leave_level(package);
 	return error;
 }
 
@@ -139,9 +143,8 @@ static struct error *read_member(struct package *package, const struct archive_m
 	return stream_read(stream, member->data, entry->size, &member->size);
 }
 
-struct error *package_next(struct package *package, struct package_member *member)
+static struct error *next_member(struct package *package, struct package_member *member)
 {
-	*member = (struct package_member){ 0 };
 	while (package->levels.count && !member->data) {
 		const struct level *level = vec_last(&package->levels);
 		struct archive_member entry;
@@ -162,4 +165,15 @@ struct error *package_next(struct package *package, struct package_member *membe
 		TRY(read_member(package, &entry, member));
 	}
 	return NULL;
+}
+
+struct error *package_next(struct package *package, struct package_member *member)
+{
+	*member = (struct package_member){ 0 };
+
+	struct error *error = next_member(package, member);
+	vec_for_each(level, &package->levels)
+		if (error && level->archive->has_failed && !member->suspect)
+			member->suspect = xstrdup(level->name);
+	return error;
 }
