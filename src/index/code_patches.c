@@ -38,10 +38,11 @@ struct versions {
 /* An exclusive load that only a replacement has makes the kernel refuse what follows it. */
 static void mark_atomic_window(struct code_map *map, place_t load)
 {
-	place_t place = load;
+	unsigned unit = map->rules->unit;
+	place_t end = MIN(load + (map->rules->atomic_window + 1ULL) * unit,
+	                  code_symbol_extent(map, load).end);
 
-	for (unsigned left = map->rules->atomic_window; left; left--) {
-		place += map->rules->unit;
+	for (place_t place = load + unit; place < end; place += unit) {
 		code_mark(map, place, MARK_PATCHED);
 		if (code_decode(map, place).traits & TRAIT_CLOSES_ATOMIC)
 			break;

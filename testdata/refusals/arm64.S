@@ -19,6 +19,17 @@
 	entry __patchable_function_entries, .quad 0b
 .endm
 
+.macro alternative site, replacement:vararg
+	.subsection 1
+9:	\replacement
+	.previous
+	.pushsection .altinstructions, "a"
+	.long \site - ., 9b - .
+	.short 1
+	.byte 4, 4
+	.popsection
+.endm
+
 traceable within_notrace_func
 	ret
 
@@ -52,9 +63,12 @@ traceable atomic
 traceable patched
 1:	nop /* +8 */
 	ret
-2:	msr pan, #1
-	.pushsection .altinstructions, "a"
-	.long 1b - ., 2b - .
-	.short 1
-	.byte 4, 4
-	.popsection
+	alternative 1b, msr pan, #1
+
+/* As readl() is, for a Cortex-A57 erratum. */
+traceable device_load
+1:	ldr w0, [x0] /* +8 */
+	ret          /* +12 */
+	alternative 1b, ldar w0, [x0]
+traceable after_device_load
+	ret

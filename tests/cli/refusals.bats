@@ -153,6 +153,9 @@ reasons() {
 			atomic+148 atomic-sequence
 			atomic+152 ok
 			patched+8 patched-at-boot
+			device_load+8 ok
+			device_load+12 patched-at-boot
+			after_device_load ok
 		END
 	done
 }
