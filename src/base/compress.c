@@ -5,10 +5,12 @@
 #include "base/memory.h"
 
 enum {
-	LEVEL = 1
+	LEVEL = 1,
+	SMALLEST_BLOCK = 400, /* that is worth its own code tables */
+	BLOCK_OVERHEAD = 32,
 };
 
-struct bytes compress_bytes(struct compressor *compressor, struct arena *arena, struct bytes plain)
+static ZSTD_CCtx *packer_of(struct compressor *compressor)
 {
 	if (!compressor->packer) {
 		compressor->packer = ZSTD_createCCtx();
@@ -17,14 +19,34 @@ struct bytes compress_bytes(struct compressor *compressor, struct arena *arena, 
 		ZSTD_CCtx_setParameter(compressor->packer, ZSTD_c_compressionLevel, LEVEL);
 		ZSTD_CCtx_setParameter(compressor->packer, ZSTD_c_checksumFlag, 1);
 	}
+	return compressor->packer;
+}
 
-	size_t room = ZSTD_compressBound(plain.size);
-	AUTO_FREE uint8_t *packed = xmalloc(room);
-	size_t size = ZSTD_compress2(compressor->packer, packed, room, plain.data, plain.size);
+struct bytes compress_parts(struct compressor *compressor, struct arena *arena, struct bytes plain,
+                            const size_t *ends, size_t count)
+{
+	ZSTD_CCtx *packer = packer_of(compressor);
+	ZSTD_outBuffer out = { .size = ZSTD_compressBound(plain.size) + count * BLOCK_OVERHEAD };
+	ZSTD_inBuffer in = { .src = plain.data };
+	AUTO_FREE uint8_t *packed = out.dst = xmalloc(out.size);
+	size_t left = ZSTD_CCtx_setPledgedSrcSize(packer, plain.size);
+
+	for (size_t i = 0; i < count && !left; i++) {
+		if (ends[i] - in.pos < SMALLEST_BLOCK || plain.size - ends[i] < SMALLEST_BLOCK)
+			continue;
+		in.size = ends[i];
+		left = ZSTD_compressStream2(packer, &out, &in, ZSTD_e_flush);
+	}
+	in.size = plain.size;
 	/* With room for the worst case, only memory can run out. */
-	if (ZSTD_isError(size))
+	if (left || ZSTD_compressStream2(packer, &out, &in, ZSTD_e_end))
 		out_of_memory_handler();
-	return (struct bytes){ arena_copy(arena, packed, size), size };
+	return (struct bytes){ arena_copy(arena, packed, out.pos), out.pos };
+}
+
+struct bytes compress_bytes(struct compressor *compressor, struct arena *arena, struct bytes plain)
+{
+	return compress_parts(compressor, arena, plain, NULL, 0);
 }
 
 bool decompress_bytes(struct compressor *compressor, struct arena *arena, struct bytes packed,

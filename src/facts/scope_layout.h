@@ -4,20 +4,22 @@
 enum scope_stream {
 	STREAM_TYPES,        /* each type id, once */
 	STREAM_NAMES,        /* of the declarations */
-	STREAM_DECLARATIONS, /* each distinct one, once: type number, line and flags */
+	STREAM_DECLARATIONS, /* each distinct one, once: its type and flags */
+	STREAM_LINES,        /* of the declarations, each counted from the last */
 	STREAM_SCOPES, /* the tree, with each variable's declaration and number of locations */
-	STREAM_PLACES, /* of blocks and locations, each counted from one near it */
+	STREAM_STARTS, /* of blocks and locations, each counted from a place near it */
+	STREAM_SIZES,
 	STREAM_VIEWS,
 	STREAM_PIECES,
 	SCOPE_STREAM_COUNT
 };
 
-/* A declaration's flags, below its line. */
+/* A declaration's flags, below its type. */
 enum {
 	IS_PARAMETER = 1,
 	IS_DECLARATION = 2,
 	IS_EXTERNAL = 4,
-	LINE_SHIFT = 3
+	TYPE_SHIFT = 3
 };
 
 /* A scope's flags, below its number of variables. */

@@ -4,32 +4,31 @@
 #include "facts/scope_layout.h"
 
 enum {
-	FULL_SIZE = 24 << 10
+	FULL_SIZE = 32 << 10
 };
 
-/* 0 is void; others count from 1 in the order of their first use. */
-static uint64_t type_number(struct scope_packer *packer, type_id type)
+/* 0 is void, 1 a type that is new to the chunk, and 2 the first that was. */
+static uint64_t type_code(struct scope_packer *packer, type_id type)
 {
 	if (type == VOID_TYPE)
 		return 0;
 
 	union map_value *number = map_slot(&packer->types, type);
-	if (!number->number) {
-		number->number = packer->types.count;
-		buffer_put_u64(&packer->writer->streams[STREAM_TYPES], type);
-	}
-	return number->number;
+	if (number->number)
+		return number->number;
+	number->number = packer->types.count + 1;
+	buffer_put_u64(&packer->writer->streams[STREAM_TYPES], type);
+	return 1;
 }
 
 static uint64_t declaration_number(struct scope_packer *packer, const struct variable *variable)
 {
 	struct buffer *streams = packer->writer->streams;
-	uint64_t line = (uint64_t)variable->line << LINE_SHIFT |
-	                (variable->is_parameter ? IS_PARAMETER : 0) |
-	                (variable->is_declaration ? IS_DECLARATION : 0) |
-	                (variable->is_external ? IS_EXTERNAL : 0);
+	uint64_t flags = (variable->is_parameter ? IS_PARAMETER : 0) |
+	                 (variable->is_declaration ? IS_DECLARATION : 0) |
+	                 (variable->is_external ? IS_EXTERNAL : 0);
 	/* Copies of one declaration share the name's address. */
-	uint64_t identity[] = { (uintptr_t)variable->name, variable->type, line };
+	uint64_t identity[] = { (uintptr_t)variable->name, variable->type, variable->line, flags };
 	union map_value *number =
 		map_slot(&packer->declarations, hash_bytes(identity, sizeof(identity), 0));
 
@@ -37,8 +36,10 @@ static uint64_t declaration_number(struct scope_packer *packer, const struct var
 		number->number = packer->declarations.count;
 		buffer_put_string(&streams[STREAM_NAMES], variable->name);
 		buffer_put_varint(&streams[STREAM_DECLARATIONS],
-		                  type_number(packer, variable->type));
-		buffer_put_varint(&streams[STREAM_DECLARATIONS], line);
+		                  type_code(packer, variable->type) << TYPE_SHIFT | flags);
+		buffer_put_zigzag(&streams[STREAM_LINES],
+		                  (int32_t)(variable->line - packer->last.line));
+		packer->last.line = variable->line;
 	}
 	return number->number;
 }
@@ -88,10 +89,10 @@ static void put_pieces(struct scope_packer *packer, const struct location *locat
 
 static void put_range(struct scope_packer *packer, place_t near, struct range range)
 {
-	struct buffer *out = &packer->writer->streams[STREAM_PLACES];
+	struct buffer *streams = packer->writer->streams;
 
-	buffer_put_zigzag(out, (int64_t)(range.start - near));
-	buffer_put_varint(out, range.end - range.start);
+	buffer_put_zigzag(&streams[STREAM_STARTS], (int64_t)(range.start - near));
+	buffer_put_varint(&streams[STREAM_SIZES], range.end - range.start);
 }
 
 /* A list starts near the list before, and each further location near the end of the last. */
@@ -172,7 +173,7 @@ void scope_packer_add(struct scope_packer *packer, const scope_vec *scopes)
 		if (is_block)
 			put_block(packer, scope, (size_t)(scope - scopes->items));
 		else
-			buffer_put_varint(out, type_number(packer, scope->result));
+			buffer_put_varint(out, type_code(packer, scope->result));
 		vec_for_each(variable, &scope->variables)
 			put_variable(packer, variable);
 	}

@@ -17,6 +17,7 @@ struct scope_packer {
 		place_t data;
 		uint64_t declaration;
 		uint32_t view;
+		uint32_t line;
 	} last;
 };
 

@@ -5,7 +5,7 @@
 struct scope_reader {
 	struct reader streams[SCOPE_STREAM_COUNT];
 	struct arena *arena;
-	struct bytes types;
+	u64_vec types;
 	variable_vec declarations;
 	struct scope_cursor last;
 	const struct piece *registers[WHOLE_REGISTER];
@@ -28,17 +28,15 @@ static size_t checked_count(struct scope_reader *reader, uint64_t count, enum sc
 	return 0;
 }
 
-static type_id read_type(struct scope_reader *reader, enum scope_stream stream)
+static type_id type_of_code(struct scope_reader *reader, uint64_t code)
 {
-	uint64_t number = read_varint(&reader->streams[stream]);
-
-	if (number > reader->types.size / sizeof(type_id))
-		fail(reader);
-	else if (number) {
-		struct reader id = reader_of(reader->types);
-		read_bytes(&id, (number - 1) * sizeof(type_id));
-		return read_u64(&id);
-	}
+	if (code == 0)
+		return VOID_TYPE;
+	if (code == 1)
+		return *vec_push(&reader->types, read_u64(&reader->streams[STREAM_TYPES]));
+	if (code - 2 < reader->types.count)
+		return reader->types.items[code - 2];
+	fail(reader);
 	return VOID_TYPE;
 }
 
@@ -48,13 +46,14 @@ static struct variable read_declaration(struct scope_reader *reader)
 
 	if (code == 0) {
 		struct variable variable = { .name = read_string(&reader->streams[STREAM_NAMES]) };
-		variable.type = read_type(reader, STREAM_DECLARATIONS);
+		uint64_t flags = read_varint(&reader->streams[STREAM_DECLARATIONS]);
 
-		uint64_t line = read_varint(&reader->streams[STREAM_DECLARATIONS]);
-		variable.line = (uint32_t)(line >> LINE_SHIFT);
-		variable.is_parameter = line & IS_PARAMETER;
-		variable.is_declaration = line & IS_DECLARATION;
-		variable.is_external = line & IS_EXTERNAL;
+		variable.type = type_of_code(reader, flags >> TYPE_SHIFT);
+		variable.line = reader->last.line +=
+			(uint32_t)read_zigzag(&reader->streams[STREAM_LINES]);
+		variable.is_parameter = flags & IS_PARAMETER;
+		variable.is_declaration = flags & IS_DECLARATION;
+		variable.is_external = flags & IS_EXTERNAL;
 		vec_push(&reader->declarations, variable);
 	}
 
@@ -131,10 +130,10 @@ static void read_pieces(struct scope_reader *reader, struct location *location)
 
 static struct range read_range(struct scope_reader *reader, place_t near)
 {
-	struct reader *in = &reader->streams[STREAM_PLACES];
-	place_t start = near + (uint64_t)read_zigzag(in);
+	place_t start = near + (uint64_t)read_zigzag(&reader->streams[STREAM_STARTS]);
 
-	return (struct range){ start, start + (uint32_t)read_varint(in) };
+	return (struct range){ start,
+		               start + (uint32_t)read_varint(&reader->streams[STREAM_SIZES]) };
 }
 
 static void read_locations(struct scope_reader *reader, struct location *locations, size_t count)
@@ -189,7 +188,7 @@ static void read_block(struct scope_reader *reader, const scope_vec *scopes, str
 	}
 	scope->parent = (uint32_t)(index - distance);
 	scope->instance = scopes->items[scope->parent].instance;
-	scope->range_count = (uint32_t)checked_count(reader, read_varint(in), STREAM_PLACES);
+	scope->range_count = (uint32_t)checked_count(reader, read_varint(in), STREAM_SIZES);
 
 	struct range *ranges = arena_array(reader->arena, struct range, scope->range_count);
 	for (size_t i = 0; i < scope->range_count; i++) {
@@ -218,7 +217,7 @@ static scope_vec read_body(struct scope_reader *reader)
 		} else {
 			scope->parent = NO_PARENT;
 			scope->instance = instances++;
-			scope->result = read_type(reader, STREAM_SCOPES);
+			scope->result = type_of_code(reader, read_varint(in));
 		}
 		scope->variables.count =
 			checked_count(reader, flags >> VARIABLE_COUNT_SHIFT, STREAM_SCOPES);
@@ -234,14 +233,13 @@ void *scopes_unpack(struct reader *in, uint64_t key, struct arena *arena)
 {
 	struct scope_page *page = arena_new(arena, struct scope_page);
 	struct scope_reader reader = { .arena = arena };
-	struct reader *types = &reader.streams[STREAM_TYPES];
 
 	open_streams(in, reader.streams, SCOPE_STREAM_COUNT);
-	reader.types = read_bytes(types, reader_left(types));
 	page->first_id = key;
 	while (reader_left(&reader.streams[STREAM_SCOPES]))
 		vec_push_in(arena, &page->bodies, read_body(&reader));
 	close_streams(in, reader.streams, SCOPE_STREAM_COUNT);
+	vec_free(&reader.types);
 	vec_free(&reader.declarations);
 	return page;
 }

@@ -4,6 +4,7 @@ struct chunk chunk_writer_finish(struct chunk_writer *writer, size_t count, enum
                                  uint64_t key)
 {
 	struct buffer *joined = &writer->joined;
+	size_t ends[MAX_STREAMS];
 
 	joined->size = 0;
 	for (size_t i = 0; i < count; i++) {
@@ -11,10 +12,11 @@ struct chunk chunk_writer_finish(struct chunk_writer *writer, size_t count, enum
 		buffer_put_varint(joined, stream->size);
 		buffer_append(joined, stream->data, stream->size);
 		stream->size = 0;
+		ends[i] = joined->size;
 	}
-	return (struct chunk){
-		kind, key, compress_bytes(&writer->compressor, writer->arena, buffer_bytes(joined))
-	};
+	return (struct chunk){ kind, key,
+		               compress_parts(&writer->compressor, writer->arena,
+		                              buffer_bytes(joined), ends, count) };
 }
 
 void chunk_writer_free(struct chunk_writer *writer)

@@ -9,7 +9,7 @@
 #include "facts/chunk.h"
 
 enum {
-	MAX_STREAMS = 8
+	MAX_STREAMS = 10
 };
 
 /* Makes one thread's chunks, one at a time. Set `arena`, which gets them, and leave the rest 0. */
