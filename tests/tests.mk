@@ -4,9 +4,10 @@ RESULTS ?= $(BUILD)/results
 VARIANT ?= native
 FUZZ_SECONDS ?= 600
 
-TEST_SOURCES := $(sort $(wildcard tests/unit/*.c tests/fuzz/*.c))
+TEST_SOURCES := $(sort $(wildcard tests/unit/*.c tests/fuzz/*.c tests/oracle/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(TEST_SOURCES)))
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(filter %_fuzz.c,$(TEST_SOURCES)))
+ORACLES := $(patsubst %.c,$(BUILD)/%,$(filter tests/oracle/%,$(TEST_SOURCES)))
 FUZZ ?= $(patsubst %_fuzz,%,$(notdir $(FUZZERS)))
 
 .PHONY: test test-quick test-kernel test-asan test-tsan test-fuzz fuzz bench unit-tests fuzzers \
@@ -14,7 +15,7 @@ FUZZ ?= $(patsubst %_fuzz,%,$(notdir $(FUZZERS)))
 
 unit-tests: $(UNIT_TESTS)
 
-$(UNIT_TESTS): %: %.o $(CORE) $(BUILD)/link.flags
+$(UNIT_TESTS) $(ORACLES): %: %.o $(CORE) $(BUILD)/link.flags
 	$(LINK_PROGRAM) -o $@ $(INPUTS) $(LIBRARIES) -lcmocka
 
 $(FUZZERS): %: %.o $(CORE) $(BUILD)/link.flags
@@ -39,9 +40,9 @@ BATS = DBGIDX=$(abspath $(BUILD)/dbgidx) bats --tap --print-output-on-failure
 
 # A sanitizer cannot be linked statically, or run under strace or `ulimit -v`.
 ifeq ($(VARIANT),native)
-PROGRAMS := all static
+PROGRAMS := all static $(ORACLES)
 else
-PROGRAMS := all
+PROGRAMS := all $(ORACLES)
 BATS += --filter-tags '!native'
 endif
 

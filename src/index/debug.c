@@ -30,7 +30,7 @@ struct error *read_dwarf_file(struct elf_image *elf, struct runner *runner, stru
 	return NULL;
 }
 
-static struct error *read_frame_section(struct elf_image *elf, struct frame_section *frames)
+struct error *read_frame_section(struct elf_image *elf, struct frame_section *frames)
 {
 	const struct arch *arch = elf_arch(elf);
 	bool is_eh_frame = !elf_has_section(elf, ".debug_frame");

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "elf/elf.h"
+#include "index/debug/frames.h"
 #include "index/dwarf/unit.h"
 
-/* Sets the sections of `file`, which live as long as the image. */
+/* These two find the sections, which live as long as the image. */
 MUST_CHECK struct error *read_dwarf_file(struct elf_image *elf, struct runner *runner,
                                          struct dwarf_file *file);
+MUST_CHECK struct error *read_frame_section(struct elf_image *elf, struct frame_section *frames);
 
 /*
  * Fills the debug rows of `facts`, and appends its chunks, unsorted. `alternate` is the file

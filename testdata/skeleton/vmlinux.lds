@@ -43,6 +43,7 @@ SECTIONS
 	}
 	.altinstr_replacement : { *(.altinstr_replacement) }
 	.exit.text : { *(.exit.text) }
+	.eh_frame : { *(.eh_frame) }
 	.bss : { __init_end = .; *(.bss .bss.* COMMON) _end = .; }
-	/DISCARD/ : { *(.eh_frame .note.GNU-stack .note.gnu.property .discard .discard.*) }
+	/DISCARD/ : { *(.note.GNU-stack .note.gnu.property .discard .discard.*) }
 }
