@@ -64,8 +64,8 @@ SELECT image, id, name AS function_name FROM function LIMIT -1 OFFSET 0;
 CREATE VIEW internal_paths AS SELECT image, id, folder || name AS path FROM file LIMIT -1 OFFSET 0;
 
 CREATE VIEW internal_bodies AS
-SELECT id, entry, '[[' || replace(replace(replace(replace(replace(replace(rtrim(hex(instances), 'A'),
-  'A', ','), 'B', ',[0,'), 'C', ']],['), 'D', ',['), 'E', '-'), 'F', ',0,') || ']]]' AS instances
+SELECT id, entry, '[[' || replace(replace(replace(replace(replace(rtrim(hex(instances), 'F'),
+  'A', ','), 'B', ',['), 'C', ']],['), 'D', '-'), 'E', ',[0,') || ']]]' AS instances
 FROM body;
 
 CREATE VIEW internal_instances AS

@@ -1,7 +1,5 @@
 #include "cache/columns.h"
 
-#include "cache/nibbles.h"
-
 enum {
 	SECTION_IS_CODE = 1,
 	SECTION_IS_WRITABLE = 2,
@@ -82,11 +80,11 @@ struct file_row read_file(struct arena *arena, sqlite3_stmt *row)
 	};
 }
 
-struct body_row read_body(struct cache *cache, sqlite3_stmt *row)
+struct body_row read_body(sqlite3_stmt *row)
 {
 	return (struct body_row){
 		.unit = column_u32(row, 0),
 		.entry = column_u64(row, 1),
-		.instances = nibbles_to_json(column_bytes(row, 2), &cache->body_text),
+		.instances = column_bytes(row, 2),
 	};
 }

@@ -31,6 +31,6 @@ struct function_row read_function(struct arena *arena, sqlite3_stmt *row);
 struct file_row read_file(struct arena *arena, sqlite3_stmt *row);
 
 /* The columns are: unit, entry, instances. The text holds until the next call. */
-struct body_row read_body(struct cache *cache, sqlite3_stmt *row);
+struct body_row read_body(sqlite3_stmt *row);
 
 struct bytes column_bytes_copy(struct arena *arena, sqlite3_stmt *row, int column);

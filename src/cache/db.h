@@ -22,7 +22,6 @@ struct cache {
 	struct error *error;
 	struct map statements; /* by the address of their SQL */
 	struct compressor compressor;
-	struct buffer body_text; /* of the last body row that was read */
 
 	/* Types known to be stored; true until another writer changes the data version. */
 	struct map stored_types;

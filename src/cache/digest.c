@@ -55,7 +55,7 @@ static uint64_t debug_digest(const struct image_facts *facts)
 	}
 	for (size_t id = 0; id < facts->bodies.count; id++) {
 		const struct body_row *row = &facts->bodies.items[id];
-		sum += text_digest(row->instances, mix(id, row->unit, row->entry));
+		sum += bytes_digest(row->instances, mix(id, row->unit, row->entry));
 	}
 	vec_for_each(row, &facts->files)
 		sum += bytes_digest(row->line_chunks, text_digest(row->path, row->id));

@@ -66,8 +66,8 @@ static void load_bodies(const struct entry *entry, struct image_facts *facts, st
 
 	/* After a gap the digest cannot match, which is how the caller learns of it. */
 	while (db_step(entry->cache, rows) && column_u32(rows, 3) == facts->bodies.count) {
-		struct body_row body = read_body(entry->cache, rows);
-		body.instances = arena_strdup(arena, body.instances);
+		struct body_row body = read_body(rows);
+		body.instances.data = arena_copy(arena, body.instances.data, body.instances.size);
 		vec_push_in(arena, &facts->bodies, body);
 	}
 }

@@ -241,7 +241,6 @@ void cache_close(struct cache *cache)
 	map_free(&cache->statements);
 	map_free(&cache->stored_types);
 	compressor_free(&cache->compressor);
-	buffer_free(&cache->body_text);
 	error_free(cache->error);
 	free(cache->path);
 	free(cache);

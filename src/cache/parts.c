@@ -4,7 +4,6 @@
 #include "base/buffer.h"
 #include "cache/columns.h"
 #include "cache/digest.h"
-#include "cache/nibbles.h"
 #include "cache/page_order.h"
 #include "cache/schema.h"
 
@@ -102,27 +101,17 @@ static void insert_files(struct cache *cache, part_sources_vec sources)
 static void insert_bodies(struct cache *cache, part_sources_vec sources)
 {
 	struct inserter table = { .cache = cache, .table = "body", .columns = 4 };
-	/* Each holds its row until the statement that has it is run. */
-	struct buffer nibbles[ROWS_PER_INSERT] = { 0 };
-	size_t written = 0;
 
 	vec_for_each(source, &sources) {
 		const struct image_facts *facts = source->facts[PART_DEBUG];
 		for (uint32_t id = 0; facts && id < facts->bodies.count; id++) {
 			const struct body_row *body = &facts->bodies.items[id];
-			struct buffer *instances = &nibbles[written++ % ROWS_PER_INSERT];
-			instances->size = 0;
-			if (!nibbles_from_json(body->instances, instances) && !cache->error)
-				cache->error = error_new("a function body of %s cannot be stored",
-				                         facts->identity.name);
 			db_insert(&table, sql_int(body_key(source->entry->id, id)),
 			          sql_int(body->unit), sql_int(body->entry),
-			          sql_blob(buffer_bytes(instances)));
+			          sql_blob(body->instances));
 		}
 	}
 	inserter_finish(&table);
-	for (size_t i = 0; i < ROWS_PER_INSERT; i++)
-		buffer_free(&nibbles[i]);
 }
 
 struct chunk_row {

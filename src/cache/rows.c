@@ -106,7 +106,7 @@ bool image_body_row(struct image *image, uint32_t id, struct body_row *row)
 		image_damaged(image, "a function body");
 		return false;
 	}
-	*row = read_body(cache, found);
+	*row = read_body(found);
 	return true;
 }
 

@@ -10,7 +10,7 @@ void *image_chunk_in(struct arena *arena, struct image *image, enum chunk_kind k
 /* The keys of all chunks of a kind, ascending. */
 u64_vec image_chunk_keys(struct image *image, enum chunk_kind kind);
 
-/* The row's text holds until the next call. False, and damage is recorded, if there is none. */
+/* The row's bytes hold until the next call. False, and damage is recorded, if there is none. */
 bool image_body_row(struct image *image, uint32_t id, struct body_row *row);
 /* Empty, and damage is recorded, if there is none. */
 struct bytes image_type_record(struct image *image, type_id id);

@@ -1,76 +1,112 @@
 #include "facts/body_pack.h"
 
-static void put_number(struct buffer *out, int64_t number)
+enum {
+	COMMA = 0xa,
+	RANGES = 0xb,
+	NEXT_INSTANCE = 0xc,
+	MINUS = 0xd,
+	RANGES_FROM_ENTRY = 0xe,
+	END = 0xf
+};
+
+/* With its sign and the separator after it. */
+enum {
+	LONGEST_NUMBER = 22,
+	NUMBERS_BEFORE_RANGES = 6
+};
+
+/* These write one symbol to a byte, and give the end. */
+static uint8_t *put_number(uint8_t *out, int64_t number, uint8_t separator)
 {
-	buffer_put_decimal(out, number);
-	buffer_put_u8(out, ',');
+	uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+
+	*out = MINUS;
+	out += number < 0;
+	for (uint64_t higher = rest; higher >= 10; higher /= 10)
+		out++;
+
+	uint8_t *digit = out;
+	do
+		*digit-- = (uint8_t)(rest % 10);
+	while (rest /= 10);
+	out[1] = separator;
+	return out + 2;
 }
 
-static void close_array(struct buffer *out)
+static uint8_t *put_instance(uint8_t *out, const struct instance *instance, place_t body_entry)
 {
-	out->size -= out->data[out->size - 1] == ',';
-	buffer_put_u8(out, ']');
+	bool starts_at_entry =
+		instance->range_count && instance->ranges[0].start == instance->entry;
+
+	out = put_number(out, instance->function, COMMA);
+	out = put_number(out, (int32_t)instance->parent, COMMA);
+	out = put_number(out, (int64_t)(instance->entry - body_entry), COMMA);
+	out = put_number(out, (int32_t)instance->call_file, COMMA);
+	out = put_number(out, instance->call_line, COMMA);
+	out = put_number(out, 2 * (int64_t)instance->entry_view + instance->called_from_definition,
+	                 starts_at_entry ? RANGES_FROM_ENTRY : RANGES);
+	for (size_t i = 0; i < instance->range_count; i++) {
+		struct range range = instance->ranges[i];
+		if (i || !starts_at_entry)
+			out = put_number(out, (int64_t)(range.start - instance->entry), COMMA);
+		out = put_number(out, (int64_t)(range.end - range.start), COMMA);
+	}
+	out -= instance->range_count != 0;
+	*out = NEXT_INSTANCE;
+	return out + 1;
 }
 
 void body_pack(const struct body *body, struct buffer *out)
 {
-	place_t entry = body->instances.items[0].entry;
+	size_t start = out->size;
 
-	buffer_put_u8(out, '[');
 	vec_for_each(instance, &body->instances) {
-		buffer_put_u8(out, '[');
-		put_number(out, instance->function);
-		put_number(out, (int32_t)instance->parent);
-		put_number(out, (int64_t)(instance->entry - entry));
-		put_number(out, (int32_t)instance->call_file);
-		put_number(out, instance->call_line);
-		put_number(out,
-		           2 * (int64_t)instance->entry_view + instance->called_from_definition);
-		buffer_put_u8(out, '[');
-		for (size_t i = 0; i < instance->range_count; i++) {
-			struct range range = instance->ranges[i];
-			put_number(out, (int64_t)(range.start - instance->entry));
-			put_number(out, (int64_t)(range.end - range.start));
-		}
-		close_array(out);
-		buffer_append(out, "],", 2);
+		size_t numbers = NUMBERS_BEFORE_RANGES + 2 * (size_t)instance->range_count;
+		uint8_t *end = put_instance(buffer_reserve(out, numbers * LONGEST_NUMBER + 1),
+		                            instance, body->instances.items[0].entry);
+		out->size = (size_t)(end - out->data);
 	}
-	close_array(out);
+
+	uint8_t *symbols = out->data + start;
+	size_t count = out->size - start;
+	symbols[count - 1] = END;
+	for (size_t i = 0; i < count / 2; i++)
+		symbols[i] = (uint8_t)(symbols[2 * i] << 4 | symbols[2 * i + 1]);
+	out->size = start + count / 2;
 }
 
-/*
- * Only the shape above is read, and by hand: a JSON library would allocate for each of a
- * kernel's five million numbers.
- */
 struct cursor {
-	const char *next;
+	struct bytes packed;
+	size_t next; /* in symbols */
 	bool failed;
 };
 
-static bool accept(struct cursor *in, char expected)
+static uint8_t peek(const struct cursor *in)
 {
-	if (*in->next != expected)
-		return false;
-	in->next++;
-	return true;
+	if (in->next / 2 >= in->packed.size)
+		return END;
+	return in->packed.data[in->next / 2] >> (in->next % 2 ? 0 : 4) & 0xf;
 }
 
-static void expect(struct cursor *in, char expected)
+static bool accept(struct cursor *in, uint8_t expected)
 {
-	in->failed |= !accept(in, expected);
+	bool found = peek(in) == expected;
+
+	in->next += found;
+	return found;
 }
 
-/* Takes the comma after it too. Negative numbers wrap. */
+/* Takes a comma after it too. Negative numbers wrap. */
 static uint64_t read_number(struct cursor *in)
 {
-	bool negative = accept(in, '-');
-	const char *next = in->next;
+	bool negative = accept(in, MINUS);
+	size_t start = in->next;
 	uint64_t number = 0;
 
-	for (; *next >= '0' && *next <= '9'; next++)
-		number = number * 10 + (uint64_t)(*next - '0');
-	in->failed |= next == in->next;
-	in->next = next + (*next == ',');
+	for (uint8_t digit; (digit = peek(in)) <= 9; in->next++)
+		number = number * 10 + digit;
+	in->failed |= in->next == start;
+	accept(in, COMMA);
 	return negative ? -number : number;
 }
 
@@ -79,7 +115,6 @@ static void read_instance(struct cursor *in, place_t body_entry, struct instance
 {
 	size_t first_range = ranges->count;
 
-	expect(in, '[');
 	instance->function = (uint32_t)read_number(in);
 	instance->parent = (uint32_t)read_number(in);
 	instance->entry = body_entry + read_number(in);
@@ -89,14 +124,17 @@ static void read_instance(struct cursor *in, place_t body_entry, struct instance
 	uint64_t marks = read_number(in);
 	instance->entry_view = (uint32_t)(marks / 2);
 	instance->called_from_definition = marks % 2;
-	expect(in, '[');
-	while (!in->failed && !accept(in, ']') && ranges->count < ranges->capacity) {
-		place_t start = instance->entry + read_number(in);
+
+	bool at_entry = accept(in, RANGES_FROM_ENTRY);
+	in->failed |= !at_entry && !accept(in, RANGES);
+	for (; !in->failed && peek(in) != NEXT_INSTANCE && peek(in) != END &&
+	       ranges->count < ranges->capacity;
+	     at_entry = false) {
+		place_t start = instance->entry + (at_entry ? 0 : read_number(in));
 		uint64_t size = read_number(in);
 		in->failed |= size > UINT32_MAX - place_offset(start);
 		ranges->items[ranges->count++] = (struct range){ start, start + size };
 	}
-	expect(in, ']');
 	instance->ranges = ranges->items + first_range;
 	instance->range_count = (uint32_t)(ranges->count - first_range);
 }
@@ -104,31 +142,29 @@ static void read_instance(struct cursor *in, place_t body_entry, struct instance
 struct body *body_unpack(uint32_t id, const struct body_row *row, struct arena *arena)
 {
 	struct body *body = arena_new(arena, struct body);
-	struct cursor in = { .next = row->instances };
+	struct cursor in = { .packed = row->instances };
 	range_vec ranges = { 0 };
-	size_t arrays = 0, commas = 0;
+	size_t count = 1, commas = 0;
 
-	for (const char *next = row->instances; *next; next++) {
-		arrays += *next == '[';
-		commas += *next == ',';
+	for (const uint8_t *byte = in.packed.data; byte < in.packed.data + in.packed.size; byte++) {
+		count += (size_t)(*byte >> 4 == NEXT_INSTANCE) + ((*byte & 0xf) == NEXT_INSTANCE);
+		commas += (size_t)(*byte >> 4 == COMMA) + ((*byte & 0xf) == COMMA);
 	}
-	/* Each instance has two arrays, and six commas or more beside its ranges' two each. */
-	size_t count = arrays / 2;
-	if (count == 0 || commas < 6 * count)
+	/* An instance has five commas, and two more for each range after its first. */
+	if (commas < 5 * count)
 		return NULL;
 	vec_reserve_in(arena, &body->instances, count);
-	vec_reserve_in(arena, &ranges, (commas - 6 * count) / 2 + 1);
+	vec_reserve_in(arena, &ranges, count + (commas - 5 * count) / 2);
 	body->id = id;
 	body->unit = row->unit;
 	body->instances.count = count;
-	expect(&in, '[');
 	for (size_t i = 0; i < count && !in.failed; i++) {
 		struct instance *instance = &body->instances.items[i];
 		read_instance(&in, row->entry, instance, &ranges);
-		expect(&in, i + 1 < count ? ',' : ']');
+		in.failed |= !accept(&in, i + 1 < count ? NEXT_INSTANCE : END);
 		in.failed |= i ? instance->parent >= i : instance->parent != NO_PARENT;
 	}
-	return in.failed || *in.next ? NULL : body;
+	return in.failed || in.next / 2 != in.packed.size ? NULL : body;
 }
 
 u32_vec body_list_unpack(struct bytes packed, struct arena *arena)

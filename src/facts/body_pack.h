@@ -1,10 +1,15 @@
 /*
- * A body's instances as JSON, which the cache's SQL views read too. One array for each:
+ * A body's instances are JSON, so that the cache's SQL views can read them. One array for each:
  *
  *   [function, parent, entry, call file, call line, marks, [start, size, start, size, ...]]
  *
  * `entry` counts from the body's entry, and each `start` from the instance's. No parent, or no
  * file, is -1. `marks` is twice the entry view, plus one if called from the definition.
+ *
+ * That text has so few symbols that each fits in half a byte, and SQL gets it back with hex() and
+ * replace(). 0 to 9 are themselves, the outer "[[" and "]]]" are left out, and the rest are:
+ *
+ *   A  ,      B  ,[      C  ]],[      D  -      E  ,[0,      F  nothing: it fills the last byte
  */
 #pragma once
 

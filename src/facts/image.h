@@ -35,11 +35,11 @@ struct function_row {
 	struct bytes bodies; /* those that hold a copy of it: see facts/body_pack.h */
 };
 
-/* A body as it is stored. Its instances are JSON, so that SQL views can read them. */
+/* A body as it is stored. facts/body_pack.h has the form of its instances. */
 struct body_row {
 	uint32_t unit;
 	place_t entry;
-	const char *instances;
+	struct bytes instances;
 };
 
 /* The row by which a source file is found from its last component. */

@@ -1,6 +1,8 @@
 /* What scope_pack.c and scope_unpack.c agree on. Stored. */
 #pragma once
 
+#include "facts/place.h"
+
 enum scope_stream {
 	STREAM_TYPES,        /* each type id, once */
 	STREAM_NAMES,        /* of the declarations */
@@ -43,3 +45,19 @@ enum {
 	HAS_LOADS = 0x40,
 	HAS_BITS = 0x80
 };
+
+/*
+ * Ranges tend to end where one of the last few did. Such an end is given by its position here, and
+ * any other as RECENT_ENDS plus the range's size.
+ */
+enum {
+	RECENT_ENDS = 8
+};
+
+/* Moves the end at `position` to the front; RECENT_ENDS takes a new one in. */
+static inline void note_end(place_t recent[RECENT_ENDS], size_t position, place_t end)
+{
+	for (size_t i = MIN(position, RECENT_ENDS - 1U); i; i--)
+		recent[i] = recent[i - 1];
+	recent[0] = end;
+}

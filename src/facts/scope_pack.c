@@ -92,7 +92,13 @@ static void put_range(struct scope_packer *packer, place_t near, struct range ra
 	struct buffer *streams = packer->writer->streams;
 
 	buffer_put_zigzag(&streams[STREAM_STARTS], (int64_t)(range.start - near));
-	buffer_put_varint(&streams[STREAM_SIZES], range.end - range.start);
+	size_t position = 0;
+	while (position < RECENT_ENDS && packer->last.ends[position] != range.end)
+		position++;
+	buffer_put_varint(&streams[STREAM_SIZES],
+	                  position < RECENT_ENDS ? position
+	                                         : RECENT_ENDS + (range.end - range.start));
+	note_end(packer->last.ends, position, range.end);
 }
 
 /* A list starts near the list before, and each further location near the end of the last. */

@@ -132,8 +132,13 @@ static struct range read_range(struct scope_reader *reader, place_t near)
 {
 	place_t start = near + (uint64_t)read_zigzag(&reader->streams[STREAM_STARTS]);
 
-	return (struct range){ start,
-		               start + (uint32_t)read_varint(&reader->streams[STREAM_SIZES]) };
+	uint64_t code = read_varint(&reader->streams[STREAM_SIZES]);
+	place_t end = code < RECENT_ENDS ? reader->last.ends[code] : start + (code - RECENT_ENDS);
+
+	if (end - start > UINT32_MAX)
+		fail(reader);
+	note_end(reader->last.ends, code, end);
+	return (struct range){ start, end };
 }
 
 static void read_locations(struct scope_reader *reader, struct location *locations, size_t count)

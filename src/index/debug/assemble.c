@@ -98,7 +98,7 @@ static void write_bodies(void *context, size_t index, unsigned worker)
 	struct unit_facts *unit = &assembly->input->units[index];
 	struct unit_ids ids = assembly->ids[index];
 	struct output *output = &assembly->outputs[worker];
-	struct buffer *text = &output->writer.joined;
+	struct buffer *packed = &output->writer.joined;
 
 	vec_for_each(body, &unit->bodies) {
 		body->id = ids.first_body++;
@@ -106,12 +106,13 @@ static void write_bodies(void *context, size_t index, unsigned worker)
 			instance->function = ids.functions[instance->function];
 			instance->call_file = file_id(unit, instance->call_file);
 		}
-		text->size = 0;
-		body_pack(body, text);
+		packed->size = 0;
+		body_pack(body, packed);
 		assembly->facts->bodies.items[body->id] =
-			(struct body_row){ (uint32_t)index, body->instances.items[0].entry,
-			                   arena_text(&output->arena, (char *)text->data,
-			                              text->size) };
+			(struct body_row){ (uint32_t)index,
+			                   body->instances.items[0].entry,
+			                   { arena_copy(&output->arena, packed->data, packed->size),
+			                     packed->size } };
 	}
 }
 

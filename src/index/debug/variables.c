@@ -22,6 +22,40 @@ static bool says_nothing(const struct location *location)
 	return location->piece_count == 1 && location->pieces->base == BASE_OPTIMIZED_OUT;
 }
 
+static bool same_piece(const struct piece *a, const struct piece *b)
+{
+	return a == b ||
+	       (a->size == b->size && a->base == b->base && a->in_memory == b->in_memory &&
+	        a->loads == b->loads && a->load_size == b->load_size &&
+	        a->bit_shift == b->bit_shift && a->bit_count == b->bit_count && a->reg == b->reg &&
+	        a->place == b->place &&
+	        memcmp(a->offsets, b->offsets, (a->loads + 1U) * sizeof(*a->offsets)) == 0);
+}
+
+/* Unlike expressions often come to the same pieces, above all those that have no value. */
+static bool continues(const struct location *last, const struct location *next)
+{
+	if (last->range.end != next->range.start || last->end_view != next->start_view ||
+	    last->piece_count != next->piece_count)
+		return false;
+	for (size_t i = 0; i < last->piece_count; i++)
+		if (!same_piece(&last->pieces[i], &next->pieces[i]))
+			return false;
+	return true;
+}
+
+static void add_location(struct worker *worker, const struct location *location)
+{
+	struct location *last = worker->locations.count ? vec_last(&worker->locations) : NULL;
+
+	if (last && continues(last, location)) {
+		last->range.end = location->range.end;
+		last->end_view = location->end_view;
+	} else if (!says_nothing(location)) {
+		vec_push(&worker->locations, *location);
+	}
+}
+
 static void read_location_list(struct worker *worker, const struct die *die)
 {
 	struct dwarf_list list;
@@ -35,8 +69,7 @@ static void read_location_list(struct worker *worker, const struct die *die)
 		    (entry.start == entry.end && location.start_view >= location.end_view))
 			continue;
 		evaluate(worker, die, entry.expression, &location);
-		if (!says_nothing(&location))
-			vec_push(&worker->locations, location);
+		add_location(worker, &location);
 	}
 }
 
