@@ -176,7 +176,7 @@ static void check_as_rows(struct check_run *run, const struct session *session,
                           enum probe_time time, const input_line_vec *lines)
 {
 	vec_for_each(target, &session->targets) {
-		if (session->several) {
+		if (session->targets.count > 1) {
 			const struct image *kernel = target_kernel(*target);
 			buffer_append_text(&run->out, "# ");
 			append_printable(&run->out, target_release(*target));

@@ -172,9 +172,14 @@ static struct error *compare_kernels(struct common_options *common,
 	else
 		put_rows(&out, &diffs);
 	write_output(&out);
-	vec_for_each(diff, &diffs)
+	vec_for_each(diff, &diffs) {
+		const struct spec *spec = diff->spec;
+		if (spec->point == POINT_LINE && !spec->functions.count)
+			note("%s: warning: line %u may be another statement on each kernel",
+			     spec->text, spec->number);
 		if (diff_has_loss(diff))
 			*status = EXIT_INCOMPLETE;
+	}
 	return NULL;
 }
 

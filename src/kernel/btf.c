@@ -12,6 +12,9 @@ static bool describe_function(const struct symbol_hit *hit, struct btf_function 
 {
 	const struct body *body = image_body_at(hit->image, hit->symbol.place);
 
+	/* gcc describes no code for a function that it folded into a twin; BTF has it anyway. */
+	if (!body && hit->symbol.type == SYMBOL_FUNCTION)
+		function->presence = BTF_UNKNOWN;
 	if (!body ||
 	    !text_equal(image_function(hit->image, body->instances.items[0].function)->name,
 	                hit->symbol.name))

@@ -11,7 +11,7 @@
 enum btf_presence {
 	BTF_ABSENT, /* assembly, a clone, an alias, or a name with a module prefix */
 	BTF_PRESENT,
-	BTF_UNKNOWN, /* its DWARF is not cached */
+	BTF_UNKNOWN, /* the cache has no DWARF of it */
 };
 
 struct btf_function {

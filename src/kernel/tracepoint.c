@@ -1,6 +1,7 @@
 /* The macros that define an event leave symbols that are named after it and after its group. */
 #include "kernel/tracepoint.h"
 
+#include "base/file_name.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cache/debug.h"
@@ -23,9 +24,22 @@ static char *group_symbol(const char *group)
 	return symbol;
 }
 
-/* Whether one unit defines both the tracepoint and the group's name; true if nothing tells. */
-static bool share_a_unit(struct kernel *kernel, struct image *image, const char *group,
-                         const char *event)
+static bool unit_defines(struct image *image, uint32_t unit, const char *name)
+{
+	variable_vec globals = image_globals(image, unit);
+
+	vec_for_each(global, &globals)
+		if (text_equal(global->name, name))
+			return true;
+	return false;
+}
+
+/*
+ * A tracepoint's group is defined by its unit. Where a unit has several, the header that declares
+ * it is named after the right one. Without DWARF, any group of the image may be it.
+ */
+static bool is_in_group(struct kernel *kernel, struct image *image, const char *group,
+                        const char *event)
 {
 	symbol_hit_vec iterators = find(kernel, image, "__traceiter_", event);
 	const struct body *body =
@@ -34,11 +48,13 @@ static bool share_a_unit(struct kernel *kernel, struct image *image, const char 
 	if (!body)
 		return true;
 
-	variable_vec globals = image_globals(image, body->unit);
-	vec_for_each(global, &globals)
-		if (text_equal(global->name, group))
-			return true;
-	return false;
+	const struct function *iterator = image_function(image, body->instances.items[0].function);
+	AUTO_FREE char *header = xstrdup(last_component(image_file(image, iterator->file)->path));
+	*strchrnul(header, '.') = '\0';
+
+	AUTO_FREE char *own_group = group_symbol(header);
+	return unit_defines(image, body->unit, own_group) ? text_equal(own_group, group)
+	                                                  : unit_defines(image, body->unit, group);
 }
 
 /* SYSCALL_METADATA calls sys_enter_read's event __event_enter__read. */
@@ -61,7 +77,8 @@ bool kernel_has_static_event(struct kernel *kernel, const char *group, const cha
 	symbol_hit_vec groups = find(kernel, NULL, "", name);
 	vec_for_each(hit, &groups)
 		if (find(kernel, hit->image, "__event_", event).count &&
-		    share_a_unit(kernel, hit->image, name, event))
+		    find(kernel, hit->image, "__tracepoint_", event).count &&
+		    is_in_group(kernel, hit->image, name, event))
 			return true;
 	return false;
 }

@@ -41,7 +41,8 @@ static struct guarded_lines lines_of(const struct plan *plan, enum probe_time ti
 
 	for (size_t spec = 0; spec < plan->specs.count; spec++) {
 		vec_for_each(site, &plan->specs.items[spec].sites) {
-			if (!site->is_printed)
+			/* A repeated spec prints nothing, but must be seen to have sites. */
+			if (!site->is_printed && site->refusal != ACCEPTED)
 				continue;
 			if (!site_is_plain(site)) {
 				result.unsafe = site;

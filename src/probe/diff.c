@@ -33,7 +33,7 @@ struct side {
 	struct arena *arena;
 	const struct planned_spec *planned; /* as it was written */
 	const struct planned_spec *found;   /* the same, less the arguments that made it fail */
-	const char *argument_error;
+	const char *argument_error;         /* if just one did */
 };
 
 static const struct planned_spec *plan_alone(const struct side *side, struct spec spec)
@@ -65,7 +65,6 @@ static void find_sites(struct side *side)
 	side->found = side->planned;
 	if (has_sites(side->planned) || !arguments->count || !has_sites(plan_alone(side, spec)))
 		return;
-	side->argument_error = side->planned->error;
 	vec_for_each(argument, arguments) {
 		struct spec single = spec;
 		single.arguments = (argument_spec_vec){ .items = argument, .count = 1 };
@@ -73,6 +72,8 @@ static void find_sites(struct side *side)
 			vec_push_in(side->arena, &spec.arguments, *argument);
 	}
 	side->found = plan_alone(side, spec);
+	if (spec.arguments.count + 1 == arguments->count)
+		side->argument_error = side->planned->error;
 }
 
 static planned_site_refs sites_of(const struct planned_spec *planned, struct arena *arena)
@@ -144,11 +145,13 @@ static void compare_function(struct comparison *comparison, const struct side *a
 		explain_loss(comparison, after);
 	} else if (!comparison->before.count) {
 		size_t count = count_accepted(&comparison->after);
-		vec_push_in(comparison->arena, comparison->changes,
-		            { .kind = CHANGE_NEW,
-		              .function = comparison->function,
-		              .detail = arena_printf(comparison->arena, "now has %zu site%s", count,
-		                                     plural(count)) });
+		vec_push_in(
+			comparison->arena, comparison->changes,
+			{ .kind = CHANGE_NEW,
+		          .function = comparison->function,
+		          .detail = count ? arena_printf(comparison->arena, "now has %zu site%s",
+		                                         count, plural(count))
+		                          : "now exists, but is refused" });
 	} else {
 		compare_shapes(comparison);
 		compare_verdicts(comparison);
@@ -251,7 +254,7 @@ static struct spec_diff diff_spec(struct side *before, struct side *after)
 	if (is_glob_spec(diff.spec)) {
 		compare_each_function(&whole, after);
 	} else {
-		if (diff.spec->functions.count > 1)
+		if (diff.spec->functions.count != 1)
 			compare_alternatives(&whole);
 		compare_function(&whole, after);
 	}

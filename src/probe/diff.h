@@ -7,7 +7,7 @@ enum change_kind {
 	CHANGE_ABSENT, /* it works on neither */
 	CHANGE_GONE,
 	CHANGE_NEW,
-	CHANGE_ALTERNATIVE, /* A|B finds another function */
+	CHANGE_ALTERNATIVE, /* A|B or FILE:LINE finds another function */
 	CHANGE_CLONED,
 	CHANGE_INLINED,
 	CHANGE_OUT_OF_LINE,

@@ -9,7 +9,7 @@ struct comparison {
 	planned_site_refs before; /* neither is empty */
 	planned_site_refs after;
 	const char *function;       /* for the changes */
-	const char *argument_error; /* why `after` was planned without some arguments; or NULL */
+	const char *argument_error; /* why `after` was planned without one argument; or NULL */
 	struct arena *arena;
 	change_vec *changes;
 };

@@ -78,6 +78,30 @@ script() { busybox sh probes.sh "$@"; }
 	assert_equal "$(<"$events")" 'p:probe/caller caller+0'
 }
 
+@test "a repeated spec is served by the first one's line" {
+	boot vmlinux-new
+	make_script -k 6.12.0 caller caller
+	script add
+	assert_equal "$(<"$events")" 'p:probe/caller caller+0'
+}
+
+@test "a build whose fields differ does not join the kernel's event" {
+	fresh_cache
+	echo '__attribute__((noipa)) void shared(TYPE value) { *(volatile long *)8 = value; }' >shared.c
+	fixture_kernel vmlinux -DTYPE=int shared.c
+	fixture_module kernel/disk.ko --name disk -DTYPE=char shared.c
+	fixture_module updates/disk.ko --name disk -DTYPE=int shared.c
+	dbgidx add vmlinux kernel updates
+	make_script 'shared value'
+	note GNU 3 "$(build_id vmlinux)" >sys/kernel/notes
+	for build in kernel updates; do
+		load_disk "$(build_id $build/disk.ko)"
+		script print >lines
+		assert_equal "$(wc -l <lines)" 2
+		dbgidx check lines
+	done
+}
+
 @test "a module that is not loaded is skipped, unless the script is for before it loads" {
 	boot vmlinux-new
 	make_script -k 6.12.0 submit

@@ -17,6 +17,7 @@ setup_file() {
 
 setup() {
 	DBGIDX_CACHE=$(real_cache 6.12 cloud-amd64)
+	export DBGIDX_CACHE
 	cd "$BATS_TEST_TMPDIR" || return
 }
 

@@ -15,6 +15,7 @@ setup_file() {
 	END
 	dbgidx probe --all-kernels -f probes.txt --format script >probes.sh
 	dbgidx probe --all-kernels --before-load loop:loop_init loop:loop_add --format script >early.sh
+	dbgidx probe -k '6.12*amd64' --no-inlines 'vfs_[a-l]*' --format script >many.sh
 }
 
 # guest SERIES FLAVOUR SCENARIO...: sets $output to what the scenarios print.
@@ -28,7 +29,7 @@ guest() {
 		xz -dcf "$shipped" >"$BATS_TEST_TMPDIR/$module.ko"
 	done
 	run "$ROOT/scripts/boot-check" "$kernel/vmlinuz" /dev/null --file probes.sh --file early.sh \
-		--file "$BATS_TEST_TMPDIR/dm-mod.ko" --file "$BATS_TEST_TMPDIR/loop.ko" \
+		--file many.sh --file "$BATS_TEST_TMPDIR/dm-mod.ko" --file "$BATS_TEST_TMPDIR/loop.ko" \
 		--file "$BATS_TEST_DIRNAME/script_guest.sh" --run "sh /files/script_guest.sh $*"
 	assert_status 0
 	for scenario; do
@@ -38,7 +39,7 @@ guest() {
 
 @test "6.12 amd64: true values, foreign probes, rollback, modules, debugfs" {
 	guest 6.12 cloud-amd64 records_values twice leaves_disabled foreign_neighbour foreign_namesake \
-		foreign_latecomer rolls_back late_module before_load under_debugfs
+		foreign_latecomer rolls_back interrupted late_module before_load under_debugfs
 }
 
 @test "6.1 amd64: true values, foreign probes, rollback" {

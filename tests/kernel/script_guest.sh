@@ -75,6 +75,15 @@ rolls_back() {
 	[ "$(listed)" = 'p:probe/theirs vfs_read' ]
 }
 
+interrupted() {
+	sh /files/many.sh 2>/tmp/messages &
+	until [ -n "$(listed)" ]; do :; done
+	kill $!
+	fails wait $!
+	grep 'rolled back' /tmp/messages
+	[ -z "$(listed)" ]
+}
+
 late_module() {
 	probes apply
 	fails grep dev_create $tracing/kprobe_events
@@ -116,8 +125,10 @@ for scenario; do
 		set -ex
 		"$scenario"
 	) >/tmp/log 2>&1
-	status=$?
-	[ $status = 0 ] && echo "passed $scenario" || cat /tmp/log
+	case $? in
+	0) echo "passed $scenario" ;;
+	*) cat /tmp/log ;;
+	esac
 	echo 0 >$tracing/events/enable
 	: >$tracing/kprobe_events
 done
