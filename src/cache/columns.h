@@ -30,7 +30,7 @@ struct symbol read_symbol(struct arena *arena, sqlite3_stmt *row);
 struct function_row read_function(struct arena *arena, sqlite3_stmt *row);
 struct file_row read_file(struct arena *arena, sqlite3_stmt *row);
 
-/* The columns are: unit, entry, instances. The text holds until the next call. */
+/* The columns are: unit, entry, instances. The bytes hold until the next step. */
 struct body_row read_body(sqlite3_stmt *row);
 
 struct bytes column_bytes_copy(struct arena *arena, sqlite3_stmt *row, int column);

@@ -1,13 +1,11 @@
 /* What scope_pack.c and scope_unpack.c agree on. Stored. */
 #pragma once
 
-#include "facts/place.h"
-
 enum scope_stream {
 	STREAM_TYPES,        /* each type id, once */
 	STREAM_NAMES,        /* of the declarations */
 	STREAM_DECLARATIONS, /* each distinct one, once: its type and flags */
-	STREAM_LINES,        /* of the declarations, each counted from the last */
+	STREAM_LINES,        /* of those that are no parameters, each counted from the last */
 	STREAM_SCOPES, /* the tree, with each variable's declaration and number of locations */
 	STREAM_STARTS, /* of blocks and locations, each counted from a place near it */
 	STREAM_SIZES,
@@ -45,19 +43,3 @@ enum {
 	HAS_LOADS = 0x40,
 	HAS_BITS = 0x80
 };
-
-/*
- * Ranges tend to end where one of the last few did. Such an end is given by its position here, and
- * any other as RECENT_ENDS plus the range's size.
- */
-enum {
-	RECENT_ENDS = 8
-};
-
-/* Moves the end at `position` to the front; RECENT_ENDS takes a new one in. */
-static inline void note_end(place_t recent[RECENT_ENDS], size_t position, place_t end)
-{
-	for (size_t i = MIN(position, RECENT_ENDS - 1U); i; i--)
-		recent[i] = recent[i - 1];
-	recent[0] = end;
-}

@@ -37,9 +37,11 @@ static uint64_t declaration_number(struct scope_packer *packer, const struct var
 		buffer_put_string(&streams[STREAM_NAMES], variable->name);
 		buffer_put_varint(&streams[STREAM_DECLARATIONS],
 		                  type_code(packer, variable->type) << TYPE_SHIFT | flags);
-		buffer_put_zigzag(&streams[STREAM_LINES],
-		                  (int32_t)(variable->line - packer->last.line));
-		packer->last.line = variable->line;
+		if (!variable->is_parameter) {
+			buffer_put_zigzag(&streams[STREAM_LINES],
+			                  (int32_t)(variable->line - packer->last.line));
+			packer->last.line = variable->line;
+		}
 	}
 	return number->number;
 }
@@ -92,13 +94,7 @@ static void put_range(struct scope_packer *packer, place_t near, struct range ra
 	struct buffer *streams = packer->writer->streams;
 
 	buffer_put_zigzag(&streams[STREAM_STARTS], (int64_t)(range.start - near));
-	size_t position = 0;
-	while (position < RECENT_ENDS && packer->last.ends[position] != range.end)
-		position++;
-	buffer_put_varint(&streams[STREAM_SIZES],
-	                  position < RECENT_ENDS ? position
-	                                         : RECENT_ENDS + (range.end - range.start));
-	note_end(packer->last.ends, position, range.end);
+	buffer_put_varint(&streams[STREAM_SIZES], range.end - range.start);
 }
 
 /* A list starts near the list before, and each further location near the end of the last. */
@@ -178,7 +174,7 @@ void scope_packer_add(struct scope_packer *packer, const scope_vec *scopes)
 		                          (scope->has_own_convention ? HAS_OWN_CONVENTION : 0));
 		if (is_block)
 			put_block(packer, scope, (size_t)(scope - scopes->items));
-		else
+		else if (scope->instance == 0)
 			buffer_put_varint(out, type_code(packer, scope->result));
 		vec_for_each(variable, &scope->variables)
 			put_variable(packer, variable);

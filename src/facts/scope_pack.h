@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/map.h"
-#include "facts/scope_layout.h"
 #include "facts/streams.h"
 #include "facts/variable.h"
 
@@ -16,7 +15,6 @@ struct scope_packer {
 	struct scope_cursor {
 		place_t place;
 		place_t data;
-		place_t ends[RECENT_ENDS];
 		uint64_t declaration;
 		uint32_t view;
 		uint32_t line;

@@ -49,11 +49,12 @@ static struct variable read_declaration(struct scope_reader *reader)
 		uint64_t flags = read_varint(&reader->streams[STREAM_DECLARATIONS]);
 
 		variable.type = type_of_code(reader, flags >> TYPE_SHIFT);
-		variable.line = reader->last.line +=
-			(uint32_t)read_zigzag(&reader->streams[STREAM_LINES]);
 		variable.is_parameter = flags & IS_PARAMETER;
 		variable.is_declaration = flags & IS_DECLARATION;
 		variable.is_external = flags & IS_EXTERNAL;
+		if (!variable.is_parameter)
+			variable.line = reader->last.line +=
+				(uint32_t)read_zigzag(&reader->streams[STREAM_LINES]);
 		vec_push(&reader->declarations, variable);
 	}
 
@@ -132,13 +133,8 @@ static struct range read_range(struct scope_reader *reader, place_t near)
 {
 	place_t start = near + (uint64_t)read_zigzag(&reader->streams[STREAM_STARTS]);
 
-	uint64_t code = read_varint(&reader->streams[STREAM_SIZES]);
-	place_t end = code < RECENT_ENDS ? reader->last.ends[code] : start + (code - RECENT_ENDS);
-
-	if (end - start > UINT32_MAX)
-		fail(reader);
-	note_end(reader->last.ends, code, end);
-	return (struct range){ start, end };
+	return (struct range){ start,
+		               start + (uint32_t)read_varint(&reader->streams[STREAM_SIZES]) };
 }
 
 static void read_locations(struct scope_reader *reader, struct location *locations, size_t count)
@@ -222,7 +218,8 @@ static scope_vec read_body(struct scope_reader *reader)
 		} else {
 			scope->parent = NO_PARENT;
 			scope->instance = instances++;
-			scope->result = type_of_code(reader, read_varint(in));
+			if (scope->instance == 0)
+				scope->result = type_of_code(reader, read_varint(in));
 		}
 		scope->variables.count =
 			checked_count(reader, flags >> VARIABLE_COUNT_SHIFT, STREAM_SCOPES);

@@ -65,7 +65,7 @@ struct location {
 struct variable {
 	const char *name;
 	type_id type;
-	uint32_t line; /* of its declaration */
+	uint32_t line; /* of a local's declaration; 0 for parameters and globals */
 	bool is_parameter;
 	bool is_declaration;     /* `extern`: the symbol of this name has its place */
 	bool is_external;        /* a global that is not static */
@@ -86,7 +86,7 @@ struct scope {
 	 */
 	variable_vec variables;
 	/* Outermost only. */
-	type_id result;
+	type_id result; /* of the out-of-line function alone */
 	bool is_variadic;
 	bool has_own_convention; /* the compiler says that it is not called as its prototype reads
 	                          */

@@ -160,7 +160,7 @@ static struct piece any_piece(void)
 static struct variable any_variable(void)
 {
 	static const char *const names[] = { "i", "inode", "flags" };
-	struct variable variable = { names[below(3)], below(4), below(3), below(2),
+	struct variable variable = { names[below(3)], below(4), 0,        below(2),
 		                     below(2),        below(2), below(4), NULL };
 	struct location *locations = arena_array(&arena, struct location, variable.location_count);
 
@@ -175,6 +175,7 @@ static struct variable any_variable(void)
 			*location = (struct location){ any_range(), below(9), below(9),
 				                       location->piece_count, pieces };
 	}
+	variable.line = variable.is_parameter ? 0 : below(3);
 	variable.locations = locations;
 	return variable;
 }
@@ -187,7 +188,8 @@ static scope_vec any_scopes(void)
 		struct scope scope = { .parent = i && below(2) ? below(i) : NO_PARENT };
 
 		if (scope.parent == NO_PARENT) {
-			scope = (struct scope){ instances++, NO_PARENT, .result = below(4),
+			scope = (struct scope){ instances++, NO_PARENT,
+				                .result = i ? VOID_TYPE : below(4),
 				                .is_variadic = below(2),
 				                .has_own_convention = below(2) };
 		} else {

@@ -138,7 +138,7 @@ static struct variable read_declaration(struct worker *worker, const struct die 
 			variable.name = die_string(die, AT_NAME);
 		if (variable.type == VOID_TYPE)
 			variable.type = type_of(&worker->types, die);
-		if (!variable.line)
+		if (!variable.line && !variable.is_parameter)
 			variable.line = (uint32_t)die_number(die, AT_DECL_LINE);
 		variable.is_external |= die_number(die, AT_EXTERNAL) != 0;
 
