@@ -150,7 +150,7 @@ p:probe/sys_getpid __x64_sys_getpid+0"
 	assert_equal "$(probe e1000e:e1000e_up)" 'p:probe/e1000e_up e1000e:e1000e_up+0'
 	run probe -m e1000 e1000e_up
 	assert_status 1
-	assert_matches "$output" "no function 'e1000e_up' in e1000.*6.12.0.*e1000e"
+	assert_matches "$output" "no function 'e1000e_up' in e1000.*it is in .*e1000e"
 }
 
 @test "a module's other sections have their own symbols, and init code needs --before-load" {

@@ -19,13 +19,13 @@ sample() { sort -u | shuf -n "$1" --random-source=<(tail -c "+$((${SEED:-1} * 65
 # Prints what the booted kernel should say of each line: the line, and its place.
 expected_rows() {
 	sites "$@" | jq -r 'select(.refused == null) | [.definition, .symbol, .offset, .module // ""] | @tsv' |
-		awk -F'\t' '{ printf "ok\t%s\t%s+0x%x%s\n", $1, $2, $3, $4 ? " [" $4 "]" : "" }'
+		awk -F'\t' '{ printf "ok\t%s\t%s+0x%x%s\n", $1, $2, $3, $4 ? " " $4 : "" }'
 }
 
 lands_where_it_says() {
 	use_kernel "$1"
-	dbgidx funcs -m vmlinux | cut -f1 | sample "${NAMES:-60}" | sed 's/^/?vmlinux:/' >specs
-	dbgidx funcs -m dm_mod | cut -f1 | sample "${MODULE_NAMES:-15}" | sed 's/^/?dm_mod:/' >>specs
+	dbgidx funcs --all -m vmlinux | cut -f1 | sample "${NAMES:-60}" | sed 's/^/?vmlinux:/' >specs
+	dbgidx funcs --all -m dm_mod | cut -f1 | sample "${MODULE_NAMES:-15}" | sed 's/^/?dm_mod:/' >>specs
 	printf '%s\n' vmlinux:type_show load_elf_phdrs sys_epoll_wait >>specs
 	# Checking a line takes 10 ms, and a few names have thousands.
 	expected_rows --max-sites "${MAX_SITES:-20}" -f specs >expected
