@@ -37,6 +37,7 @@ struct search {
 	const char *pattern;
 	const char *start;  /* what every match starts with */
 	const char *suffix; /* files only */
+	bool with_shadowed;
 	symbol_hit_vec symbols;
 	function_hit_vec functions;
 	file_hit_vec files;
@@ -108,6 +109,24 @@ static struct image *row_owner(struct target *target, uint32_t id)
 	return owner;
 }
 
+/* The image of a row that has no owner, if it is another build of one of the target's modules. */
+static struct image *shadowed_owner(struct target *target, uint32_t id)
+{
+	const struct entry *entry = entry_by_id(target->snapshot->cache, target_arena(target), id);
+
+	if (!entry || entry->identity.kind != IMAGE_MODULE)
+		return NULL;
+
+	const struct module_choice *choice = target_module_choice(target, entry->identity.name);
+	vec_for_each(member, &choice->members) {
+		struct image *image = target_image(target, *member);
+		if (image != choice->winner &&
+		    text_equal(image->identity.build_id, entry->identity.build_id))
+			return image;
+	}
+	return NULL;
+}
+
 static sqlite3_stmt *select_names(struct cache *cache, enum name_table table, enum name_range range,
                                   uint32_t shelf, const char *name, uint32_t image)
 {
@@ -137,6 +156,8 @@ static void search_shelf(struct search *search, struct cache *cache, uint32_t sh
 			continue;
 
 		struct image *image = only ? only : row_owner(search->target, id);
+		if (!image && search->with_shadowed)
+			image = shadowed_owner(search->target, id);
 		if (image)
 			add_hit(search, image, rows);
 	}
@@ -214,6 +235,15 @@ symbol_hit_vec target_symbols(struct target *target, struct image *only, enum ma
 	run_search(&search, only);
 	if (!only)
 		vec_sort(&search.symbols, compare_symbol_hits);
+	return search.symbols;
+}
+
+symbol_hit_vec target_symbols_of_all_builds(struct target *target, const char *name)
+{
+	struct search search = { target, SYMBOLS, MATCH_EXACT, name, .with_shadowed = true };
+
+	run_search(&search, NULL);
+	vec_sort(&search.symbols, compare_symbol_hits);
 	return search.symbols;
 }
 

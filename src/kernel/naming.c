@@ -24,7 +24,6 @@ enum use {
 struct kernel_facts {
 	const struct symbol *text; /* _text or _stext */
 	bool hides_llvm_suffix;
-	image_vec other_builds;
 };
 
 /* Stands for "none" in the memo. */
@@ -90,7 +89,6 @@ static const struct kernel_facts *facts_of(struct kernel *kernel)
 		facts->text = find_text_start(kernel, image);
 		facts->hides_llvm_suffix =
 			target_functions(target, image, MATCH_EXACT, "cleanup_symbol_name").count;
-		facts->other_builds = target_shadowed_modules(target);
 		map_slot(memo, memo_key(USE_FACTS, 0))->pointer = facts;
 	}
 	return facts;
@@ -111,14 +109,15 @@ static bool is_confused_by_lto(struct kernel *kernel, const char *name)
 /* number_of_same_symbols without a module's name, whichever builds of the modules are loaded. */
 static bool is_unique_everywhere(struct kernel *kernel, struct image *image, const char *name)
 {
-	if (count_in_kallsyms(target_symbols(kernel->target, NULL, MATCH_EXACT, name)) != 1 ||
-	    is_confused_by_lto(kernel, name))
-		return false;
-	vec_for_each(build, &facts_of(kernel)->other_builds)
-		if (!text_equal((*build)->identity.name, image->identity.name) &&
-		    count_in_kallsyms(target_symbols(kernel->target, *build, MATCH_EXACT, name)))
-			return false;
-	return true;
+	symbol_hit_vec hits = target_symbols_of_all_builds(kernel->target, name);
+	size_t count = 0;
+
+	/* Two builds of one module are never loaded together. */
+	vec_for_each(hit, &hits)
+		if (hit->image == image ||
+		    !text_equal(hit->image->identity.name, image->identity.name))
+			count += hit->symbol.in_kallsyms;
+	return count == 1 && !is_confused_by_lto(kernel, name);
 }
 
 static bool can_anchor(struct kernel *kernel, struct image *image, const struct symbol *symbol,

@@ -145,6 +145,15 @@ p:probe/sys_getpid __x64_sys_getpid+0"
 	assert_equal "$(probe rejoined | symbols)" _text
 }
 
+@test "so does a symbol of a module's other build, which a host may load instead" {
+	fresh_cache
+	fixture_module tree/kernel/m.ko --name m sites/driver.c
+	fixture_module tree/updates/m.ko --name m sites/names.c
+	dbgidx add vmlinux tree
+	assert_equal "$(probe type_show_1 | places)" m:type_show_1+0
+	assert_equal "$(probe rejoined | symbols)" _text
+}
+
 @test "a module is chosen by its whole name" {
 	assert_equal "$(probe -m e1000e e1000e_up)" 'p:probe/e1000e_up e1000e:e1000e_up+0'
 	assert_equal "$(probe e1000e:e1000e_up)" 'p:probe/e1000e_up e1000e:e1000e_up+0'
