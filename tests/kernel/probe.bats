@@ -48,7 +48,7 @@ hits() { grep -cE "^trace.* $1: " booted; }
 	dbgidx probe sys_mkdir do_mkdirat sys_open sys_openat do_sys_open sys_execve \
 		do_execveat_common 'getname_flags filename:ustring' >lines
 	"$ROOT/scripts/boot-check" "$KERNEL/vmlinuz" lines --run '
-		for i in 1 2 3; do mkdir /made; rmdir /gone; cat /read; stat /seen; done' >booted
+		for i in 1 2 3; do /bin/mkdir /made; /bin/rmdir /gone; /bin/cat /read; /bin/stat /seen; done' >booted
 	assert_equal "$(hits sys_mkdir) $(hits do_mkdirat)" '3 3'
 	assert_equal "$(hits do_sys_open)" "$(hits 'sys_open(at)?')"
 	assert_equal "$(hits do_execveat_common)" "$(hits sys_execve)"
