@@ -36,7 +36,8 @@ struct site site_at(struct image *image, place_t place)
 	} else {
 		site.function = symbol_offset_at(image, place).symbol;
 	}
-	if (image_line_at(image, place, &row)) {
+	/* A function's last row runs on over the padding behind it, which has no line. */
+if (image_line_at(image, place, &row) && (site.body || !image_body_at(image, row.place))) {
 		site.view = row.view;
 		site.file = path_of(image, row.file);
 		site.line = row.line;

@@ -1,0 +1,79 @@
+"""A kernel or module as binutils sees it."""
+
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+SECTION = re.compile(r"\[ *(\d+)\] (\S+) +\S+ +([0-9a-f]+) [0-9a-f]+ ([0-9a-f]+) \w+ +([A-Za-z]*) ")
+MODULE_BASE = 0xFFFFFFFFA0000000
+
+
+def output_of(*command, feed=None):
+    return subprocess.run(
+        [str(word) for word in command], input=feed, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
+
+
+@dataclass
+class Section:
+    name: str
+    address: int
+    size: int
+    is_code: bool
+
+
+class Binary:
+    """`linked` is a file in which all code has addresses of its own.
+
+    A module's sections all start at 0, which other tools cannot tell apart. So the linker lays it
+    out and applies its relocations, which also makes that step independent of dbgidx.
+    """
+
+    def __init__(self, path, work):
+        self.path = self.linked = Path(path)
+        header = output_of("readelf", "-WhSn", path)
+        self.build_id = re.search(r"Build ID: (\w+)", header)[1]
+        self.is_module = "REL (" in header
+        self.is_arm64 = "AArch64" in header
+        self.by_number = {
+            number: Section(name, int(address, 16), int(size, 16), "X" in flags)
+            for number, name, address, size, flags in SECTION.findall(header)
+            if "A" in flags
+        }
+        self.sections = {section.name: section for section in self.by_number.values()}
+        self.code = [s for s in self.sections.values() if s.is_code and s.size]
+        if self.is_module:
+            self.link(Path(work))
+
+    def link(self, work):
+        address = MODULE_BASE
+        for section in self.code:
+            section.address = address
+            address += (section.size + 0x1FFFF) & ~0xFFFF
+        script = work / f"{self.build_id}.lds"
+        placed = "".join(f'"{s.name}" {s.address:#x} : {{ *("{s.name}") }}\n' for s in self.code)
+        script.write_text(f"SECTIONS {{\n{placed}}}\n")
+        self.linked = work / f"{self.build_id}.elf"
+        linker = "aarch64-linux-gnu-ld" if self.is_arm64 else "x86_64-linux-gnu-ld"
+        options = ["--unresolved-symbols=ignore-all", "--noinhibit-exec", "-e0", "-T", script]
+        # Calls to the kernel are out of reach, which it reports and we do not mind.
+        subprocess.run(
+            [linker, *options, "-o", self.linked, self.path], stderr=subprocess.DEVNULL, check=True
+        )
+
+    @staticmethod
+    def holds(address, sections):
+        return any(s.address <= address <= s.address + s.size for s in sections)
+
+    def symbols(self):
+        """(name, section, offset, size, type, binding) of all that an allocated section has."""
+        kinds = {"FUNC": "function", "OBJECT": "object", "NOTYPE": "none"}
+        for line in output_of("readelf", "-Ws", self.path).split("'.symtab'")[1].splitlines():
+            fields = line.split()
+            if len(fields) != 8 or fields[6] not in self.by_number or fields[3] not in kinds:
+                continue
+            section = self.by_number[fields[6]]
+            offset = int(fields[1], 16) - (0 if self.is_module else section.address)
+            size = int(fields[2], 0)
+            yield fields[7], section.name, offset, size, kinds[fields[3]], fields[4].lower()
