@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# bats file_tags=native
+# shellcheck disable=SC2016 # The $(...) is a hostile name, not for this shell to run.
+load ../lib
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	echo 'int old_reader(int n) { return n + 1; }' >old.c
+	echo 'int new_reader(int n) { return n + 2; } int start_up(void) { return 3; }' >new.c
+	echo 'int storage_probe(int n) { return n + 4; }' >storage.c
+	fixture_kernel old --release 5.10.0 old.c
+	fixture_kernel new --release 6.12.0 new.c
+	fixture_kernel hostile --release '7.0.0$(id>planted)' old.c
+	fixture_module storage.ko --name usb_storage --release 6.12.0 storage.c
+	dbgidx add old new storage.ko
+	dbgidx add --cache other.db old hostile
+}
+
+# completes SHELL, with rows of "what is typed|what Tab adds" on standard input.
+completes() {
+	local rows
+	local -a typed
+	rows=$(cat)
+	mapfile -t typed < <(cut -d '|' -f 1 <<<"$rows")
+	cd "$BATS_FILE_TMPDIR" || return
+	PATH=${DBGIDX%/*}:$PATH run -0 "$BATS_TEST_DIRNAME/press_tab.py" "$1" \
+		"$ROOT/scripts/completion/dbgidx.$1" "${typed[@]}"
+	diff <(echo "${rows//|/}") - <<<"$output"
+}
+
+both_shells_complete() {
+	completes "$1" <<-'END'
+		dbgidx pro|be
+		dbgidx probe --no-i|nlines
+		dbgidx add --debugi|nfod
+		dbgidx probe --format boot|config
+		dbgidx probe -k 5|.10.0
+		dbgidx probe --kernel=6|.12.0
+		dbgidx probe -m usb|_storage
+		dbgidx probe -k 5.10 -m usb|
+		dbgidx probe old_|reader
+		dbgidx probe -k 6.12 old_|
+		dbgidx vars -k 6.12 'new_|reader'
+		dbgidx probe -k 6.12 -m usb-storage st|orage_probe
+		dbgidx probe -k 6.12 usb_storage:st|orage_probe
+		dbgidx probe -m ./storage.ko st|orage_probe
+		dbgidx probe --within new_|reader
+		dbgidx diff 5.10 6|.12.0
+		dbgidx diff 5.10 6.12 new_|reader
+		dbgidx add storage.k|o
+		dbgidx sym --cache other.db -k 6|
+		dbgidx sym --cache=other.db -k 5|.10.0
+		dbgidx probe --cache absent.db old_|
+	END
+	[[ ! -e absent.db ]]
+}
+
+@test "bash completes commands, options, and the cache's kernels, modules and functions" {
+	both_shells_complete bash
+}
+
+@test "zsh completes the same" {
+	both_shells_complete zsh
+}
+
+@test "a hostile release is never run: bash leaves it out, and zsh quotes it" {
+	completes bash <<<'dbgidx probe --cache other.db -k 7|'
+	completes zsh <<<'dbgidx probe --cache other.db -k 7|.0.0\$\(id\>planted\)'
+	[[ ! -e planted ]]
+}
