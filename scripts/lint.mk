@@ -1,7 +1,7 @@
 # Formatter, linters and compiler warnings. A C file is checked again only when it or a header
 # has changed.
 LINT := $(BUILD)/lint
-C_FILES := $(SOURCES) $(TEST_SOURCES)
+C_FILES := $(SOURCES) $(sort $(wildcard tests/*/*.c))
 HEADERS := $(sort $(wildcard src/*/*.h src/*/*/*.h tests/*/*.h))
 
 # Scripts have no ending, so their first line tells their language.
