@@ -41,6 +41,7 @@ class Trial:
     failed: Share = field(default_factory=Share)
     needless: Share = field(default_factory=Share)
     patched: Share = field(default_factory=Share)
+    unconfirmed: Share = field(default_factory=Share)  # patched, but no guest refuses it
     rescued: Share = field(default_factory=Share)
 
     def answers(self, lines: list[str]) -> list[list[tuple[bool, str]]]:
@@ -67,6 +68,7 @@ class Trial:
             has_failed = False
             self.needless.add(is_needless)
             self.patched.add(site.refused == PATCHED)
+            self.unconfirmed.add(site.refused == PATCHED and all(ok for ok, _ in answers))
             if site.refused:
                 self.reasons[site.refused] += 1
             else:
