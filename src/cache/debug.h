@@ -36,6 +36,8 @@ variable_vec image_globals(struct image *image, uint32_t unit);
 /* A global that is not static, from the unit that defines it, else one that declares it; or NULL.
  */
 const struct variable *image_external(struct image *image, const char *name, uint32_t *unit);
+/* The static of this name, if just one unit has one; else NULL. It reads every unit: slow. */
+const struct variable *image_only_static(struct image *image, const char *name, uint32_t *unit);
 /* False if the frame address at `place` is unknown, or is not a register plus an offset. */
 bool image_frame_at(struct image *image, place_t place, struct frame_rule *rule);
 

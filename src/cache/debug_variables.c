@@ -70,6 +70,25 @@ const struct variable *image_external(struct image *image, const char *name, uin
 	return NULL;
 }
 
+const struct variable *image_only_static(struct image *image, const char *name, uint32_t *unit)
+{
+	u64_vec units = image_chunk_keys(image, CHUNK_GLOBALS);
+	const struct variable *found = NULL;
+
+	vec_for_each(key, &units) {
+		variable_vec globals = image_globals(image, (uint32_t)*key);
+		vec_for_each(variable, &globals) {
+			if (variable->is_external || !text_equal(variable->name, name))
+				continue;
+			if (found)
+				return NULL;
+			found = variable;
+			*unit = (uint32_t)*key;
+		}
+	}
+	return found;
+}
+
 bool image_frame_at(struct image *image, place_t place, struct frame_rule *rule)
 {
 	const table *rows = image_chunk(image, CHUNK_FRAMES, place);

@@ -15,6 +15,7 @@ enum {
 struct record {
 	bool exists;
 	struct problem mistake;
+	bool seeks_module_statics;
 };
 
 struct resolver {
@@ -108,7 +109,7 @@ static void record_problem(struct record *record, struct problem problem, bool h
 }
 
 /* Arguments that were asked for by name get their room first. */
-static void resolve_site(const struct resolver *resolver, const struct names *names,
+static void resolve_site(const struct resolver *resolver, struct names *names,
                          argument_vec *arguments)
 {
 	const argument_spec_vec *specs = resolver->specs;
@@ -123,6 +124,7 @@ static void resolve_site(const struct resolver *resolver, const struct names *na
 		expands |= !named[i].name;
 		if (!named[i].name)
 			continue;
+		names->with_module_statics = resolver->records[i].seeks_module_statics;
 		record_problem(&resolver->records[i],
 		               evaluate_spec(names, specs->items[i], &named[i]),
 		               names->vantage.function);
@@ -145,6 +147,24 @@ static void resolve_site(const struct resolver *resolver, const struct names *na
 	}
 	text_map_free(&expansion.taken);
 	text_map_free(&expansion.variables);
+}
+
+/*
+ * A name that no site has may mean a static elsewhere in the module. It is sought only then, so
+ * that it never stands in for a local that some sites lack.
+ */
+static bool widen_search(const struct resolver *resolver)
+{
+	bool is_wider = false;
+
+	for (size_t i = 0; i < resolver->specs->count; i++) {
+		struct record *record = &resolver->records[i];
+
+		if (!record->exists && record->mistake.lacks_variable &&
+		    !record->seeks_module_statics)
+			is_wider = record->seeks_module_statics = true;
+	}
+	return is_wider;
 }
 
 static struct error *hint_at_names(struct error *error, const char *what, const text_vec *names)
@@ -198,12 +218,14 @@ struct error *arguments_resolve(struct kernel *kernel, const argument_spec_vec *
 		                     .records = arena_array(arena, struct record, specs->count),
 		                     .arena = arena };
 	TRY(field_names(specs, arena, &resolver.field_names));
-	for (size_t i = 0; i < count; i++) {
-		struct names names =
-			names_at(kernel, sites[i].site, sites[i].place, is_return, arena);
+	do {
+		for (size_t i = 0; i < count; i++) {
+			struct names names =
+				names_at(kernel, sites[i].site, sites[i].place, is_return, arena);
 
-		resolve_site(&resolver, &names, &sites[i].arguments);
-	}
+			resolve_site(&resolver, &names, &sites[i].arguments);
+		}
+	} while (widen_search(&resolver));
 
 	for (size_t i = 0; i < specs->count; i++) {
 		const struct problem *problem = &resolver.records[i].mistake;

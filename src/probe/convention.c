@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cache/symbols.h"
+#include "kernel/naming.h"
 #include "probe/value.h"
 
 enum {
@@ -227,10 +228,25 @@ const struct location *convention_location(const struct vantage *vantage,
 	return found;
 }
 
+/*
+ * A kernel with BTF refuses $retval where the line's symbol returns nothing, and a module's
+ * function may have to be placed from such a neighbour.
+ */
+static struct operand result_word(const struct vantage *vantage)
+{
+	const struct site *site = vantage->site;
+	struct anchor anchor;
+
+	if (is_module(site->image) &&
+	    kernel_name_code(vantage->kernel, site->image, site->place, &anchor) && anchor.offset)
+		return register_operand(vantage, vantage->kernel->arch->result_register);
+	return operand_named(RESULT_NAME);
+}
+
 operand_vec convention_result(const struct vantage *vantage, struct c_type type)
 {
 	const struct arch *arch = vantage->kernel->arch;
-	struct operand first = operand_named(RESULT_NAME);
+	struct operand first = result_word(vantage);
 	uint64_t size;
 
 	if (changes_of(vantage).result)

@@ -61,7 +61,8 @@ struct problem names_find(const struct names *names, const char *name, struct va
 			return gap(NULL);
 		}
 	}
-	if (find_global(vantage->site, name, &global)) {
+	if (find_global(vantage->site, name, &global) ||
+	    (names->with_module_statics && find_module_static(vantage->site, name, &global))) {
 		*value = names_value_of(names, &global).value;
 		return gap(NULL);
 	}

@@ -17,6 +17,7 @@ struct names {
 	/* A system call's arguments, under their source names. They replace the parameters. */
 	bool is_syscall;
 	named_value_vec syscall_arguments;
+	bool with_module_statics; /* those of other source files, which C would not see */
 };
 
 struct names names_at(struct kernel *kernel, const struct site *site, place_t place, bool is_return,

@@ -93,6 +93,17 @@ bool find_global(const struct site *site, const char *name, struct visible_varia
 	        find_external(target_kernel(site->image->target), name, found));
 }
 
+bool find_module_static(const struct site *site, const char *name, struct visible_variable *found)
+{
+	uint32_t unit;
+	const struct variable *variable =
+		is_module(site->image) ? image_only_static(site->image, name, &unit) : NULL;
+
+	if (variable)
+		*found = visible(site->image, unit, variable, NULL);
+	return variable;
+}
+
 /* By name, a definition before its declarations. */
 static int compare_globals(const void *a, const void *b)
 {

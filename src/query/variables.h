@@ -24,6 +24,8 @@ visible_variable_vec site_locals(const struct site *site, struct arena *arena);
 visible_variable_vec site_globals(const struct site *site, struct arena *arena);
 /* A global of the site's unit, else one that is not static, of its image or of the kernel. */
 bool find_global(const struct site *site, const char *name, struct visible_variable *found);
+/* A static of another source file of the site's module, if that has just one of the name. */
+bool find_module_static(const struct site *site, const char *name, struct visible_variable *found);
 
 /* One of the source positions that share an instruction. */
 struct position {

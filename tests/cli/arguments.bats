@@ -12,7 +12,7 @@ setup_file() {
 	gcc -O2 -g -fno-pic -c "$TESTDATA/$namesake" -DPADDING=24 -DANCHOR=anchor_b -DFUNCTION=in_b -o b.o
 	fixture_kernel new values/{shapes,syscalls,opaque}.c caller.o a.o b.o
 	fixture_module driver.ko --name driver -DPADDING=40 -DANCHOR=anchor_m -DFUNCTION=in_module \
-		$namesake
+		$namesake values/opaque.c
 	fixture_kernel old --release 4.4.0 --readme old -DOLD_STYLE values/{shapes,syscalls}.c
 	fixture_kernel arm --release 6.6.0 --arch arm64 -fpatchable-function-entry=2 \
 		values/{shapes,syscalls}.c
@@ -152,8 +152,10 @@ reason() { dbgidx probe -k "$1" --json "$2" | jq -r '.. | .unavailable? // empty
 }
 
 @test "a declared struct is followed only to a definition that is certain" {
-	assert_equal "$(fields 6.12 'passes_on hidden->secret')" 'secret=+8(%si):s32'
-	assert_contains "$(reason 6.12 'passes_on state->id')" 'definitions differ'
+	assert_equal "$(fields 6.12 'vmlinux:passes_on hidden->secret')" 'secret=+8(%si):s32'
+	assert_contains "$(reason 6.12 'vmlinux:passes_on state->id')" 'definitions differ'
+	assert_equal "$(fields 6.12 'driver:passes_on state->id hidden->secret')" \
+		'id=+40(%di):s32 secret=+8(%si):s32'
 	assert_contains "$(reason 6.12 'passes_on nowhere->id')" 'only declared'
 }
 
@@ -162,6 +164,7 @@ reason() { dbgidx probe -k "$1" --json "$2" | jq -r '.. | .unavailable? // empty
 	local distance=$(($(symbol_address "$module" major) - $(symbol_address "$module" anchor_m)))
 	assert_equal "$(fields 6.12 'in_module major shared_counter')" \
 		"major=@anchor_m$(printf %+d $distance):s32 shared_counter=@shared_counter:s32"
+	assert_equal "$(fields 6.12 'driver:passes_on major')" "$(fields 6.12 'in_module major')"
 }
 
 @test "per-CPU variables and init data are no plain globals" {

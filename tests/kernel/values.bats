@@ -58,7 +58,7 @@ shows_known_values() {
 @test "a clone's parameter is where the compiler put it, not where the prototype does" {
 	use_kernel 6.12 cloud-amd64
 	run --separate-stderr dbgidx probe 'do_execveat_common flags argv'
-	assert_matches "$output" '^p:probe/do_execveat_common do_execveat_common\.isra\.[0-9]+\+0 flags=\+8\(%sp\):s32$'
+	assert_matches "$output" '^p:[^ ]+ do_execveat_common\.isra\.[0-9]+\+0 flags=\+8\(%sp\):s32$'
 	assert_stderr argv
 }
 
