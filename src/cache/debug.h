@@ -38,6 +38,16 @@ variable_vec image_globals(struct image *image, uint32_t unit);
 const struct variable *image_external(struct image *image, const char *name, uint32_t *unit);
 /* The static of this name, if just one unit has one; else NULL. It reads every unit: slow. */
 const struct variable *image_only_static(struct image *image, const char *name, uint32_t *unit);
+
+struct prototype {
+	const struct scope *scope; /* parameters without locations, and the result */
+	uint32_t unit;
+};
+typedef VEC(struct prototype) prototype_vec;
+
+/* Of the functions of this name whose code the compiler did not describe: see UNIT_GLOBALS. */
+prototype_vec image_prototypes(struct image *image, const char *name, struct arena *arena);
+
 /* False if the frame address at `place` is unknown, or is not a register plus an offset. */
 bool image_frame_at(struct image *image, place_t place, struct frame_rule *rule);
 

@@ -36,7 +36,7 @@ variable_vec image_globals(struct image *image, uint32_t unit)
 {
 	scope_vec scopes = page_scopes(image, CHUNK_GLOBALS, unit);
 
-	return scopes.count ? scopes.items[0].variables : (variable_vec){ 0 };
+	return scopes.count ? scopes.items[UNIT_GLOBALS].variables : (variable_vec){ 0 };
 }
 
 /* The rows of a table that have this key. */
@@ -84,6 +84,26 @@ const struct variable *image_only_static(struct image *image, const char *name, 
 				return NULL;
 			found = variable;
 			*unit = (uint32_t)*key;
+		}
+	}
+	return found;
+}
+
+prototype_vec image_prototypes(struct image *image, const char *name, struct arena *arena)
+{
+	table rows = rows_with_key(image, CHUNK_GLOBAL_NAMES, global_name_key(name));
+	prototype_vec found = { 0 };
+
+	vec_for_each(row, &rows) {
+		scope_vec scopes = page_scopes(image, CHUNK_GLOBALS, (uint32_t)row->first);
+
+		for (size_t i = UNIT_FIRST_PROTOTYPE; i < scopes.count; i++) {
+			const variable_vec *names = &scopes.items[UNIT_PROTOTYPE_NAMES].variables;
+			size_t index = i - UNIT_FIRST_PROTOTYPE;
+
+			if (index < names->count && text_equal(names->items[index].name, name))
+				vec_push_in(arena, &found,
+				            { &scopes.items[i], (uint32_t)row->first });
 		}
 	}
 	return found;

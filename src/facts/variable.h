@@ -94,6 +94,16 @@ struct scope {
 /* All scopes of one body, in preorder. The outermost ones are in the order of the instances. */
 typedef VEC(struct scope) scope_vec;
 
+/*
+ * The scopes of a unit's CHUNK_GLOBALS. gcc describes no code for a function that it found equal
+ * to another, though it may emit some; the prototype is then all that tells of its parameters.
+ */
+enum {
+	UNIT_GLOBALS,
+	UNIT_PROTOTYPE_NAMES, /* a variable for each prototype, if there are any */
+	UNIT_FIRST_PROTOTYPE  /* and an outermost scope for each, without locations */
+};
+
 /* The canonical frame address at some place: a register plus an offset. */
 struct frame_rule {
 	uint16_t reg;

@@ -35,7 +35,8 @@ static bool is_rename(const char *suffix)
 static struct changes changes_of(const struct vantage *vantage)
 {
 	const struct site *site = vantage->site;
-	place_t entry = site->body->instances.items[0].entry;
+	/* On arm64 the DWARF's entry can lie past the symbol. */
+	place_t entry = MIN(site->place, vantage->body_entry);
 	struct symbol_group group = image_symbols_at(site->image, entry);
 	bool is_unknown = !group.count || group.symbols[0].place != entry ||
 	                  vantage->function->has_own_convention;
@@ -151,7 +152,7 @@ static const struct location *allocate(struct allocator *allocator, uint64_t siz
 static bool contradicts(const struct vantage *vantage, const struct variable *parameter,
                         const struct location *expected)
 {
-	place_t entry = vantage->site->body->instances.items[0].entry;
+	place_t entry = vantage->body_entry;
 	const struct location *stated = location_at(parameter, (struct position){ entry, 0 });
 
 	if (!stated || stated->pieces[0].base != BASE_REGISTER ||
@@ -203,7 +204,7 @@ const struct location *convention_location(const struct vantage *vantage,
                                            const struct variable *parameter)
 {
 	const struct site *site = vantage->site;
-	struct c_type result = { site->image, site->body->unit, vantage->function->result };
+	struct c_type result = { site->image, vantage->unit, vantage->function->result };
 	struct allocator allocator = { .arch = vantage->kernel->arch, .arena = vantage->arena };
 	struct changes changes = changes_of(vantage);
 	bool is_clang = built_by_clang(vantage);

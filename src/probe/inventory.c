@@ -133,7 +133,7 @@ bool take_inventory(struct kernel *kernel, const struct argument_site *probe, bo
 			add_item(vantage, local->name, local->value,
 		                 local->is_parameter ? ROLE_PARAMETER : ROLE_LOCAL, items);
 
-		if (options.ranges && local->variable)
+		if (options.ranges && local->variable && probe->site->body)
 			add_ranges(vantage, local_named(vantage, local->name), item);
 	}
 	if (is_return && !names_find(&names, RESULT_NAME, &result).reason)

@@ -131,7 +131,6 @@ static bool survives_move(const struct vantage *vantage, const struct visible_va
                           const struct location *location)
 {
 	const struct site *site = vantage->site;
-	const struct instance *instance = &site->body->instances.items[site->instance];
 	const struct scope *scope = variable->scope;
 
 	if (vantage->place == site->place || vantage->is_body_entry || is_constant(location))
@@ -141,6 +140,10 @@ static bool survives_move(const struct vantage *vantage, const struct visible_va
 			location,
 			(struct position){ vantage->place,
 		                           vantage->place < site->place ? LAST_VIEW : 0 });
+	if (!site->body)
+		return false;
+
+	const struct instance *instance = &site->body->instances.items[site->instance];
 	return scope->parent == NO_PARENT
 	               ? ranges_hold(instance->ranges, instance->range_count, vantage->place)
 	               : ranges_hold(scope->ranges, scope->range_count, vantage->place);

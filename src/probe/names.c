@@ -35,7 +35,7 @@ static struct problem find_result(const struct vantage *vantage, struct value *v
 	if (!vantage->function || !vantage->kernel->arch->is_supported)
 		return gap("the result's type is not known without debug info");
 
-	struct c_type type = { site->image, site->body->unit, vantage->function->result };
+	struct c_type type = { site->image, vantage->unit, vantage->function->result };
 	if (c_type_bare(type)->kind == TYPE_VOID)
 		return mistake(arena_printf(vantage->arena, "%s returns nothing", site->function));
 	*value = (struct value){ .type = type, .parts = convention_result(vantage, type) };

@@ -4,18 +4,12 @@
 #include "cache/debug.h"
 #include "probe/locate.h"
 
-struct prototype {
-	const struct scope *scope; /* NULL if it was not found */
-	struct c_type context;
-};
-
 static struct prototype prototype_in(struct image *image, const struct body *body,
                                      uint32_t function)
 {
 	for (uint32_t i = 0; body && i < body->instances.count; i++)
 		if (body->instances.items[i].function == function)
-			return (struct prototype){ instance_scope(image, body, i),
-				                   { image, body->unit, VOID_TYPE } };
+			return (struct prototype){ instance_scope(image, body, i), body->unit };
 	return (struct prototype){ 0 };
 }
 
@@ -37,7 +31,9 @@ static struct prototype find_prototype(const struct vantage *vantage, const char
 		if (found.scope)
 			return found;
 	}
-	return (struct prototype){ 0 };
+
+	prototype_vec folded = image_prototypes(image, name, vantage->arena);
+	return folded.count == 1 ? folded.items[0] : (struct prototype){ 0 };
 }
 
 /* The wrapper's one parameter, which points at the registers that user space had. */
@@ -114,7 +110,7 @@ bool syscall_arguments(const struct vantage *vantage, named_value_vec *arguments
 			break;
 
 		struct value value = {
-			.type = c_type_near(prototype.context, parameter->type),
+			.type = { vantage->site->image, prototype.unit, parameter->type },
 			.parts = is_wrapped ? wrapped_argument(vantage, arguments->count)
 			                    : direct_argument(vantage, parameter->name),
 			.points_to_user = true,

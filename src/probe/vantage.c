@@ -9,52 +9,54 @@ enum {
 	MAX_PROLOGUE = 1024 /* bytes; no line rows are read further from the entry */
 };
 
+static void find_entry(struct vantage *vantage)
+{
+	const struct site *site = vantage->site;
+	const struct instance *root = site->body ? site->body->instances.items : NULL;
+	place_t entry = root ? root->entry : site->place;
+
+	/* gcc's DWARF for arm64 starts a function after its patchable nops. */
+	if (root && site->is_entry && !site_is_inlined(site) && site->place < entry)
+		vantage->position = (struct position){ entry, root->entry_view };
+
+	place_t start = vantage->position.place;
+	vantage->body_entry = entry;
+	vantage->padding_end =
+		start - entry < MAX_PROLOGUE ? kernel_entry_padding_end(site->image, entry) : entry;
+	/* The first instruction after the padding can also be the head of a loop. */
+	vantage->is_body_entry =
+		(start == entry || (start > entry && start < vantage->padding_end)) &&
+		vantage->place >= MIN(site->place, entry) && vantage->place <= vantage->padding_end;
+}
+
 struct vantage vantage_at(struct kernel *kernel, const struct site *site, place_t place,
                           bool is_return, struct arena *arena)
 {
+	struct prototype prototype = site_prototype(site, arena);
 	struct vantage vantage = { .kernel = kernel,
 		                   .site = site,
 		                   .place = place,
 		                   .is_return = is_return,
-		                   .arena = arena };
+		                   .arena = arena,
+		                   .position = { site->place, site->view },
+		                   .unit = prototype.unit,
+		                   .function = prototype.scope,
+		                   .locals = site_locals(site, arena) };
 
-	if (!site->body) {
-		vantage.is_body_entry = site->is_entry;
-		return vantage;
-	}
-
-	const struct instance *root = &site->body->instances.items[0];
-	bool is_own_entry = site->is_entry && !site_is_inlined(site);
-
-	vantage.position = (struct position){ site->place, site->view };
-	/* gcc's DWARF for arm64 starts a function after its patchable nops. */
-	if (is_own_entry && site->place < root->entry)
-		vantage.position = (struct position){ root->entry, root->entry_view };
-
-	place_t start = vantage.position.place;
-	vantage.padding_end = root->entry;
-	if (start - root->entry < MAX_PROLOGUE)
-		vantage.padding_end = kernel_entry_padding_end(site->image, root->entry);
-	/* The first instruction after the padding can also be the head of a loop. */
-	vantage.is_body_entry =
-		(start == root->entry || (start > root->entry && start < vantage.padding_end)) &&
-		place >= MIN(site->place, root->entry) && place <= vantage.padding_end;
-	vantage.function = instance_scope(site->image, site->body, site->instance);
-	vantage.locals = site_locals(site, arena);
+	if (vantage.function)
+		find_entry(&vantage);
 	return vantage;
 }
 
 bool built_by_clang(const struct vantage *vantage)
 {
-	const struct site *site = vantage->site;
-
-	return site->body && strstr(image_unit(site->image, site->body->unit)->producer, "clang");
+	return strstr(image_unit(vantage->site->image, vantage->unit)->producer, "clang");
 }
 
 /* clang marks the prologue's end. gcc does not: there it is the first statement past the entry. */
 bool is_in_prologue(const struct vantage *vantage)
 {
-	place_t entry = vantage->site->body->instances.items[0].entry;
+	place_t entry = vantage->body_entry;
 
 	if (vantage->is_body_entry)
 		return true;

@@ -15,7 +15,9 @@ struct vantage {
 	struct position position; /* of the site, at which locations are looked up */
 	/* Nothing of the out-of-line body has run yet, but for padding such as __fentry__. */
 	bool is_body_entry;
+	place_t body_entry;
 	place_t padding_end;
+	uint32_t unit;                /* or NO_UNIT */
 	const struct scope *function; /* the site's outermost scope; NULL without debug info */
 	visible_variable_vec locals;
 };

@@ -13,6 +13,37 @@ const struct scope *instance_scope(struct image *image, const struct body *body,
 	return NULL;
 }
 
+static bool unit_has_file(struct image *image, uint32_t unit, const char *path)
+{
+	vec_for_each(file, &image_unit(image, unit)->files)
+		if (text_equal(image_file(image, *file)->path, path))
+			return true;
+	return false;
+}
+
+struct prototype site_prototype(const struct site *site, struct arena *arena)
+{
+	const struct prototype none = { NULL, NO_UNIT };
+	struct prototype found = none;
+
+	if (site->body)
+		return (struct prototype){ instance_scope(site->image, site->body, site->instance),
+			                   site->body->unit };
+	if (!site->is_entry || !site->file)
+		return none;
+
+	/* The line table still tells which of several namesakes this is. */
+	prototype_vec candidates = image_prototypes(site->image, site->function, arena);
+	vec_for_each(candidate, &candidates) {
+		if (!unit_has_file(site->image, candidate->unit, site->file))
+			continue;
+		if (found.scope)
+			return none;
+		found = *candidate;
+	}
+	return found;
+}
+
 static struct visible_variable visible(struct image *image, uint32_t unit,
                                        const struct variable *variable, const struct scope *scope)
 {
@@ -42,8 +73,15 @@ visible_variable_vec site_locals(const struct site *site, struct arena *arena)
 {
 	visible_variable_vec locals = { 0 };
 
-	if (!site->body)
+	if (!site->body) {
+		struct prototype folded = site_prototype(site, arena);
+
+		for (size_t i = 0; folded.scope && i < folded.scope->variables.count; i++)
+			vec_push_in(arena, &locals,
+			            visible(site->image, folded.unit,
+			                    &folded.scope->variables.items[i], folded.scope));
 		return locals;
+	}
 
 	/* Scopes come in preorder, so an inner one follows those that it hides. */
 	scope_vec scopes = image_scopes(site->image, site->body);

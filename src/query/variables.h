@@ -1,7 +1,7 @@
 /* Which variables the source can name at a site, and which of a variable's locations holds. */
 #pragma once
 
-#include "facts/variable.h"
+#include "cache/debug.h"
 #include "query/c_type.h"
 #include "query/site.h"
 
@@ -14,6 +14,10 @@ typedef VEC(struct visible_variable) visible_variable_vec;
 
 /* The outermost scope of one of a body's instances; NULL if the compiler described none. */
 const struct scope *instance_scope(struct image *image, const struct body *body, uint32_t instance);
+
+/* The outermost scope of the site's function, and its unit. Without debug info, NULL and NO_UNIT.
+ */
+struct prototype site_prototype(const struct site *site, struct arena *arena);
 
 /*
  * The parameters, in order, then the locals of the site's own function. An inner variable hides

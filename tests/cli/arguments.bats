@@ -10,7 +10,7 @@ setup_file() {
 	gcc -O2 -g -fno-pic -c "$TESTDATA/values/caller.c"
 	gcc -O2 -g -fno-pic -c "$TESTDATA/$namesake" -DPADDING=8 -DANCHOR=anchor_a -DFUNCTION=in_a -o a.o
 	gcc -O2 -g -fno-pic -c "$TESTDATA/$namesake" -DPADDING=24 -DANCHOR=anchor_b -DFUNCTION=in_b -o b.o
-	fixture_kernel new values/{shapes,syscalls,opaque}.c caller.o a.o b.o
+	fixture_kernel new values/{shapes,syscalls,opaque,twins}.c caller.o a.o b.o
 	fixture_module driver.ko --name driver -DPADDING=40 -DANCHOR=anchor_m -DFUNCTION=in_module \
 		$namesake values/opaque.c
 	fixture_kernel old --release 4.4.0 --readme old -DOLD_STYLE values/{shapes,syscalls}.c
@@ -74,6 +74,11 @@ reason() { dbgidx probe -k "$1" --json "$2" | jq -r '.. | .unavailable? // empty
 
 @test "a clone's parameters are not guessed from the prototype" {
 	assert_equal "$(fields 6.12 'loses_argument dropped kept')" 'kept=%di:s32'
+}
+
+@test "a function that gcc folded has its parameters from the prototype" {
+	refute_contains "$(llvm-dwarfdump --name second_twin "$BATS_FILE_TMPDIR/new")" DW_AT_low_pc
+	assert_equal "$(fields 6.12 'second_twin $params')" 'start=%di:s64 stride=%si:s32'
 }
 
 @test "a signed bitfield is unavailable, unless its bits are asked for" {

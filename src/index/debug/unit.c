@@ -12,6 +12,7 @@ enum {
 struct top_level {
 	struct worker *worker;
 	u64_vec variables;
+	struct codeless_functions codeless;
 	struct map imported;
 	unsigned depth;
 };
@@ -48,6 +49,10 @@ static void scan(struct top_level *top, struct die *parent)
 		case DW_TAG_subprogram:
 			if (die_has(&child, AT_LOW_PC) || die_has(&child, AT_RANGES))
 				vec_push(&worker->functions, die_ref_of(&child));
+			else if (!die_has(&child, AT_DECLARATION))
+				vec_push(die_has(&child, AT_INLINE) ? &top->codeless.inlined
+				                                    : &top->codeless.folded,
+				         die_ref_of(&child));
 			break;
 		case DW_TAG_variable:
 			vec_push(&top->variables, die_ref_of(&child));
@@ -83,25 +88,29 @@ static void add_global(struct worker *worker, struct map *numbers, variable_vec 
 	}
 }
 
-static void read_globals(struct worker *worker, const u64_vec *refs, uint32_t unit_id)
+static void read_globals(const struct top_level *top, uint32_t unit_id)
 {
+	struct worker *worker = top->worker;
+	AUTO_VEC scope_vec scopes = { 0 };
 	CLEANUP(map_free) struct map numbers = { 0 };
 	struct unit_facts *facts = worker->facts;
 	struct scope scope = { .parent = NO_PARENT };
 	struct found_variable found;
 	struct die die;
 
-	vec_for_each(ref, refs)
+	vec_for_each(ref, &top->variables)
 		if (die_at(worker->unit, *ref, &die) && worker_read_variable(worker, &die, &found))
 			add_global(worker, &numbers, &scope.variables, found.variable);
-	if (!scope.variables.count)
+	vec_push(&scopes, scope);
+	worker_read_prototypes(worker, &top->codeless, unit_id, &scopes);
+	if (!scope.variables.count && scopes.count == 1)
 		return;
 	vec_for_each(variable, &scope.variables)
 		if (variable->is_external)
 			vec_push_in(&worker->results, &facts->externals,
 			            { hash_text(variable->name), global_name_key(variable->name),
 			              variable->location_count != 0 });
-	scope_packer_add(&worker->packer, &(scope_vec){ .items = &scope, .count = 1 });
+	scope_packer_add(&worker->packer, &scopes);
 	vec_push_in(&worker->results, &facts->chunks,
 	            scope_packer_finish(&worker->packer, CHUNK_GLOBALS, unit_id));
 }
@@ -116,7 +125,9 @@ static void read_contents(struct worker *worker, struct die *root, uint32_t unit
 	type_reader_start_unit(&worker->types, worker->unit);
 	worker->functions.count = 0;
 	scan(&top, root);
-	read_globals(worker, &top.variables, unit_id);
+	read_globals(&top, unit_id);
+	vec_free(&top.codeless.folded);
+	vec_free(&top.codeless.inlined);
 	vec_free(&top.variables);
 	map_free(&top.imported);
 

@@ -82,3 +82,13 @@ void worker_flush_scopes(struct worker *worker);
 
 /* lines.c */
 void worker_read_lines(struct worker *worker, uint32_t unit_id);
+
+/* The DIEs of a unit's function definitions that describe no code. */
+struct codeless_functions {
+	u64_vec folded;
+	u64_vec inlined;
+};
+
+/* Appends to a unit's scopes from UNIT_PROTOTYPE_NAMES on, if it has folded functions. */
+void worker_read_prototypes(struct worker *worker, const struct codeless_functions *functions,
+                            uint32_t unit_id, scope_vec *scopes);

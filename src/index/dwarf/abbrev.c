@@ -30,6 +30,7 @@ static const uint8_t standard_names[] = {
 	[DW_AT_encoding] = AT_ENCODING,
 	[DW_AT_entry_pc] = AT_ENTRY_PC,
 	[DW_AT_external] = AT_EXTERNAL,
+	[DW_AT_inline] = AT_INLINE,
 	[DW_AT_frame_base] = AT_FRAME_BASE,
 	[DW_AT_high_pc] = AT_HIGH_PC,
 	[DW_AT_import] = AT_IMPORT,

@@ -34,6 +34,7 @@ enum attribute_name {
 	AT_ENTRY_PC,
 	AT_ENTRY_VIEW,
 	AT_EXTERNAL,
+	AT_INLINE,
 	AT_FRAME_BASE,
 	AT_HIGH_PC,
 	AT_IMPORT,
