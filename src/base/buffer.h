@@ -54,23 +54,38 @@ static inline void buffer_put_u8(struct buffer *buffer, uint8_t value)
 	buffer->size++;
 }
 
-/* Little-endian. */
-static inline void buffer_put_u64(struct buffer *buffer, uint64_t value)
+/* Little-endian. The put_ forms write into reserved room, and give the end. */
+static inline uint8_t *put_u64(uint8_t *out, uint64_t value)
 {
 	if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 		value = __builtin_bswap64(value);
-	buffer_append(buffer, &value, sizeof(value));
+	return (uint8_t *)memcpy(out, &value, sizeof(value)) + sizeof(value);
 }
 
-/* Unsigned LEB128. */
-static inline void buffer_put_varint(struct buffer *buffer, uint64_t value)
+static inline void buffer_put_u64(struct buffer *buffer, uint64_t value)
 {
-	uint8_t *out = buffer_reserve(buffer, 10);
+	put_u64(buffer_reserve(buffer, sizeof(value)), value);
+	buffer->size += sizeof(value);
+}
 
+enum {
+	LONGEST_VARINT = 10
+};
+
+/* Unsigned LEB128. */
+static inline uint8_t *put_varint(uint8_t *out, uint64_t value)
+{
 	for (; value >= 0x80; value >>= 7)
 		*out++ = (uint8_t)(value | 0x80);
 	*out++ = (uint8_t)value;
-	buffer->size = (size_t)(out - buffer->data);
+	return out;
+}
+
+static inline void buffer_put_varint(struct buffer *buffer, uint64_t value)
+{
+	uint8_t *end = put_varint(buffer_reserve(buffer, LONGEST_VARINT), value);
+
+	buffer->size = (size_t)(end - buffer->data);
 }
 
 /* A varint with the sign in its lowest bit. */

@@ -14,6 +14,15 @@ enum {
 	HAS_SCOPE = 0x80
 };
 
+/* Appends a name, and gives the place after it, with room for four numbers. */
+static inline uint8_t *put_name(struct buffer *out, const char *name)
+{
+	size_t size = *name ? strlen(name) + 1 : 1;
+
+	return mempcpy(buffer_reserve(out, size + (size_t)4 * LONGEST_VARINT), name, size);
+}
+
+/* Most of the time of indexing a module is spent here: each of its units repeats most types. */
 void type_pack(const struct type *type, struct buffer *out)
 {
 	uint64_t bit_offset = 0;
@@ -21,19 +30,20 @@ void type_pack(const struct type *type, struct buffer *out)
 	buffer_put_u8(out, (uint8_t)(type->kind | type->tagged << TAGGED_SHIFT));
 	buffer_put_u8(out, (uint8_t)(type->flags | (type->target ? HAS_TARGET : 0) |
 	                             (type->scope ? HAS_SCOPE : 0)));
-	buffer_put_string(out, type->name);
-	buffer_put_varint(out, type->size);
+
+	uint8_t *end = put_varint(put_name(out, type->name), type->size);
 	if (type->target)
-		buffer_put_u64(out, type->target);
+		end = put_u64(end, type->target);
 	if (type->scope)
-		buffer_put_varint(out, type->scope);
-	buffer_put_varint(out, type->members.count);
-	vec_for_each(member, &type->members) {
-		buffer_put_string(out, member->name);
-		buffer_put_u64(out, member->type);
-		buffer_put_varint(out, member->bit_offset - bit_offset);
-		buffer_put_varint(out, member->bit_size);
-		bit_offset = member->bit_offset;
+		end = put_varint(end, type->scope);
+	out->size = (size_t)(put_varint(end, type->members.count) - out->data);
+	for (size_t i = 0; i < type->members.count; i++) {
+		struct member member = type->members.items[i];
+
+		end = put_u64(put_name(out, member.name), member.type);
+		end = put_varint(put_varint(end, member.bit_offset - bit_offset), member.bit_size);
+		out->size = (size_t)(end - out->data);
+		bit_offset = member.bit_offset;
 	}
 }
 

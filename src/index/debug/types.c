@@ -116,19 +116,19 @@ static uint64_t member_byte_offset(const struct die *die)
 	return read_u8(&in) == DW_OP_plus_uconst ? read_varint(&in) : 0;
 }
 
-static uint64_t member_bit_offset(const struct die *die, uint64_t bit_size)
+/* How far a bitfield lies past its byte offset. */
+static uint64_t further_bits(const struct die *die, uint64_t bit_size)
 {
-	uint64_t offset = 8 * member_byte_offset(die);
 	struct die storage;
 
 	if (!die_has(die, AT_BIT_OFFSET))
-		return offset + die_number(die, AT_DATA_BIT_OFFSET);
+		return die_number(die, AT_DATA_BIT_OFFSET);
 
 	/* The older form counts from the most significant bit of a storage unit. */
 	uint64_t from_top = die_number(die, AT_BIT_OFFSET);
 	if (die->unit->file->big_endian || !underlying_with(die, AT_BYTE_SIZE, &storage))
-		return offset + from_top;
-	return offset + 8 * die_number(&storage, AT_BYTE_SIZE) - from_top - bit_size;
+		return from_top;
+	return 8 * die_number(&storage, AT_BYTE_SIZE) - from_top - bit_size;
 }
 
 static type_id read_aggregate(struct type_reader *reader, struct die *die, uint64_t scope)
@@ -152,8 +152,11 @@ static type_id read_aggregate(struct type_reader *reader, struct die *die, uint6
 		/* Names are scattered over megabytes, and are copied only once all are known. */
 		__builtin_prefetch(member.name);
 		member.type = type_of(reader, &child);
-		member.bit_size = (uint32_t)die_number(&child, AT_BIT_SIZE);
-		member.bit_offset = member_bit_offset(&child, member.bit_size);
+		member.bit_offset = 8 * member_byte_offset(&child);
+		if (unlikely(die_has(&child, AT_BIT_SIZE) || die_has(&child, AT_DATA_BIT_OFFSET))) {
+			member.bit_size = (uint32_t)die_number(&child, AT_BIT_SIZE);
+			member.bit_offset += further_bits(&child, member.bit_size);
+		}
 		vec_push(&reader->members, member);
 	}
 	return record_with_members(reader, &type, first);
@@ -252,10 +255,11 @@ static type_id read_type(struct type_reader *reader, struct die *die)
 	return record(reader, &type);
 }
 
-type_id type_of(struct type_reader *reader, const struct die *die)
+/* Apart from type_of, which most calls leave at once. */
+__attribute__((noinline)) static type_id read_new_type(struct type_reader *reader,
+                                                       const struct die *die, die_ref ref)
 {
 	struct dwarf *dwarf = die->unit->dwarf;
-	die_ref ref = die_reference(die, AT_TYPE);
 	struct die target;
 
 	if (unlikely(!ref))
@@ -263,19 +267,23 @@ type_id type_of(struct type_reader *reader, const struct die *die)
 		                                                              .name = "type unit" })
 		                             : VOID_TYPE;
 
-	type_id id = map_get(&reader->ids, ref).number;
-	if (id)
-		return id;
 	/* This also ends a ring of types, which C cannot make without a tag. */
 	if (reader->depth == MAX_NESTING)
 		dwarf_fail(dwarf, "types nest too deeply");
 	if (dwarf->problem || !die_at(die->unit, ref, &target))
 		return VOID_TYPE;
 	reader->depth++;
-	id = read_type(reader, &target);
+	type_id id = read_type(reader, &target);
 	reader->depth--;
 	map_slot(&reader->ids, ref)->number = id;
 	return id;
+}
+
+type_id type_of(struct type_reader *reader, const struct die *die)
+{
+	die_ref ref = die_reference(die, AT_TYPE);
+
+	return map_get(&reader->ids, ref).number ?: read_new_type(reader, die, ref);
 }
 
 void type_reader_start_unit(struct type_reader *reader, struct dwarf_unit *unit)

@@ -163,6 +163,11 @@ uint64_t read_form(struct reader *in, struct form form, struct bytes *bytes)
 	}
 }
 
+static uint64_t mask_of(struct form form)
+{
+	return form.size < sizeof(uint64_t) ? ((uint64_t)1 << 8 * form.size) - 1 : UINT64_MAX;
+}
+
 static const char *read_attributes(struct reader *in, struct unit_format format,
                                    struct arena *arena, struct abbrev *abbrev)
 {
@@ -189,8 +194,9 @@ static const char *read_attributes(struct reader *in, struct unit_format format,
 		enum attribute_name name = name_of(name_code);
 		if (name != AT_IGNORED) {
 			abbrev->attribute_of[name] = kept;
-			attributes[kept++] = (struct attribute){ form, abbrev->segment_count,
-				                                 abbrev->tail_size, implied };
+			attributes[kept++] =
+				(struct attribute){ form, abbrev->segment_count, abbrev->tail_size,
+				                    mask_of(form), implied };
 		}
 		if (form.layout == LAYOUT_NUMBER || form.layout == LAYOUT_BYTES) {
 			abbrev->tail_size += form.size;

@@ -102,6 +102,7 @@ struct attribute {
 	struct form form;
 	uint8_t segment;
 	uint16_t offset;  /* in the segment */
+	uint64_t mask;    /* of a LAYOUT_NUMBER's bytes in a word */
 	uint64_t implied; /* by the abbreviation itself; else 0 */
 };
 

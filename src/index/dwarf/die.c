@@ -94,7 +94,8 @@ bool die_at(struct dwarf_unit *near, die_ref ref, struct die *die)
 	return false;
 }
 
-uint64_t die_decode(const struct die *die, const struct attribute *attribute, struct bytes *bytes)
+static uint64_t decode(const struct die *die, const struct attribute *attribute,
+                       struct bytes *bytes)
 {
 	struct reader in =
 		unit_reader(die->unit, die->segments[attribute->segment] + attribute->offset);
@@ -102,11 +103,18 @@ uint64_t die_decode(const struct die *die, const struct attribute *attribute, st
 	return read_form(&in, attribute->form, bytes) | attribute->implied;
 }
 
+uint64_t die_decode_number(const struct die *die, const struct attribute *attribute)
+{
+	struct bytes unused;
+
+	return decode(die, attribute, &unused);
+}
+
 struct bytes die_block(const struct die *die, enum attribute_name name)
 {
 	struct bytes block = { 0 };
 
 	if (die_class(die, name) == CLASS_BLOCK)
-		die_decode(die, die_attribute(die, name), &block);
+		decode(die, die_attribute(die, name), &block);
 	return block;
 }

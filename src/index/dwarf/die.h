@@ -24,7 +24,7 @@ struct die {
 /* The slow halves of what is below. */
 bool die_step_slowly(struct die *die, const uint8_t *at);
 const uint8_t *die_skip_children(const struct die *die);
-uint64_t die_decode(const struct die *die, const struct attribute *attribute, struct bytes *bytes);
+uint64_t die_decode_number(const struct die *die, const struct attribute *attribute);
 
 /* Reads the DIE at `at`. False at the end of a list of siblings, which sets `end`, or on damage. */
 static inline bool die_step(struct die *die, const uint8_t *at)
@@ -104,20 +104,14 @@ static inline enum form_class die_class(const struct die *die, enum attribute_na
 
 static inline uint64_t attribute_number(const struct die *die, const struct attribute *attribute)
 {
-	const struct dwarf_unit *unit = die->unit;
 	const uint8_t *at = die->segments[attribute->segment] + attribute->offset;
-	struct bytes unused;
-	uint64_t value;
+	uint64_t word;
 
-	/* Nearly always, one load and a mask, with no branch on the size. */
-	if (likely(attribute->form.layout == LAYOUT_NUMBER &&
-	           __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && !unit->file->big_endian &&
-	           unit->bytes.data + unit->bytes.size - at >= 8)) {
-		unsigned half = 4 * attribute->form.size;
-		memcpy(&value, at, sizeof(value));
-		return (value & ~(UINT64_MAX << half << half)) | attribute->implied;
-	}
-	return die_decode(die, attribute, &unused);
+	if (unlikely(attribute->form.layout != LAYOUT_NUMBER || at >= die->unit->words_end))
+		return die_decode_number(die, attribute);
+	/* One load and a mask, with no branch on the size. */
+	memcpy(&word, at, sizeof(word));
+	return (word & attribute->mask) | attribute->implied;
 }
 
 /* The readers give 0, NULL or nothing for an attribute that is absent. */

@@ -110,6 +110,8 @@ static bool read_header(struct dwarf_unit *unit)
 	if (in.failed || (format->address_size != 4 && format->address_size != 8))
 		return dwarf_fail(unit->dwarf, "a unit's header is damaged");
 	unit->bytes = (struct bytes){ start, (size_t)(in.end - start) };
+	bool is_little_endian = !in.big_endian && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+	unit->words_end = is_little_endian ? in.end - (sizeof(uint64_t) - 1) : start;
 	unit->root = unit->start + (uint64_t)(in.next - start);
 	return load_abbrevs(unit, abbrev_offset);
 }

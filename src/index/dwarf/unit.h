@@ -44,6 +44,8 @@ struct dwarf_unit {
 	die_ref start;    /* of its header */
 	die_ref root;
 	struct bytes bytes; /* from `start` on */
+	/* A little-endian word can be loaded from any byte before this one. */
+	const uint8_t *words_end;
 	abbrev_table abbrevs;
 	uint64_t base_address, addr_base, str_offsets_base, rnglists_base, loclists_base;
 	struct line_header *line_header; /* read when first needed */
