@@ -73,7 +73,7 @@ static struct error *join_debug_sections(struct elf_image *elf)
 		if (section->number || !holds_bytes(section) ||
 		    !starts_with(section->name, ".debug"))
 			continue;
-		TRY(plain_size(elf, section, &size));
+		TRY(error_wrap(plain_size(elf, section, &size), "section %s", section->name));
 		if (!size)
 			continue;
 		union map_value *end = text_map_slot(&ends, section->name);

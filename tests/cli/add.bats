@@ -249,10 +249,11 @@ section_offset() { echo $((0x$(readelf -SW "$1" | sed 's/.*\] //' | awk -v name=
 }
 
 @test "sections of one name are joined, and there may be more than 65,535 sections" {
-	fixture_module types.ko --name the-bank -gdwarf-5 -fdebug-types-section adding/bank.c
-	(($(readelf -SW types.ko | grep -c ' \.debug_info ') > 1))
-	dbgidx add types.ko
-	assert_contains "$(answers "$DBGIDX_CACHE" -m the_bank)" '"fetch": "+16(%di)"'
+	echo 'int first(int n) { return n + 1; }' >first.c
+	fixture_module apart.ko --name the-bank -Wl,--unique=.debug_* -Wl,--unique=.text first.c adding/bank.c
+	assert_equal "$(readelf -SW apart.ko | grep -c ' \.debug_info ')" 2
+	assert_equal "$(dbgidx probe -m ./apart.ko 'charge amount account->owner' 'first n')" \
+		"$(dbgidx probe -m ./bank.ko 'charge amount account->owner')"$'\np:probe/first the_bank:first+0 n=%di:s32'
 
 	seq 66000 | sed 's/.*/.section .text.&, "ax"; nop/' >many.S
 	printf '.globl last; .type last, @function; last: ret; .size last, 1\n' >>many.S
@@ -263,8 +264,8 @@ section_offset() { echo $((0x$(readelf -SW "$1" | sed 's/.*\] //' | awk -v name=
 }
 
 @test "32-bit and big-endian files give their symbols, and a kernel its DWARF too" {
-	for target in i386 armv7 powerpc powerpc64; do
-		clang --target=$target-linux-gnu -O2 -g -fno-pic -DNAME='"bank"' -DRELEASE="\"6.1-$target\"" -c \
+	for target in i386 armv7 powerpc mips64; do
+		clang --target=$target-linux-gnu -w -O2 -g -fno-pic -DNAME='"bank"' -DRELEASE="\"6.1-$target\"" -c \
 			"$TESTDATA"/adding/bank.c "$TESTDATA"/skeleton/{kernel,module}.c
 		ld.lld --build-id -r -o "$target.ko" bank.o module.o
 		ld.lld --build-id --unresolved-symbols=ignore-all --noinhibit-exec -e withdraw -o "$target" bank.o kernel.o

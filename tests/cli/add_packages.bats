@@ -161,16 +161,17 @@ served() {
 		DEBUGINFOD_CACHE_PATH=$(mktemp -d -p .) debuginfod-find "$1" "$(build_id "$2")" &>/dev/null && return
 		sleep 0.05
 	done
-	fail "debuginfod does not serve $2" "$(<server.log)"
+	fail "debuginfod does not serve $2" "$(tail server.log)"
 }
 
 @test "--debuginfod fetches a build's debug info, its code and its dwz file" {
 	mkdir served
-	cp vmlinux stripped.ko tree/usr/lib/debug/lib/modules/6.12.0/bank.ko.debug served
-	dwz -m served/common.debug served/vmlinux vmlinux-other
+	cp bank.ko served
+	dwz -m served/common.debug vmlinux vmlinux-other
+	eu-strip -f served/vmlinux.debug -o served/vmlinux vmlinux
 	start_debuginfod served
 	served debuginfo vmlinux && served debuginfo served/common.debug && served debuginfo bank.ko
-	served executable bank.ko
+	served executable vmlinux
 	adds_whole --debuginfod "$(build_id vmlinux)" "$(build_id bank.ko)"
 	run -1 dbgidx add --debuginfod "$(build_id vmlinux)" 0123456789abcdef
 	assert_line "dbgidx: 0123456789abcdef: no debuginfod server has it"

@@ -1,0 +1,88 @@
+#!/usr/bin/env bats
+# `add` on Debian's kernels. ALL_KERNELS=1 boots four rather than one, and reads a debug package.
+load ../lib
+
+setup() {
+	fresh_cache
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+shipped() { find "$1/root" -path '*/debug' -prune -o -name "$2.ko*" -print; }
+
+# agrees_with_kallsyms SERIES FLAVOUR
+agrees_with_kallsyms() {
+	local kernel
+	kernel=$(real_kernel "$@")
+	"$ROOT/scripts/boot-check" "$kernel/vmlinuz" /dev/null --module dm-mod \
+		--run 'gzip -1 </proc/kallsyms | base64' >rows
+	grep ^run rows | cut -f2 | base64 -d | zcat |
+		python3 -B "$BATS_TEST_DIRNAME/check_kallsyms.py" "$DBGIDX" "$(real_cache "$@")" dm_mod
+}
+
+@test "symbols, and their order at one address, are those of /proc/kallsyms" {
+	# This one is built without CONFIG_KALLSYMS_ALL, and the others with it.
+	agrees_with_kallsyms 6.1 cloud-arm64
+	if [[ ${ALL_KERNELS:-} ]]; then
+		agrees_with_kallsyms 6.1 cloud-amd64
+		agrees_with_kallsyms 6.12 cloud-amd64
+		agrees_with_kallsyms 6.12 cloud-arm64
+	fi
+}
+
+@test "a debug module in three compressions and the shipped one are one entry, with DWARF" {
+	local debug
+	debug=$(real_module 6.12 cloud-amd64 dm-mod.ko)
+	xz -0 <"$debug" >dm-mod.ko.xz && gzip -1 <"$debug" >dm-mod.ko.gz && zstd -q <"$debug" >dm-mod.ko.zst
+	for file in dm-mod.ko.* "$(shipped "$(real_kernel 6.12 cloud-amd64)" dm-mod)"; do dbgidx add "$file"; done
+	assert_equal "$(dbgidx list --json | jq -c '[.modules[] | .build_id, (.parts | index("dwarf") != null), (.paths | length)]')" \
+		"[\"$(build_id "$debug")\",true,4]"
+}
+
+@test "a debug-only module takes its code from the shipped one" {
+	local debug
+	for flavour in cloud-amd64 cloud-arm64; do
+		debug=$(real_module 6.12 $flavour dm-mod.ko)
+		objcopy=objcopy
+		[[ $flavour != *arm64 ]] || objcopy=aarch64-linux-gnu-objcopy
+		$objcopy --only-keep-debug "$debug" unnamed
+		run -0 dbgidx add --cache $flavour.db unnamed
+		assert_contains "$output" "dm_mod: debug info only: add the shipped module"
+		dbgidx add --cache $flavour.db "$(shipped "$(real_kernel 6.12 $flavour)" dm-mod)"
+		dbgidx add --cache whole-$flavour.db "$debug"
+		# shellcheck disable=SC2016 # $params is the spec's.
+		for cache in $flavour whole-$flavour; do
+			dbgidx probe --cache "$cache.db" -m dm_mod --json 'dm_* $params' >"$cache.json" 2>/dev/null
+		done
+		grep -q '"inlined": true' $flavour.json
+		cmp $flavour.json whole-$flavour.json
+	done
+}
+
+@test "a vmlinuz names its release and its debug package" {
+	local kernel
+	for flavour in cloud-amd64 cloud-arm64; do
+		kernel=$(real_kernel 6.12 $flavour)
+		run -1 dbgidx add "$kernel/vmlinuz"
+		assert_contains "$output" "linux-image-${kernel##*/}-dbg"
+	done
+}
+
+# What a cache holds, whatever paths it came from.
+contents() {
+	sqlite3 -readonly "$1" 'SELECT build_id, name, release, hex(ranks), hex(digests) FROM image ORDER BY 1;
+		SELECT build_id, kernel_build_id FROM modules ORDER BY 1'
+}
+
+@test "a real .deb gives the entries of its unpacked tree" {
+	local kernel
+	kernel=$(real_kernel 6.12 cloud-amd64)
+	run -0 dbgidx add --cache deb.db "$kernel"/debs/*-unsigned_*.deb
+	assert_contains "$output" "linux-image-${kernel##*/}-dbg"
+	dbgidx add --cache tree.db "$(dirname "$(find "$kernel/root" -name modules.order -not -path '*/debug/*')")"
+	assert_equal "$(contents deb.db | md5sum)" "$(contents tree.db | md5sum)"
+	(($(contents deb.db | wc -l) > 1000))
+	if [[ ${ALL_KERNELS:-} ]]; then
+		dbgidx add --cache debug.db "$kernel"/debs/*-dbg_*.deb
+		assert_equal "$(contents debug.db | md5sum)" "$(contents "$(SMALL_CACHES='' real_cache 6.12 cloud-amd64)" | md5sum)"
+	fi
+}

@@ -1,0 +1,64 @@
+"""Compares a cache's symbols with a booted kernel's /proc/kallsyms, read from standard input.
+
+check_kallsyms.py DBGIDX CACHE MODULE
+"""
+
+import collections
+import json
+import sqlite3
+import subprocess
+import sys
+
+dbgidx, cache, module = sys.argv[1:]
+BOOKKEEPING = ("$", ".L", "__crc_", "__kstrtab")
+
+known = collections.defaultdict(set)
+first_name = {}
+for line in sys.stdin:
+    address, kind, name, *owner = line.split()
+    known[owner[0].strip("[]") if owner else "vmlinux"].add(name)
+    if not owner and kind in "tTW":
+        first_name.setdefault(int(address, 16), name)
+    if name == "_stext":
+        running_start = int(address, 16)
+
+database = sqlite3.connect(f"file:{cache}?mode=ro", uri=True)
+ROWS = """SELECT s.name, c.name, c.flags & 1 FROM symbol s JOIN image i ON i.id = s.image
+          JOIN section c ON c.image = i.id AND number = place >> 32
+          WHERE i.name = ? AND NOT s.flags & 16"""
+
+ours = {name for name, _, _ in database.execute(ROWS, ["vmlinux"])}
+assert ours == known["vmlinux"], sorted(ours ^ known["vmlinux"])[:20]
+
+# A module's init symbols are gone by now, and its data is there only if the kernel's is.
+has_data = "linux_banner" in ours
+ours = {
+    name
+    for name, section, is_code in database.execute(ROWS, [module])
+    if not section.startswith(".init") and (is_code or has_data)
+}
+theirs = {name for name in known[module] if not name.startswith(BOOKKEEPING)}
+assert ours and ours == theirs, sorted(ours ^ theirs)[:20]
+
+# Of several symbols at one address, the kernel prints the first.
+(start,) = database.execute("SELECT address FROM symbols WHERE name = '_stext'").fetchone()
+slide = running_start - int(start, 16)
+text = {at - slide: name for at, name in first_name.items() if at >= running_start}
+# The marker at one section's end is not used to name the start of the next.
+for (end,) in database.execute("SELECT address + size FROM section WHERE address"):
+    if text.get(end % 2**64) not in (None, "_stext"):
+        del text[end % 2**64]
+answer = subprocess.run(
+    [dbgidx, "where", "--cache", cache, "--json", "-f", "-"],
+    input="".join(f"{at:#x}\n" for at in text),
+    capture_output=True,
+    text=True,
+    check=False,
+)
+places = json.loads(answer.stdout)["kernels"][0]["places"]
+named = {int(place["query"], 16): place["symbol"] for place in places if place.get("symbol")}
+wrong = [(hex(at), text[at], name) for at, name in named.items() if text[at] != name]
+# A few markers lie between sections.
+assert len(text) - len(named) < 30, len(text) - len(named)
+assert not wrong, (len(wrong), wrong[:20])
+print(len(known["vmlinux"]), "names,", len(named), "addresses")
