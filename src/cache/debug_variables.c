@@ -101,9 +101,12 @@ prototype_vec image_prototypes(struct image *image, const char *name, struct are
 			const variable_vec *names = &scopes.items[UNIT_PROTOTYPE_NAMES].variables;
 			size_t index = i - UNIT_FIRST_PROTOTYPE;
 
-			if (index < names->count && text_equal(names->items[index].name, name))
-				vec_push_in(arena, &found,
-				            { &scopes.items[i], (uint32_t)row->first });
+			if (index >= names->count || !text_equal(names->items[index].name, name))
+				continue;
+
+			struct scope *scope = arena_copy(arena, &scopes.items[i], sizeof(*scope));
+			scope->result = names->items[index].type;
+			vec_push_in(arena, &found, { scope, (uint32_t)row->first });
 		}
 	}
 	return found;

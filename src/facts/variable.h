@@ -100,7 +100,7 @@ typedef VEC(struct scope) scope_vec;
  */
 enum {
 	UNIT_GLOBALS,
-	UNIT_PROTOTYPE_NAMES, /* a variable for each prototype, if there are any */
+	UNIT_PROTOTYPE_NAMES, /* a variable for each prototype, of the type of its result */
 	UNIT_FIRST_PROTOTYPE  /* and an outermost scope for each, without locations */
 };
 

@@ -79,6 +79,7 @@ reason() { dbgidx probe -k "$1" --json "$2" | jq -r '.. | .unavailable? // empty
 @test "a function that gcc folded has its parameters from the prototype" {
 	refute_contains "$(llvm-dwarfdump --name second_twin "$BATS_FILE_TMPDIR/new")" DW_AT_low_pc
 	assert_equal "$(fields 6.12 'second_twin $params')" 'start=%di:s64 stride=%si:s32'
+	assert_equal "$(fields 6.12 'second_twin%return $retval')" 'retval=$retval:s64'
 }
 
 @test "a signed bitfield is unavailable, unless its bits are asked for" {

@@ -6,9 +6,9 @@
 #include "facts/table_pack.h"
 #include "index/debug/worker.h"
 
-static struct scope read_prototype(struct worker *worker, struct die *die)
+static struct scope read_prototype(struct worker *worker, struct die *die, size_t index)
 {
-	struct scope scope = { .parent = NO_PARENT, .result = type_of(&worker->types, die) };
+	struct scope scope = { .instance = (uint32_t)index, .parent = NO_PARENT };
 	struct found_variable found;
 	struct die child;
 
@@ -36,10 +36,10 @@ static void add_prototypes(struct worker *worker, const u64_vec *refs, const cha
 		    !dwarf_spend(&worker->dwarf, strlen(name) / 8))
 			continue;
 		if (scopes->count == UNIT_PROTOTYPE_NAMES)
-			vec_push(scopes, { .parent = NO_PARENT });
+			vec_push(scopes, { .instance = UNIT_PROTOTYPE_NAMES, .parent = NO_PARENT });
 		vec_push_in(&worker->scratch, &scopes->items[UNIT_PROTOTYPE_NAMES].variables,
-		            { .name = name });
-		vec_push(scopes, read_prototype(worker, &die));
+		            { .name = name, .type = type_of(&worker->types, &die) });
+		vec_push(scopes, read_prototype(worker, &die, scopes->count));
 		/* Every unit that has the name is listed, so each gets a hash of its own. */
 		vec_push_in(&worker->results, &worker->facts->externals,
 		            { hash_bytes(name, strlen(name), unit_id + 1), global_name_key(name),
