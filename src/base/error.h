@@ -43,3 +43,18 @@ DEFINE_CLEANUP(struct error *, error_free)
 		if (unlikely(failed_))          \
 			return failed_;         \
 	} while (0)
+
+/* clang-tidy 14 ignores returns_nonnull, and would follow paths on which an error is a success. */
+#if defined(__clang_analyzer__) && !defined(DEFINES_ERRORS)
+#define ASSUME_ERROR(call) ((call) ?: (__builtin_unreachable(), (struct error *)NULL))
+#define ASSUME_SAME(function, given, ...)            \
+	({                                           \
+		struct error *given_ = (given);      \
+		(void)function(given_, __VA_ARGS__); \
+		given_;                              \
+	})
+#define error_of_kind(...) ASSUME_ERROR(error_of_kind(__VA_ARGS__))
+#define error_errno(context) ASSUME_ERROR(error_errno(context))
+#define error_wrap(...) ASSUME_SAME(error_wrap, __VA_ARGS__)
+#define error_hint(...) ASSUME_SAME(error_hint, __VA_ARGS__)
+#endif
