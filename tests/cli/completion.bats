@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # bats file_tags=native
-# shellcheck disable=SC2016 # The $(...) is a hostile name, not for this shell to run.
 load ../lib
 
 setup_file() {
