@@ -37,7 +37,7 @@ struct search {
 	const char *pattern;
 	const char *start;  /* what every match starts with */
 	const char *suffix; /* files only */
-	bool with_shadowed;
+	bool in_all_builds;
 	symbol_hit_vec symbols;
 	function_hit_vec functions;
 	file_hit_vec files;
@@ -78,52 +78,59 @@ static struct image *image_for_entry(struct target *target, const struct entry *
 	                                                                               : NULL;
 }
 
-static void note_if_ambiguous(struct target *target, const struct entry *module)
+/* What the rows of one cached image are to a target. */
+struct row_owner {
+	struct image *image; /* NULL if they are never wanted */
+	bool has_lost;       /* it may be loaded, but its name does not lead to it */
+	bool is_noted;
+};
+
+static bool may_be_loaded(struct target *target, const struct entry *module)
 {
-	struct error *error =
-		module_choice_error(target, target_module_choice(target, module->identity.name));
+	return module->identity.kind == IMAGE_MODULE &&
+	       module_standing(&target->build, module, target_arena(target)) >= STANDING_UNSETTLED;
+}
+
+static void find_owner(struct target *target, uint32_t id, struct row_owner *owner)
+{
+	struct cache *cache = target->snapshot->cache;
+	const struct entry *entry = target->build.kernel;
+
+	if (!entry || entry->cache != cache || entry->id != id)
+		entry = entry_by_id(cache, target_arena(target), id);
+	if (!entry)
+		return;
+	owner->image = image_for_entry(target, entry);
+	if (!owner->image && may_be_loaded(target, entry))
+		*owner = (struct row_owner){ target_image(target, entry), .has_lost = true };
+	/* Its copy in memory is searched instead. */
+	if (owner->image && image_cache(owner->image) != cache)
+		owner->image = NULL;
+}
+
+static void note_if_ambiguous(struct target *target, const char *module)
+{
+	struct error *error = module_choice_error(target, target_module_choice(target, module));
 
 	snapshot_note(target->snapshot, error_wrap(error, "left out"));
 }
 
 /* The image that a row of the cache's shelves speaks for; NULL if it is to be passed over. */
-static struct image *row_owner(struct target *target, uint32_t id)
+static struct image *image_of_row(const struct search *search, uint32_t id)
 {
-	static struct image nobody;
-	struct cache *cache = target->snapshot->cache;
-	struct image *owner = map_get(&target->owners, id).pointer;
+	struct target *target = search->target;
+	struct row_owner *owner = map_get(&target->owners, id).pointer;
 
-	if (owner)
-		return owner == &nobody ? NULL : owner;
-	if (target->kernel && image_cache(target->kernel) == cache &&
-	    target->kernel->state->entry->id == id)
-		return target->kernel;
-
-	const struct entry *entry = entry_by_id(cache, target_arena(target), id);
-	owner = entry ? image_for_entry(target, entry) : NULL;
-	if (entry && !owner && entry->identity.kind == IMAGE_MODULE)
-		note_if_ambiguous(target, entry);
-	if (owner && image_cache(owner) != cache)
-		owner = NULL;
-	map_slot(&target->owners, id)->pointer = owner ? owner : &nobody;
-	return owner;
-}
-
-/* The image of a row that has no owner, if it is another build of one of the target's modules. */
-static struct image *shadowed_owner(struct target *target, uint32_t id)
-{
-	const struct entry *entry = entry_by_id(target->snapshot->cache, target_arena(target), id);
-
-	if (!entry || entry->identity.kind != IMAGE_MODULE)
-		return NULL;
-
-	const struct module_choice *choice = target_module_choice(target, entry->identity.name);
-	vec_for_each(member, &choice->members) {
-		struct image *image = target_image(target, *member);
-		if (image != choice->winner &&
-		    text_equal(image->identity.build_id, entry->identity.build_id))
-			return image;
+	if (!owner) {
+		owner = arena_new(target_arena(target), struct row_owner);
+		map_slot(&target->owners, id)->pointer = owner;
+		find_owner(target, id, owner);
 	}
+	if (!owner->image || !owner->has_lost || search->in_all_builds)
+		return owner->image;
+	if (!owner->is_noted)
+		note_if_ambiguous(target, owner->image->identity.name);
+	owner->is_noted = true;
 	return NULL;
 }
 
@@ -155,9 +162,7 @@ static void search_shelf(struct search *search, struct cache *cache, uint32_t sh
 		if (search->match == MATCH_GLOB && !glob_matches(search->pattern, name))
 			continue;
 
-		struct image *image = only ? only : row_owner(search->target, id);
-		if (!image && search->with_shadowed)
-			image = shadowed_owner(search->target, id);
+		struct image *image = only ? only : image_of_row(search, id);
 		if (image)
 			add_hit(search, image, rows);
 	}
@@ -240,7 +245,7 @@ symbol_hit_vec target_symbols(struct target *target, struct image *only, enum ma
 
 symbol_hit_vec target_symbols_of_all_builds(struct target *target, const char *name)
 {
-	struct search search = { target, SYMBOLS, MATCH_EXACT, name, .with_shadowed = true };
+	struct search search = { target, SYMBOLS, MATCH_EXACT, name, .in_all_builds = true };
 
 	run_search(&search, NULL);
 	vec_sort(&search.symbols, compare_symbol_hits);

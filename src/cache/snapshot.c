@@ -56,10 +56,6 @@ void snapshot_close(struct snapshot *snapshot)
 		error_free(snapshot->notes.items[i]);
 	vec_for_each(target, &snapshot->targets)
 		target_free(*target);
-	vec_for_each(state, &snapshot->all_states)
-		for (size_t i = 0; i < MEMO_COUNT; i++)
-			map_free(&(*state)->memos[i]);
-	text_map_free(&snapshot->states);
 	text_map_free(&snapshot->noted);
 	arena_free(&snapshot->arena);
 	free(snapshot);

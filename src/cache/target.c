@@ -24,48 +24,37 @@ struct arena *target_arena(struct target *target)
 	return &target->snapshot->arena;
 }
 
-static struct image_state *shared_state(struct snapshot *snapshot, const struct entry *entry)
+static struct image *new_image(struct target *target, const struct entry *entry)
 {
-	const char *build_id = entry->identity.build_id;
-	union map_value *slot = text_map_slot(&snapshot->states, build_id);
+	struct arena *arena = target_arena(target);
+	struct image *image = arena_new(arena, struct image);
 
-	if (!slot->pointer) {
-		struct image_state *state = arena_new(&snapshot->arena, struct image_state);
-		if (snapshot->scratch)
-			state->entry =
-				entry_by_build_id(snapshot->scratch, &snapshot->arena, build_id);
-		if (!state->entry)
-			state->entry = entry;
-		vec_push_in(&snapshot->arena, &snapshot->all_states, state);
-		slot->pointer = state;
-	}
-	return slot->pointer;
-}
-
-static struct image *new_image(struct target *target, struct image_state *state)
-{
-	struct image *image = arena_new(target_arena(target), struct image);
-
-	image->identity = state->entry->identity;
-	image->arch = arch_by_name(image->identity.arch);
+	image->identity = entry->identity;
+	image->arch = arch_by_name(entry->identity.arch);
 	image->target = target;
-	image->state = state;
+	image->state = arena_new(arena, struct image_state);
+	image->state->entry = entry;
+	vec_push_in(arena, &target->all_images, image);
 	return image;
 }
 
 struct image *target_image(struct target *target, const struct entry *entry)
 {
-	union map_value *slot = text_map_slot(&target->images, entry->identity.build_id);
+	const char *build_id = entry->identity.build_id;
+	struct cache *scratch = target->snapshot->scratch;
+	union map_value *slot = text_map_slot(&target->images, build_id);
 
-	if (!slot->pointer)
-		slot->pointer = new_image(target, shared_state(target->snapshot, entry));
+	if (!slot->pointer) {
+		const struct entry *indexed =
+			scratch ? entry_by_build_id(scratch, target_arena(target), build_id) : NULL;
+		slot->pointer = new_image(target, indexed ? indexed : entry);
+	}
 	return slot->pointer;
 }
 
 struct image *target_absent_module(struct target *target, const char *name)
 {
 	struct entry *entry = arena_new(target_arena(target), struct entry);
-	struct image_state *state = arena_new(target_arena(target), struct image_state);
 
 	entry->cache = target->snapshot->cache;
 	entry->identity = (struct identity){ .build_id = "",
@@ -73,9 +62,7 @@ struct image *target_absent_module(struct target *target, const char *name)
 		                             .arch = target->build.arch,
 		                             .release = target->build.release,
 		                             .name = name };
-	state->entry = entry;
-	vec_push_in(target_arena(target), &target->snapshot->all_states, state);
-	return new_image(target, state);
+	return new_image(target, entry);
 }
 
 /* Shelf 0 may hold images of any release, and a kernel of no release may own those of any. */
@@ -105,6 +92,9 @@ struct target *target_new(struct snapshot *snapshot, const struct build *build)
 
 void target_free(struct target *target)
 {
+	vec_for_each(image, &target->all_images)
+		for (size_t i = 0; i < MEMO_COUNT; i++)
+			map_free(&(*image)->state->memos[i]);
 	text_map_free(&target->images);
 	text_map_free(&target->choices);
 	map_free(&target->owners);
@@ -207,16 +197,16 @@ struct error *module_choice_error(struct target *target, const struct module_cho
 		choice->tied);
 }
 
-/* Of every cached module that may be this build's, sorted, once each. */
-static text_vec module_names(struct target *target)
+/* Sorted: the names that at least `builds` of the cached modules that may be this build's have. */
+static text_vec module_names(struct target *target, unsigned builds)
 {
 	struct arena *arena = target_arena(target);
 	struct cache *cache = target->snapshot->cache;
 	text_vec names = { 0 };
 	sqlite3_stmt *rows = db_query(cache,
-	                              "SELECT DISTINCT name FROM image "
-	                              "WHERE coalesce(release = ?, 1) ORDER BY name",
-	                              sql_text(target->build.release));
+	                              "SELECT name FROM image WHERE coalesce(release = ?, 1) "
+	                              "GROUP BY name HAVING count(*) >= ?",
+	                              sql_text(target->build.release), sql_int(builds));
 
 	while (db_step(cache, rows))
 		vec_push_in(arena, &names, arena_strdup(arena, column_text(rows, 0)));
@@ -230,7 +220,7 @@ image_vec target_modules(struct target *target)
 	if (target->has_modules)
 		return target->modules;
 
-	text_vec names = module_names(target);
+	text_vec names = module_names(target, 1);
 	vec_for_each(name, &names) {
 		struct image *winner = target_module_choice(target, *name)->winner;
 		if (winner && !target_pinned_module(target, *name))
@@ -245,7 +235,8 @@ image_vec target_modules(struct target *target)
 
 image_vec target_shadowed_modules(struct target *target)
 {
-	text_vec names = module_names(target);
+	/* A file that is not cached can shadow a module's only cached build. */
+	text_vec names = module_names(target, target->snapshot->scratch ? 1 : 2);
 	image_vec shadowed = { 0 };
 
 	vec_for_each(name, &names) {

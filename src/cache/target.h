@@ -86,7 +86,8 @@ typedef VEC(struct symbol_hit) symbol_hit_vec;
 
 symbol_hit_vec target_symbols(struct target *target, struct image *only, enum match match,
                               const char *name);
-/* One whole name, in the shadowed builds of the modules too. */
+
+/* An exact name, also in the module builds that a host may load though they do not win here. */
 symbol_hit_vec target_symbols_of_all_builds(struct target *target, const char *name);
 
 struct function_hit {

@@ -14,8 +14,6 @@ struct snapshot {
 	struct arena arena;
 	build_vec builds;
 	VEC(struct target *) targets; /* all that were made, for freeing */
-	struct text_map states;       /* by build-id */
-	VEC(struct image_state *) all_states;
 	struct text_map noted;
 	VEC(struct error *) notes;
 	size_t notes_taken;
@@ -33,7 +31,6 @@ struct chunk_spans {
 	struct chunk_span recent;
 };
 
-/* What has been read of one build-id. Every target that has that image shares it. */
 struct image_state {
 	const struct entry *entry;
 	section_vec sections;
@@ -56,9 +53,10 @@ struct target {
 	u32_vec shelves;  /* where the cache has the names of this build */
 	image_vec pinned; /* modules that win their names whatever the cache says */
 	image_vec selection;
+	image_vec all_images;
 	struct text_map images;  /* by build-id */
 	struct text_map choices; /* by module name */
-	struct map owners;       /* by image id in the cache: its image here, if any */
+	struct map owners;       /* by image id in the cache: what its rows are here */
 	image_vec modules;
 	bool has_modules;
 };
