@@ -17,7 +17,8 @@ CREATE TABLE shelf (id INTEGER PRIMARY KEY, release TEXT, arch TEXT);
 --   shelf    never changes
 --   ranks    a byte for each part (symbols, DWARF, code, module info, features): how good the
 --            stored version is; 0 if there is none
---   digests  8 bytes for each part, little-endian: a checksum of its rows and chunks
+--   digests  checksums of 8 bytes, little-endian: of each part's rows and chunks, then of the
+--            columns above
 CREATE TABLE image (id INTEGER PRIMARY KEY, build_id TEXT UNIQUE, kind INT, name TEXT,
   release TEXT, arch TEXT, banner TEXT, shelf INT, ranks BLOB, digests BLOB, symbol_count INT,
   function_count INT, inline_count INT);

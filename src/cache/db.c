@@ -30,9 +30,19 @@ static struct error *unfinished_write_error(const struct cache *cache)
 		cache->path);
 }
 
+/* SQLite forgets the errno of a failed commit, but the file remembers it. */
+static int last_errno(sqlite3 *db)
+{
+	int number = sqlite3_system_errno(db);
+
+	if (!number && db)
+		sqlite3_file_control(db, "main", SQLITE_FCNTL_LAST_ERRNO, &number);
+	return number;
+}
+
 static struct error *explain_failure(const struct cache *cache, int code)
 {
-	int system_error = sqlite3_system_errno(cache->db);
+	int system_error = last_errno(cache->db);
 
 	if (code == SQLITE_READONLY_ROLLBACK || code == SQLITE_IOERR_DELETE)
 		return unfinished_write_error(cache);

@@ -75,3 +75,14 @@ uint64_t part_digest(const struct image_facts *facts, enum part part)
 		sum += debug_digest(facts);
 	return sum;
 }
+
+uint64_t identity_digest(const struct identity *identity)
+{
+	const char *texts[] = { identity->build_id, identity->name, identity->release,
+		                identity->arch, identity->banner };
+	uint64_t digest = hash_bytes(identity->ranks, PART_COUNT, identity->kind);
+
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+		digest = text_digest(texts[i] ? texts[i] : "", digest);
+	return digest;
+}

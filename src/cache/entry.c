@@ -62,6 +62,7 @@ static struct entry *read_entry(struct cache *cache, struct arena *arena, sqlite
 		identity->ranks[part] = read_u8(&ranks);
 		entry->digests[part] = read_u64(&digests);
 	}
+	entry->identity_digest = read_u64(&digests);
 	if (ranks.failed || digests.failed || column_u64(row, 0) - 1 >= MAX_IMAGE_ID ||
 	    !is_hex(identity->build_id) || !arch_by_name(identity->arch)) {
 		db_damaged(cache, "the entry of %s %s", identity->name, identity->build_id);

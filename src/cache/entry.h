@@ -9,6 +9,7 @@ struct entry {
 	uint32_t shelf;
 	struct identity identity;
 	uint64_t digests[PART_COUNT];
+	uint64_t identity_digest;
 	uint64_t symbol_count;
 	uint64_t function_count;
 	uint64_t inline_count;

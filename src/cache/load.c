@@ -123,6 +123,8 @@ const char *damaged_part(const struct entry *entry, const struct image_facts *fa
 		[PART_FEATURES] = "the features",
 	};
 
+	if (identity_digest(&entry->identity) != entry->identity_digest)
+		return "the identity";
 	for (enum part part = 0; part < PART_COUNT; part++)
 		if (entry->identity.ranks[part] && part_digest(facts, part) != entry->digests[part])
 			return names[part];

@@ -178,6 +178,7 @@ static void update_entry(const struct entry *entry)
 
 	for (enum part part = 0; part < PART_COUNT; part++)
 		buffer_put_u64(&digests, entry->digests[part]);
+	buffer_put_u64(&digests, identity_digest(identity));
 	db_run(entry->cache,
 	       "UPDATE image SET name = ?, release = ?, banner = ?, ranks = ?, digests = ?, "
 	       "symbol_count = ?, function_count = ?, inline_count = ? WHERE id = ?",

@@ -1,0 +1,306 @@
+/* Storing: failed and interrupted writes, a concurrent rm, and the forms that rows take. */
+#include <errno.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#include "base/memory.h"
+#include "cache/db.h"
+#include "cache/inventory.h"
+#include "cache/nibbles.h"
+#include "cache/page_order.h"
+#include "cache/verify.h"
+
+enum {
+	DIED = 9
+};
+
+static char path[] = "/tmp/dbgidx-cache-test-XXXXXX";
+static struct arena arena;
+
+static void assert_ok(struct error *error)
+{
+	if (error)
+		fail_msg("%s", error->message);
+}
+
+static struct cache *open_cache(enum cache_mode mode)
+{
+	struct cache *cache;
+
+	assert_ok(cache_open(path, mode, &cache));
+	return cache;
+}
+
+static int empty_cache(void **state)
+{
+	(void)state;
+	return truncate(path, 0);
+}
+
+static struct image_facts *kernel_facts(const char *build_id, uint32_t symbols)
+{
+	struct image_facts *facts = arena_new(&arena, struct image_facts);
+
+	facts->identity = (struct identity){ .build_id = build_id,
+		                             .arch = "x86_64",
+		                             .release = build_id,
+		                             .name = "vmlinux",
+		                             .ranks[PART_SYMBOLS] = 1 };
+	for (uint32_t i = 0; i < symbols; i++)
+		vec_push_in(&arena, &facts->symbols,
+		            { .name = arena_printf(&arena, "symbol_%08u", i),
+		              .place = place_in(1, i) });
+	return facts;
+}
+
+static struct error *store(struct cache *cache, const struct image_facts *facts)
+{
+	return cache_store(cache, &(struct addition){ .path = "/vmlinux", .facts = facts }, 1);
+}
+
+static struct error *remove_all(struct cache *cache)
+{
+	CLEANUP(inventory_free) struct inventory inventory = { 0 };
+
+	TRY(inventory_take(&inventory, cache, true));
+	vec_for_each(item, &inventory.items)
+		item->chosen = true;
+	inventory_remove_chosen(&inventory);
+	return inventory_finish(&inventory);
+}
+
+static size_t sound_kernels(void)
+{
+	CLEANUP(cache_close_p) struct cache *cache = open_cache(CACHE_READ);
+	struct verification result = { 0 };
+
+	cache_verify(cache, &result);
+	if (result.problems.count)
+		fail_msg("%s", result.problems.items[0]);
+	arena_free(&result.arena);
+	return result.kernels;
+}
+
+static struct {
+	int writes_left;
+	bool dies;
+} disk;
+
+static ssize_t faulty_write(int file, const void *data, size_t size, off_t offset)
+{
+	if (disk.writes_left-- > 0)
+		return pwrite(file, data, size, offset);
+	if (disk.dies)
+		_exit(DIED);
+	errno = ENOSPC;
+	return -1;
+}
+
+static struct error *add_job(struct cache *cache)
+{
+	return store(cache, kernel_facts("bb", 500));
+}
+
+static _Noreturn void run_on_faulty_disk(struct error *(*job)(struct cache *))
+{
+	sqlite3_vfs *vfs = sqlite3_vfs_find(NULL);
+	struct cache *cache;
+
+	vfs->xSetSystemCall(vfs, "pwrite64", (sqlite3_syscall_ptr)faulty_write);
+	vfs->xSetSystemCall(vfs, "pwrite", (sqlite3_syscall_ptr)faulty_write);
+
+	struct error *error = cache_open(path, CACHE_WRITE, &cache);
+	if (!error)
+		error = job(cache);
+	if (error && (error->kind != ERROR_CACHE || !strstr(error->message, strerror(ENOSPC))))
+		abort();
+	_exit(error != NULL);
+}
+
+/* Allows one more write each time until the job succeeds; until then, nothing may change. */
+static void break_every_write(struct error *(*job)(struct cache *), size_t before, size_t after)
+{
+	for (int allowed = 0;; allowed++) {
+		int status;
+		pid_t child = fork();
+
+		disk.writes_left = allowed;
+		if (child == 0)
+			run_on_faulty_disk(job);
+		assert_int_equal(waitpid(child, &status, 0), child);
+		assert_true(WIFEXITED(status));
+		assert_int_equal(sound_kernels(), WEXITSTATUS(status) ? before : after);
+		if (WEXITSTATUS(status) == 0) {
+			assert_true(allowed > 0);
+			return;
+		}
+	}
+}
+
+static void a_full_disk_at_any_write_loses_nothing(void **state)
+{
+	(void)state;
+	disk.dies = false;
+	break_every_write(add_job, 0, 1);
+	break_every_write(remove_all, 1, 0);
+}
+
+static void death_at_any_write_loses_nothing(void **state)
+{
+	(void)state;
+	disk.dies = true;
+	break_every_write(add_job, 0, 1);
+	break_every_write(remove_all, 1, 0);
+}
+
+static void half_an_entry_is_not_stored_after_a_concurrent_rm(void **state)
+{
+	CLEANUP(cache_close_p) struct cache *adder = open_cache(CACHE_WRITE);
+	CLEANUP(cache_close_p) struct cache *remover = open_cache(CACHE_WRITE);
+	struct image_facts *rest = kernel_facts("aa", 0);
+	struct addition addition = { .path = "/debug", .facts = rest, .completes = true };
+	uint8_t ranks[PART_COUNT];
+
+	(void)state;
+	assert_ok(store(adder, kernel_facts("aa", 1)));
+	assert_ok(cache_ranks(adder, "aa", ranks));
+	assert_int_equal(ranks[PART_SYMBOLS], 1);
+	rest->identity.ranks[PART_SYMBOLS] = 0;
+	rest->identity.ranks[PART_DEBUG] = 1;
+	assert_ok(remove_all(remover));
+	assert_ok(cache_store(adder, &addition, 1));
+	assert_int_equal(addition.outcome, ADDITION_VANISHED);
+	assert_int_equal(sound_kernels(), 0);
+}
+
+static void types_are_stored_again_after_a_concurrent_rm(void **state)
+{
+	CLEANUP(cache_close_p) struct cache *adder = open_cache(CACHE_WRITE);
+	CLEANUP(cache_close_p) struct cache *remover = open_cache(CACHE_WRITE);
+	struct image_facts *facts = kernel_facts("aa", 1);
+
+	(void)state;
+	facts->identity.ranks[PART_DEBUG] = 1;
+	vec_push_in(&arena, &facts->types, { .id = 42 });
+	assert_ok(store(adder, facts));
+	assert_ok(remove_all(remover));
+	assert_int_equal(db_integer(remover, "SELECT count(*) FROM type"), 0);
+	assert_ok(store(adder, facts));
+	assert_int_equal(db_integer(remover, "SELECT id FROM type"), 42);
+}
+
+static void a_part_is_replaced_only_by_a_better_one(void **state)
+{
+	CLEANUP(cache_close_p) struct cache *cache = open_cache(CACHE_WRITE);
+	struct image_facts *better = kernel_facts("aa", 2);
+
+	(void)state;
+	better->identity.ranks[PART_SYMBOLS] = 2;
+	assert_ok(store(cache, kernel_facts("aa", 5)));
+	assert_ok(store(cache, better));
+	assert_ok(store(cache, kernel_facts("aa", 7)));
+	assert_int_equal(db_integer(cache, "SELECT count(*) FROM symbol"), 2);
+	assert_int_equal(sound_kernels(), 1);
+}
+
+static uint32_t next_random(uint32_t limit)
+{
+	static uint64_t seed = 1;
+
+	seed = seed * 6364136223846793005 + 1442695040888963407;
+	return (uint32_t)(seed >> 33) % limit;
+}
+
+static void put_numbers(struct buffer *out, uint32_t count)
+{
+	static const int64_t numbers[] = { 0, 0, 0, -1, 7, 10, 100, -4096, 1LL << 32 };
+
+	for (uint32_t i = 0; i < count; i++) {
+		buffer_append_text(out, i ? "," : "");
+		buffer_put_decimal(out, numbers[next_random(ARRAY_SIZE(numbers))]);
+	}
+}
+
+static const char *random_body(struct buffer *out)
+{
+	out->size = 0;
+	for (uint32_t i = 0, count = 1 + next_random(4); i < count; i++) {
+		buffer_append_text(out, i ? ",[" : "[[");
+		put_numbers(out, 6);
+		buffer_append_text(out, ",[");
+		put_numbers(out, 2 * next_random(3));
+		buffer_append_text(out, "]]");
+	}
+	buffer_put_u8(out, ']');
+	return buffer_text(out);
+}
+
+static void nibbles_read_back_the_same_in_c_and_in_sql(void **state)
+{
+	CLEANUP(cache_close_p) struct cache *cache = open_cache(CACHE_MEMORY);
+	CLEANUP(buffer_free) struct buffer json = { 0 };
+	CLEANUP(buffer_free) struct buffer nibbles = { 0 };
+	CLEANUP(buffer_free) struct buffer text = { 0 };
+
+	(void)state;
+	sqlite3_db_config(cache->db, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
+	for (int i = 0; i < 2000; i++) {
+		const char *body = random_body(&json);
+		nibbles.size = 0;
+		assert_true(nibbles_from_json(body, &nibbles));
+		assert_string_equal(nibbles_to_json(buffer_bytes(&nibbles), &text), body);
+		db_run(cache, "REPLACE INTO body VALUES (1, 0, 0, ?)",
+		       sql_blob(buffer_bytes(&nibbles)));
+		assert_true(db_integer(cache, "SELECT instances = ? FROM internal_bodies",
+		                       sql_text(body)));
+	}
+	assert_false(nibbles_from_json("[[1,\"text\",[]]]", &nibbles));
+}
+
+static void ordered_rows_fill_their_pages(void **state)
+{
+	CLEANUP(cache_close_p) struct cache *cache = open_cache(CACHE_MEMORY);
+	AUTO_VEC u32_vec sizes = { 0 };
+	int64_t page_size = db_integer(cache, "PRAGMA page_size"), total = 0;
+	int64_t empty = db_integer(cache, "PRAGMA page_count");
+
+	(void)state;
+	for (int i = 0; i < 2000; i++)
+		total += *vec_push(&sizes, 100 + next_random(i % 4 ? 2000 : 10000));
+
+	AUTO_VEC u32_vec order = page_filling_order(sizes, (uint32_t)page_size);
+	vec_for_each(index, &order)
+		db_run(cache, "INSERT INTO type (packed) VALUES (zeroblob(?))",
+		       sql_int(sizes.items[*index] - 4));
+	assert_true((db_integer(cache, "PRAGMA page_count") - empty) * page_size <
+	            total * 105 / 100);
+	vec_sort(&order, compare_u32);
+	for (size_t i = 0; i < sizes.count; i++)
+		assert_int_equal(order.items[i], i);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup(a_full_disk_at_any_write_loses_nothing, empty_cache),
+		cmocka_unit_test_setup(death_at_any_write_loses_nothing, empty_cache),
+		cmocka_unit_test_setup(half_an_entry_is_not_stored_after_a_concurrent_rm,
+		                       empty_cache),
+		cmocka_unit_test_setup(types_are_stored_again_after_a_concurrent_rm, empty_cache),
+		cmocka_unit_test_setup(a_part_is_replaced_only_by_a_better_one, empty_cache),
+		cmocka_unit_test(nibbles_read_back_the_same_in_c_and_in_sql),
+		cmocka_unit_test(ordered_rows_fill_their_pages),
+	};
+
+	close(mkstemp(path));
+	int failed = cmocka_run_group_tests(tests, NULL, NULL);
+	unlink(path);
+	arena_free(&arena);
+	return failed;
+}
