@@ -1,4 +1,5 @@
 /* Finds the command, and runs it. */
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -44,6 +45,8 @@ int main(int argc, char **argv)
 	static char program[32];
 
 	out_of_memory_handler = exit_without_memory;
+	/* Past `ulimit -f`, a write then fails as on a full disk. */
+	signal(SIGXFSZ, SIG_IGN);
 	atexit(flush_output);
 	if (argc < 2)
 		usage_error("no command given");

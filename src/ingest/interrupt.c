@@ -36,8 +36,6 @@ void interrupts_manage(void)
 		if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
 			sigaction(numbers[i], &action, NULL);
 	}
-	/* Past `ulimit -f`, a write should fail as it does on a full disk. */
-	signal(SIGXFSZ, SIG_IGN);
 }
 
 void interrupts_hold(void)

@@ -12,9 +12,9 @@
 #include "base/memory.h"
 #include "cache/db.h"
 #include "cache/inventory.h"
-#include "cache/nibbles.h"
 #include "cache/page_order.h"
 #include "cache/verify.h"
+#include "facts/body_pack.h"
 
 enum {
 	DIED = 9
@@ -217,50 +217,62 @@ static uint32_t next_random(uint32_t limit)
 	return (uint32_t)(seed >> 33) % limit;
 }
 
-static void put_numbers(struct buffer *out, uint32_t count)
+static int64_t random_distance(void)
 {
-	static const int64_t numbers[] = { 0, 0, 0, -1, 7, 10, 100, -4096, 1LL << 32 };
+	static const int64_t distances[] = { 0, 0, 0, -1, 7, 10, 100, -4096, 1LL << 32 };
 
-	for (uint32_t i = 0; i < count; i++) {
-		buffer_append_text(out, i ? "," : "");
-		buffer_put_decimal(out, numbers[next_random(ARRAY_SIZE(numbers))]);
-	}
+	return distances[next_random(ARRAY_SIZE(distances))];
 }
 
-static const char *random_body(struct buffer *out)
+/* Appends the JSON that schema/tables.sql describes for it. */
+static void add_random_instance(struct body *body, struct buffer *json)
 {
-	out->size = 0;
-	for (uint32_t i = 0, count = 1 + next_random(4); i < count; i++) {
-		buffer_append_text(out, i ? ",[" : "[[");
-		put_numbers(out, 6);
-		buffer_append_text(out, ",[");
-		put_numbers(out, 2 * next_random(3));
-		buffer_append_text(out, "]]");
+	int index = (int)body->instances.count;
+	int64_t entry = index ? random_distance() : 0;
+	struct range *ranges = arena_array(&arena, struct range, 2);
+	struct instance instance = { .function = next_random(200),
+		                     .parent = (uint32_t)(index - 1),
+		                     .entry = place_in(1, 8192) + (uint64_t)entry,
+		                     .ranges = ranges,
+		                     .range_count = next_random(3),
+		                     .call_file = next_random(3) - 1,
+		                     .call_line = next_random(20) };
+
+	buffer_printf(json, "%s[%u,%d,%lld,%d,%u,0,[", index ? "," : "[", instance.function,
+	              index - 1, (long long)entry, (int)instance.call_file, instance.call_line);
+	for (uint32_t i = 0; i < instance.range_count; i++) {
+		int64_t start = random_distance();
+		uint32_t size = next_random(12);
+		ranges[i].start = instance.entry + (uint64_t)start;
+		ranges[i].end = ranges[i].start + size;
+		buffer_printf(json, "%s%lld,%u", i ? "," : "", (long long)start, size);
 	}
-	buffer_put_u8(out, ']');
-	return buffer_text(out);
+	buffer_append_text(json, "]]");
+	vec_push_in(&arena, &body->instances, instance);
 }
 
-static void nibbles_read_back_the_same_in_c_and_in_sql(void **state)
+static void sql_spells_out_any_packed_body(void **state)
 {
 	CLEANUP(cache_close_p) struct cache *cache = open_cache(CACHE_MEMORY);
-	CLEANUP(buffer_free) struct buffer json = { 0 };
-	CLEANUP(buffer_free) struct buffer nibbles = { 0 };
-	CLEANUP(buffer_free) struct buffer text = { 0 };
 
 	(void)state;
 	sqlite3_db_config(cache->db, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
 	for (int i = 0; i < 2000; i++) {
-		const char *body = random_body(&json);
-		nibbles.size = 0;
-		assert_true(nibbles_from_json(body, &nibbles));
-		assert_string_equal(nibbles_to_json(buffer_bytes(&nibbles), &text), body);
+		CLEANUP(buffer_free) struct buffer json = { 0 };
+		CLEANUP(buffer_free) struct buffer packed = { 0 };
+		struct body body = { 0 };
+
+		for (int count = 1 + i % 4; count; count--)
+			add_random_instance(&body, &json);
+		buffer_put_u8(&json, ']');
+		body_pack(&body, &packed);
 		db_run(cache, "REPLACE INTO body VALUES (1, 0, 0, ?)",
-		       sql_blob(buffer_bytes(&nibbles)));
-		assert_true(db_integer(cache, "SELECT instances = ? FROM internal_bodies",
-		                       sql_text(body)));
+		       sql_blob(buffer_bytes(&packed)));
+
+		sqlite3_stmt *row = db_query(cache, "SELECT instances FROM internal_bodies");
+		assert_true(db_step(cache, row));
+		assert_string_equal(column_text(row, 0), buffer_text(&json));
 	}
-	assert_false(nibbles_from_json("[[1,\"text\",[]]]", &nibbles));
 }
 
 static void ordered_rows_fill_their_pages(void **state)
@@ -294,7 +306,7 @@ int main(void)
 		                       empty_cache),
 		cmocka_unit_test_setup(types_are_stored_again_after_a_concurrent_rm, empty_cache),
 		cmocka_unit_test_setup(a_part_is_replaced_only_by_a_better_one, empty_cache),
-		cmocka_unit_test(nibbles_read_back_the_same_in_c_and_in_sql),
+		cmocka_unit_test(sql_spells_out_any_packed_body),
 		cmocka_unit_test(ordered_rows_fill_their_pages),
 	};
 
