@@ -47,6 +47,7 @@ void add_spec_operand(struct spec_input *input, const char *text)
 
 void add_spec_file(struct spec_input *input, const char *path)
 {
+	const char *name = text_equal(path, "-") ? "standard input" : path;
 	input_line_vec lines = { 0 };
 	struct error *error = read_input_lines(path, &input->arena, &lines);
 
@@ -54,12 +55,12 @@ void add_spec_file(struct spec_input *input, const char *path)
 		report_input(input, error);
 		return;
 	}
+	if (!lines.count)
+		note("%s has no spec", name);
 	vec_reserve_in(&input->arena, &input->specs, lines.count);
 	vec_reserve_in(&input->arena, &input->origins, lines.count);
 	vec_for_each(line, &lines)
-		add_spec(input, line->text,
-		         (struct spec_origin){ text_equal(path, "-") ? "standard input" : path,
-		                               line->number });
+		add_spec(input, line->text, (struct spec_origin){ name, line->number });
 }
 
 void spec_input_free(struct spec_input *input)

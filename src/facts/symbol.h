@@ -35,3 +35,13 @@ struct symbol_group {
 	size_t count; /* 0: there is none */
 	place_t end;  /* the next group's place, or the section's end */
 };
+
+/* The largest st_size in a group. */
+static inline uint32_t group_size(struct symbol_group group)
+{
+	uint32_t size = 0;
+
+	for (size_t i = 0; i < group.count; i++)
+		size = MAX(size, group.symbols[i].size);
+	return size;
+}

@@ -37,7 +37,7 @@ static void move_site(struct site *site, place_t place)
 	site->view = 0;
 	site->is_entry = false;
 	site->syscall = NULL;
-	site->body = image_body_at(site->image, place);
+	site->body = image_body_at(site->image, place) ?: site->body;
 	if (site->body)
 		site->function = instance_name(site->image, &site->body->instances.items[0]);
 	if (image_line_at(site->image, place, &row)) {
@@ -146,13 +146,10 @@ static uint64_t offset_limit(const struct site *site)
 	struct symbol_group group = image_symbols_at(site->image, site->place);
 	const struct symbol *named = symbol_called(site, site_name(site));
 	const struct section *section = section_of(image_sections(site->image), site->place);
-	uint32_t size = 0;
 
 	if (section && named && !named->size && !site->is_entry)
 		return section->size - MIN(section->size, place_offset(site->place));
-	for (size_t i = 0; i < group.count; i++)
-		size = MAX(size, group.symbols[i].size);
-	return size ?: group.end - site->place;
+	return group_size(group) ?: group.end - site->place;
 }
 
 /* An offset is into one piece of code, so a symbol of that very name rules out the clones. */

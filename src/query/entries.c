@@ -127,9 +127,8 @@ static bool is_overridden(struct image *image, const struct body *body)
 	const struct instance *root = &body->instances.items[0];
 	struct symbol_group group = image_symbols_at(image, root->entry);
 
-	for (size_t i = 0; i < group.count; i++)
-		if (group.symbols[i].place == root->entry && group.symbols[i].size)
-			return false;
+	if (group.count && root->entry - group.symbols[0].place < group_size(group))
+		return false;
 
 	symbol_hit_vec hits =
 		target_symbols(image->target, image, MATCH_EXACT, instance_name(image, root));
@@ -169,7 +168,7 @@ static void add_instances(struct search *search, const struct named_function *na
 		if (copy->function != named->function->row.id || copy->entry == NOWHERE ||
 		    (is_inlined_piece(site.body, i) && !search->query->with_pieces))
 			continue;
-		site.place = copy->entry;
+		site.place = i ? copy->entry : body_start(site.image, site.body);
 		site.view = copy->entry_view;
 		site.instance = i;
 		site.syscall = i == 0 ? named->syscall : NULL;

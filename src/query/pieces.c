@@ -64,31 +64,31 @@ static enum head_kind head_before(struct image *image, place_t call, const char 
 }
 
 /* Identical pieces of several functions are folded into one, which then has all their names. */
-static bool has_foreign_head(struct image *image, place_t piece, place_t call)
+static bool is_shared(struct image *image, place_t piece, const char *function)
 {
 	struct symbol_group group = image_symbols_at(image, piece);
 
-	for (size_t i = 0; i < group.count; i++) {
-		const char *owner = source_name(group.symbols[i].name, target_arena(image->target));
-		if (head_before(image, call, owner) != NO_HEAD)
+	for (size_t i = 0; i < group.count; i++)
+		if (symbol_role(group.symbols[i].name) == ROLE_PIECE &&
+		    !symbol_belongs_to(&group.symbols[i], function))
 			return true;
-	}
 	return false;
 }
 
 struct piece_calls piece_calls(struct image *image, place_t piece, const struct heads *heads)
 {
 	u64_vec callers = kernel_piece_callers(image, piece);
+	bool has_heads = heads->out_of_line || (heads->inlined && !heads->without_inlined);
 	struct piece_calls calls = { .is_entry = true };
 
-	/* Without the code, any probed head may lead to it. */
-	if (!callers.count)
-		calls.is_entry = !heads->out_of_line && (heads->without_inlined || !heads->inlined);
+	/* Without the code, any head may lead to it; a shared one's callers may be anyone's. */
+	if (!callers.count || is_shared(image, piece, heads->function))
+		return (struct piece_calls){ .is_entry = !has_heads };
 	vec_for_each(call, &callers) {
 		enum head_kind head = head_before(image, *call, heads->function);
-		if (head == NO_HEAD && !has_foreign_head(image, piece, *call))
+		if (head == NO_HEAD)
 			vec_push(&calls.headless, *call);
-		else if (head != INLINED_HEAD || !heads->without_inlined)
+		else if (head == OUT_OF_LINE_HEAD || !heads->without_inlined)
 			calls.is_entry = false;
 	}
 	if (calls.is_entry)

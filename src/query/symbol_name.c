@@ -52,12 +52,10 @@ static bool is_inside_sized_symbol(struct image *image, place_t place)
 {
 	while (place_offset(place) > 0) {
 		struct symbol_group group = image_symbols_at(image, place - 1);
-		uint32_t size = 0;
+		uint32_t size = group_size(group);
 
 		if (!group.count)
 			break;
-		for (size_t i = 0; i < group.count; i++)
-			size = MAX(size, group.symbols[i].size);
 		if (size)
 			return group.symbols[0].place + size > place;
 		place = group.symbols[0].place;

@@ -78,6 +78,10 @@ events() { cut -d' ' -f1 | cut -d/ -f2 | xargs; }
 		'ok missing missing ok'
 }
 
+@test "an empty spec file is pointed out" {
+	assert_equal "$(probe -f - 2>&1 <<<'# nothing')" 'dbgidx: standard input has no spec'
+}
+
 @test "specs keep the order of the command line" {
 	assert_equal "$(probe second_caller -f - seldom <<<first_caller | events)" \
 		'second_caller first_caller seldom'

@@ -67,6 +67,14 @@ p:probe/sys_getpid __x64_sys_getpid+0"
 	done
 }
 
+@test "on arm64, a function starts at its symbol though DWARF starts it after its nops" {
+	fixture_kernel vmlinux-arm64 --arch arm64 -fpatchable-function-entry=4,2 sites/split.c
+	run dbgidx probe -k vmlinux-arm64 --force lookup 'open_file%return'
+	assert_equal "$(grep probe/ <<<"$output" | symbols)" 'lookup open_file open_file stat_file'
+	assert_line 'p:probe/lookup lookup+0'
+	assert_line 'r:probe/open_file__return open_file+0'
+}
+
 @test "a clone is found by its source name, or alone by its full name" {
 	clone=$(clone_of vmlinux cloned)
 	assert_equal "$(probe cloned)" "p:probe/cloned $clone+0"
