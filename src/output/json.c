@@ -13,7 +13,10 @@ __attribute__((constructor)) static void set_up_jansson(void)
 
 json_t *json_text(const char *text)
 {
-	json_t *value = text ? json_string(text) : json_null();
+	if (!text)
+		return json_null();
+
+	json_t *value = json_string(text);
 	if (value)
 		return value;
 

@@ -130,6 +130,8 @@ void format_matrix(struct buffer *out, const kernel_plan_vec *kernels, bool colo
 {
 	struct matrix matrix = { 0 };
 
+	if (!kernels->items)
+		return;
 	fill(&matrix, kernels);
 	if (!releases_fit_as_titles(&matrix))
 		number_columns(out, &matrix);

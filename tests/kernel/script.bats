@@ -9,6 +9,7 @@ setup_file() {
 	cat >probes.txt <<-'END'
 		vfs_write count file->f_path.dentry->d_name.name:string
 		vfs_write%return $retval
+		?by_path=vfs_write path=$arg1:%pD
 		getname_flags
 		dm_mod:dev_create
 		?no_such_function
