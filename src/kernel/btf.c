@@ -8,24 +8,30 @@ enum {
 	MAX_ANONYMOUS_MEMBERS = 1024, /* searched in one look-up; only damage comes near */
 };
 
+/* pahole keeps a function whose name in the DWARF is a symbol's, with or without code. */
+static const struct scope *outermost_scope(const struct symbol_hit *hit)
+{
+	struct image *image = hit->image;
+	const struct body *body = image_body_at(image, hit->symbol.place);
+
+	if (body && text_equal(image_function(image, body->instances.items[0].function)->name,
+	                       hit->symbol.name)) {
+		scope_vec scopes = image_scopes(image, body);
+		return scopes.count ? scopes.items : NULL;
+	}
+
+	prototype_vec folded =
+		image_prototypes(image, hit->symbol.name, target_arena(image->target));
+	return folded.count ? folded.items[0].scope : NULL;
+}
+
 static bool describe_function(const struct symbol_hit *hit, struct btf_function *function)
 {
-	const struct body *body = image_body_at(hit->image, hit->symbol.place);
+	const struct scope *scope = outermost_scope(hit);
 
-	/* gcc describes no code for a function that it folded into a twin; BTF has it anyway. */
-	if (!body && hit->symbol.type == SYMBOL_FUNCTION)
-		function->presence = BTF_UNKNOWN;
-	if (!body ||
-	    !text_equal(image_function(hit->image, body->instances.items[0].function)->name,
-	                hit->symbol.name))
+	if (!scope)
 		return false;
-
-	scope_vec scopes = image_scopes(hit->image, body);
 	*function = (struct btf_function){ .presence = BTF_PRESENT, .image = hit->image };
-	if (!scopes.count)
-		return true;
-
-	const struct scope *scope = &scopes.items[0];
 	function->parameters = scope->variables.items;
 	function->is_variadic = scope->is_variadic;
 	function->result = scope->result;

@@ -1,14 +1,14 @@
 /* A 6.12 kernel with no symbols, in memory, for tests of syntax alone. */
 #pragma once
 
-#include "cache/catalog.h"
+#include "cache/snapshot.h"
 #include "kernel/features.h"
 
 /* It lives until the program ends. */
 static struct kernel *bare_kernel(void)
 {
 	static struct cache *cache;
-	static struct catalog *catalog;
+	static struct snapshot *snapshot;
 	static struct kernel *kernel;
 	struct image_facts facts = {
 		.identity = { .build_id = "0123456789abcdef",
@@ -24,8 +24,8 @@ static struct kernel *bare_kernel(void)
 		return kernel;
 	if (cache_open(NULL, CACHE_MEMORY, &cache) || cache_store(cache, &addition, 1))
 		abort();
-	catalog = catalog_open(cache, NULL);
-	if (catalog_select(catalog, &(struct request){ 0 }, &targets))
+	snapshot = snapshot_open(cache, NULL);
+	if (snapshot_select(snapshot, &(struct request){ 0 }, &targets))
 		abort();
 	kernel = kernel_of(targets.items[0]);
 	return kernel;
