@@ -18,8 +18,8 @@ ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE -DDBGIDX_VERSION='"$(VERSION)"' \
 ALL_CFLAGS = -std=gnu11 -pthread -ffunction-sections -fdata-sections $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS = -Wl,--gc-sections,--as-needed $(LDFLAGS)
 
-SHARED_LIBRARIES := -larchive -ldw -lelf -lsqlite3 -ljansson -lzstd -llzma -lz
-STATIC_LIBRARIES := $(SHARED_LIBRARIES) -lbz2 -llz4 -lnettle
+SHARED_LIBRARIES := -larchive -ldw -lelf -lsqlite3 -ljansson -lzstd -llzma -lz -lnettle
+STATIC_LIBRARIES := $(SHARED_LIBRARIES) -lbz2 -llz4
 ifeq ($(LINK),static)
 LINK_MODE := -no-pie
 LINK_OBJECTS := $(BUILD)/src/cli/link/lazy_libm.o
