@@ -2,6 +2,19 @@
 
 #include "cache/debug.h"
 #include "cache/symbols.h"
+#include "query/named.h"
+
+const struct body *body_holding(struct image *image, place_t place)
+{
+	const struct body *body = image_body_at(image, place);
+
+	if (body)
+		return body;
+
+	struct symbol_group group = image_symbols_at(image, place);
+	body = group.count ? body_starting_at(image, group.symbols->place) : NULL;
+	return body && place < body->instances.items[0].entry ? body : NULL;
+}
 
 static const char *path_of(struct image *image, uint32_t file)
 {
@@ -25,10 +38,12 @@ static uint32_t innermost_instance(const struct body *body, place_t place)
 
 struct site site_at(struct image *image, place_t place)
 {
-	struct site site = { .image = image, .place = place, .body = image_body_at(image, place) };
+	struct site site = { .image = image, .place = place, .body = body_holding(image, place) };
 	struct line_row row;
 
 	if (site.body) {
+		if (!instance_holds(site.body->instances.items, place))
+			place = site.body->instances.items[0].entry;
 		site.instance = innermost_instance(site.body, place);
 		site.function =
 			image_function(image, site.body->instances.items[site.instance].function)
@@ -37,7 +52,7 @@ struct site site_at(struct image *image, place_t place)
 		site.function = symbol_offset_at(image, place).symbol;
 	}
 	/* A function's last row runs on over the padding behind it, which has no line. */
-if (image_line_at(image, place, &row) && (site.body || !image_body_at(image, row.place))) {
+	if (image_line_at(image, place, &row) && (site.body || !image_body_at(image, row.place))) {
 		site.view = row.view;
 		site.file = path_of(image, row.file);
 		site.line = row.line;

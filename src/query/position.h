@@ -3,6 +3,9 @@
 
 #include "query/site.h"
 
+/* As image_body_at, but also for the nops between body_start and the first range. */
+const struct body *body_holding(struct image *image, place_t place);
+
 /* The innermost function at a place, and its line. Without debug info, the symbol's name. */
 struct site site_at(struct image *image, place_t place);
 

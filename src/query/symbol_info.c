@@ -18,7 +18,7 @@ struct search {
 
 static const struct function *function_at(struct image *image, place_t place)
 {
-	const struct body *body = image_body_at(image, place);
+	const struct body *body = body_holding(image, place);
 
 	return body ? image_function(image, body->instances.items[0].function) : NULL;
 }

@@ -60,7 +60,7 @@ places() { dbgidx probe "$@" | cut -d' ' -f2; }
 	assert_contains "$output" driver:driver_open+
 	assert_equal "$(places "helper.h:$(line_of helper.h 'amount * 3')")" "$output"
 	assert_equal "$(places -s "$TESTDATA" 'helper;consume(amount\*3)*')" "$output"
-	assert_equal "$(places -s "$TESTDATA" 'helper.h;*amount ? 3*')" "$output"
+	assert_equal "$(places -s "$TESTDATA" 'helper.h;*amount?3*')" "$output"
 }
 
 @test "a site belongs to the copy that has its variables" {

@@ -174,3 +174,12 @@ after_first_call() {
 	assert_equal "$(jq -c '[.kernels[] | [.release, .symbols[0].name]]' <<<"$output")" \
 		'[["6.1.0","writer"],["6.12.0","writer"]]'
 }
+
+@test "an arm64 function starts at its symbol, though gcc's DWARF leaves the nops out" {
+	local kernel=$BATS_TEST_TMPDIR/vmlinux
+	fixture_kernel "$kernel" --arch arm64 -fpatchable-function-entry=4,2 lookup/two/unit.c
+	run -0 dbgidx where -k "$kernel" writer+0
+	assert_contains "$output" " at lookup/two/unit.c:"
+	assert_equal "$(dbgidx probe -k "$kernel" writer | cut -d' ' -f2)" writer+0
+	assert_equal "$(dbgidx probe -k "$kernel" helper:0 | wc -l)" 1
+}

@@ -43,8 +43,8 @@ compare() { python3 -B "$BATS_TEST_DIRNAME/compare_dwarf.py" "$@"; }
 @test "all of that holds on arm64" {
 	fresh_cache
 	local kernel
-	kernel=$(real_kernel 6.1 cloud-arm64)/vmlinux
-	mapfile -t modules < <(sample_modules 6.1 cloud-arm64 4)
+	kernel=$(real_kernel 6.12 cloud-arm64)/vmlinux
+	mapfile -t modules < <(sample_modules 6.12 cloud-arm64 4)
 	dbgidx add "$kernel" "${modules[@]}"
 	compare symbols "$kernel" "${modules[@]}"
 	compare instances "${modules[@]}"

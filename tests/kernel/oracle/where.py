@@ -31,6 +31,11 @@ def same_position(ours, theirs):
     )
 
 
+def in_entry_nops(binary, ours, theirs):
+    """gcc's DWARF for arm64 starts a function behind its two patchable nops."""
+    return binary.is_arm64 and ours["offset"] < 8 and not theirs[0][0] and ours["line"]
+
+
 def judge(ours, theirs):
     """Names the way in which two inline stacks agree; None if they do not."""
     if len(ours) == len(theirs) == 1 and not ours[0]["file"] and not theirs[0][0]:
@@ -56,6 +61,8 @@ def compare_where(dbgidx, binary, count, rng):
     tally = Counter()
     for ours, theirs in zip(answer["kernels"][0]["places"], stacks, strict=True):
         verdict = judge(ours["stack"], theirs)
+        if not verdict and in_entry_nops(binary, ours, theirs):
+            verdict = "nops before the debug info's entry, which only dbgidx gives to the function"
         tally[verdict or "DIFFERENT"] += 1
         if not verdict and tally["DIFFERENT"] <= 5:
             print(f"{binary.path.name} {ours['query']}:\n  ours {ours['stack']}\n  llvm {theirs}")
