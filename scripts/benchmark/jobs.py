@@ -93,7 +93,7 @@ class Jobs:
 
     @cached_property
     def function_names(self) -> list[str]:
-        listing = output_of(self.query("funcs", "-m", "vmlinux").words)
+        listing = output_of(self.query("funcs", "--all", "-m", "vmlinux").words)
         return sorted({line.split()[0] for line in listing.splitlines()})
 
     def probe_file(self, specs: list[str]) -> Cost:
