@@ -17,6 +17,13 @@ const struct unit *image_unit(struct image *image, uint32_t id);
 const struct body *image_body(struct image *image, uint32_t id);
 /* The body whose ranges hold a place, or NULL. */
 const struct body *image_body_at(struct image *image, place_t place);
+/*
+ * Where a body's symbol is. That is its entry, except that gcc's DWARF for arm64 starts a function
+ * after its patchable nops.
+ */
+place_t body_start(struct image *image, const struct body *body);
+/* The body whose body_start is this place, or NULL. */
+const struct body *body_starting_at(struct image *image, place_t place);
 /* The ids of the bodies that hold a copy of a function, ascending. */
 u32_vec function_bodies(const struct function_hit *hit);
 /* The ids of the functions that a file defines, ascending. */

@@ -2,9 +2,14 @@
 #include "base/map.h"
 #include "cache/debug.h"
 #include "cache/rows.h"
+#include "cache/symbols.h"
 #include "facts/body_pack.h"
 #include "facts/catalog_pack.h"
 #include "facts/table_pack.h"
+
+enum {
+	MAX_PATCHABLE_BYTES = 64
+};
 
 static const void *catalog_item(struct image *image, enum chunk_kind kind, uint32_t id, size_t size)
 {
@@ -74,6 +79,28 @@ const struct body *image_body_at(struct image *image, place_t place)
 	const struct table_row *range = &ranges->items[after - 1];
 	return place - range->key < range->first ? image_body(image, (uint32_t)range->second)
 	                                         : NULL;
+}
+
+place_t body_start(struct image *image, const struct body *body)
+{
+	place_t entry = body->instances.items[0].entry;
+	struct symbol_group group = image_symbols_at(image, entry);
+	place_t symbol = group.count ? group.symbols[0].place : entry;
+
+	if (symbol == entry || entry - symbol > MAX_PATCHABLE_BYTES ||
+	    entry - symbol >= group_size(group) || image_body_at(image, symbol))
+		return entry;
+	return symbol;
+}
+
+const struct body *body_starting_at(struct image *image, place_t place)
+{
+	const struct body *body = image_body_at(image, place);
+	uint32_t size = body ? 0 : group_size(image_symbols_at(image, place));
+
+	if (size)
+		body = image_body_at(image, place + size - 1);
+	return body && body_start(image, body) == place ? body : NULL;
 }
 
 u32_vec function_bodies(const struct function_hit *hit)

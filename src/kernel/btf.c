@@ -12,7 +12,7 @@ enum {
 static const struct scope *outermost_scope(const struct symbol_hit *hit)
 {
 	struct image *image = hit->image;
-	const struct body *body = image_body_at(image, hit->symbol.place);
+	const struct body *body = body_starting_at(image, hit->symbol.place);
 
 	if (body && text_equal(image_function(image, body->instances.items[0].function)->name,
 	                       hit->symbol.name)) {

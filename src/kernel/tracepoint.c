@@ -43,7 +43,7 @@ static bool is_in_group(struct kernel *kernel, struct image *image, const char *
 {
 	symbol_hit_vec iterators = find(kernel, image, "__traceiter_", event);
 	const struct body *body =
-		iterators.count ? image_body_at(image, iterators.items[0].symbol.place) : NULL;
+		iterators.count ? body_starting_at(image, iterators.items[0].symbol.place) : NULL;
 
 	if (!body)
 		return true;

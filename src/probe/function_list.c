@@ -71,14 +71,18 @@ static void add_function(struct listing *listing, const struct function_hit *hit
 	bool has_entry = false;
 
 	for (size_t i = 0; i < bodies.count && function.is_refused; i++) {
-		vec_for_each(instance, &image_body(hit->image, bodies.items[i])->instances) {
+		const struct body *body = image_body(hit->image, bodies.items[i]);
+
+		vec_for_each(instance, &body->instances) {
 			if (instance->function != hit->row.id || instance->entry == NOWHERE ||
 			    !function.is_refused)
 				continue;
 			has_entry = true;
 			function.is_inlined_only &= instance->parent != NO_PARENT;
-			function.is_refused =
-				!can_probe(listing->kernel, hit->image, instance->entry);
+			function.is_refused = !can_probe(listing->kernel, hit->image,
+			                                 instance->parent == NO_PARENT
+			                                         ? body_start(hit->image, body)
+			                                         : instance->entry);
 		}
 	}
 	if (has_entry)

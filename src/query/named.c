@@ -8,10 +8,6 @@
 
 #define SYSCALL_PREFIX "sys_"
 
-enum {
-	MAX_PATCHABLE_BYTES = 64
-};
-
 struct search {
 	struct target *target;
 	struct image *only;
@@ -22,28 +18,6 @@ struct search {
 	struct entry_misses *misses;
 	struct map seen; /* what is in `found`, to its index plus one */
 };
-
-place_t body_start(struct image *image, const struct body *body)
-{
-	place_t entry = body->instances.items[0].entry;
-	struct symbol_group group = image_symbols_at(image, entry);
-	place_t symbol = group.count ? group.symbols[0].place : entry;
-
-	if (symbol == entry || entry - symbol > MAX_PATCHABLE_BYTES ||
-	    entry - symbol >= group_size(group) || image_body_at(image, symbol))
-		return entry;
-	return symbol;
-}
-
-const struct body *body_starting_at(struct image *image, place_t place)
-{
-	const struct body *body = image_body_at(image, place);
-	uint32_t size = body ? 0 : group_size(image_symbols_at(image, place));
-
-	if (size)
-		body = image_body_at(image, place + size - 1);
-	return body && body_start(image, body) == place ? body : NULL;
-}
 
 const char *instance_name(struct image *image, const struct instance *instance)
 {

@@ -23,11 +23,6 @@ typedef VEC(struct named_function) named_function_vec;
 void find_named(struct target *target, struct image *only, const char *name,
                 named_function_vec *found, struct entry_misses *misses);
 
-/* Where calls enter a body. gcc's DWARF for arm64 starts it only after its patchable nops. */
-place_t body_start(struct image *image, const struct body *body);
-/* The body that starts at a place, or NULL. */
-const struct body *body_starting_at(struct image *image, place_t place);
-
 /* The name of the function that an instance is a copy of. */
 const char *instance_name(struct image *image, const struct instance *instance);
 
