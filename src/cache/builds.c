@@ -57,9 +57,7 @@ static void add_kernels(build_vec *builds, entry_vec kernels, struct arena *aren
 	vec_for_each(kernel, &kernels) {
 		struct build build = build_of((build_vec){ 0 }, *kernel);
 		build.peers = current;
-		build.superseded = true;
-		vec_for_each(peer, &current)
-			build.superseded &= *peer != *kernel;
+		build.superseded = !has_entry(current, *kernel);
 		vec_push_in(arena, builds, build);
 	}
 }

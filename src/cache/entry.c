@@ -185,6 +185,14 @@ section_vec entry_sections(const struct entry *entry, struct arena *arena)
 	return sections;
 }
 
+bool has_entry(entry_vec entries, const struct entry *entry)
+{
+	vec_for_each(other, &entries)
+		if ((*other)->id == entry->id)
+			return true;
+	return false;
+}
+
 static bool is_replaced_by_any(const struct entry *old, entry_vec builds)
 {
 	sqlite3_stmt *rows = db_query(old->cache,

@@ -41,6 +41,7 @@ entry_vec entries_by_digits(struct cache *cache, struct arena *arena, enum image
 text_vec entry_paths(const struct entry *entry, struct arena *arena);
 section_vec entry_sections(const struct entry *entry, struct arena *arena);
 
+bool has_entry(entry_vec entries, const struct entry *entry);
 /* Those of `builds` that no other of them has replaced at a path. */
 entry_vec current_entries(entry_vec builds, struct arena *arena);
 

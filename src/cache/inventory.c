@@ -8,14 +8,6 @@ static bool is_module_item(const struct item *item)
 	return item->entry->identity.kind == IMAGE_MODULE;
 }
 
-static bool has_entry(entry_vec entries, const struct entry *entry)
-{
-	vec_for_each(other, &entries)
-		if ((*other)->id == entry->id)
-			return true;
-	return false;
-}
-
 bool item_belongs_to(const struct item *item, const struct build *build)
 {
 	vec_for_each(owner, &item->owners)

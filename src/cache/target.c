@@ -147,31 +147,44 @@ struct image *target_pinned_module(struct target *target, const char *name)
 	return NULL;
 }
 
+/* Those of `claimants` that are members. */
+static entry_vec members_among(entry_vec claimants, entry_vec members, struct arena *arena)
+{
+	entry_vec found = { 0 };
+
+	vec_for_each(claimant, &claimants)
+		if (has_entry(members, *claimant))
+			vec_push_in(arena, &found, *claimant);
+	return found;
+}
+
+/* A build that may be this kernel's never wins, but it does keep one that it replaced from it. */
 static void choose_module(struct target *target, const char *name, struct module_choice *choice)
 {
 	struct arena *arena = target_arena(target);
 	entry_vec builds =
 		module_entries_for(target->snapshot->cache, arena, target->build.release, name);
-	const struct entry *unsettled = NULL;
+	entry_vec claimants = { 0 };
 
 	vec_for_each(module, &builds) {
 		enum standing standing = module_standing(&target->build, *module, arena);
 		if (standing == STANDING_MEMBER)
 			vec_push_in(arena, &choice->members, *module);
-		if (standing == STANDING_UNSETTLED)
-			unsettled = *module;
+		if (standing >= STANDING_UNSETTLED)
+			vec_push_in(arena, &claimants, *module);
 	}
 	choice->winner = target_pinned_module(target, name);
-	if (choice->winner)
+	if (choice->winner || !claimants.count)
 		return;
+	claimants = winning_modules(claimants, arena);
 
-	entry_vec winners = winning_modules(choice->members, arena);
+	entry_vec winners = members_among(claimants, choice->members, arena);
 	if (winners.count == 1)
 		choice->winner = target_image(target, winners.items[0]);
 	else if (winners.count)
 		choice->tied = winners;
 	else
-		choice->unsettled = unsettled;
+		choice->unsettled = claimants.items[0];
 }
 
 const struct module_choice *target_module_choice(struct target *target, const char *name)

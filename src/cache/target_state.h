@@ -43,7 +43,7 @@ struct module_choice {
 	struct image *winner; /* NULL if there is none, or several */
 	entry_vec members;
 	entry_vec tied;                /* set if several members have an equal claim */
-	const struct entry *unsettled; /* set if there is no member, but this may be one */
+	const struct entry *unsettled; /* set if the best claim is that of a doubtful member */
 };
 
 struct target {

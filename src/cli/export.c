@@ -98,8 +98,11 @@ static struct error *write_cache(const char *path, struct inventory *inventory)
 static struct error *write_then_rename(const char *path, struct inventory *inventory)
 {
 	AUTO_FREE char *partial = xasprintf("%s.%d.partial", path, (int)getpid());
+	AUTO_FREE char *journal = xasprintf("%s-journal", path);
 
 	unlink(partial);
+	/* One left by a deleted file of this name would be played back into the new one. */
+	unlink(journal);
 
 	struct error *error = write_cache(partial, inventory);
 	if (!error && rename(partial, path) != 0)

@@ -177,6 +177,18 @@ static bool asks_for_several(const struct selection *selection)
 	        !names_a_file(kernels->items[0], IMAGE_KERNEL));
 }
 
+static struct error *explain_running(struct error *error, const struct selection *selection)
+{
+	struct utsname host = { 0 };
+
+	uname(&host);
+	vec_for_each(kernel, &selection->kernels)
+		if (text_equal(*kernel, "running"))
+			return error_hint(error, "'running' is this host's build of %s",
+			                  host.release);
+	return error;
+}
+
 static void print_notes(struct snapshot *snapshot)
 {
 	for (struct error *error; (error = snapshot_next_note(snapshot));)
@@ -196,7 +208,10 @@ struct error *session_open(struct session *session, const struct common_options 
 	TRY(take_operands(state, selection->kernels, IMAGE_KERNEL, &request.kernels));
 	TRY(take_operands(state, selection->modules, IMAGE_MODULE, &request.modules));
 	state->snapshot = snapshot_open(state->cache, state->scratch);
-	TRY(snapshot_select(state->snapshot, &request, &targets));
+
+	struct error *error = snapshot_select(state->snapshot, &request, &targets);
+	if (error)
+		return explain_running(error, selection);
 	session->targets.items = targets.items;
 	session->targets.count = targets.count;
 	return NULL;

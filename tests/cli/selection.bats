@@ -159,6 +159,16 @@ module_build() { dbgidx probe "$@" 'device_up device->state' | build_in; }
 	run -1 dbgidx probe -k a/vmlinux device_up
 }
 
+@test "a rebuilt module of doubtful kernel does not leave the older build to answer" {
+	dbgidx add a b
+	fixture_module a/net.ko --name my-net --release 6.12.0+ -DBUILD=4 cache/module.c
+	run -1 dbgidx add a/net.ko
+	run -1 dbgidx probe -k a/vmlinux -m my_net device_up
+	assert_equal "$(module_build -k b/vmlinux)" 2
+	dbgidx add -k a/vmlinux a/net.ko
+	assert_equal "$(module_build -k a/vmlinux)" 4
+}
+
 @test "a rebuilt file supersedes the older build, which keeps its build-id" {
 	cp -r a tree
 	dbgidx add tree
@@ -221,7 +231,7 @@ module_build() { dbgidx probe "$@" 'device_up device->state' | build_in; }
 	run --separate-stderr dbgidx probe -k running submit
 	if grep -qas GNU /sys/kernel/notes; then
 		assert_status 1
-		assert_stderr "no kernel '"
+		assert_stderr "this host's build of $(uname -r)"
 	else
 		assert_status 0
 		assert_stderr 'goes by its release'
