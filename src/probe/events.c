@@ -247,6 +247,7 @@ void name_events(struct plan *plan, const struct plan_options *options)
 	};
 	size_t first_site = 0;
 
+	vec_reserve(&namer.site_claims, plan->specs.count);
 	vec_for_each(planned, &plan->specs)
 		if (!planned->is_repeat && !planned->spec->syntax_error)
 			stake_claims(&namer, planned);

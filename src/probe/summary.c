@@ -51,9 +51,9 @@ struct gap {
 	size_t sites;
 	bool has_other_reasons;
 };
-typedef VEC(struct gap) gap_vec;
+typedef VEC(struct gap *) gap_vec;
 
-static void find_gaps(const struct planned_spec *planned, gap_vec *gaps)
+static void find_gaps(const struct planned_spec *planned, struct arena *arena, gap_vec *gaps)
 {
 	CLEANUP(text_map_free) struct text_map by_name = { 0 };
 
@@ -63,12 +63,15 @@ static void find_gaps(const struct planned_spec *planned, gap_vec *gaps)
 				continue;
 
 			union map_value *slot = text_map_slot(&by_name, argument->name);
-			if (!slot->number) {
-				vec_push(gaps, { argument->name, argument->unavailable, 0, false });
-				slot->number = gaps->count;
+			if (!slot->pointer) {
+				slot->pointer = arena_new(arena, struct gap);
+				*(struct gap *)slot->pointer =
+					(struct gap){ argument->name, argument->unavailable, 0,
+					              false };
+				vec_push(gaps, slot->pointer);
 			}
 
-			struct gap *gap = &gaps->items[slot->number - 1];
+			struct gap *gap = slot->pointer;
 			gap->sites++;
 			gap->has_other_reasons |= !text_equal(gap->reason, argument->unavailable);
 		}
@@ -79,9 +82,9 @@ static void note_gaps(struct planned_spec *planned, struct arena *arena)
 {
 	AUTO_VEC gap_vec gaps = { 0 };
 
-	find_gaps(planned, &gaps);
+	find_gaps(planned, arena, &gaps);
 	for (size_t i = 0; i < MIN(gaps.count, (size_t)GAPS_LISTED); i++) {
-		const struct gap *gap = &gaps.items[i];
+		const struct gap *gap = gaps.items[i];
 		vec_push_in(arena, &planned->notes,
 		            arena_printf(arena, "%s is unavailable at %zu of %zu site%s: %s%s",
 		                         gap->name, gap->sites, planned->printed_count,

@@ -86,16 +86,17 @@ static bool call_is_within(const struct search *search, struct image *image, pla
 static bool is_wanted(const struct search *search, const struct site *site)
 {
 	const struct entry_query *query = search->query;
+	const struct body *host = site_is_inlined(site) ? site->body : NULL;
 	bool is_call = !site->body && !site->is_entry;
 	bool is_inside = !query->within;
 
-	if (query->no_inlines && (site_is_inlined(site) || is_call)) {
+	if (query->no_inlines && (host || is_call)) {
 		search->misses->inlined++;
 		return false;
 	}
-	if (query->within && site_is_inlined(site))
-		is_inside = is_within(search, site->image, site->body,
-		                      site->body->instances.items[site->instance].parent);
+	if (query->within && host)
+		is_inside = is_within(search, site->image, host,
+		                      host->instances.items[site->instance].parent);
 	else if (query->within && is_call)
 		is_inside = call_is_within(search, site->image, site->place);
 	search->misses->outside += !is_inside;

@@ -73,6 +73,7 @@ p:probe/sys_getpid __x64_sys_getpid+0"
 	assert_equal "$(grep probe/ <<<"$output" | symbols)" 'lookup open_file open_file stat_file'
 	assert_line 'p:probe/lookup lookup+0'
 	assert_line 'r:probe/open_file__return open_file+0'
+	assert_contains "$(dbgidx where -k vmlinux-arm64 lookup+0)" 'lookup at sites/split.c:'
 }
 
 @test "a clone is found by its source name, or alone by its full name" {
@@ -147,6 +148,32 @@ p:probe/sys_getpid __x64_sys_getpid+0"
 	run probe vmlinux:type_show@win.c
 	assert_status 1
 	assert_contains "$output" 'it is in sites/copies.c, sites/twin.c'
+}
+
+@test "in a module, the anchor is a neighbour, and a copy that has none is refused" {
+	fresh_cache
+	fixture_module twins.ko --name twins -fno-toplevel-reorder sites/twin.c sites/driver.c
+	run --separate-stderr dbgidx probe -m ./twins.ko type_show
+	assert_equal "$(symbols <<<"$output")" twins:e1000e_up
+	assert_equal "$(address_of twins.ko "${output##*:}")" \
+		"$(printf '0x%x' "0x$(nm -n twins.ko | awk '$3 == "type_show" { last = $1 } END { print last }')")"
+	assert_stderr '1 of 2 sites left out'
+	assert_contains "$(dbgidx probe -m ./twins.ko --json type_show)" '"refused": "no-anchor"'
+}
+
+@test "an old kernel takes no return probe from an anchor" {
+	fixture_kernel vmlinux-twins --release 4.7.1 --readme old sites/copies.c sites/twin.c
+	run --separate-stderr dbgidx probe -k vmlinux-twins 'type_show%return' 'seldom%return'
+	assert_status 1
+	assert_output 'r:probe/seldom__return seldom+0'
+}
+
+@test "a name that the kernel's parser would misread is no anchor" {
+	fresh_cache
+	objcopy --redefine-sym seldom=sel-dom --redefine-sym first_caller=first_caller.lto_priv.0 \
+		vmlinux vmlinux-renamed
+	assert_equal "$(dbgidx probe -k vmlinux-renamed seldom first_caller | symbols)" \
+		'_text first_caller.lto_priv.0'
 }
 
 @test "a module's data symbol makes a kernel function's name ambiguous" {
