@@ -56,6 +56,7 @@ static const unsigned codes[AT_NAME_COUNT] = {
 	SAME(FRAME_BASE, frame_base),
 	SAME(HIGH_PC, high_pc),
 	SAME(IMPORT, import),
+	SAME(INLINE, inline),
 	SAME(LOCATION, location),
 	SAME(LOCLISTS_BASE, loclists_base),
 	SAME(LOCVIEWS, GNU_locviews),
