@@ -15,7 +15,7 @@ static const struct argp_child children[] = { { .argp = &selection_argp }, { 0 }
 
 static const struct argp argp = {
 	.parser = parse_option,
-.args_doc = "[MOD:]NAME...",
+	.args_doc = "[MOD:]NAME...",
 	.doc = "Show where a symbol lives: its module, file, section, range, aliases and clones.\v"
 	       "NAME may be a glob. A function is also found through its clones, and if it is only "
 	       "inlined. A range is of link-time addresses in the kernel, and of offsets in the "

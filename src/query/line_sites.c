@@ -179,12 +179,13 @@ static struct error *no_code_in_function(const struct source_function *function,
 {
 	const struct site *copy = function->copies.items;
 	const char *name = site_name(copy);
-	struct error *error = nearest.after
-	                              ? error_new("line %u of %s (%s:%zu) has no code that begins a statement", line, name,
-	                                          function->file->path, (size_t)nearest.line)
-	                              : error_new("line %u of %s has no code: it is past the "
-	                                          "function's last statement",
-	                                          line, name);
+	struct error *error =
+		nearest.after
+			? error_new("line %u of %s (%s:%zu) has no code that begins a statement",
+	                            line, name, function->file->path, (size_t)nearest.line)
+			: error_new("line %u of %s has no code: it is past the "
+	                            "function's last statement",
+	                            line, name);
 
 	error = suggest_nearest(error, nearest, name, function->line);
 	if (!nearest.after && line >= function->line)
@@ -260,6 +261,7 @@ struct error *file_line_sites(const file_hit_vec *files, const char *name, struc
 	search_functions_of(&search, &file, 1, arena);
 	if (!search.nearest.before && !search.nearest.after)
 		search_loose(&search, &file, ALL_LINES);
-	return suggest_nearest(error_new("line %u of %s has no code that begins a statement", query.line, file.file->path),
+	return suggest_nearest(error_new("line %u of %s has no code that begins a statement",
+	                                 query.line, file.file->path),
 	                       search.nearest, file.file->path, 0);
 }

@@ -190,7 +190,8 @@ static void add_place(text_vec *places, const struct image *image, const struct 
 }
 
 /* The images of this kernel that the search left out, then other kernels. */
-static void append_elsewhere(struct buffer *hint, struct target *target, struct image *only, const char *name)
+static void append_elsewhere(struct buffer *hint, struct target *target, struct image *only,
+                             const char *name)
 {
 	AUTO_VEC text_vec places = { 0 };
 	text_vec others = target_name_elsewhere(target, name);

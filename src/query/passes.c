@@ -190,7 +190,7 @@ static void choose_by_dominance(struct flow *flow)
 			continue;
 		vec_push(&flow->pending, flow->entry);
 		start_after(flow, step);
-start_at_branches_above(flow, step->statement->line);
+		start_at_branches_above(flow, step->statement->line);
 		walk(flow, false);
 		step->is_chosen = step->is_wanted = was_reached(flow, step);
 	}

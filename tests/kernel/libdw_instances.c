@@ -73,9 +73,8 @@ int main(int argc, char **argv)
 		return 1;
 	}
 	for (Dwarf_CU *cu = NULL; dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL) == 0;) {
-		struct unit unit = {
-			.folder = dwarf_formstring(dwarf_attr(&die, DW_AT_comp_dir, &attribute))
-		};
+		struct unit unit = { .folder = dwarf_formstring(
+					     dwarf_attr(&die, DW_AT_comp_dir, &attribute)) };
 
 		dwarf_getsrcfiles(&die, &unit.files, NULL);
 		walk(&unit, &die, "");

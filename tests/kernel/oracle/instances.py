@@ -34,9 +34,12 @@ def from_libdw(program, binary):
 
 # Of the gigabytes that llvm-dwarfdump prints for a kernel, only these lines reach Python.
 KEEP = r"""
-/^0x[0-9a-f]+: +DW_TAG/ { wanted = $2 ~ /_(subprogram|inlined_subroutine|lexical_block|compile_unit)$/
-                          if (wanted) print; next }
-wanted && /^ +(DW_AT_(name|abstract_origin|low_pc|high_pc|entry_pc|call_file|call_line|comp_dir)\t|\[0x)/
+/^0x[0-9a-f]+: +DW_TAG/ {
+    wanted = $2 ~ /_(subprogram|inlined_subroutine|lexical_block|compile_unit)$/
+    if (wanted) print
+    next
+}
+wanted && /^ +(\[0x|DW_AT_(name|abstract_origin|(low|high|entry)_pc|call_(file|line)|comp_dir)\t)/
 """
 
 
@@ -44,7 +47,9 @@ def dumped_entries(path):
     """(tag, indentation, attributes, ranges) of each entry that can hold code."""
     with (
         subprocess.Popen(["llvm-dwarfdump", "--debug-info", path], stdout=subprocess.PIPE) as dump,
-        subprocess.Popen(["awk", KEEP], stdin=dump.stdout, stdout=subprocess.PIPE, text=True) as kept,
+        subprocess.Popen(
+            ["awk", KEEP], stdin=dump.stdout, stdout=subprocess.PIPE, text=True
+        ) as kept,
     ):
         entry = None
         for line in kept.stdout:
