@@ -38,7 +38,8 @@ CREATE TABLE section (image INT, number INT, name TEXT, address INT, size INT, f
   PRIMARY KEY (image, number)) WITHOUT ROWID;
 
 -- Flags: type (0 none, 1 function, 2 object) | binding (0 local, 1 global, 2 weak) << 2 | 16 if
--- kallsyms lacks it.
+-- kallsyms lacks it | N << 5 if the N bytes before it are a symbol too, __pfx_NAME, which has the
+-- same flags and no row.
 CREATE TABLE symbol (shelf INT, name TEXT, image INT, place INT, size INT, flags INT,
   PRIMARY KEY (shelf, name, image, place)) WITHOUT ROWID;
 

@@ -21,7 +21,10 @@ SELECT build_id, i.release, i.name AS module, s.name, c.name AS section,
   CASE kind WHEN 0 THEN printf('0x%x', address + (place & 0xffffffff)) END AS address,
   CASE s.flags & 3 WHEN 1 THEN 'function' WHEN 2 THEN 'object' ELSE 'none' END AS type,
   CASE s.flags & 12 WHEN 4 THEN 'global' WHEN 8 THEN 'weak' ELSE 'local' END AS binding
-FROM shelf CROSS JOIN symbol s ON s.shelf = shelf.id
+FROM (SELECT name, image, place, size, flags FROM symbol WHERE shelf IN (SELECT id FROM shelf)
+  UNION ALL
+  SELECT '__pfx_' || name, image, place - (flags >> 5), flags >> 5, flags FROM symbol
+  WHERE flags >> 5) s
 CROSS JOIN image i ON i.id = s.image
 CROSS JOIN section c ON c.image = i.id AND number = place >> 32;
 

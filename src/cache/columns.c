@@ -6,6 +6,7 @@ enum {
 	SYMBOL_FIELD_MASK = 3,
 	SYMBOL_BINDING_SHIFT = 2,
 	SYMBOL_NOT_IN_KALLSYMS = 16,
+	SYMBOL_PADDING_SHIFT = 5,
 };
 
 uint64_t section_flags(const struct section *section)
@@ -14,10 +15,10 @@ uint64_t section_flags(const struct section *section)
 	       (section->is_writable ? SECTION_IS_WRITABLE : 0);
 }
 
-uint64_t symbol_flags(const struct symbol *symbol)
+uint64_t symbol_flags(const struct symbol *symbol, uint16_t padding)
 {
 	return symbol->type | symbol->binding << SYMBOL_BINDING_SHIFT |
-	       (symbol->in_kallsyms ? 0 : SYMBOL_NOT_IN_KALLSYMS);
+	       (symbol->in_kallsyms ? 0 : SYMBOL_NOT_IN_KALLSYMS) | padding << SYMBOL_PADDING_SHIFT;
 }
 
 const char *file_name_of(const char *path)
@@ -57,6 +58,11 @@ struct symbol read_symbol(struct arena *arena, sqlite3_stmt *row)
 		                .type = MIN(type, SYMBOL_OBJECT),
 		                .binding = MIN(binding, BINDING_WEAK),
 		                .in_kallsyms = !(flags & SYMBOL_NOT_IN_KALLSYMS) };
+}
+
+uint32_t read_padding(sqlite3_stmt *row)
+{
+	return column_u32(row, 5) >> SYMBOL_PADDING_SHIFT;
 }
 
 struct function_row read_function(struct arena *arena, sqlite3_stmt *row)

@@ -12,7 +12,7 @@ static inline uint64_t body_key(uint32_t image, uint32_t body)
 }
 
 uint64_t section_flags(const struct section *section);
-uint64_t symbol_flags(const struct symbol *symbol);
+uint64_t symbol_flags(const struct symbol *symbol, uint16_t padding);
 /* What follows the last slash. */
 const char *file_name_of(const char *path);
 
@@ -27,6 +27,8 @@ enum {
 
 /* Copies of a whole row of those tables. */
 struct symbol read_symbol(struct arena *arena, sqlite3_stmt *row);
+/* The size of the padding that a symbol's row also stands for, or 0: see padding.h. */
+uint32_t read_padding(sqlite3_stmt *row);
 struct function_row read_function(struct arena *arena, sqlite3_stmt *row);
 struct file_row read_file(struct arena *arena, sqlite3_stmt *row);
 

@@ -39,8 +39,8 @@ static uint64_t symbols_digest(const struct image_facts *facts)
 	for (size_t i = 0; i < facts->symbols.count; i++) {
 		const struct symbol *symbol = &facts->symbols.items[i];
 		if (!repeats_previous_symbol(&facts->symbols, i))
-			sum += text_digest(symbol->name,
-			                   mix(symbol->place, symbol->size, symbol_flags(symbol)));
+			sum += text_digest(symbol->name, mix(symbol->place, symbol->size,
+			                                     symbol_flags(symbol, 0)));
 	}
 	return sum;
 }

@@ -2,6 +2,7 @@
 
 #include "cache/columns.h"
 #include "cache/digest.h"
+#include "cache/padding.h"
 
 enum {
 	/* About two distribution kernels' vmlinux. */
@@ -33,7 +34,17 @@ static struct image_facts *owner_of(const struct loader *loader, sqlite3_stmt *r
 	return map_get(&loader->by_id, column_u64(row, IMAGE_COLUMN)).pointer;
 }
 
-/* Key order is the order that the facts need, for symbols and functions. */
+static void add_symbols(struct arena *arena, sqlite3_stmt *row, symbol_vec *symbols)
+{
+	struct symbol symbol = read_symbol(arena, row);
+	uint32_t padding = read_padding(row);
+
+	vec_push_in(arena, symbols, symbol);
+	if (padding)
+		vec_push_in(arena, symbols, padding_symbol(&symbol, padding, arena));
+}
+
+/* Key order is the order that the facts need for functions. */
 static void load_shelf(struct loader *loader, uint32_t shelf)
 {
 	struct cache *cache = loader->cache;
@@ -44,7 +55,7 @@ static void load_shelf(struct loader *loader, uint32_t shelf)
 		db_query(cache, "SELECT * FROM symbol WHERE shelf = ?", sql_int(shelf));
 	while (db_step(cache, rows))
 		if ((facts = owner_of(loader, rows)))
-			vec_push_in(arena, &facts->symbols, read_symbol(arena, rows));
+			add_symbols(arena, rows, &facts->symbols);
 
 	rows = db_query(cache, "SELECT * FROM function WHERE shelf = ?", sql_int(shelf));
 	while (db_step(cache, rows))
@@ -109,8 +120,10 @@ struct image_facts *load_facts(entry_vec entries, struct arena *arena)
 	vec_for_each(entry, &entries)
 		if (map_add(&shelves, (*entry)->shelf))
 			load_shelf(&loader, (*entry)->shelf);
-	for (size_t i = 0; i < entries.count; i++)
+	for (size_t i = 0; i < entries.count; i++) {
+		vec_sort(&all[i].symbols, compare_symbols_by_name);
 		vec_sort(&all[i].files, compare_file_ids);
+	}
 	map_free(&loader.by_id);
 	return all;
 }

@@ -1,6 +1,7 @@
 /* Look-ups by name: a range of a shelf, less the rows of images that the target does not have. */
 #include "base/text.h"
 #include "cache/columns.h"
+#include "cache/padding.h"
 #include "cache/target_state.h"
 
 enum name_table {
@@ -38,6 +39,7 @@ struct search {
 	const char *start;  /* what every match starts with */
 	const char *suffix; /* files only */
 	bool in_all_builds;
+	bool for_padding; /* rows stand for their padding, and `start` is a function's */
 	symbol_hit_vec symbols;
 	function_hit_vec functions;
 	file_hit_vec files;
@@ -50,11 +52,23 @@ static bool is_path_suffix(const char *path, const char *suffix)
 	return ends_with(path, suffix) && (!extra || path[extra - 1] == '/' || *suffix == '/');
 }
 
+static void add_padding_hit(struct search *search, struct image *image, sqlite3_stmt *row)
+{
+	struct arena *arena = target_arena(search->target);
+	struct symbol function = read_symbol(arena, row);
+	struct symbol padding = padding_symbol(&function, read_padding(row), arena);
+
+	if (search->match != MATCH_GLOB || glob_matches(search->pattern, padding.name))
+		vec_push_in(arena, &search->symbols, { image, padding });
+}
+
 static void add_hit(struct search *search, struct image *image, sqlite3_stmt *row)
 {
 	struct arena *arena = target_arena(search->target);
 
-	if (search->table == SYMBOLS) {
+	if (search->for_padding) {
+		add_padding_hit(search, image, row);
+	} else if (search->table == SYMBOLS) {
 		struct symbol symbol = read_symbol(arena, row);
 		vec_push_in(arena, &search->symbols, { image, symbol });
 	} else if (search->table == FUNCTIONS) {
@@ -141,6 +155,13 @@ static sqlite3_stmt *select_names(struct cache *cache, enum name_table table, en
 	               (struct db_value[]){ sql_int(shelf), sql_text(name), sql_int(image) });
 }
 
+static bool may_match(const struct search *search, const char *name, sqlite3_stmt *row)
+{
+	if (search->for_padding)
+		return read_padding(row) != 0;
+	return search->match != MATCH_GLOB || glob_matches(search->pattern, name);
+}
+
 static void search_shelf(struct search *search, struct cache *cache, uint32_t shelf,
                          struct image *only)
 {
@@ -157,9 +178,7 @@ static void search_shelf(struct search *search, struct cache *cache, uint32_t sh
 		const char *name = range == NAMES_FROM ? column_text(rows, NAME_COLUMN) : NULL;
 		if (name && !starts_with(name, search->start))
 			break;
-		if (only && id != only_id)
-			continue;
-		if (search->match == MATCH_GLOB && !glob_matches(search->pattern, name))
+		if ((only && id != only_id) || !may_match(search, name, rows))
 			continue;
 
 		struct image *image = only ? only : image_of_row(search, id);
@@ -180,17 +199,10 @@ static void search_if_in_memory(struct search *search, struct image *image)
 		search_image(search, image);
 }
 
-static void run_search(struct search *search, struct image *only)
+static void search_rows(struct search *search, struct image *only)
 {
 	struct target *target = search->target;
 
-	search->start = search->pattern;
-	if (search->match == MATCH_GLOB) {
-		size_t length = strcspn(search->pattern, "*?[\\");
-		search->start = arena_text(target_arena(target), search->pattern, length);
-		if (text_equal(search->pattern + length, "*"))
-			search->match = MATCH_PREFIX;
-	}
 	if (only) {
 		search_image(search, only);
 		return;
@@ -202,14 +214,30 @@ static void run_search(struct search *search, struct image *only)
 		search_if_in_memory(search, *image);
 }
 
+static void run_search(struct search *search, struct image *only)
+{
+	search->start = search->pattern;
+	if (search->match == MATCH_GLOB) {
+		size_t length = strcspn(search->pattern, "*?[\\");
+		search->start = arena_text(target_arena(search->target), search->pattern, length);
+		if (text_equal(search->pattern + length, "*"))
+			search->match = MATCH_PREFIX;
+	}
+	search_rows(search, only);
+
+	search->start = padded_name_start(search->start);
+	search->for_padding = true;
+	if (search->table == SYMBOLS && search->start &&
+	    (*search->start || search->match != MATCH_EXACT))
+		search_rows(search, only);
+}
+
 static int compare_symbol_hits(const void *left, const void *right)
 {
 	const struct symbol_hit *a = left, *b = right;
 	int order = compare_images(a->image, b->image);
 
-	if (!order)
-		order = strcmp(a->symbol.name, b->symbol.name);
-	return order ? order : COMPARE(a->symbol.place, b->symbol.place);
+	return order ? order : compare_symbols_by_name(&a->symbol, &b->symbol);
 }
 
 static int compare_function_hits(const void *left, const void *right)
@@ -238,8 +266,7 @@ symbol_hit_vec target_symbols(struct target *target, struct image *only, enum ma
 	struct search search = { target, SYMBOLS, match, .pattern = name };
 
 	run_search(&search, only);
-	if (!only)
-		vec_sort(&search.symbols, compare_symbol_hits);
+	vec_sort(&search.symbols, compare_symbol_hits);
 	return search.symbols;
 }
 

@@ -2,8 +2,10 @@
 #include "cache/parts.h"
 
 #include "base/buffer.h"
+#include "base/memory.h"
 #include "cache/columns.h"
 #include "cache/digest.h"
+#include "cache/padding.h"
 #include "cache/page_order.h"
 #include "cache/schema.h"
 
@@ -12,6 +14,7 @@ struct named_row {
 	const char *name;
 	const struct entry *entry;
 	const void *row;
+	uint16_t padding; /* symbols only */
 };
 typedef VEC(struct named_row) named_row_vec;
 
@@ -33,25 +36,32 @@ static void sort_named_rows(named_row_vec *rows)
 		vec_sort(rows, compare_named_rows);
 }
 
+static void gather_symbols(const struct entry *entry, const symbol_vec *symbols,
+                           named_row_vec *rows)
+{
+	AUTO_FREE uint16_t *padding = fold_padding(symbols);
+
+	for (size_t i = 0; i < symbols->count; i++) {
+		const struct symbol *symbol = &symbols->items[i];
+		if (padding[i] != PADDING_FOLDED && !repeats_previous_symbol(symbols, i))
+			vec_push(rows, { symbol->name, entry, symbol, padding[i] });
+	}
+}
+
 static void insert_symbols(struct cache *cache, part_sources_vec sources)
 {
 	struct inserter table = { .cache = cache, .table = "symbol", .columns = 6 };
 	AUTO_VEC named_row_vec rows = { 0 };
 
-	vec_for_each(source, &sources) {
-		const struct image_facts *facts = source->facts[PART_SYMBOLS];
-		for (size_t i = 0; facts && i < facts->symbols.count; i++) {
-			const struct symbol *symbol = &facts->symbols.items[i];
-			if (!repeats_previous_symbol(&facts->symbols, i))
-				vec_push(&rows, { symbol->name, source->entry, symbol });
-		}
-	}
+	vec_for_each(source, &sources)
+		if (source->facts[PART_SYMBOLS])
+			gather_symbols(source->entry, &source->facts[PART_SYMBOLS]->symbols, &rows);
 	sort_named_rows(&rows);
 	vec_for_each(row, &rows) {
 		const struct symbol *symbol = row->row;
 		db_insert(&table, sql_int(row->entry->shelf), sql_text(row->name),
 		          sql_int(row->entry->id), sql_int(symbol->place), sql_int(symbol->size),
-		          sql_int(symbol_flags(symbol)));
+		          sql_int(symbol_flags(symbol, row->padding)));
 	}
 	inserter_finish(&table);
 }
@@ -64,7 +74,7 @@ static void insert_functions(struct cache *cache, part_sources_vec sources)
 	vec_for_each(source, &sources)
 		if (source->facts[PART_DEBUG])
 			vec_for_each(row, &source->facts[PART_DEBUG]->functions)
-				vec_push(&rows, { row->function.name, source->entry, row });
+				vec_push(&rows, { row->function.name, source->entry, .row = row });
 	sort_named_rows(&rows);
 	vec_for_each(row, &rows) {
 		const struct function_row *function = row->row;
@@ -85,7 +95,8 @@ static void insert_files(struct cache *cache, part_sources_vec sources)
 	vec_for_each(source, &sources)
 		if (source->facts[PART_DEBUG])
 			vec_for_each(row, &source->facts[PART_DEBUG]->files)
-				vec_push(&rows, { file_name_of(row->path), source->entry, row });
+				vec_push(&rows,
+				         { file_name_of(row->path), source->entry, .row = row });
 	vec_sort(&rows, compare_named_rows);
 	vec_for_each(row, &rows) {
 		const struct file_row *file = row->row;

@@ -165,6 +165,24 @@ answers() {
 	assert_equal "$size" "$((0x$(nm -S a/vmlinux | awk '$4 == "submit" { print $2 }')))"
 }
 
+@test "symbols for the padding before functions are found, copied and shown like any other" {
+	fixture_kernel "$T/vmlinux" --release 7.0.0 cache/kernel.c cache/padding.S
+	dbgidx add "$T/vmlinux"
+	dbgidx export -k 7.0 "$T/out.db"
+	dbgidx verify "$T/out.db"
+	expected=$(nm "$T/vmlinux" | awk '/__pfx_/ { print $3, "0x" $1 }' | sort)
+	assert_equal "$(sqlite3 -separator ' ' "$T/out.db" \
+		"SELECT name, address FROM symbols WHERE name GLOB '__pfx_*'" | sort)" "$expected"
+	for glob in '__pfx_*' '__pfx_?[a-z]*'; do
+		run -0 dbgidx sym --cache "$T/out.db" "$glob"
+		while read -r name address; do
+			assert_contains "$output" "$name"
+			assert_contains "$(dbgidx sym -k 7.0 "$name")" "${address#0x}"
+		done <<<"$expected"
+	done
+	run -1 dbgidx sym -k 7.0 __pfx_submit
+}
+
 @test "the views work in Python's sqlite3, and have the documented columns" {
 	for view in kernels modules symbols aliases functions inline_instances ranges; do
 		columns=$(python3 -c '
