@@ -141,8 +141,8 @@ static bool is_kept_as_text(const struct elf_image *elf, const struct text_range
 	uint64_t address = address_of(elf, symbol->place);
 
 	/* 6.1 does not keep these yet. Where in doubt, a name is better not relied on. */
-	if (version_of(elf->release) >= VERSION(6, 12) &&
-	    (starts_with(symbol->name, "__start_") || starts_with(symbol->name, "__stop_")))
+	if ((starts_with(symbol->name, "__start_") || starts_with(symbol->name, "__stop_")) &&
+	    version_of(elf->release) >= VERSION(6, 12))
 		return true;
 	for (size_t i = 0; i < 2; i++)
 		if (symbol == ranges[i].last ||

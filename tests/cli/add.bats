@@ -196,7 +196,7 @@ section_offset() { echo $((0x$(readelf -SW "$1" | sed 's/.*\] //' | awk -v name=
 	ln tree/drivers/bank.ko tree/drivers/hard.ko
 	run -0 --separate-stderr dbgidx add --cache tree/cache.db tree
 	assert_line "2 added, 0 upgraded, 0 known, 0 failed"
-	assert_equal "$stderr" ""
+	assert_equal "${stderr?}" ""
 	echo damaged >tree/drivers/bad.ko
 	run -1 dbgidx add tree
 	assert_line "dbgidx: tree/drivers/bad.ko: not an ELF file"
@@ -256,9 +256,11 @@ section_offset() { echo $((0x$(readelf -SW "$1" | sed 's/.*\] //' | awk -v name=
 		"$(dbgidx probe -m ./bank.ko 'charge amount account->owner')"$'\np:probe/first the_bank:first+0 n=%di:s32'
 
 	seq 66000 | sed 's/.*/.section .text.&, "ax"; nop/' >many.S
-	printf '.globl last; .type last, @function; last: ret; .size last, 1\n' >>many.S
-	printf '.section .modinfo, "a"; .asciz "name=many"\n' >>many.S
-	printf '.section .note.gnu.build-id, "a", @note; .long 4, 8, 3; .asciz "GNU"; .quad 7\n' >>many.S
+	cat >>many.S <<-'END'
+		.globl last; .type last, @function; last: ret; .size last, 1
+		.section .modinfo, "a"; .asciz "name=many"
+		.section .note.gnu.build-id, "a", @note; .long 4, 8, 3; .asciz "GNU"; .quad 7
+	END
 	cc -c many.S -o many.ko
 	assert_equal "$(dbgidx sym --json -m ./many.ko last | jq -r '.kernels[0].symbols[0].section')" .text.66000
 }

@@ -38,7 +38,7 @@ adds_whole() {
 	rm -f "$DBGIDX_CACHE"
 	run -0 --separate-stderr dbgidx add "$@"
 	assert_line "2 added, 0 upgraded, 0 known, 0 failed"
-	assert_equal "$stderr" ""
+	assert_equal "${stderr?}" ""
 	answers_as_the_plain_files
 }
 
