@@ -63,16 +63,16 @@ numbers_of() { dbgidx lines -m vmlinux "$1" | awk '!/^</ { print $1 }'; }
 
 @test "a line's sites are among those of perf -D, which has one for every mark" {
 	use_real_cache 6.12 cloud-amd64
-	local kernel line ours theirs
+	local kernel line start ours theirs
 	local -a specs=()
 	kernel=$(real_kernel 6.12 cloud-amd64)/vmlinux
 	# Lines 0 and 1 are the entry, where perf goes past the prologue.
 	for line in $(numbers_of vfs_read | tail -n +3 | head -n 8); do
 		specs+=("vfs_read:$line")
 	done
-	theirs=$(perf_probe "${specs[@]/#/-D}" | cut -d' ' -f2 | while IFS=+ read -r symbol offset; do
-		echo $(($(symbol_address "$kernel" "$symbol") + offset - $(symbol_address "$kernel" vfs_read)))
-	done | sort -u)
+	start=$(($(symbol_address "$kernel" vfs_read) - $(symbol_address "$kernel" _text)))
+	theirs=$(perf_probe "${specs[@]/#/-D}" |
+		awk -F'[ +]' -v start="$start" '{ print $2 == "_text" ? $3 - start : $3 }' | sort -u)
 	ours=$(dbgidx probe --json "${specs[@]}" |
 		jq '.kernels[0].probes[].sites[] | .moved_from // .offset' | sort -u)
 	(($(wc -l <<<"$ours") >= 6))
