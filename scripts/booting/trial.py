@@ -36,6 +36,8 @@ class Trial:
 
     dbgidx: Dbgidx
     guests: list[Guest]
+    # For each line, from each guest: whether it is accepted, and the place or the reason.
+    answers: dict[str, list[tuple[bool, str]]] = field(default_factory=dict)
     findings: list[str] = field(default_factory=list)
     reasons: Counter[str] = field(default_factory=Counter)
     failed: Share = field(default_factory=Share)
@@ -44,15 +46,14 @@ class Trial:
     unconfirmed: Share = field(default_factory=Share)  # patched, but no guest refuses it
     rescued: Share = field(default_factory=Share)
 
-    def answers(self, lines: list[str]) -> list[list[tuple[bool, str]]]:
-        """For each line and each guest: whether it is accepted, and the place or the reason."""
-        by_guest = []
+    def try_alone(self, lines: list[str]) -> None:
+        """Fills `answers`."""
         for guest in self.guests:
             rows = [row.split("\t") for row in guest.ask(lines)]
             if [row[1] for row in rows] != lines:
                 raise BootError(f"the guest did not answer each line: {rows[:3]}")
-            by_guest.append([(row[0] == "ok", row[2]) for row in rows])
-        return [list(answers) for answers in zip(*by_guest, strict=True)]
+            for verdict, line, detail, *_ in rows:
+                self.answers.setdefault(line, []).append((verdict == "ok", detail))
 
     def load_sites(self, sites: list[Site]) -> None:
         printed = [site.definition for site in sites if not site.refused]
@@ -61,8 +62,8 @@ class Trial:
             for guest in self.guests
             for row in guest.ask(printed, alone=False, together=True)
         }
-        lines = [site.definition for site in sites]
-        for site, answers in zip(sites, self.answers(lines), strict=True):
+        for site in sites:
+            answers = self.answers[site.definition]
             is_accepted = any(accepted for accepted, _ in answers)
             is_needless = site.refused not in (None, PATCHED) and is_accepted
             has_failed = False
@@ -85,16 +86,15 @@ class Trial:
             if reason.startswith(RESCUABLE):
                 self.rescued.add(True)
 
-    def agreement(self, lines: list[str]) -> Share:
-        """`check` agrees on a line only if every guest gives its verdict, and its place."""
-        share = Share()
-        if not lines:
-            return share
-        for line, ours, answers in zip(
-            lines, self.dbgidx.check(lines), self.answers(lines), strict=True
-        ):
-            agrees = all(theirs == ours or not (theirs[0] or ours[0]) for theirs in answers)
-            share.add(agrees)
+    def agreement(self, lines: list[str]) -> tuple[Share, Share]:
+        """How often `check` gives the verdict and place of all guests together, and of the first."""
+        with_all, with_first = Share(), Share()
+        for line, ours in zip(lines, self.dbgidx.check(lines), strict=True):
+            answers = self.answers[line]
+            same = [theirs == ours or not (theirs[0] or ours[0]) for theirs in answers]
+            agrees = all(same) if ours[0] else any(same)
+            with_all.add(agrees)
+            with_first.add(same[0])
             if not agrees:
                 self.findings.append(f"{line}: check says {ours[1]}: {answers}")
-        return share
+        return with_all, with_first

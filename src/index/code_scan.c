@@ -36,6 +36,18 @@ static unsigned follow_branch(struct scan *scan, place_t place, struct instructi
 	return marks_of_traits(branch.traits);
 }
 
+/* Half of an x86 kernel's instructions are one-byte filler: the same marks go to a whole run. */
+static place_t skip_filler(struct scan *scan, place_t place, unsigned marks)
+{
+	const uint8_t *code = scan->text->data.bytes.data;
+	size_t offset = place_offset(place);
+	size_t end = place_offset(scan->symbol.end);
+
+	for (uint8_t filler = code[offset - 1]; offset < end && code[offset] == filler; offset++)
+		scan->text->marks[offset] |= (uint16_t)marks;
+	return scan->text->start + offset;
+}
+
 /* can_probe and is_probed_address_atomic: neither looks back past the symbol's start. */
 static void scan_symbol(struct scan *scan)
 {
@@ -65,6 +77,8 @@ static void scan_symbol(struct scan *scan)
 			note_jump(scan->map, scan->symbol, place, instruction);
 		scan->text->marks[offset >> unit_shift] |= (uint16_t)marks;
 		place += instruction.length;
+		if (instruction.length == 1 && instruction.traits & (TRAIT_NOP | TRAIT_UNSTEPPABLE))
+			place = skip_filler(scan, place, marks);
 	}
 }
 

@@ -1,0 +1,126 @@
+#!/usr/bin/env bats
+# Verdicts on Debian's kernels, held to those of the booted kernel.
+load ../lib
+
+# use_kernel SERIES FLAVOUR
+use_kernel() {
+	kernel=$(real_kernel "$@")
+	DBGIDX_CACHE=$(real_cache "$@")
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+boot() { "$ROOT/scripts/boot-check" "$kernel/vmlinuz" "$@"; }
+
+# "CODE DEFINITION" for each refused site of these specs.
+refused_sites() {
+	dbgidx probe --json "$@" 2>/dev/null |
+		jq -r '.kernels[0].probes[].sites[] | select(.refused) | "\(.refused) \(.definition)"'
+}
+
+# refused_offsets p|r FUNCTION...: the same for each of their first 400 offsets.
+refused_offsets() {
+	for name in "${@:2}"; do seq -f "$name+%g" 0 400; done |
+		awk -v kind="$1" '{ print kind ":e" NR, $0 }' |
+		{ dbgidx check - || true; } 2>/dev/null |
+		awk -F '\t' '$1 == "refused" { sub(/:.*/, "", $3); print $3, $2 }'
+}
+
+# really_refused "CODE..." [BOOT_OPTION...]: standard input has each code, and the kernel refuses
+# the first few lines of every code in it.
+really_refused() {
+	awk '++seen[$1] <= 8' >sample
+	for code in $1; do
+		grep -q "^$code " sample || fail "no line is refused as $code"
+	done
+	cut -d ' ' -f 2- sample >lines
+	run boot lines "${@:2}"
+	assert_equal "$(cut -f 1,2 <<<"$output")" "$(sed 's/^/refused\t/' lines)"
+}
+
+@test "four functions that the kernel refuses alike have four different reasons" {
+	use_kernel 6.12 cloud-amd64
+	specs=(_copy_from_iter do_trap vfs_caches_init dm_mod:dm_exit)
+	run --separate-stderr dbgidx probe "${specs[@]}"
+	assert_status 1
+	assert_output ""
+	assert_stderr "freed after boot"
+	assert_equal "$(refused_sites "${specs[@]}" | cut -d ' ' -f 1 | uniq | xargs)" \
+		"untraceable blacklisted init-code exit-code"
+}
+
+@test "a glob gives every site that loads, and only those" {
+	use_kernel 6.12 cloud-amd64
+	dbgidx probe -m vmlinux 'vfs_*' >printed
+	dbgidx probe -m vmlinux --force 'vfs_*' >forced
+	(($(wc -l <printed) > 100 && $(wc -l <forced) > $(wc -l <printed)))
+	run boot forced --together
+	assert_equal "$(grep ^ok <<<"$output" | cut -f 2 | cut -d ' ' -f 2 | sort)" \
+		"$(cut -d ' ' -f 2 printed | sort)"
+	refute_contains "$output" "with the others"
+}
+
+@test "each x86 reason is a real refusal" {
+	use_kernel 6.12 cloud-amd64
+	{
+		refused_sites _copy_from_iter do_trap vfs_caches_init dm_mod:dm_exit \
+			arch_static_branch _cond_resched '__switch_to%return'
+		refused_offsets p iput drop_nlink do_sync_core __pfx_vfs_read jiffies | grep -v ^patched-at-boot
+	} | really_refused "not-text init-code exit-code blacklisted untraceable jump-label
+		static-call bug-site cfi mid-instruction unsteppable return-blacklisted" --module dm_mod
+}
+
+@test "what follows a retpoline call's start is accepted without mitigations only" {
+	use_kernel 6.12 cloud-amd64
+	refused_offsets p __traceiter_sched_switch __traceiter_sched_wakeup | grep ^patched-at-boot >found
+	really_refused patched-at-boot --cpu max --mitigations <found
+	run boot lines
+	assert_contains "$output" $'ok\t'
+}
+
+@test "each arm64 reason is a real refusal" {
+	use_kernel 6.12 cloud-arm64
+	{
+		refused_sites arch_static_branch cpu_relax __raw_readl
+		refused_offsets p iput drop_nlink __arm64_sys_getresuid
+		refused_offsets r vfs_read
+	} | really_refused "ftrace-site jump-label bug-site exception-table mid-instruction
+		unsteppable atomic-sequence patched-at-boot return-not-entry" --cpu cortex-a57
+}
+
+@test "a module's init code fires if it is probed before the module loads" {
+	use_kernel 6.12 cloud-amd64
+	dbgidx probe --before-load dm_mod:dm_init >lines
+	cp "$(find "$kernel/root" -name dm-mod.ko.xz)" .
+	unxz dm-mod.ko.xz
+	run boot lines --file dm-mod.ko --run 'insmod /files/dm-mod.ko'
+	assert_equal "$(grep -c '^trace.* dm_init: ' <<<"$output")" 1
+}
+
+# moves_cross_no_branch OBJDUMP
+moves_cross_no_branch() {
+	dbgidx probe -m vmlinux --json '*' >sites.json 2>/dev/null
+	run python3 "$BATS_TEST_DIRNAME/rescue_oracle.py" "$1" "$kernel/vmlinux" <sites.json
+	assert_matches "$output" '^[0-9]{4,}$'
+}
+
+@test "x86 rescues a quarter of its sites, across no branch that objdump or a table shows" {
+	use_kernel 6.12 cloud-amd64
+	moves_cross_no_branch x86_64-linux-gnu-objdump
+	((3 * $(grep -c moved_from sites.json) >= $(grep -cE '"(jump-label|static-call)"' sites.json)))
+}
+
+@test "nor does one on arm64" {
+	use_kernel 6.12 cloud-arm64
+	moves_cross_no_branch aarch64-linux-gnu-objdump
+}
+
+# trial 'SERIES FLAVOUR'
+trial() {
+	"$ROOT/scripts/measure-refusals" --seed 1 --modules 3 --names 3000 --sites 300 --offsets 400 \
+		--perf 2 "$1"
+}
+
+@test "a random sample of 6.1 amd64 gets the kernel's verdicts" { trial '6.1 cloud-amd64'; }
+@test "a random sample of 6.12 amd64 gets the kernel's verdicts" { trial '6.12 cloud-amd64'; }
+@test "a random sample of 6.1 arm64 gets the kernel's verdicts" { trial '6.1 cloud-arm64'; }
+@test "a random sample of 6.12 arm64 gets the kernel's verdicts" { trial '6.12 cloud-arm64'; }
