@@ -87,7 +87,7 @@ class Trial:
                 self.rescued.add(True)
 
     def agreement(self, lines: list[str]) -> tuple[Share, Share]:
-        """How often `check` gives the verdict and place of all guests together, and of the first."""
+        """How often `check` gives the verdict and place of all guests, and of the first."""
         with_all, with_first = Share(), Share()
         for line, ours in zip(lines, self.dbgidx.check(lines), strict=True):
             answers = self.answers[line]

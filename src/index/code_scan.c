@@ -127,10 +127,20 @@ void scan_instructions(struct code_map *map)
 	}
 }
 
-static void mark_all_entered(struct code_map *map, struct range range)
+/* All but the padding at the function's entry. */
+static void mark_all_entered(struct code_map *map, struct range function)
 {
-	for (place_t place = range.start; place < range.end; place += map->rules->unit)
-		code_mark(map, place, MARK_ENTERED);
+	bool is_in_body = false;
+
+	for (place_t place = function.start; place < function.end; place += map->rules->unit) {
+		uint16_t *marks = code_marks(map, place);
+
+		if (!marks || !(*marks & MARK_START))
+			continue;
+		is_in_body |= !(*marks & MARK_PADDING) || *marks & MARK_LEAVES;
+		if (is_in_body)
+			*marks |= MARK_ENTERED;
+	}
 }
 
 /* The same for a function, its clones and its pieces. */

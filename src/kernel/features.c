@@ -128,9 +128,10 @@ bool kernel_refuses_untraceable(struct kernel *kernel, struct image *image)
 
 		state->refuses_untraceable = refuses ? YES : NO;
 	}
-	/* The check exists only with dynamic ftrace, so no sites at all means an unread table. */
+	/* Such a kernel has ftrace sites, though a module of it may have none. */
 	return state->refuses_untraceable == YES &&
-	       (has_clue(state->clues, CLUE_WHOLE_KERNEL) || image_zones(image)->has_ftrace_sites);
+	       (image_zones(image)->has_ftrace_sites ||
+	        (is_module(image) && has_clue(state->clues, CLUE_WHOLE_KERNEL)));
 }
 
 bool kernel_allows_untraceable(struct kernel *kernel, struct image *image)

@@ -1,6 +1,6 @@
 """Checks each move in `probe --json` (standard input) against objdump and the jump table.
 
-Usage: rescue_oracle.py OBJDUMP VMLINUX. Prints the moves that are wrong, then how many were checked.
+Usage: rescue_oracle.py OBJDUMP VMLINUX. Prints each wrong move, then how many were checked.
 """
 
 import bisect

@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# What a kernel can do is read from its image, and from its release only where the image is silent.
+load ../lib
+
+setup() { cd "$BATS_TEST_TMPDIR" || return; }
+
+# verdict KERNEL ARGUMENT: "ok", or the reason's code.
+verdict() {
+	dbgidx check -k "./$1" - <<<"p:e plain $2" 2>/dev/null |
+		awk -F '\t' '{ sub(/:.*/, "", $3); print $1 == "ok" ? "ok" : $3 }'
+}
+
+@test "the README wins over the release, as with a backport" {
+	fixture_kernel backported --release 3.10.0 refusals/x86_64.S
+	fixture_kernel held-back --release 6.12.0 --readme old refusals/x86_64.S
+	assert_equal "$(verdict backported 'x=\1')" ok
+	assert_equal "$(verdict held-back 'x=\1')" missing-feature
+}
+
+@test "without a README the release decides, and kprobe events are assumed" {
+	for release in 5.3.0 5.4.0; do
+		fixture_kernel whole --release $release refusals/x86_64.S
+		sed 's/tracing mini-HOWTO/something else..../' whole >renamed
+		objcopy --strip-symbol readme_msg renamed "$release"
+	done
+	assert_equal "$(verdict 5.3.0 'x=%di')" ok
+	assert_equal "$(verdict 5.3.0 'x=\1')" missing-feature
+	assert_equal "$(verdict 5.4.0 'x=\1')" ok
+}
+
+@test "an old README does not mention the kprobe events that the symbols show" {
+	echo 'void kprobe_dispatcher(void) {}' >events.c
+	fixture_kernel old --release 4.7.0 --readme none refusals/x86_64.S events.c
+	assert_equal "$(verdict old 'x=%di:u32')" ok
+	assert_equal "$(verdict old 'x=%di:x32')" missing-feature
+}
+
+@test "a check that was inlined is found in the DWARF" {
+	echo 'static int within_notrace_func(int *p) { return *p; }
+		int register_probe(int *p) { return within_notrace_func(p) + 1; }' >inlined.c
+	fixture_kernel strict -DALLOW_NOTRACE refusals/x86_64.S inlined.c
+	refute_contains "$(nm strict)" within_notrace_func
+	run dbgidx check -k ./strict - <<<"p:e untraceable"
+	assert_contains "$output" $'\tuntraceable: '
+}
+
+@test "a module without its kernel says what was not checked" {
+	fixture_module rules.ko --name rules refusals/x86_64.S
+	run --separate-stderr dbgidx probe -m ./rules.ko plain
+	assert_output "p:probe/plain rules:plain+0"
+	assert_stderr "its kernel is not cached"
+}
+
+@test "another architecture gets its probes, with a note" {
+	echo 'int plain(int x) { return x + 1; }' >plain.c
+	for target in i386 powerpc64; do
+		clang "--target=$target-linux-gnu" -c plain.c
+		clang "--target=$target-linux-gnu" -c -DNAME='"other"' -DRELEASE='"6.12.0"' \
+			"$TESTDATA/skeleton/module.c"
+		ld.lld -r --build-id=sha1 -o other.ko plain.o module.o
+		run --separate-stderr dbgidx probe -m ./other.ko plain
+		assert_output "p:probe/plain other:plain+0"
+		assert_stderr "unchecked"
+	done
+}
