@@ -18,7 +18,7 @@ typedef VEC(struct build) build_vec;
 build_vec cached_builds(struct cache *cache, struct arena *arena);
 /* The build of a kernel that need not be among `builds`, or of a module without its kernel. */
 struct build build_of(build_vec builds, struct entry *entry);
-int compare_builds(const void *a, const void *b);
+int compare_builds(const void *left, const void *right);
 
 /* What a -k other than a path selects: one build, or for a glob each current one that matches. */
 MUST_CHECK struct error *find_builds(struct cache *cache, struct arena *arena, build_vec builds,

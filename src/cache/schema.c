@@ -38,7 +38,7 @@ static void create_or_migrate(struct cache *cache, int version)
 		db_script(cache, tables_sql);
 		db_script(cache, views_sql);
 	}
-	for (int step = version; step > 0 && step < FORMAT_VERSION; step++)
+	for (int step = version ? version : FORMAT_VERSION; step < FORMAT_VERSION; step++)
 		db_script(cache, migrations[step]);
 	db_script(cache, stamp);
 }

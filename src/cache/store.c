@@ -78,8 +78,9 @@ static struct entry *find_entry(struct batch *batch, const char *build_id)
 {
 	uint64_t position = text_map_get(&batch->positions, build_id).number;
 
-	return position ? batch->changed.items[position - 1].entry
-	                : entry_by_build_id(batch->cache, &batch->arena, build_id);
+	return position && batch->changed.items
+	               ? batch->changed.items[position - 1].entry
+	               : entry_by_build_id(batch->cache, &batch->arena, build_id);
 }
 
 static void take_part(struct batch *batch, struct entry *entry, const struct image_facts *facts,

@@ -303,8 +303,9 @@ const char *describe_elsewhere(struct target *target, const struct entry *entry)
 	return arena_printf(arena, "%s (build %s)", text, identity->build_id);
 }
 
-static struct error *no_module_error(struct target *target, const char *typed, const char *name)
+static struct error *no_module_error(struct target *target, const char *typed)
 {
+	const char *name = module_name_of(target_arena(target), typed);
 	entry_vec others =
 		module_entries_named(target->snapshot->cache, target_arena(target), name);
 	struct error *error =
@@ -330,5 +331,5 @@ struct error *target_find_image(struct target *target, const char *name, struct 
 	if (*image)
 		return NULL;
 	TRY(module_choice_error(target, choice));
-	return no_module_error(target, name, module);
+	return no_module_error(target, name);
 }

@@ -83,7 +83,7 @@ static void pack_facts(struct parcel *parcel, struct cache *from, entry_vec entr
 
 /* `stored` has the receiver's entry, or NULL, for each of the batch. */
 static struct error *pack(struct parcel *parcel, struct cache *from, entry_vec batch,
-                          entry_vec stored)
+                          struct entry *const *stored)
 {
 	entry_vec needed = { 0 };
 
@@ -95,7 +95,7 @@ static struct error *pack(struct parcel *parcel, struct cache *from, entry_vec b
 		if (!entry)
 			continue;
 		pack_links(parcel, entry);
-		if (has_better_part(entry, stored.items[i]))
+		if (has_better_part(entry, stored[i]))
 			vec_push_in(&parcel->arena, &needed, entry);
 		else
 			pack_identity(parcel, entry);
@@ -156,13 +156,12 @@ struct transfer {
 static struct error *copy_batch(const struct transfer *transfer, entry_vec batch)
 {
 	CLEANUP(parcel_free) struct parcel parcel = { 0 };
-	entry_vec stored = { 0 };
+	struct entry **stored = arena_array(&parcel.arena, struct entry *, batch.count);
 
 	db_begin_read(transfer->to);
-	vec_for_each(entry, &batch)
-		vec_push_in(&parcel.arena, &stored,
-		            entry_by_build_id(transfer->to, &parcel.arena,
-		                              (*entry)->identity.build_id));
+	for (size_t i = 0; i < batch.count; i++)
+		stored[i] = entry_by_build_id(transfer->to, &parcel.arena,
+		                              batch.items[i]->identity.build_id);
 	TRY(db_end(transfer->to));
 	TRY(blame_source(pack(&parcel, transfer->from, batch, stored),
 	                 transfer->source_error_kind));

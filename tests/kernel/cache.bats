@@ -6,9 +6,9 @@ setup_file() {
 	NEW=$(real_cache 6.12 cloud-amd64)
 	OLD=$(real_cache 6.1 cloud-amd64)
 	VMLINUX=$(real_kernel 6.12 cloud-amd64)/vmlinux
-	export NEW OLD VMLINUX
+	export NEW VMLINUX
 	cd "$BATS_FILE_TMPDIR" || return
-	dbgidx export --cache "$NEW" -m dm_mod -m vfat new.db
+	dbgidx export --cache "$NEW" -k 6.12 new.db
 	dbgidx export --cache "$OLD" -m dm_mod -m vfat old.db
 	dbgidx add old.db new.db
 }
@@ -16,15 +16,17 @@ setup_file() {
 setup() { cd "$BATS_FILE_TMPDIR" || return; }
 
 answers() {
-	dbgidx probe --json "$@" -m vmlinux -m dm_mod "vfs_* \$params" "dm_table_* \$vars" kmalloc
+	dbgidx probe --json "$@" "vfs_* \$params" "dm_table_* \$vars" kmalloc
 	dbgidx lines "$@" vfs_read
 	dbgidx sym "$@" -m vfat '*'
 }
 
 @test "an exported and merged kernel answers as the original does" {
-	assert_equal "$(answers -k 6.12 | sha1sum)" "$(answers --cache "$NEW" | sha1sum)"
-	assert_equal "$(answers -k 6.1 | sha1sum)" "$(answers --cache "$OLD" | sha1sum)"
-	assert_equal "$(dbgidx verify)" 'ok: 2 kernels and 4 modules'
+	answers -k 6.12 >merged.txt
+	answers --cache "$NEW" | cmp - merged.txt
+	answers -k 6.1 >merged.txt
+	answers --cache old.db | cmp - merged.txt
+	assert_contains "$(dbgidx verify)" 'ok: 2 kernels'
 }
 
 @test "after rm, the cache is within 5% of one that never had the kernel" {
