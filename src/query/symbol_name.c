@@ -68,6 +68,9 @@ bool symbol_is_entry(struct image *image, const struct symbol *symbol)
 	const struct section *section = section_of(image_sections(image), symbol->place);
 	enum symbol_role role = symbol_role(symbol->name);
 
+	/* On ppc64 and its like, a function's symbol names its descriptor. */
+	if (section && symbol->type == SYMBOL_FUNCTION && text_equal(section->name, ".opd"))
+		return true;
 	if (!section || !section->is_code || place_offset(symbol->place) >= section->size ||
 	    symbol->type == SYMBOL_OBJECT || role == ROLE_COLD || role == ROLE_PADDING)
 		return false;
