@@ -123,7 +123,9 @@ static char read_other_map(struct reader *in, struct x86_instruction *x86)
 	case 0x62:
 		return read_vector_opcode(in, x86, next & 7, 3);
 	default: /* 8f is pop, or XOP */
-		return (next & 0x1f) < 8 ? 'm' : read_vector_opcode(in, x86, next & 0x1f, 2);
+		if ((next & 0x1f) < 8)
+			return 'm';
+		return read_vector_opcode(in, x86, next & 0x1f, 2);
 	}
 }
 
