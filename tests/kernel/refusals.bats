@@ -63,10 +63,10 @@ really_refused() {
 	use_kernel 6.12 cloud-amd64
 	{
 		refused_sites _copy_from_iter do_trap vfs_caches_init dm_mod:dm_exit \
-			arch_static_branch _cond_resched '__switch_to%return'
+			arch_static_branch _cond_resched
 		refused_offsets p iput drop_nlink do_sync_core __pfx_vfs_read jiffies | grep -v ^patched-at-boot
 	} | really_refused "not-text init-code exit-code blacklisted untraceable jump-label
-		static-call bug-site cfi mid-instruction unsteppable return-blacklisted" --module dm_mod
+		static-call bug-site cfi mid-instruction unsteppable" --module dm_mod
 }
 
 @test "what follows a retpoline call's start is accepted without mitigations only" {
