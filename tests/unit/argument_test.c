@@ -23,9 +23,10 @@ static const struct argument_spec *parse(const char *text)
 /* Every path, separated by blanks. */
 static const char *paths_of(const char *text)
 {
+	const struct argument_spec *spec = parse(text);
 	const char *all = "";
 
-	vec_for_each(path, &parse(text)->paths)
+	vec_for_each(path, &spec->paths)
 		all = arena_printf(&arena, "%s%s%s", all, *all ? " " : "",
 		                   path_text(path, path->count, &arena));
 	return all;
