@@ -66,6 +66,7 @@ static inline uint64_t read_fixed(struct reader *reader, size_t size)
 static inline uint8_t read_u8(struct reader *reader)
 {
 	if (likely(reader->next < reader->end))
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): if NULL, so is the end */
 		return *reader->next++;
 	reader->failed = true;
 	return 0;

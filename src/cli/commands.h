@@ -3,10 +3,11 @@
 
 #include "cli/cli.h"
 
-#define FOR_EACH_COMMAND(X)                                                                     \
-	X(add)                                                                                  \
-	X(probe) X(sym) X(where) X(funcs) X(lines) X(vars) X(check) X(diff) X(list) X(id) X(rm) \
-		X(export) X(verify)
+/* clang-format off */
+#define FOR_EACH_COMMAND(X) \
+	X(add) X(probe) X(sym) X(where) X(funcs) X(lines) X(vars) X(check) X(diff) \
+	X(list) X(id) X(rm) X(export) X(verify)
+/* clang-format on */
 
 #define DECLARE_COMMAND(name) extern const struct command name##_command __attribute__((weak));
 FOR_EACH_COMMAND(DECLARE_COMMAND)

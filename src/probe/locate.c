@@ -108,7 +108,7 @@ static const struct location *with_convention(const struct vantage *vantage,
                                               const struct variable *parameter,
                                               const struct location *stated)
 {
-	if (has_value(stated) && !stated->pieces[0].size)
+	if (stated && has_value(stated) && !stated->pieces[0].size)
 		return stated;
 	return convention_location(vantage, parameter) ?: stated;
 }

@@ -4,4 +4,4 @@
 #include "probe/vantage.h"
 
 /* Has at least one part, which may say why the variable cannot be read. */
-operand_vec locate_variable(const struct vantage *vantage, const struct visible_variable *variable);
+operand_vec locate_variable(const struct vantage *vantage, const struct visible_variable *visible);

@@ -181,7 +181,8 @@ static struct problem read_as_number(const struct reading *reading, const struct
                                      struct cast cast)
 {
 	char natural = natural_format(value->type);
-	struct number number = { cast.kind == CAST_NONE ? natural : cast.text[0], cast.bits };
+	struct number number = { (char)(cast.kind == CAST_NONE ? natural : cast.text[0]),
+		                 cast.bits };
 	uint64_t size;
 
 	if (!c_type_size(value->type, &size) || !size)
@@ -358,7 +359,8 @@ static struct problem read_whole_array(const struct reading *reading, struct val
 	if (!array->size || array->size > MAX_ARRAY_LENGTH)
 		return gap("it is a long array: name an element, or cast it to TYPE[N]");
 
-	char format[] = { cast.kind == CAST_NONE ? natural_format(element) : cast.text[0], '\0' };
+	char format[] = { (char)(cast.kind == CAST_NONE ? natural_format(element) : cast.text[0]),
+		          '\0' };
 	return read_as_array(reading, value,
 	                     (struct cast){ CAST_NUMBER, format, 0, (unsigned)array->size });
 }

@@ -63,15 +63,13 @@ static void find_gaps(const struct planned_spec *planned, struct arena *arena, g
 				continue;
 
 			union map_value *slot = text_map_slot(&by_name, argument->name);
-			if (!slot->pointer) {
-				slot->pointer = arena_new(arena, struct gap);
-				*(struct gap *)slot->pointer =
-					(struct gap){ argument->name, argument->unavailable, 0,
-					              false };
-				vec_push(gaps, slot->pointer);
-			}
-
 			struct gap *gap = slot->pointer;
+			if (!gap) {
+				gap = slot->pointer = arena_new(arena, struct gap);
+				*gap = (struct gap){ argument->name, argument->unavailable, 0,
+					             false };
+				vec_push(gaps, gap);
+			}
 			gap->sites++;
 			gap->has_other_reasons |= !text_equal(gap->reason, argument->unavailable);
 		}

@@ -26,10 +26,10 @@ replays() {
 	"$@" -g -fno-pic -fno-asynchronous-unwind-tables -c "$TESTDATA/values/shapes.c"
 	fixture_kernel vmlinux shapes.o "$BATS_FILE_TMPDIR/caller.o"
 	gcc -no-pie -o program shapes.o "$BATS_FILE_TMPDIR/caller.o"
-	"$ROOT/tests/oracles/expected_values.py" specs "$EXPECTED" >specs
+	"$ROOT/tests/oracle/expected_values.py" specs "$EXPECTED" >./specs
 	dbgidx probe -k ./vmlinux -f specs >definitions
-	DEFINITIONS=definitions gdb -nx -batch -x "$ROOT/tests/oracles/replay_probes.py" program >trace
-	"$ROOT/tests/oracles/expected_values.py" every "$EXPECTED" <trace
+	DEFINITIONS=definitions gdb -nx -batch -x "$ROOT/tests/oracle/replay_probes.py" program >trace
+	"$ROOT/tests/oracle/expected_values.py" every "$EXPECTED" <trace
 }
 
 # fields KERNEL SPEC: the arguments of each definition.

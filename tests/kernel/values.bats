@@ -17,12 +17,12 @@ fields() { dbgidx probe "$@" 2>/dev/null | cut -s -d ' ' -f 3-; }
 shows_known_values() {
 	use_kernel "$2" "$3"
 	"$1" -O1 -static -o workload "$TESTDATA/values/workload.c"
-	"$ROOT/tests/oracles/expected_values.py" specs "$EXPECTED" >specs
+	"$ROOT/tests/oracle/expected_values.py" specs "$EXPECTED" >./specs
 	dbgidx probe -f specs >definitions
 	"$ROOT/scripts/boot-check" "$vmlinuz" definitions --skip-alone --module dm_mod \
 		--file workload --run /files/workload >report
 	assert_contains "$(grep ^run report)" 'workload done'
-	"$ROOT/tests/oracles/expected_values.py" some "$EXPECTED" <report
+	"$ROOT/tests/oracle/expected_values.py" some "$EXPECTED" <report
 }
 
 @test "a workload's known values show on 6.12 amd64" {
@@ -50,7 +50,7 @@ shows_known_values() {
 	dbgidx funcs -m vmlinux | shuf -n 60 --random-source="$vmlinuz" | sed 's/^/?/; s/\s.*//' >names
 	{ sed 's/$/ $vars/' names && sed 's/$/%return $params/' names; } >specs
 	dbgidx probe -f specs >all 2>/dev/null || true # some are inlined or refused everywhere
-	grep = all | shuf -n 200 --random-source="$vmlinuz" >definitions
+	grep '=' all | shuf -n 200 --random-source="$vmlinuz" >definitions
 	(($(wc -l <definitions) > 50))
 	"$ROOT/scripts/boot-check" "$vmlinuz" definitions --skip-alone
 }

@@ -82,9 +82,11 @@ static void bodies_round_trip(void **state)
 	for (int round = 0; round < ROUNDS; round++) {
 		CLEANUP(buffer_free) struct buffer text = { 0 };
 		struct body body = { 0 };
+		uint32_t more = below(12);
 
-		for (uint32_t left = 1 + below(12); left; left--)
+		do
 			vec_push_in(&arena, &body.instances, any_instance(&body));
+		while (more--);
 		body_pack(&body, &text);
 
 		struct body_row row = { .entry = body.instances.items[0].entry,

@@ -77,7 +77,7 @@ static void add_global(struct worker *worker, struct map *numbers, variable_vec 
 	union map_value *number = map_slot(numbers, hash_text(variable.name));
 
 	variable.line = 0;
-	if (!number->number) {
+	if (!number->number || !globals->items) {
 		vec_push_in(&worker->scratch, globals, variable);
 		number->number = globals->count;
 	} else if (globals->items[number->number - 1].is_declaration) {
