@@ -5,6 +5,8 @@
  * Return thunks, lock prefixes, call depth tracking and sealed endbr64 need nothing here: each
  * leaves one steppable instruction at the same start, and at most int3 after it.
  */
+#include "index/code_patches.h"
+
 #include "index/code_table.h"
 
 enum {
@@ -12,16 +14,6 @@ enum {
 	PARAVIRT_LENGTH_OFFSET = 9,
 	REFUSING_MARKS = MARK_UNSTEPPABLE | MARK_TRAP,
 };
-
-struct alternative {
-	place_t site;
-	place_t replacement; /* NOWHERE: a call that the kernel makes up, or nops */
-	uint32_t order;      /* in which the kernel applies them */
-	uint8_t length;
-	uint8_t replacement_length;
-	bool is_always_applied;
-};
-typedef VEC(struct alternative) alternative_vec;
 
 /* All versions of one site, by byte. */
 struct versions {
@@ -35,20 +27,6 @@ struct versions {
 	bool leaves;
 };
 
-/* An exclusive load that only a replacement has makes the kernel refuse what follows it. */
-static void mark_atomic_window(struct code_map *map, place_t load)
-{
-	unsigned unit = map->rules->unit;
-	place_t end = MIN(load + (map->rules->atomic_window + 1ULL) * unit,
-	                  code_symbol_extent(map, load).end);
-
-	for (place_t place = load + unit; place < end; place += unit) {
-		code_mark(map, place, MARK_PATCHED);
-		if (code_decode(map, place).traits & TRAIT_CLOSES_ATOMIC)
-			break;
-	}
-}
-
 static void follow_replacement(struct versions *versions, place_t place, size_t offset,
                                struct instruction instruction)
 {
@@ -56,9 +34,6 @@ static void follow_replacement(struct versions *versions, place_t place, size_t 
 
 	if (instruction.traits & TRAIT_COMPUTED_JUMP)
 		vec_push(&versions->map->computed_jumps, patched);
-	if (instruction.traits & TRAIT_OPENS_ATOMIC &&
-	    !(code_decode(versions->map, patched).traits & TRAIT_OPENS_ATOMIC))
-		mark_atomic_window(versions->map, patched);
 	/* The scan marked targets elsewhere; one inside the replacement moves with it. */
 	if (instruction.traits & TRAIT_DIRECT) {
 		place_t target = code_branch_target(versions->map, place, instruction);
@@ -261,5 +236,7 @@ struct error *mark_boot_patches(struct code_map *map)
 		if (code_marks(map, entries->site))
 			mark_site(map, entries, end - first);
 	}
+	if (map->rules->atomic_window)
+		mark_patched_atomics(map, &alternatives);
 	return mark_retpolines(map);
 }

@@ -72,3 +72,15 @@ traceable device_load
 	alternative 1b, ldar w0, [x0]
 traceable after_device_load
 	ret
+
+/* As xchg() is with LSE: the store that would end the sequence is gone. */
+traceable exchange
+	ldar x0, [x1]
+1:	stlr x0, [x1]
+	nop /* +16 */
+2:	stlr x0, [x1]
+	nop /* +24 */
+	stlr x0, [x1]
+	ret /* +32 */
+	alternative 1b, swpal x0, x0, [x1]
+	alternative 2b, swpal x0, x0, [x1]

@@ -156,6 +156,9 @@ reasons() {
 			device_load+8 ok
 			device_load+12 patched-at-boot
 			after_device_load ok
+			exchange+16 patched-at-boot
+			exchange+24 patched-at-boot
+			exchange+32 ok
 		END
 	done
 }
