@@ -16,6 +16,8 @@ enum {
 /* objdump shows bytes that are no instruction, and a prefix that it cannot use, on their own. */
 static bool is_instruction(const char *text, const uint8_t *code, size_t size)
 {
+	static const uint8_t prefixes[] = { 0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65,
+		                            0x66, 0x67, 0xf0, 0xf2, 0xf3 };
 	struct x86_instruction x86;
 
 	if (strstr(text, "(bad)") || strstr(text, ".byte"))
@@ -24,8 +26,7 @@ static bool is_instruction(const char *text, const uint8_t *code, size_t size)
 	if (x86.map != X86_INVALID)
 		return true;
 	for (size_t i = 0; i < size; i++)
-		if ((code[i] & 0xf0) != 0x40 &&
-		    !memchr("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", code[i], 11))
+		if ((code[i] & 0xf0) != 0x40 && !memchr(prefixes, code[i], sizeof(prefixes)))
 			return true;
 	return false;
 }
