@@ -11,8 +11,8 @@
 #include "input/walk.h"
 
 enum {
-	/* One for what had to wait; more only if a concurrent `rm` takes entries away. */
-	MAX_RETRIES = 4
+	/* Two for what had to wait; more only if a concurrent `rm` takes entries away. */
+	MAX_RETRIES = 5
 };
 
 /* File after file needs much the same memory. Keeping it saves a page fault for every 4 KiB. */
@@ -96,7 +96,7 @@ static void retry_postponed(struct run *run)
 	origin_vec files = { 0 }, packages = { 0 };
 
 	run->postponed = (__typeof__(run->postponed)){ 0 };
-	run->is_last_chance = true;
+	run->retries++;
 	vec_for_each(file, &waiting) {
 		const struct origin *package = file->origin.package;
 

@@ -6,7 +6,10 @@
 
 enum {
 	/* Among many files, a smaller one is not worth sharing between cores. */
-	SHARED_SIZE = 16 << 20
+	SHARED_SIZE = 16 << 20,
+	RETRIES_FOR_ALTERNATE = 1,
+	/* The debug file that has the symbols may itself wait for its dwz file. */
+	RETRIES_FOR_SYMBOLS = RETRIES_FOR_ALTERNATE + 1
 };
 
 struct job {
@@ -65,7 +68,7 @@ static enum plan claim_parts(struct job *job, uint8_t wanted[PART_COUNT])
 	for (size_t part = 0; part < PART_COUNT; part++)
 		if (wanted[part] <= build->identity.ranks[part])
 			wanted[part] = 0;
-	if (ranks_cover(build->claimed, wanted) && !job->run->is_last_chance)
+	if (ranks_cover(build->claimed, wanted) && !job->run->retries)
 		return PLAN_WAIT;
 	for (size_t part = 0; part < PART_COUNT; part++)
 		build->claimed[part] = MAX(build->claimed[part], wanted[part]);
@@ -73,9 +76,9 @@ static enum plan claim_parts(struct job *job, uint8_t wanted[PART_COUNT])
 }
 
 /* What it lacks may still turn up among the other files; else `error` stands. */
-static struct error *wait_or_fail(struct job *job, struct error *error)
+static struct error *wait_or_fail(struct job *job, unsigned retries, struct error *error)
 {
-	if (job->run->is_last_chance)
+	if (job->run->retries >= retries)
 		return error;
 	error_free(error);
 	postpone(job->run, job->origin, &job->identity, false);
@@ -101,7 +104,7 @@ static struct error *index_and_submit(struct job *job, const struct identity *wa
 	if (link.build_id)
 		TRY(open_alternate(run, job->origin, link, &job->alternate));
 	if (link.build_id && !job->alternate.elf)
-		return wait_or_fail(job, missing_alternate(link));
+		return wait_or_fail(job, RETRIES_FOR_ALTERNATE, missing_alternate(link));
 
 	CLEANUP(facts_free_p) struct image_facts *facts = xcalloc(1, sizeof(*facts));
 	struct runner *runner = size >= SHARED_SIZE || run->has_few_files ? run->runner : NULL;
@@ -193,8 +196,8 @@ struct error *ingest_image(struct run *run, const struct origin *origin, struct 
 
 	TRY(follow_debug_link(&job));
 	if (!elf_has_symbols(file->elf) && !elf_has_section(file->elf, ".debug_info")) {
-		if (!run->is_last_chance || !stored_rank(&job, PART_SYMBOLS))
-			return wait_or_fail(&job, without_symbols(&identity));
+		if (!run->retries || !stored_rank(&job, PART_SYMBOLS))
+			return wait_or_fail(&job, RETRIES_FOR_SYMBOLS, without_symbols(&identity));
 		if (identity.kind == IMAGE_KERNEL)
 			TRY(borrow_symbols(&job));
 	}

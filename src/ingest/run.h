@@ -56,8 +56,8 @@ struct run {
 	struct runner *runner;
 	struct writer *writer;
 	struct add_result *result;
-	bool has_few_files;  /* fewer than workers, so even small ones are shared out */
-	bool is_last_chance; /* nothing may be postponed any more */
+	bool has_few_files; /* fewer than workers, so even small ones are shared out */
+	unsigned retries;   /* how often the postponed files have been tried again */
 	atomic_bool has_stopped;
 
 	pthread_mutex_t lock; /* guards `result`, the builds, and all below */
