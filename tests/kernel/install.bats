@@ -32,7 +32,7 @@ runs_the_main_job() {
 	run -0 --separate-stderr "$1" probe -m dm_mod 'dev_create param_size'
 	assert_output "p:probe/dev_create dm_mod:dev_create+0 param_size=%dx:u64"
 	run -0 --separate-stderr "$1" probe -m dm_mod dev_create --format script
-	assert_contains "$output" /sys/module
+	assert_contains "$output" "$(build_id "$(real_module 6.12 cloud-amd64 dm-mod.ko)")"
 }
 
 files_in() { (cd "$1" && find . -type f -printf '%P\n' | LC_ALL=C sort); }
