@@ -3,6 +3,7 @@
 import base64
 import gzip
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -85,6 +86,8 @@ class Guest:
 
 def read_report(console: str) -> list[str]:
     if "END-REPORT" not in console:
-        raise BootError(f"the guest failed:\n{console[-3000:]}")
+        oops = re.search("BUG:|Unable to handle|Internal error", console)
+        shown = console[oops.start() :][:3000] if oops else console[-3000:]
+        raise BootError(f"the guest failed:\n{shown}")
     packed = console.split("BEGIN-REPORT")[1].split("END-REPORT")[0]
     return gzip.decompress(base64.b64decode(packed)).decode(errors="replace").split("\n")[:-1]

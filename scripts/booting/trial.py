@@ -7,6 +7,7 @@ from .guest import Guest
 from .modules import BootError
 from .sample import Dbgidx, Site
 
+CRASHES = "crashes-kernel"
 PATCHED = "patched-at-boot"
 RESCUABLE = ("jump-label", "static-call")
 
@@ -46,6 +47,11 @@ class Trial:
     unconfirmed: Share = field(default_factory=Share)  # patched, but no guest refuses it
     rescued: Share = field(default_factory=Share)
 
+    def harmless(self, lines: list[str]) -> list[str]:
+        """Without those that would end the guest."""
+        verdicts = zip(lines, self.dbgidx.check(lines), strict=True)
+        return [line for line, (_, reason) in verdicts if not reason.startswith(CRASHES)]
+
     def try_alone(self, lines: list[str]) -> None:
         """Fills `answers`."""
         for guest in self.guests:
@@ -63,7 +69,7 @@ class Trial:
             for row in guest.ask(printed, alone=False, together=True)
         }
         for site in sites:
-            answers = self.answers[site.definition]
+            answers = [] if site.refused == CRASHES else self.answers[site.definition]
             is_accepted = any(accepted for accepted, _ in answers)
             is_needless = site.refused not in (None, PATCHED) and is_accepted
             has_failed = False

@@ -55,6 +55,7 @@ struct code_rules {
 	unsigned (*ftrace_call_offset)(struct bytes code, bool at_entry);
 	bool refuses_ftrace_site; /* it lacks CONFIG_KPROBES_ON_FTRACE */
 	bool refuses_fixup_site;
+	bool decodes_to_symbol_end; /* can_optimize, for each probe that is not on an ftrace site */
 
 	const struct text_area *blacklisted_areas; /* arch_populate_kprobe_blacklist */
 	const char *const *return_blacklist;       /* kretprobe_blacklist */

@@ -177,6 +177,7 @@ static const struct code_rules code_rules = {
 	.unit = 1,
 	.decode = decode,
 	.ftrace_section = "__mcount_loc",
+	.decodes_to_symbol_end = true,
 	.blacklisted_areas =
 		(const struct text_area[]){ { "__entry_text_start", "__entry_text_end" }, { 0 } },
 	.return_blacklist = (const char *const[]){ "__switch_to", NULL },

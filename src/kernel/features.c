@@ -1,6 +1,7 @@
 #include "kernel/features.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "cache/code.h"
 
 #define RELEASE(major, minor) ((major)*1000UL + (minor))
@@ -18,6 +19,7 @@ struct kernel_state {
 	/* These take a look-up in the DWARF, which most queries never need. */
 	enum answer refuses_untraceable;
 	enum answer refuses_traps;
+	enum answer isolates_module_text;
 };
 
 /* A release that cannot be read is taken for a recent one. */
@@ -137,6 +139,32 @@ bool kernel_refuses_untraceable(struct kernel *kernel, struct image *image)
 bool kernel_allows_untraceable(struct kernel *kernel, struct image *image)
 {
 	return shows_its_code(kernel->state) && !kernel_refuses_untraceable(kernel, image);
+}
+
+static bool has_section(struct image *image, const char *name)
+{
+	vec_for_each(section, image_sections(image))
+		if (text_equal(section->name, name))
+			return true;
+	return false;
+}
+
+/* module_memory_alloc. Later kernels fill the rest of the page with int3. */
+bool kernel_isolates_module_text(struct kernel *kernel, struct image *module)
+{
+	struct kernel_state *state = kernel->state;
+
+	/* Unwind tables show that a module came from a kernel's build. */
+	if (!has_clue(state->clues, CLUE_WHOLE_KERNEL) && !has_section(module, ".orc_unwind"))
+		return false;
+	if (state->isolates_module_text == NOT_ASKED) {
+		bool isolates = (state->release >= RELEASE(6, 4) ||
+		                 has_function(kernel, "within_module_mem_type")) &&
+		                !has_function(kernel, "execmem_cache_alloc");
+
+		state->isolates_module_text = isolates ? YES : NO;
+	}
+	return state->isolates_module_text == YES;
 }
 
 bool kernel_refuses_traps(struct kernel *kernel)

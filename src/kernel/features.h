@@ -45,5 +45,7 @@ struct kernel *kernel_of(struct target *target);
 bool kernel_refuses_untraceable(struct kernel *kernel, struct image *image);
 /* Whether the kernel is known to accept such a function. Both are false if nothing tells. */
 bool kernel_allows_untraceable(struct kernel *kernel, struct image *image);
+/* Whether this module's text gets pages of its own, with zeros after it and then a hole. */
+bool kernel_isolates_module_text(struct kernel *kernel, struct image *module);
 /* is_exception_insn: whether int n and ud2 are refused. */
 bool kernel_refuses_traps(struct kernel *kernel);

@@ -34,6 +34,8 @@ static const struct {
 	                               "a return probe must be on a function's entry" },
 	[REFUSED_RETURN_BLACKLISTED] = { "return-blacklisted", "this function switches stacks, so "
 	                                                       "it cannot have a return probe" },
+	[REFUSED_CRASHES_KERNEL] = { "crashes-kernel", "in the last function of its module, where "
+	                                               "defining a probe can crash this kernel" },
 
 	[REFUSED_SYNTAX] = { "syntax", "not a valid definition" },
 	[REFUSED_BAD_EVENT_NAME] = { "bad-event-name", "not a valid event or group name" },

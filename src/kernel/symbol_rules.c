@@ -84,6 +84,41 @@ static enum refusal judge_symbol(struct kernel *kernel, struct image *image,
 	return ACCEPTED;
 }
 
+static bool is_core_text(const struct section *section)
+{
+	return section->is_code && section->size && !starts_with(section->name, ".init");
+}
+
+/*
+ * can_optimize. kallsyms lets a module's last symbol reach to the end of its page, and the zeros
+ * there decode two at a time. If the code ends on an odd address, the last read is in the hole.
+ */
+bool overruns_module_text(struct kernel *kernel, struct image *image, struct symbol_group symbol)
+{
+	const section_vec *sections = image_sections(image);
+	uint32_t own = place_section(symbol.symbols->place);
+	bool may_start_odd = false;
+	uint64_t size = 0;
+
+	if (!is_module(image) || !is_core_text(&sections->items[own - 1]) ||
+	    place_offset(symbol.end) < sections->items[own - 1].size)
+		return false;
+	for (uint32_t number = 1; number <= sections->count; number++) {
+		const struct section *section = &sections->items[number - 1];
+
+		if (!is_core_text(section))
+			continue;
+		if (number > own &&
+		    image_kallsyms_at(image, place_in(number, (uint32_t)section->size - 1)).count)
+			return false;
+		if (number < own)
+			may_start_odd |= section->size & 1;
+		else
+			size += section->size;
+	}
+	return (may_start_odd || size & 1) && kernel_isolates_module_text(kernel, image);
+}
+
 enum refusal symbol_refusal(struct kernel *kernel, struct image *image, struct symbol_group symbol)
 {
 	struct map *known = image_memo(image, MEMO_VERDICTS);

@@ -136,6 +136,18 @@ static enum refusal instruction_refusal(struct kernel *kernel, struct image *ima
 	return ACCEPTED;
 }
 
+static bool crashes_kernel(struct kernel *kernel, struct image *image, place_t place,
+                           struct symbol_group symbol)
+{
+	const struct code_rules *rules = image->arch->code;
+
+	if (!rules || !rules->decodes_to_symbol_end || !symbol.count ||
+	    !image_has_instructions(image))
+		return false;
+	return overruns_module_text(kernel, image, symbol) &&
+	       !(image_instruction_at(image, place).marks & MARK_FTRACE);
+}
+
 struct verdict kernel_verdict(struct kernel *kernel, struct probe_point point)
 {
 	const struct section *section = section_of(image_sections(point.image), point.place);
@@ -152,6 +164,8 @@ struct verdict kernel_verdict(struct kernel *kernel, struct probe_point point)
 		verdict.refusal = return_refusal(kernel, point.image, verdict.place, symbol);
 	if (!verdict.refusal)
 		verdict.refusal = instruction_refusal(kernel, point.image, verdict.place);
+	if (!verdict.refusal && crashes_kernel(kernel, point.image, verdict.place, symbol))
+		verdict.refusal = REFUSED_CRASHES_KERNEL;
 	return verdict;
 }
 

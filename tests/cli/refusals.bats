@@ -133,6 +133,27 @@ reasons() {
 	END
 }
 
+@test "the last function of a module is left alone if its text ends on an odd address" {
+	cat >last.S <<-END
+		#include "refusals/macros.h"
+		function last
+		0:	.byte 0x0f, 0x1f, 0x44, 0, 0
+			.fill FILLER, 1, 0x90
+			ret
+			entry __mcount_loc, .quad 0b
+			entry .orc_unwind, .long 0
+	END
+	fixture_module odd.ko -DFILLER=1 last.S
+	fixture_module even.ko -DFILLER=2 last.S
+	fixture_module odd-old.ko --release 6.1.0 -DFILLER=1 last.S
+	verdicts odd.ko <<-END
+		last ok
+		last+5 crashes-kernel
+	END
+	verdicts even.ko <<<"last+5 ok"
+	verdicts odd-old.ko <<<"last+5 ok"
+}
+
 @test "arm64 has refusals of its own, with call ops or without" {
 	for kernel in arm arm-old; do
 		reasons $kernel <<-END
