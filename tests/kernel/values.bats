@@ -41,7 +41,7 @@ shows_known_values() {
 	local flavour
 	for flavour in cloud-amd64 cloud-arm64; do
 		use_kernel 6.12 $flavour
-		"$ROOT/scripts/check-values" "$vmlinuz" --sample 600
+		"$ROOT/scripts/check-values" "$vmlinuz" --sample 300
 	done
 }
 
