@@ -9,5 +9,5 @@
 	X(list) X(id) X(rm) X(export) X(verify)
 /* clang-format on */
 
-#define DECLARE_COMMAND(name) extern const struct command name##_command __attribute__((weak));
+#define DECLARE_COMMAND(name) extern const struct command name##_command;
 FOR_EACH_COMMAND(DECLARE_COMMAND)

@@ -27,15 +27,14 @@ static void print_help(void)
 	puts("Usage: dbgidx COMMAND [OPTION...] [OPERAND...]\n"
 	     "Index Linux debug info once, then make kprobe definitions for any cached kernel.\n");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i])
-			printf("  %-8s%s\n", commands[i]->name, commands[i]->summary);
+		printf("  %-8s%s\n", commands[i]->name, commands[i]->summary);
 	puts("\nSee 'dbgidx COMMAND --help', or the manual: man dbgidx.");
 }
 
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i] && text_equal(commands[i]->name, name))
+		if (text_equal(commands[i]->name, name))
 			return commands[i];
 	return NULL;
 }
