@@ -15,6 +15,8 @@ enum exit_status {
 
 /* Prints an error and its hint, frees it, and gives the status that it calls for. NULL is fine. */
 enum exit_status report(struct error *error);
+/* The same, for a command that goes on: `worst` keeps the highest status so far. */
+void report_into(enum exit_status *worst, struct error *error);
 /* Prints "dbgidx: " and one line on standard error, with control characters escaped. */
 void note(const char *format, ...) PRINTF_LIKE(1, 2);
 

@@ -97,10 +97,7 @@ enum exit_status run_lookup(const struct common_options *common, const struct se
 	write_output(&lookup.out);
 	vec_for_each(text, &lookup.notes)
 		note("%s", *text);
-	vec_for_each(error, &lookup.errors) {
-		enum exit_status reported = report(TAKE(*error));
-
-		status = MAX(status, reported);
-	}
+	vec_for_each(error, &lookup.errors)
+		report_into(&status, TAKE(*error));
 	return status;
 }

@@ -41,6 +41,13 @@ enum exit_status report(struct error *error)
 	return owned->kind == ERROR_INPUT ? EXIT_INCOMPLETE : EXIT_UNUSABLE;
 }
 
+void report_into(enum exit_status *worst, struct error *error)
+{
+	enum exit_status status = report(error);
+
+	*worst = MAX(*worst, status);
+}
+
 void write_output(struct buffer *output)
 {
 	if ((output->size && fwrite(output->data, 1, output->size, stdout) != output->size) ||

@@ -58,13 +58,6 @@ static const struct argp rm_argp = {
 	.children = (const struct argp_child[]){ { .argp = &selection_argp }, { 0 } },
 };
 
-static void report_failure(struct removal *removal, struct error *error)
-{
-	enum exit_status status = report(error);
-
-	removal->status = MAX(removal->status, status);
-}
-
 static bool names_a_module(struct inventory *inventory, const char *name)
 {
 	struct arena *arena = &inventory->arena;
@@ -108,14 +101,14 @@ static struct error *choose_items(struct removal *removal, const struct rm_optio
 
 	TRY(selected_builds(inventory, selection, &builds));
 	vec_for_each(module, &selection->modules)
-		report_failure(removal, choose_module(inventory, builds, *module));
+		report_into(&removal->status, choose_module(inventory, builds, *module));
 	if (!selection->modules.count) {
 		removal->builds = builds;
 		vec_for_each(item, &inventory->items)
 			item->chosen = selection->all_kernels;
 	}
 	vec_for_each(operand, &operands)
-		report_failure(removal, choose_operand(removal, *operand));
+		report_into(&removal->status, choose_operand(removal, *operand));
 	if (options->superseded)
 		choose_superseded(removal);
 	inventory_choose_builds(inventory, removal->builds, false);
@@ -194,7 +187,7 @@ static enum exit_status run_rm(int argc, char **argv)
 
 	parse_command(&rm_argp, argc, argv, &options, &common);
 	check_usage(&options, common.operands);
-	report_failure(&removal, remove_items(&removal, &common, &options));
+	report_into(&removal.status, remove_items(&removal, &common, &options));
 	inventory_free(&removal.inventory);
 	selection_free(&options.selection);
 	return removal.status;

@@ -19,13 +19,6 @@ void append_spec_label(struct buffer *out, const struct spec_input *input, size_
 		buffer_append_text(out, *text ? text : "''");
 }
 
-static void report_input(struct spec_input *input, struct error *error)
-{
-	enum exit_status status = report(error);
-
-	input->status = MAX(input->status, status);
-}
-
 static void add_spec(struct spec_input *input, const char *text, struct spec_origin origin)
 {
 	struct spec *spec = vec_push_in(&input->arena, &input->specs, { 0 });
@@ -36,7 +29,7 @@ static void add_spec(struct spec_input *input, const char *text, struct spec_ori
 		CLEANUP(buffer_free) struct buffer label = { 0 };
 
 		append_spec_label(&label, input, input->specs.count - 1);
-		report_input(input, error_wrap(error, "%s", buffer_text(&label)));
+		report_into(&input->status, error_wrap(error, "%s", buffer_text(&label)));
 	}
 }
 
@@ -52,7 +45,7 @@ void add_spec_file(struct spec_input *input, const char *path)
 	struct error *error = read_input_lines(path, &input->arena, &lines);
 
 	if (error) {
-		report_input(input, error);
+		report_into(&input->status, error);
 		return;
 	}
 	if (!lines.count)

@@ -51,13 +51,6 @@ static const struct argp argp = {
 	.children = children,
 };
 
-static void complain(struct questions *questions, struct error *error)
-{
-	enum exit_status status = report(error);
-
-	questions->status = MAX(questions->status, status);
-}
-
 static void read_operand(struct questions *questions, const char *text, struct arena *arena)
 {
 	size_t before = questions->mentions.count;
@@ -67,7 +60,7 @@ static void read_operand(struct questions *questions, const char *text, struct a
 	if (!error && questions->mentions.count == before)
 		error = error_hint(error_new("not a place"),
 		                   "write [MOD:]SYM+OFF, SYM+0xOFF/0xSIZE [MOD], or an address");
-	complain(questions, error_wrap(error, "%s", text));
+	report_into(&questions->status, error_wrap(error, "%s", text));
 }
 
 static struct error *read_file(struct questions *questions, const char *path, struct arena *arena)
@@ -79,9 +72,10 @@ static struct error *read_file(struct questions *questions, const char *path, st
 
 	TRY(read_input_lines(path, arena, &lines));
 	vec_for_each(line, &lines)
-		complain(questions, error_wrap(where_read_line(&log, line->text, line->is_indented,
-		                                               arena, &questions->mentions),
-		                               "%s:%zu", name, line->number));
+		report_into(&questions->status,
+		            error_wrap(where_read_line(&log, line->text, line->is_indented, arena,
+		                                       &questions->mentions),
+		                       "%s:%zu", name, line->number));
 	questions->release = log.release ?: questions->release;
 	if (lines.count && questions->mentions.count == before)
 		return error_new("%s: has no definition, address or SYM+OFF/SIZE", name);
@@ -153,7 +147,7 @@ static enum exit_status run(int argc, char **argv)
 	vec_for_each(text, &common.operands)
 		read_operand(&questions, *text, &common.arena);
 	vec_for_each(path, &options.files)
-		complain(&questions, read_file(&questions, *path, &common.arena));
+		report_into(&questions.status, read_file(&questions, *path, &common.arena));
 
 	enum exit_status status = run_lookup(&common, &selection, "places", ask, &questions);
 	return MAX(status, questions.status);
