@@ -1,5 +1,6 @@
 /* Look-ups by name: a range of a shelf, less the rows of images that the target does not have. */
 #include "base/text.h"
+#include "base/text_list.h"
 #include "cache/columns.h"
 #include "cache/padding.h"
 #include "cache/target_state.h"
@@ -318,7 +319,6 @@ text_vec target_name_elsewhere(struct target *target, const char *name)
 	struct cache *cache = target->snapshot->cache;
 	sqlite3_stmt *shelves = db_query(cache, "SELECT id FROM shelf");
 	text_vec places = { 0 };
-	size_t kept = 0;
 
 	while (db_step(cache, shelves)) {
 		uint32_t shelf = column_u32(shelves, 0);
@@ -327,10 +327,6 @@ text_vec target_name_elsewhere(struct target *target, const char *name)
 		add_other_places(target, select_names(cache, FUNCTIONS, ONE_NAME, shelf, name, 0),
 		                 &places);
 	}
-	vec_sort(&places, compare_text);
-	vec_for_each(place, &places)
-		if (!kept || !text_equal(places.items[kept - 1], *place))
-			places.items[kept++] = *place;
-	places.count = kept;
+	sort_unique_texts(&places);
 	return places;
 }

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/text_list.h"
 #include "cli/choice.h"
 #include "cli/commands.h"
 #include "output/json.h"
@@ -172,10 +173,9 @@ static void append_names(struct buffer *out, struct inventory *inventory, bool m
 		if (item->chosen && is_kernel(item) != modules)
 			vec_push_in(&inventory->arena, &names,
 			            modules ? item->entry->identity.name : kernel_word(item));
-	vec_sort(&names, compare_text);
-	for (size_t i = 0; i < names.count; i++)
-		if (i == 0 || !text_equal(names.items[i - 1], names.items[i]))
-			append_field(out, names.items[i], '\n');
+	sort_unique_texts(&names);
+	vec_for_each(name, &names)
+		append_field(out, *name, '\n');
 }
 
 static json_t *json_details(const struct item *item, struct arena *arena)

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "base/text_list.h"
 
 enum {
 	MOST_LISTED = 4
@@ -19,16 +20,9 @@ static struct change *add_change(const struct comparison *comparison, enum chang
 	                     .detail = detail });
 }
 
-/* Sorts, and drops repeats. */
 static text_vec as_set(text_vec texts)
 {
-	size_t count = 0;
-
-	vec_sort(&texts, compare_text);
-	vec_for_each(text, &texts)
-		if (!count || !text_equal(texts.items[count - 1], *text))
-			texts.items[count++] = *text;
-	texts.count = count;
+	sort_unique_texts(&texts);
 	return texts;
 }
 
@@ -56,10 +50,7 @@ static const char *listed(const text_vec *set, struct arena *arena)
 {
 	CLEANUP(buffer_free) struct buffer text = { 0 };
 
-	for (size_t i = 0; i < MIN(set->count, MOST_LISTED); i++)
-		buffer_printf(&text, "%s%s", i ? ", " : "", set->items[i]);
-	if (set->count > MOST_LISTED)
-		buffer_printf(&text, " and %zu more", set->count - MOST_LISTED);
+	append_text_list(&text, set, MOST_LISTED);
 	return arena_strdup(arena, buffer_text(&text));
 }
 

@@ -7,6 +7,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "base/text_list.h"
 
 enum {
 	MAX_SEARCHES = 20,
@@ -208,10 +209,9 @@ static void append_elsewhere(struct buffer *hint, struct target *target, struct 
 	vec_for_each(other, &others)
 		vec_push(&places, *other);
 
-	for (size_t i = 0; i < MIN(places.count, MAX_PLACES); i++)
-		buffer_printf(hint, "%s%s", i ? ", " : "it is in ", places.items[i]);
-	if (places.count > MAX_PLACES)
-		buffer_printf(hint, " and %zu more", places.count - MAX_PLACES);
+	if (places.count)
+		buffer_append_text(hint, "it is in ");
+	append_text_list(hint, &places, MAX_PLACES);
 }
 
 const char *near_hint(struct near_search *search, struct target *target, struct image *only,

@@ -1,5 +1,6 @@
 /* Why a name gave no site. */
 #include "base/text.h"
+#include "base/text_list.h"
 #include "query/entries.h"
 
 enum {
@@ -15,7 +16,6 @@ static struct error *other_file_error(struct target *target, const struct entry_
 	CLEANUP(buffer_free) struct buffer list = { 0 };
 	site_vec sites = { 0 };
 	text_vec files = { 0 };
-	size_t listed = 0;
 
 	find_entries(target, &anywhere, &arena, &sites, NULL);
 	vec_for_each(site, &sites)
@@ -23,14 +23,10 @@ static struct error *other_file_error(struct target *target, const struct entry_
 			vec_push_in(&arena, &files, site->file);
 	if (!files.count)
 		return error_hint(error, "it has no debug info, so its file is unknown");
-	vec_sort(&files, compare_text);
-	for (size_t i = 0; i < files.count && listed <= FILES_LISTED; i++) {
-		if (i && text_equal(files.items[i - 1], files.items[i]))
-			continue;
-		buffer_printf(&list, "%s%s", listed ? ", " : "",
-		              listed == FILES_LISTED ? "..." : files.items[i]);
-		listed++;
-	}
+	sort_unique_texts(&files);
+	for (size_t i = 0; i < files.count && i <= FILES_LISTED; i++)
+		buffer_printf(&list, "%s%s", i ? ", " : "",
+		              i == FILES_LISTED ? "..." : files.items[i]);
 	return error_hint(error, "it is in %s", buffer_text(&list));
 }
 

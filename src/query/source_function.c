@@ -1,6 +1,7 @@
 #include "query/source_function.h"
 
 #include "base/text.h"
+#include "base/text_list.h"
 #include "cache/debug.h"
 #include "query/entries.h"
 #include "query/pieces.h"
@@ -178,15 +179,12 @@ static bool is_same_file(const char *path, const char *chosen)
 static struct error *ambiguous_file(const file_hit_vec *hits)
 {
 	AUTO_VEC text_vec paths = { 0 };
-	size_t count = 0;
 
 	vec_for_each(hit, hits)
 		vec_push(&paths, hit->row.path);
-	vec_sort(&paths, compare_text);
-	vec_for_each(path, &paths)
-		if (!count || !text_equal(paths.items[count - 1], *path))
-			paths.items[count++] = *path;
+	sort_unique_texts(&paths);
 
+	size_t count = paths.count;
 	struct error *error = error_new("%zu source files have that name", count);
 	error = error_hint(error, "give more of the path:");
 	for (size_t i = 0; i < MIN(count, MAX_LISTED_FILES); i++)
