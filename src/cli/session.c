@@ -1,11 +1,11 @@
 #include "cli/session.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/build_id.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cache/snapshot.h"
@@ -70,39 +70,19 @@ bool names_a_file(const char *operand, enum image_kind kind)
 	return strchr(operand, '/') || (kind == IMAGE_KERNEL && starts_with(operand, "vmlinux"));
 }
 
-/* NULL if the ELF notes have none. */
-static const char *build_id_in_notes(struct bytes notes, struct arena *arena)
-{
-	struct reader in = reader_of(notes);
-
-	in.big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
-	while (reader_left(&in)) {
-		uint64_t name_size = read_fixed(&in, 4), size = read_fixed(&in, 4);
-		uint64_t type = read_fixed(&in, 4);
-		struct bytes name = read_bytes(&in, (name_size + 3) & ~3ULL);
-		struct bytes value = read_bytes(&in, (size + 3) & ~3ULL);
-		if (in.failed || type != NT_GNU_BUILD_ID || name_size != sizeof(ELF_NOTE_GNU) ||
-		    memcmp(name.data, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) != 0)
-			continue;
-
-		CLEANUP(buffer_free) struct buffer hex = { 0 };
-		for (size_t i = 0; i < size; i++)
-			buffer_printf(&hex, "%02x", value.data[i]);
-		return arena_strdup(arena, buffer_text(&hex));
-	}
-	return NULL;
-}
-
 const char *running_kernel(struct arena *arena)
 {
 	uint8_t notes[4096];
 	struct utsname host = { 0 };
 	int file = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
 	ssize_t size = file < 0 ? -1 : read(file, notes, sizeof(notes));
-	const char *build_id = build_id_in_notes((struct bytes){ notes, MAX(size, 0) }, arena);
+	struct reader in = reader_of((struct bytes){ notes, MAX(size, 0) });
 
 	if (file >= 0)
 		close(file);
+	in.big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+
+	const char *build_id = build_id_in_notes(in, arena);
 	if (build_id)
 		return build_id;
 	uname(&host);

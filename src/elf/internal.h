@@ -79,9 +79,6 @@ static inline struct reader elf_reader(const struct elf_image *elf, struct bytes
 /* open.c. The first of that name, with or without bytes; or NULL. */
 struct file_section *find_section(const struct elf_image *elf, const char *name);
 
-/* links.c */
-const char *hex_text(struct arena *arena, struct bytes bytes);
-
 /* read.c */
 MUST_CHECK struct error *read_at(const struct elf_image *elf, uint64_t offset, size_t size,
                                  void *out);

@@ -1,17 +1,6 @@
 /* The sections by which one file names another. */
+#include "base/build_id.h"
 #include "elf/internal.h"
-
-const char *hex_text(struct arena *arena, struct bytes bytes)
-{
-	static const char digits[] = "0123456789abcdef";
-	char *text = arena_alloc(arena, 2 * bytes.size + 1, 1);
-
-	for (size_t i = 0; i < bytes.size; i++) {
-		text[2 * i] = digits[bytes.data[i] >> 4];
-		text[2 * i + 1] = digits[bytes.data[i] & 15];
-	}
-	return text;
-}
 
 /* Its checksum is not needed: the build-id tells whether two files belong together. */
 struct error *elf_debug_link(struct elf_image *elf, struct elf_link *link)

@@ -1,14 +1,14 @@
 /* An image's headers: its sections, where they lie, and its build-id. */
 #include <gelf.h>
 
+#include "base/build_id.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "elf/internal.h"
 
 enum {
 	MODULE_BASE = 0x10000000,
-	MODULE_SECTION_GAP = 0x1000,
-	MAX_BUILD_ID = 64
+	MODULE_SECTION_GAP = 0x1000
 };
 
 DEFINE_CLEANUP(Elf *, elf_end)
@@ -166,24 +166,6 @@ static void link_sections(struct elf_image *elf)
 	}
 }
 
-static const char *build_id_in_notes(struct elf_image *elf, struct bytes notes)
-{
-	struct reader in = elf_reader(elf, notes);
-
-	while (reader_left(&in)) {
-		uint64_t name_size = read_fixed(&in, 4), size = read_fixed(&in, 4);
-		uint64_t type = read_fixed(&in, 4);
-		struct bytes name = read_bytes(&in, (name_size + 3) & ~3ULL);
-		struct bytes id = read_bytes(&in, size);
-
-		if (!in.failed && type == NT_GNU_BUILD_ID && name_size == sizeof(ELF_NOTE_GNU) &&
-		    memcmp(name.data, ELF_NOTE_GNU, name_size) == 0 && size && size <= MAX_BUILD_ID)
-			return hex_text(&elf->arena, id);
-		read_bytes(&in, -size & 3);
-	}
-	return NULL;
-}
-
 /* A kernel has it in .notes, among others. */
 static struct error *read_build_id(struct elf_image *elf)
 {
@@ -198,7 +180,7 @@ static struct error *read_build_id(struct elf_image *elf)
 			continue;
 		budget -= section->header.sh_size;
 		TRY(read_stored(elf, section, NULL, &notes));
-		elf->build_id = build_id_in_notes(elf, notes);
+		elf->build_id = build_id_in_notes(elf_reader(elf, notes), &elf->arena);
 		if (elf->build_id)
 			break;
 	}
