@@ -2,16 +2,7 @@
 #pragma once
 
 #include "cache/target.h"
-#include "cli/cli.h"
-
-struct selection {
-	text_vec kernels;
-	text_vec modules;
-	bool all_kernels;
-};
-
-/* -k, -m and --all-kernels: a child for a command's argp, whose input is a struct selection. */
-extern const struct argp selection_argp;
+#include "cli/selection.h"
 
 struct session {
 	VEC(struct target *) targets; /* at least one; by release, then arch, then build-id */
@@ -29,10 +20,3 @@ MUST_CHECK struct error *session_open(struct session *session, const struct comm
 MUST_CHECK struct error *session_finish(struct session *session);
 /* Frees the targets. Safe on { 0 }, and needed after a failed session_open too. */
 void session_close(struct session *session);
-
-void selection_free(struct selection *selection);
-
-/* Whether a -k (or -m) is a path. Only its spelling decides. */
-bool names_a_file(const char *operand, enum image_kind kind);
-/* What `-k running` stands for: this host's build-id, else its release. */
-const char *running_kernel(struct arena *arena);

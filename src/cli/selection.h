@@ -1,0 +1,20 @@
+/* The options that choose kernels and modules, as they were typed. */
+#pragma once
+
+#include "cli/cli.h"
+#include "facts/image.h"
+
+struct selection {
+	text_vec kernels;
+	text_vec modules;
+	bool all_kernels;
+};
+
+/* -k, -m and --all-kernels: a child for a command's argp, whose input is a struct selection. */
+extern const struct argp selection_argp;
+void selection_free(struct selection *selection);
+
+/* Whether a -k (or -m) is a path. Only its spelling decides. */
+bool names_a_file(const char *operand, enum image_kind kind);
+/* What `-k running` stands for: this host's build-id, else its release. */
+const char *running_kernel(struct arena *arena);
