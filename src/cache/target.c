@@ -134,6 +134,13 @@ const section_vec *image_sections(struct image *image)
 	return &state->sections;
 }
 
+uint64_t place_address(struct image *image, place_t place)
+{
+	const struct section *section = section_of(image_sections(image), place);
+
+	return (section ? section->address : 0) + place_offset(place);
+}
+
 text_vec image_paths(struct image *image)
 {
 	return entry_paths(image->state->entry, target_arena(image->target));

@@ -36,6 +36,8 @@ static inline bool image_has(const struct image *image, enum part part)
 int compare_images(const struct image *a, const struct image *b);
 
 const section_vec *image_sections(struct image *image);
+/* A kernel's link-time address; in a module, the offset in the section. */
+uint64_t place_address(struct image *image, place_t place);
 /* Every path that it was added from, sorted. */
 text_vec image_paths(struct image *image);
 

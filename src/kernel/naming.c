@@ -199,13 +199,6 @@ static const struct symbol *anchor_after(struct kernel *kernel, struct image *im
 	}
 }
 
-static uint64_t link_address(struct image *image, place_t place)
-{
-	const struct section *section = section_of(image_sections(image), place);
-
-	return (section ? section->address : 0) + place_offset(place);
-}
-
 /* KASLR moves vmlinux as a whole, so an offset from its start reaches every section. */
 static bool name_from_text_start(struct kernel *kernel, struct image *image, place_t place,
                                  struct anchor *anchor)
@@ -215,7 +208,7 @@ static bool name_from_text_start(struct kernel *kernel, struct image *image, pla
 	if (!text)
 		return false;
 
-	uint64_t offset = link_address(image, place) - link_address(image, text->place);
+	uint64_t offset = place_address(image, place) - place_address(image, text->place);
 	*anchor = (struct anchor){ NULL, text->name, (int64_t)offset };
 	return offset <= INT32_MAX;
 }

@@ -103,13 +103,6 @@ struct symbol_offset symbol_offset_at(struct image *image, place_t place)
 		                       section ? (uint32_t)section->size : 0 };
 }
 
-uint64_t place_address(struct image *image, place_t place)
-{
-	const struct section *section = section_of(image_sections(image), place);
-
-	return (section ? section->address : 0) + place_offset(place);
-}
-
 place_t place_of_address(struct image *image, uint64_t address)
 {
 	const section_vec *sections = image_sections(image);

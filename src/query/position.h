@@ -34,7 +34,5 @@ struct symbol_offset {
 
 struct symbol_offset symbol_offset_at(struct image *image, place_t place);
 
-/* A kernel's link-time address; in a module, the offset in the section. */
-uint64_t place_address(struct image *image, place_t place);
-/* The reverse, for a kernel; NOWHERE if no section holds the address. */
+/* The reverse of place_address, for a kernel; NOWHERE if no section holds the address. */
 place_t place_of_address(struct image *image, uint64_t address);
