@@ -32,7 +32,7 @@ static bool is_sqlite_header(struct bytes start)
 	       memcmp(start.data, sqlite_magic, sizeof(sqlite_magic)) == 0;
 }
 
-bool is_cache_header(struct bytes start)
+static bool is_cache_header(struct bytes start)
 {
 	return is_sqlite_header(start) &&
 	       header_field(start, APPLICATION_ID_OFFSET, 4) == APPLICATION_ID;

@@ -25,5 +25,5 @@ enum memo {
 };
 struct map *image_memo(struct image *image, enum memo memo);
 
-/* Records for target_error that `what` ("a line table") of this image is damaged. */
+/* Records for snapshot_finish that `what` ("a line table") of this image is damaged. */
 void image_damaged(struct image *image, const char *what);

@@ -100,11 +100,6 @@ void target_free(struct target *target)
 	map_free(&target->owners);
 }
 
-struct error *target_error(struct target *target)
-{
-	return snapshot_error(target->snapshot);
-}
-
 const char *target_release(struct target *target)
 {
 	return release_text(target->build.release);

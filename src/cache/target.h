@@ -2,8 +2,8 @@
  * What a query reads: one kernel build with its modules, or modules without their kernel.
  *
  * All that is returned here, and by the image_* readers, lives as long as the target. The readers
- * cannot fail: on a damaged cache they find nothing, and target_error tells why. A command asks
- * that before it prints a result.
+ * cannot fail: on a damaged cache they find nothing, and snapshot_finish tells why. A command
+ * asks that before it prints a result.
  */
 #pragma once
 
@@ -41,8 +41,6 @@ uint64_t place_address(struct image *image, place_t place);
 /* Every path that it was added from, sorted. */
 text_vec image_paths(struct image *image);
 
-/* The first damage met, which the caller now owns; or NULL. */
-MUST_CHECK struct error *target_error(struct target *target);
 /* For results that should live as long as the target. */
 struct arena *target_arena(struct target *target);
 

@@ -7,9 +7,6 @@ enum {
 	CACHE_HEADER_SIZE = 100
 };
 
-/* Whether a file that starts with these bytes is a cache, of whatever version. */
-bool is_cache_header(struct bytes start);
-
 /* Kernels and modules, by what storing them did. */
 struct transfer_counts {
 	size_t added;

@@ -65,6 +65,6 @@ size_t count_unavailable(const struct planned_site *site);
 /* Whether a spec fails the command. With `strict`, so does one that lost a site or an argument. */
 bool spec_failed(const struct planned_spec *planned, bool strict);
 
-/* The plan lives as long as the target. Ask target_error before trusting it. */
+/* The plan lives as long as the target. Trust it only if the snapshot finishes well. */
 struct plan *plan_probes(struct target *target, const spec_vec *specs,
                          const struct plan_options *options);

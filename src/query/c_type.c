@@ -69,7 +69,8 @@ static void add_definitions(struct c_type tag, struct arena *arena, c_type_vec *
 	}
 }
 
-c_type_vec c_type_definitions(struct c_type type, struct arena *arena)
+/* The definitions that a type may stand for: itself unless it is a tag, and none if undefined. */
+static c_type_vec c_type_definitions(struct c_type type, struct arena *arena)
 {
 	c_type_vec found = { 0 };
 

@@ -28,9 +28,7 @@ const struct type *c_type_bare(struct c_type type);
 /* What a pointer points at, or an array holds. */
 struct c_type c_type_target(struct c_type type);
 
-/* The definitions that a type may stand for: itself unless it is a tag, and none if undefined. */
-c_type_vec c_type_definitions(struct c_type type, struct arena *arena);
-/* Its definition, or one of several that agree in size and sign; else the bare tag. */
+/* A tag's definition, or one of several that agree in size and sign; else the bare tag. */
 struct c_type c_type_defined(struct c_type type);
 /* In bytes; false if that is unknown. */
 bool c_type_size(struct c_type type, uint64_t *size);

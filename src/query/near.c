@@ -33,7 +33,8 @@ struct search {
 	VEC(struct candidate) found;
 };
 
-unsigned edit_distance(const char *a, const char *b, unsigned limit)
+/* How many insertions, deletions, changes and swaps part two names; `limit` + 1 if more do. */
+static unsigned edit_distance(const char *a, const char *b, unsigned limit)
 {
 	size_t height = strlen(a), width = strlen(b);
 	unsigned rows[3][MAX_NAME + 1] = { 0 };

@@ -15,6 +15,3 @@ struct near_search {
  */
 const char *near_hint(struct near_search *search, struct target *target, struct image *only,
                       const char *name);
-
-/* How many insertions, deletions, changes and swaps part two names; `limit` + 1 if more do. */
-unsigned edit_distance(const char *a, const char *b, unsigned limit);
