@@ -1,3 +1,4 @@
+/* arm64: its registers, convention and relocations, and what its kprobes can step. */
 #include <elf.h>
 
 #include "arch/arch.h"

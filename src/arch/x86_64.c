@@ -1,3 +1,4 @@
+/* x86-64: its registers, convention and relocations, and what its kprobes can step. */
 #include <elf.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* dbgidx add */
+/* dbgidx add: index files, folders, packages and other caches. */
 #include <ctype.h>
 #include <stdio.h>
 #include <sys/ioctl.h>

@@ -1,4 +1,4 @@
-/* dbgidx id */
+/* dbgidx id: a file's build-id. */
 #include "base/text.h"
 #include "cli/commands.h"
 #include "ingest/ingest.h"

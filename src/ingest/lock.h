@@ -1,3 +1,4 @@
+/* A mutex that an early return cannot leave locked. */
 #pragma once
 
 #include <pthread.h>

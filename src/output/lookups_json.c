@@ -1,3 +1,4 @@
+/* output/lookups.h: the JSON forms. */
 #include "output/lookups.h"
 
 static void set(json_t *object, const char *key, json_t *value)

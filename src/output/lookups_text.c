@@ -1,3 +1,4 @@
+/* output/lookups.h: the text forms. */
 #include <inttypes.h>
 
 #include "base/text.h"
