@@ -19,9 +19,10 @@ static const char sqlite_magic[] = "SQLite format 3";
 
 static uint64_t header_field(struct bytes header, size_t offset, size_t size)
 {
-	struct reader in = reader_of(header);
+	struct reader in = { .next = header.data,
+		             .end = header.data + header.size,
+		             .big_endian = true };
 
-	in.big_endian = true;
 	read_bytes(&in, offset);
 	return read_fixed(&in, size);
 }

@@ -12,6 +12,7 @@ struct selection {
 
 /* -k, -m and --all-kernels: a child for a command's argp, whose input is a struct selection. */
 extern const struct argp selection_argp;
+
 void selection_free(struct selection *selection);
 
 /* Whether a -k (or -m) is a path. Only its spelling decides. */
