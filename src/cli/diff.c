@@ -3,14 +3,9 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/session.h"
+#include "cli/site_options.h"
 #include "cli/spec_input.h"
 #include "output/json.h"
-
-enum {
-	OPTION_NO_INLINES = 0x100,
-	OPTION_WITHIN,
-	OPTION_BEFORE_LOAD
-};
 
 struct diff_options {
 	struct arena *arena;
@@ -24,23 +19,14 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	struct diff_options *options = state->input;
 
 	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &options->plan;
+		return 0;
 	case 'f':
 		vec_push_in(options->arena, &options->files, value);
 		return 0;
 	case 'm':
 		vec_push_in(options->arena, &options->modules, value);
-		return 0;
-	case 's':
-		vec_push_in(options->arena, &options->plan.sources.folders, value);
-		return 0;
-	case OPTION_NO_INLINES:
-		options->plan.no_inlines = true;
-		return 0;
-	case OPTION_WITHIN:
-		options->plan.within = value;
-		return 0;
-	case OPTION_BEFORE_LOAD:
-		options->plan.time = BEFORE_LOAD;
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -54,13 +40,6 @@ static const struct argp diff_argp = {
 	                  "read specs from FILE, one a line (- is standard input)", 0 },
 			{ "module", 'm', "MODULE", 0, "look only in this module of both kernels",
 	                  0 },
-			{ "source", 's', "DIR", 0, "where the source is, for patterns", 0 },
-			{ "no-inlines", OPTION_NO_INLINES, NULL, 0, "keep to out-of-line bodies",
-	                  0 },
-			{ "within", OPTION_WITHIN, "FUNC", 0,
-	                  "keep to the copies that are inlined into FUNC", 0 },
-			{ "before-load", OPTION_BEFORE_LOAD, NULL, 0,
-	                  "count the init code of modules", 0 },
 			{ 0 },
 		},
 	.parser = parse_option,
@@ -73,6 +52,7 @@ static const struct argp diff_argp = {
 	       "something that worked is lost.\n\n"
 	       "Example:\n"
 	       "  dbgidx diff 6.1 6.12 -f probes.txt",
+	.children = (const struct argp_child[]){ { .argp = &site_options_argp }, { 0 } },
 };
 
 static struct error *open_kernel(struct session *session, const struct common_options *common,
@@ -202,6 +182,7 @@ static enum exit_status run_diff(int argc, char **argv)
 
 	enum exit_status failure =
 		report(compare_kernels(&common, &options, &input.specs, &input.status));
+	site_options_free(&options.plan);
 	return MAX(input.status, failure);
 }
 

@@ -2,16 +2,14 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/site_options.h"
 #include "probe/event_name.h"
 
 enum {
 	OPTION_GROUP = 0x100,
 	OPTION_SPLIT,
-	OPTION_NO_INLINES,
-	OPTION_WITHIN,
 	OPTION_STRICT,
 	OPTION_FORCE,
-	OPTION_BEFORE_LOAD,
 	OPTION_MAX_SITES,
 	OPTION_FORMAT,
 	OPTION_VMLINUX,
@@ -23,13 +21,8 @@ static const struct argp_option option_table[] = {
 	{ NULL, 0, NULL, 0, "Sites:", 1 },
 	{ "file", 'f', "FILE", 0, "read one spec a line; - is standard input, # starts a comment",
 	  0 },
-	{ "no-inlines", OPTION_NO_INLINES, NULL, 0, "keep to out-of-line bodies", 0 },
-	{ "within", OPTION_WITHIN, "FUNC", 0, "keep to the copies inlined into FUNC, a glob", 0 },
 	{ "max-sites", OPTION_MAX_SITES, "N", 0, "refuse a spec that gives more than N lines", 0 },
 	{ "max-probes", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
-	{ "source", 's', "DIR", 0, "find source files for ;PATTERN under DIR", 0 },
-	{ "before-load", OPTION_BEFORE_LOAD, NULL, 0,
-	  "the lines are added before insmod: keep a module's init code", 0 },
 	{ "force", OPTION_FORCE, NULL, 0, "also print the lines that the kernel would refuse", 0 },
 	{ "strict", OPTION_STRICT, NULL, 0, "exit 1 if a site or an argument is lost", 0 },
 	{ NULL, 0, NULL, 0, "Output:", 2 },
@@ -144,12 +137,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &options->selection;
+		state->child_inputs[1] = &options->plan;
 		return 0;
 	case 'f':
 		vec_push_in(arena, &options->files, { value, options->common.operands.count });
-		return 0;
-	case 's':
-		vec_push_in(arena, &options->plan.sources.folders, value);
 		return 0;
 	case OPTION_GROUP:
 		options->plan.group = group_named(value);
@@ -157,20 +148,11 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	case OPTION_SPLIT:
 		options->plan.split = true;
 		return 0;
-	case OPTION_NO_INLINES:
-		options->plan.no_inlines = true;
-		return 0;
-	case OPTION_WITHIN:
-		options->plan.within = value;
-		return 0;
 	case OPTION_STRICT:
 		options->strict = true;
 		return 0;
 	case OPTION_FORCE:
 		options->plan.force = true;
-		return 0;
-	case OPTION_BEFORE_LOAD:
-		options->plan.time = BEFORE_LOAD;
 		return 0;
 	case OPTION_MAX_SITES:
 		options->plan.max_sites = number_option("--max-sites", value, 1, UINT32_MAX);
@@ -208,7 +190,9 @@ static void check_options(struct probe_options *options)
 
 void parse_probe_options(int argc, char **argv, struct probe_options *options)
 {
-	const struct argp_child children[] = { { .argp = &selection_argp }, { 0 } };
+	const struct argp_child children[] = { { .argp = &selection_argp },
+		                               { .argp = &site_options_argp },
+		                               { 0 } };
 	const struct argp argp = { .options = option_table,
 		                   .parser = parse_option,
 		                   .args_doc = "SPEC...",
@@ -222,6 +206,7 @@ void parse_probe_options(int argc, char **argv, struct probe_options *options)
 void probe_options_free(struct probe_options *options)
 {
 	selection_free(&options->selection);
+	site_options_free(&options->plan);
 	common_options_free(&options->common);
 }
 

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/session.h"
+#include "cli/site_options.h"
 #include "output/json.h"
 #include "probe/inventory.h"
 #include "probe/plan.h"
@@ -9,9 +10,6 @@
 enum {
 	OPTION_RANGE = 0x100,
 	OPTION_EXTERNS,
-	OPTION_NO_INLINES,
-	OPTION_WITHIN,
-	OPTION_BEFORE_LOAD,
 	DECLARATION_WIDTH = 40
 };
 
@@ -32,34 +30,23 @@ struct listing {
 	bool names_kernel;
 };
 
-static error_t parse_option(int key, char *value, struct argp_state *state)
+static error_t parse_option(int key, __attribute__((unused)) char *value, struct argp_state *state)
 {
 	struct options *options = state->input;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &options->selection;
+		state->child_inputs[1] = &options->plan;
 		return 0;
 	case 'a':
 		options->all = true;
-		return 0;
-	case 's':
-		vec_push_in(&options->common.arena, &options->plan.sources.folders, value);
 		return 0;
 	case OPTION_RANGE:
 		options->inventory.ranges = true;
 		return 0;
 	case OPTION_EXTERNS:
 		options->inventory.globals = true;
-		return 0;
-	case OPTION_NO_INLINES:
-		options->plan.no_inlines = true;
-		return 0;
-	case OPTION_WITHIN:
-		options->plan.within = value;
-		return 0;
-	case OPTION_BEFORE_LOAD:
-		options->plan.time = BEFORE_LOAD;
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -74,12 +61,6 @@ static const struct argp argp = {
 	                  "show over which bytes each local is known", 0 },
 			{ "externs", OPTION_EXTERNS, NULL, 0,
 	                  "list the globals that the source file can name too", 0 },
-			{ "source", 's', "DIR", 0, "where the source is, for patterns", 0 },
-			{ "no-inlines", OPTION_NO_INLINES, NULL, 0, "only out-of-line copies", 0 },
-			{ "within", OPTION_WITHIN, "FUNC", 0,
-	                  "only copies inlined into FUNC, a glob", 0 },
-			{ "before-load", OPTION_BEFORE_LOAD, NULL, 0,
-	                  "count a module's init code as probeable", 0 },
 			{ 0 },
 		},
 	.parser = parse_option,
@@ -88,7 +69,9 @@ static const struct argp argp = {
 	       "types and where they are.\v"
 	       "JSON also has the variables that cannot be read.\n\n"
 	       "Example:\n  dbgidx vars -k 6.12 --range vfs_read:12",
-	.children = (const struct argp_child[]){ { .argp = &selection_argp }, { 0 } },
+	.children = (const struct argp_child[]){ { .argp = &selection_argp },
+	                                         { .argp = &site_options_argp },
+	                                         { 0 } },
 };
 
 static bool is_readable(const struct inventory_item *item)
@@ -317,6 +300,7 @@ static enum exit_status run(int argc, char **argv)
 
 	enum exit_status listed = specs.count ? list_kernels(&options, &specs) : EXIT_DONE;
 	selection_free(&options.selection);
+	site_options_free(&options.plan);
 	common_options_free(common);
 	return MAX(status, listed);
 }
