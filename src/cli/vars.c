@@ -1,16 +1,12 @@
 /* dbgidx vars: what can be read at each site of a spec. */
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/session.h"
 #include "cli/site_options.h"
-#include "output/json.h"
-#include "probe/inventory.h"
-#include "probe/plan.h"
+#include "output/variables.h"
 
 enum {
 	OPTION_RANGE = 0x100,
-	OPTION_EXTERNS,
-	DECLARATION_WIDTH = 40
+	OPTION_EXTERNS
 };
 
 struct options {
@@ -79,104 +75,26 @@ static bool is_readable(const struct inventory_item *item)
 	return item->argument.fetch || item->has_readable_parts;
 }
 
-static void print_item(struct buffer *out, const struct inventory_item *item)
-{
-	const struct argument *argument = &item->argument;
-	size_t length = strlen(item->declaration);
-
-	buffer_put_u8(out, '\t');
-	append_printable(out, item->declaration);
-	buffer_printf(out, "%*s  ", (int)(DECLARATION_WIDTH - MIN(length, DECLARATION_WIDTH)), "");
-	if (argument->fetch) {
-		append_printable(out, argument->fetch);
-		buffer_printf(out, ":%s", argument->type);
-	} else if (item->has_readable_parts) {
-		buffer_append_text(out, "through ->, . or [N] only");
-	} else {
-		buffer_append_text(out, "unavailable: ");
-		append_printable(out, argument->unavailable);
-	}
-	vec_for_each(range, &item->ranges) {
-		bool is_first = range == item->ranges.items;
-
-		buffer_append_text(out, is_first ? "  [" : ", ");
-		if (is_first || range->symbol != range[-1].symbol) {
-			append_printable(out, range->symbol);
-			buffer_put_u8(out, '+');
-		}
-		buffer_printf(out, "%u..%u", range->start, range->end);
-	}
-	buffer_append_text(out, item->ranges.count ? "]\n" : "\n");
-}
-
 static void print_site(struct listing *listing, const struct planned_site *planned,
                        const inventory_vec *items, struct arena *arena)
 {
-	const struct site *site = &planned->site;
-	const char *heading =
-		arena_printf(arena, "%s%s%s%s%s+%u: %s%s",
-	                     listing->names_kernel ? target_release(listing->kernel->target) : "",
-	                     listing->names_kernel ? " " : "",
-	                     is_module(site->image) ? site->image->identity.name : "",
-	                     is_module(site->image) ? ":" : "", planned->symbol, planned->offset,
-	                     site_is_inlined(site) ? "inlined " : "", site->function);
-
-	append_printable(&listing->out, heading);
-	if (site->file)
-		append_printable(&listing->out,
-		                 arena_printf(arena, " at %s:%u", site->file, site->line));
-	buffer_put_u8(&listing->out, '\n');
+	print_variables_heading(&listing->out,
+	                        listing->names_kernel ? target_release(listing->kernel->target)
+	                                              : NULL,
+	                        planned, arena);
 	vec_for_each(item, items)
 		if (listing->options->all || is_readable(item))
-			print_item(&listing->out, item);
-}
-
-static json_t *item_json(const struct inventory_item *item, bool with_ranges)
-{
-	static const char *const roles[] = { [ROLE_PARAMETER] = "parameter",
-		                             [ROLE_LOCAL] = "local",
-		                             [ROLE_GLOBAL] = "global",
-		                             [ROLE_RESULT] = "result" };
-	const struct argument *argument = &item->argument;
-	json_t *json = json_pack("{s:o, s:s, s:o}", "name", json_text(argument->name), "kind",
-	                         roles[item->role], "c_type", json_text(argument->c_type));
-
-	if (argument->fetch) {
-		json_object_set_new(json, "fetch", json_text(argument->fetch));
-		json_object_set_new(json, "type", json_text(argument->type));
-	} else {
-		json_object_set_new(json, "unavailable", json_text(argument->unavailable));
-		json_object_set_new(json, "parts_readable", json_boolean(item->has_readable_parts));
-	}
-	if (with_ranges) {
-		json_t *ranges = json_array();
-
-		vec_for_each(range, &item->ranges)
-			json_array_append_new(ranges, json_pack("{s:o, s:I, s:I}", "symbol",
-			                                        json_text(range->symbol), "start",
-			                                        (json_int_t)range->start, "end",
-			                                        (json_int_t)range->end));
-		json_object_set_new(json, "ranges", ranges);
-	}
-	return json;
+			print_variable(&listing->out, item);
 }
 
 static void put_site(struct listing *listing, const struct planned_site *planned,
                      const inventory_vec *items)
 {
-	const struct site *site = &planned->site;
-
-	json_open_object(
-		&listing->json, NULL,
-		json_pack("{s:o, s:o, s:I, s:o, s:b, s:o, s:I, s:s?}", "module",
-	                  json_module(site->image), "symbol", json_text(planned->symbol), "offset",
-	                  (json_int_t)planned->offset, "function", json_text(site->function),
-	                  "inlined", site_is_inlined(site), "file", json_text(site->file), "line",
-	                  (json_int_t)site->line, "refused",
-	                  planned->refusal == ACCEPTED ? NULL : refusal_code(planned->refusal)));
+	json_open_object(&listing->json, NULL, json_variables_heading(planned));
 	json_open_array(&listing->json, "variables");
 	vec_for_each(item, items)
-		json_put(&listing->json, NULL, item_json(item, listing->options->inventory.ranges));
+		json_put(&listing->json, NULL,
+		         json_variable(item, listing->options->inventory.ranges));
 	json_close(&listing->json);
 	json_close(&listing->json);
 }
