@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "probe/argument_spec.h"
+#include "random.h"
 
 static struct arena arena;
 
@@ -103,21 +104,14 @@ static void mistakes_are_named(void **state)
 	assert_refused("(((((((((a)))))))))", "nested");
 }
 
-static unsigned pick(unsigned *seed, unsigned count)
-{
-	return (unsigned)rand_r(seed) % count;
-}
-
 static void any_path_prints_as_it_was_written(void **state)
 {
-	unsigned seed = 1;
-
 	(void)state;
 	for (int round = 0; round < 2000; round++) {
-		const char *text = arena_printf(&arena, "v%u", pick(&seed, 100));
+		const char *text = arena_printf(&arena, "v%u", random_below(100));
 
-		for (unsigned steps = pick(&seed, MAX_PATH_STEPS); steps; steps--) {
-			unsigned kind = pick(&seed, 3), number = pick(&seed, 1000);
+		for (unsigned steps = random_below(MAX_PATH_STEPS); steps; steps--) {
+			unsigned kind = random_below(3), number = random_below(1000);
 
 			text = kind ? arena_printf(&arena, "%s%s_m%u", text, kind == 1 ? "->" : ".",
 			                           number)
@@ -132,16 +126,16 @@ static void token_soup_is_refused_or_well_formed(void **state)
 {
 	const char *tokens[] = { "a", "b1", "->", ".", "[", "]", "3", "|",     "(",
 		                 ")", ":",  "u8", "=", "-", "x", "@", "@user", "$retval" };
-	unsigned seed = 2, accepted = 0;
+	unsigned accepted = 0;
 
 	(void)state;
 	for (int round = 0; round < 50000; round++) {
 		const struct argument_spec *spec;
 		const char *text = "a";
 
-		for (unsigned count = pick(&seed, 7); count; count--)
+		for (unsigned count = random_below(7); count; count--)
 			text = arena_printf(&arena, "%s%s", text,
-			                    tokens[pick(&seed, ARRAY_SIZE(tokens))]);
+			                    tokens[random_below(ARRAY_SIZE(tokens))]);
 
 		CLEANUP(error_free_p) struct error *error = argument_parse(text, &arena, &spec);
 		if (!error && spec->kind == ARGUMENT_PATH) {

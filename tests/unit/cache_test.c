@@ -15,6 +15,7 @@
 #include "cache/page_order.h"
 #include "cache/verify.h"
 #include "facts/body_pack.h"
+#include "random.h"
 
 enum {
 	DIED = 9
@@ -209,19 +210,11 @@ static void a_part_is_replaced_only_by_a_better_one(void **state)
 	assert_int_equal(sound_kernels(), 1);
 }
 
-static uint32_t next_random(uint32_t limit)
-{
-	static uint64_t seed = 1;
-
-	seed = seed * 6364136223846793005 + 1442695040888963407;
-	return (uint32_t)(seed >> 33) % limit;
-}
-
 static int64_t random_distance(void)
 {
 	static const int64_t distances[] = { 0, 0, 0, -1, 7, 10, 100, -4096, 1LL << 32 };
 
-	return distances[next_random(ARRAY_SIZE(distances))];
+	return distances[random_below(ARRAY_SIZE(distances))];
 }
 
 /* Appends the JSON that schema/tables.sql describes for it. */
@@ -230,19 +223,19 @@ static void add_random_instance(struct body *body, struct buffer *json)
 	int index = (int)body->instances.count;
 	int64_t entry = index ? random_distance() : 0;
 	struct range *ranges = arena_array(&arena, struct range, 2);
-	struct instance instance = { .function = next_random(200),
+	struct instance instance = { .function = random_below(200),
 		                     .parent = (uint32_t)(index - 1),
 		                     .entry = place_in(1, 8192) + (uint64_t)entry,
 		                     .ranges = ranges,
-		                     .range_count = next_random(3),
-		                     .call_file = next_random(3) - 1,
-		                     .call_line = next_random(20) };
+		                     .range_count = random_below(3),
+		                     .call_file = random_below(3) - 1,
+		                     .call_line = random_below(20) };
 
 	buffer_printf(json, "%s[%u,%d,%lld,%d,%u,0,[", index ? "," : "[", instance.function,
 	              index - 1, (long long)entry, (int)instance.call_file, instance.call_line);
 	for (uint32_t i = 0; i < instance.range_count; i++) {
 		int64_t start = random_distance();
-		uint32_t size = next_random(12);
+		uint32_t size = random_below(12);
 		ranges[i].start = instance.entry + (uint64_t)start;
 		ranges[i].end = ranges[i].start + size;
 		buffer_printf(json, "%s%lld,%u", i ? "," : "", (long long)start, size);
@@ -284,7 +277,7 @@ static void ordered_rows_fill_their_pages(void **state)
 
 	(void)state;
 	for (int i = 0; i < 2000; i++)
-		total += *vec_push(&sizes, 100 + next_random(i % 4 ? 2000 : 10000));
+		total += *vec_push(&sizes, 100 + random_below(i % 4 ? 2000 : 10000));
 
 	AUTO_VEC u32_vec order = page_filling_order(sizes, (uint32_t)page_size);
 	vec_for_each(index, &order)

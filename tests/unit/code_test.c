@@ -7,6 +7,7 @@
 
 #include "arch/arch.h"
 #include "facts/code.h"
+#include "random.h"
 
 #define X86(bytes) arch_by_name("x86_64")->code->decode((const uint8_t *)(bytes), sizeof(bytes) - 1)
 
@@ -70,24 +71,17 @@ static void every_variant_of_a_machine_has_its_own_name(void **state)
 	}
 }
 
-static uint32_t next_random(uint32_t *seed)
-{
-	*seed = *seed * 1664525 + 1013904223;
-	return *seed >> 8;
-}
-
-static void check_round_trip(uint32_t seed, unsigned unit)
+static void check_round_trip(unsigned unit)
 {
 	uint16_t marks[CODE_CHUNK_SPAN] = { 0 };
-	size_t count = next_random(&seed) % (CODE_CHUNK_SPAN / unit + 1);
+	size_t count = random_below(CODE_CHUNK_SPAN / unit + 1);
 	size_t starts = 0;
 	struct buffer packed = { 0 };
 	struct arena arena = { 0 };
 
-	for (size_t i = next_random(&seed) % MAX_INSTRUCTION_UNITS; i < count;
-	     i += 1 + next_random(&seed) % MAX_INSTRUCTION_UNITS, starts++)
-		marks[i] =
-			(uint16_t)(MARK_START | next_random(&seed) % (seed & 1 ? 8 : MARK_START));
+	for (size_t i = random_below(MAX_INSTRUCTION_UNITS); i < count;
+	     i += 1 + random_below(MAX_INSTRUCTION_UNITS), starts++)
+		marks[i] = (uint16_t)(MARK_START | random_below(random_below(2) ? 8 : MARK_START));
 	code_pack(marks, count, unit, &packed);
 
 	const struct code_chunk *chunk =
@@ -106,8 +100,8 @@ static void check_round_trip(uint32_t seed, unsigned unit)
 static void any_marks_survive_packing_and_a_short_chunk_is_damage(void **state)
 {
 	(void)state;
-	for (uint32_t seed = 1; seed <= 100; seed++)
-		check_round_trip(seed, seed % 2 ? 1 : 4);
+	for (int round = 1; round <= 100; round++)
+		check_round_trip(round % 2 ? 1 : 4);
 }
 
 int main(void)

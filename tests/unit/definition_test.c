@@ -10,28 +10,11 @@
 #include "kernel/definition.h"
 #include "kernel/fetch.h"
 #include "kernel/words.h"
+#include "random.h"
 
 enum {
 	ROUNDS = 5000
 };
-
-static unsigned seed = 1;
-
-static unsigned below(unsigned limit)
-{
-	return (unsigned)rand_r(&seed) % limit;
-}
-
-static const char *random_text(struct arena *arena, const char *letters, unsigned least,
-                               unsigned most)
-{
-	unsigned length = least + below(most - least + 1);
-	char *text = arena_array(arena, char, length + 1);
-
-	for (unsigned i = 0; i < length; i++)
-		text[i] = letters[below((unsigned)strlen(letters))];
-	return text;
-}
 
 static void a_printed_definition_parses_back(__attribute__((unused)) void **state)
 {
@@ -42,12 +25,13 @@ static void a_printed_definition_parses_back(__attribute__((unused)) void **stat
 		const char *module = random_text(&arena, "mn_", 1, 20);
 		const char *symbol = random_text(&arena, "fg_.1", 1, 100);
 		const char *blank = random_text(&arena, " \t", 1, 3);
-		unsigned offset = below(100000);
-		bool is_return = below(2);
-		const char *line = arena_printf(
-			&arena,
-			below(2) ? "%c:%s/%s%s%s:%s+%u%sx=%%di #y" : "%c:%s/%s%s%s:%s+%#x%sx=%%di",
-			is_return ? 'r' : 'p', group, event, blank, module, symbol, offset, blank);
+		unsigned offset = random_below(100000);
+		bool is_return = random_below(2);
+		const char *line = arena_printf(&arena,
+		                                random_below(2) ? "%c:%s/%s%s%s:%s+%u%sx=%%di #y"
+		                                                : "%c:%s/%s%s%s:%s+%#x%sx=%%di",
+		                                is_return ? 'r' : 'p', group, event, blank, module,
+		                                symbol, offset, blank);
 		struct definition parsed;
 		const char *why;
 
@@ -69,7 +53,7 @@ static void numbers_are_read_as_strtoll_reads_them(__attribute__((unused)) void 
 		CLEANUP(arena_free) struct arena arena = { 0 };
 		const char *text = arena_printf(
 			&arena, "%s%s", random_text(&arena, "+-00x", 0, 3),
-			random_text(&arena, below(2) ? "0123456789" : "0178af", 0, 21));
+			random_text(&arena, random_below(2) ? "0123456789" : "0178af", 0, 21));
 		int64_t value = 0;
 		char *end;
 

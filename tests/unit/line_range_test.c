@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "query/line_range.h"
+#include "random.h"
 
 static struct arena arena;
 
@@ -52,13 +53,11 @@ static void says_what_is_wrong(void **state)
 
 static void count_and_last_line_agree(void **state)
 {
-	unsigned seed = 1;
-
 	(void)state;
 	for (int round = 0; round < 5000; round++) {
-		unsigned first = (unsigned)rand_r(&seed) >> (1 + rand_r(&seed) % 30);
-		unsigned count = 1 + ((unsigned)rand_r(&seed) >> (1 + rand_r(&seed) % 30));
-		const char *module = rand_r(&seed) % 2 ? "mod" : "";
+		unsigned first = random_below(RAND_MAX) >> (1 + random_below(30));
+		unsigned count = 1 + (random_below(RAND_MAX) >> (1 + random_below(30)));
+		const char *module = random_below(2) ? "mod" : "";
 		const char *head =
 			arena_printf(&arena, "%s%sf@a.c:%u", module, *module ? ":" : "", first);
 		const char *expected =

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "query/mention.h"
+#include "random.h"
 
 static struct arena arena;
 
@@ -120,13 +121,13 @@ static void remembers_the_release(void **state)
 	assert_string_equal(log.release, "6.1.0-9-amd64");
 }
 
-static const char *random_name(unsigned *seed)
+static const char *random_name(void)
 {
 	static const char letters[] = "ghijkxyz_abcdef0123.";
 	char *name = arena_alloc(&arena, 32, 1);
 
-	for (int i = 0, length = 1 + rand_r(seed) % 30; i < length; i++)
-		name[i] = letters[rand_r(seed) % (i ? 20 : 9)];
+	for (int i = 0, length = 1 + (int)random_below(30); i < length; i++)
+		name[i] = letters[random_below(i ? 20 : 9)];
 	return name;
 }
 
@@ -140,18 +141,16 @@ static void reads_back_what_the_kernel_prints(void **state)
 		                                "Jan  1 00:00:00 host kernel:  ",
 		                                "[<ffffffff81000000>] ",
 		                                " => " };
-	unsigned seed = 1;
 
 	(void)state;
 	for (int round = 0; round < 5000; round++) {
-		const char *symbol = random_name(&seed);
-		const char *module = rand_r(&seed) % 2 ? random_name(&seed) : "";
-		unsigned size = 1 + (unsigned)rand_r(&seed),
-			 offset = 1 + (unsigned)rand_r(&seed) % size;
+		const char *symbol = random_name();
+		const char *module = random_below(2) ? random_name() : "";
+		unsigned size = 1 + random_below(RAND_MAX), offset = 1 + random_below(size);
 
 		assert_log(arena_printf(&arena, "%s%s+%#x/%#x%s%s%s",
-		                        prefixes[(size_t)rand_r(&seed) % ARRAY_SIZE(prefixes)],
-		                        symbol, offset, size, *module ? " [" : "", module,
+		                        prefixes[random_below(ARRAY_SIZE(prefixes))], symbol,
+		                        offset, size, *module ? " [" : "", module,
 		                        *module ? "]" : ""),
 		           arena_printf(&arena, "%s:%s+%x/%x<", module, symbol, offset, size));
 	}

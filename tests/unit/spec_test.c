@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "probe/event_name.h"
+#include "random.h"
 
 static struct arena arena;
 
@@ -112,18 +113,6 @@ static void has_a_length_limit(void **state)
 	assert_string_equal(parsed(text), "error(a spec can have at most 16384 bytes)");
 }
 
-static unsigned seed = 1;
-
-static const char *random_text(const char *alphabet, size_t longest)
-{
-	size_t length = 1 + (size_t)rand_r(&seed) % longest;
-	char *text = arena_alloc(&arena, length + 1, 1);
-
-	for (size_t i = 0; i < length; i++)
-		text[i] = alphabet[(size_t)rand_r(&seed) % strlen(alphabet)];
-	return text;
-}
-
 static const char *escaped(const char *text)
 {
 	char *copy = arena_alloc(&arena, 2 * strlen(text) + 1, 1);
@@ -138,8 +127,8 @@ static void escaped_text_comes_back(void **state)
 {
 	(void)state;
 	for (int round = 0; round < 2000; round++) {
-		const char *function = random_text("ab_*=@+:;%|. ", 8);
-		const char *file = random_text("ab/=@+:;%|. ", 8);
+		const char *function = random_text(&arena, "ab_*=@+:;%|. ", 1, 8);
+		const char *file = random_text(&arena, "ab/=@+:;%|. ", 1, 8);
 
 		assert_string_equal(parsed(arena_printf(&arena, "m:%s@%s:%d", escaped(function),
 		                                        escaped(file), round + 1)),
@@ -154,14 +143,16 @@ static void any_spec_has_legal_event_names(void **state)
 
 	(void)state;
 	for (int round = 0; round < 20000; round++) {
-		const char *text = arena_printf(&arena, "%s%s", random_text("ab1_.*", 80),
-		                                random_text("a1=@+:;%|./\\ ?", 4));
+		const char *text =
+			arena_printf(&arena, "%s%s", random_text(&arena, "ab1_.*", 1, 80),
+		                     random_text(&arena, "a1=@+:;%|./\\ ?", 1, 4));
 		struct spec spec;
 		CLEANUP(error_free_p) struct error *error = spec_parse(text, &arena, &spec);
 
 		if (error)
 			continue;
-		const char *name = event_base_name(&spec, random_text("a1.$", 90), &arena);
+		const char *name =
+			event_base_name(&spec, random_text(&arena, "a1.$", 1, 90), &arena);
 		assert_null(check_event_name(name));
 		assert_null(check_event_name(event_name_with(name, "_4294967295", &arena)));
 		assert_null(check_event_name(event_name_hashed(name, spec.key, 0, &arena)));
