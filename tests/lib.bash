@@ -152,6 +152,13 @@ real_cache() {
 	) 9>"$cache.lock" && echo "$cache"
 }
 
+# use_kernel SERIES [FLAVOUR]: sets $KERNEL to its folder, and the cache to its real_cache.
+use_kernel() {
+	# shellcheck disable=SC2034 # The tests read it.
+	KERNEL=$(real_kernel "$1" "${2:-cloud-amd64}")
+	DBGIDX_CACHE=$(real_cache "$1" "${2:-cloud-amd64}")
+}
+
 # --- Assertions ---------------------------------------------------------------------------------
 
 fail() {

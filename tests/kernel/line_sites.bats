@@ -42,12 +42,10 @@ perf_probe() {
 		perf probe -k "$(real_kernel 6.12 cloud-amd64)/vmlinux" "$@"
 }
 
-use_real_cache() { DBGIDX_CACHE=$(real_cache "$@"); }
-
 numbers_of() { dbgidx lines -m vmlinux "$1" | awk '!/^</ { print $1 }'; }
 
 @test "lines lists all that perf -L does" {
-	use_real_cache 6.12 cloud-amd64
+	use_kernel 6.12 cloud-amd64
 	local function file
 	for function in vfs_read do_sys_openat2 tcp_sendmsg_locked; do
 		# perf shows no numbers without a source file, but any text will do.
@@ -62,7 +60,7 @@ numbers_of() { dbgidx lines -m vmlinux "$1" | awk '!/^</ { print $1 }'; }
 }
 
 @test "a line's sites are among those of perf -D, which has one for every mark" {
-	use_real_cache 6.12 cloud-amd64
+	use_kernel 6.12 cloud-amd64
 	local kernel line start ours theirs
 	local -a specs=()
 	kernel=$(real_kernel 6.12 cloud-amd64)/vmlinux
@@ -81,7 +79,7 @@ numbers_of() { dbgidx lines -m vmlinux "$1" | awk '!/^</ { print $1 }'; }
 
 # count_passes SERIES FLAVOUR
 count_passes() {
-	use_real_cache "$@"
+	use_kernel "$@"
 	local function line counts
 	for function in "${STRAIGHT[@]}"; do
 		for line in $(numbers_of "$function"); do
@@ -103,7 +101,7 @@ count_passes() {
 @test "in a booted arm64 kernel, each pass is one hit" { count_passes 6.12 cloud-arm64; }
 
 @test "where reads the hits and backtraces of a booted kernel, and only of that build" {
-	use_real_cache 6.12 cloud-amd64
+	use_kernel 6.12 cloud-amd64
 	local trace=$BATS_TEST_TMPDIR/trace mentions
 	dbgidx probe dm_mod:dm_open 'vfs_open%return' >"$BATS_TEST_TMPDIR/definitions"
 	"$ROOT/scripts/boot-check" "$(real_kernel 6.12 cloud-amd64)/vmlinuz" \

@@ -4,11 +4,6 @@ load ../lib
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
-use_kernel() {
-	KERNEL=$(real_kernel "$1" cloud-amd64)
-	DBGIDX_CACHE=$(real_cache "$1" cloud-amd64)
-}
-
 places() { cut -d' ' -f2; }
 sites() { dbgidx probe --json "$@" 2>/dev/null | jq -c '.kernels[0].probes[].sites[]'; }
 shipped() { find "$KERNEL/root" -path '*/debug' -prune -o \( -name "$1.ko" -o -name "$1.ko.xz" \) -print; }

@@ -2,14 +2,9 @@
 # Verdicts on Debian's kernels, held to those of the booted kernel.
 load ../lib
 
-# use_kernel SERIES FLAVOUR
-use_kernel() {
-	kernel=$(real_kernel "$@")
-	DBGIDX_CACHE=$(real_cache "$@")
-	cd "$BATS_TEST_TMPDIR" || return
-}
+setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
-boot() { "$ROOT/scripts/boot-check" "$kernel/vmlinuz" "$@"; }
+boot() { "$ROOT/scripts/boot-check" "$KERNEL/vmlinuz" "$@"; }
 
 # "CODE DEFINITION" for each refused site of these specs.
 refused_sites() {
@@ -90,7 +85,7 @@ really_refused() {
 @test "a module's init code fires if it is probed before the module loads" {
 	use_kernel 6.12 cloud-amd64
 	dbgidx probe --before-load dm_mod:dm_init >lines
-	cp "$(find "$kernel/root" -name dm-mod.ko.xz)" .
+	cp "$(find "$KERNEL/root" -name dm-mod.ko.xz)" .
 	unxz dm-mod.ko.xz
 	run boot lines --file dm-mod.ko --run 'insmod /files/dm-mod.ko'
 	assert_equal "$(grep -c '^trace.* dm_init: ' <<<"$output")" 1
@@ -99,7 +94,7 @@ really_refused() {
 # moves_cross_no_branch OBJDUMP
 moves_cross_no_branch() {
 	dbgidx probe -m vmlinux --json '*' >sites.json 2>/dev/null
-	run python3 "$BATS_TEST_DIRNAME/rescue_oracle.py" "$1" "$kernel/vmlinux" <sites.json
+	run python3 "$BATS_TEST_DIRNAME/rescue_oracle.py" "$1" "$KERNEL/vmlinux" <sites.json
 	assert_matches "$output" '^[0-9]{4,}$'
 }
 

@@ -4,12 +4,7 @@ load ../lib
 
 EXPECTED=$TESTDATA/values/kernel.expected
 
-# use_kernel SERIES FLAVOUR: sets $vmlinuz and the cache.
-use_kernel() {
-	vmlinuz=$(real_kernel "$@")/vmlinuz
-	DBGIDX_CACHE=$(real_cache "$@")
-	cd "$BATS_TEST_TMPDIR" || return
-}
+setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
 fields() { dbgidx probe "$@" 2>/dev/null | cut -s -d ' ' -f 3-; }
 
@@ -19,7 +14,7 @@ shows_known_values() {
 	"$1" -O1 -static -o workload "$TESTDATA/values/workload.c"
 	"$ROOT/tests/oracle/expected_values.py" specs "$EXPECTED" >./specs
 	dbgidx probe -f specs >definitions
-	"$ROOT/scripts/boot-check" "$vmlinuz" definitions --skip-alone --module dm_mod \
+	"$ROOT/scripts/boot-check" "$KERNEL/vmlinuz" definitions --skip-alone --module dm_mod \
 		--file workload --run /files/workload >report
 	assert_contains "$(grep ^run report)" 'workload done'
 	"$ROOT/tests/oracle/expected_values.py" some "$EXPECTED" <report
@@ -41,18 +36,18 @@ shows_known_values() {
 	local flavour
 	for flavour in cloud-amd64 cloud-arm64; do
 		use_kernel 6.12 $flavour
-		"$ROOT/scripts/check-values" "$vmlinuz" --sample 300
+		"$ROOT/scripts/check-values" "$KERNEL/vmlinuz" --sample 300
 	done
 }
 
 @test "every line with all of its variables loads" {
 	use_kernel 6.12 cloud-amd64
-	dbgidx funcs -m vmlinux | shuf -n 60 --random-source="$vmlinuz" | sed 's/^/?/; s/\s.*//' >names
+	dbgidx funcs -m vmlinux | shuf -n 60 --random-source="$KERNEL/vmlinuz" | sed 's/^/?/; s/\s.*//' >names
 	{ sed 's/$/ $vars/' names && sed 's/$/%return $params/' names; } >specs
 	dbgidx probe -f specs >all 2>/dev/null || true # some are inlined or refused everywhere
-	grep '=' all | shuf -n 200 --random-source="$vmlinuz" >definitions
+	grep '=' all | shuf -n 200 --random-source="$KERNEL/vmlinuz" >definitions
 	(($(wc -l <definitions) > 50))
-	"$ROOT/scripts/boot-check" "$vmlinuz" definitions --skip-alone
+	"$ROOT/scripts/boot-check" "$KERNEL/vmlinuz" definitions --skip-alone
 }
 
 @test "a clone's parameter is where the compiler put it, not where the prototype does" {
