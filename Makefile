@@ -21,7 +21,6 @@ ALL_LDFLAGS = -Wl,--gc-sections,--as-needed $(LDFLAGS)
 SHARED_LIBRARIES := -larchive -ldw -lelf -lsqlite3 -ljansson -lzstd -llzma -lz -lnettle
 STATIC_LIBRARIES := $(SHARED_LIBRARIES) -lbz2 -llz4
 ifeq ($(LINK),static)
-LINK_MODE := -no-pie
 LINK_OBJECTS := $(BUILD)/src/cli/link/lazy_libm.o
 LIBRARIES := -Wl,-Bstatic $(STATIC_LIBRARIES) -Wl,-Bdynamic -lm $(LDLIBS)
 else ifeq ($(LINK),shared)
@@ -37,7 +36,7 @@ CORE := $(BUILD)/libdbgidx.a
 EMBEDDED := $(filter-out %.c %.h,$(wildcard schema/*.* schema/*/*.* src/output/*.*))
 
 COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS)
-LINK_PROGRAM = $(CC) $(LINK_MODE) $(ALL_CFLAGS) $(ALL_LDFLAGS)
+LINK_PROGRAM = $(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS)
 INPUTS = $(filter %.o %.a,$^)
 
 .PHONY: all static install uninstall deb dist clean FORCE

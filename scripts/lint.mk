@@ -3,6 +3,7 @@
 LINT := $(BUILD)/lint
 C_FILES := $(SOURCES) $(sort $(wildcard tests/*/*.c))
 HEADERS := $(sort $(wildcard src/*/*.h src/*/*/*.h tests/*/*.h))
+FIXTURES := $(sort $(wildcard testdata/*.[ch] testdata/*/*.[ch]))
 
 # Scripts have no ending, so their first line tells their language.
 scripts_in = $(shell find $2 -type f ! -path '*/seeds/*' -exec \
@@ -12,17 +13,17 @@ SHELL_FILES = $(sort $(call scripts_in,(sh|bats)$$,.ci scripts tests) \
 	$(foreach ending,sh bash bats,$(call named,*.$(ending),scripts src tests)))
 python_in = $(sort $(call scripts_in,python,$1) $(call named,*.py,$1))
 
-LINTERS := $(addprefix lint-,format layout man python shell warnings tidy)
+LINTERS := $(addprefix lint-,format layout man python shell warnings tidy fixtures)
 .PHONY: lint format $(LINTERS)
 
 lint:
 	@$(MAKE) $(PARALLEL) -s -k --output-sync $(LINTERS)
 
 format:
-	clang-format -i $(C_FILES) $(HEADERS)
+	clang-format -i $(C_FILES) $(HEADERS) $(FIXTURES)
 
 lint-format:
-	clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
+	clang-format --dry-run --Werror $(C_FILES) $(HEADERS) $(FIXTURES)
 
 lint-layout:
 	scripts/check-layout
@@ -39,6 +40,12 @@ lint-shell:
 
 lint-warnings: $(C_FILES:%=$(LINT)/%.warnings)
 lint-tidy: $(C_FILES:%=$(LINT)/%.tidy)
+
+# The tests define these names as they build each fixture.
+lint-fixtures:
+	for file in $(filter %.c,$(FIXTURES)); do \
+		clang-tidy --quiet $$file -- -Itestdata -DRELEASE='"1"' -DNAME='"a"' -DPADDING=1 || exit; \
+	done
 
 # gcc finds much only while it optimises.
 $(LINT)/%.warnings: % Makefile

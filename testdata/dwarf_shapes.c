@@ -14,7 +14,10 @@ struct pair {
 	long first, second;
 };
 
-enum level { LOW = -1, HIGH };
+enum level {
+	LOW = -1,
+	HIGH
+};
 
 extern void sink(long value);
 extern long shared_count;

@@ -48,29 +48,26 @@ OUT_OF_LINE void loses_parameter(int kept, int dropped)
 }
 
 #ifdef UPGRADED
-__attribute__((section(".init.text")))
+#define INIT_IF_UPGRADED __attribute__((section(".init.text"))) OUT_OF_LINE
+#define INLINED_IF_UPGRADED static inline __attribute__((always_inline))
+#define CLONED_IF_UPGRADED static __attribute__((noinline))
+#else
+#define INIT_IF_UPGRADED OUT_OF_LINE
+#define INLINED_IF_UPGRADED OUT_OF_LINE
+#define CLONED_IF_UPGRADED OUT_OF_LINE
 #endif
-OUT_OF_LINE void becomes_init_code(void)
+
+INIT_IF_UPGRADED void becomes_init_code(void)
 {
 	sink = 4;
 }
 
-#ifdef UPGRADED
-static inline __attribute__((always_inline))
-#else
-OUT_OF_LINE
-#endif
-void becomes_inlined(int value)
+INLINED_IF_UPGRADED void becomes_inlined(int value)
 {
 	sink = value;
 }
 
-#ifdef UPGRADED
-static __attribute__((noinline))
-#else
-OUT_OF_LINE
-#endif
-void becomes_a_clone(int value, int constant)
+CLONED_IF_UPGRADED void becomes_a_clone(int value, int constant)
 {
 	sink = value + constant;
 }

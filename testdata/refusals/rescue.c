@@ -45,11 +45,13 @@ FUNCTION(after_a_call, CALL " after_plain_work", "")
 FUNCTION(at_a_loop_head, WORK, JUMP_IF " 1b")
 FUNCTION(in_a_switch, COMPUTED_JUMP "\n" WORK, "")
 FUNCTION(entered_by_cold_code, WORK, CODE(".text.unlikely", JUMP " 1b"))
-FUNCTION(entered_by_a_label, "3: " LABEL "\n" WORK, TABLE("__jump_table", ".long 3b - ., 1b - ., 0, 0"))
+FUNCTION(entered_by_a_label, "3: " LABEL "\n" WORK,
+         TABLE("__jump_table", ".long 3b - ., 1b - ., 0, 0"))
 FUNCTION(entered_by_a_fixup, "3: " WORK "\n" WORK, TABLE("__ex_table", ".long 3b - ., 1b - ., 1"))
 FUNCTION(after_a_replaced_branch, "3: " WORK "\n" WORK "\n" WORK,
          CODE(".altinstr_replacement", "4: " JUMP " 2b\n5:")
-         TABLE(".altinstructions", ".long 3b - ., 4b - .\n" FEATURE "\n.byte 1b - 3b, 5b - 4b"))
+                 TABLE(".altinstructions",
+                       ".long 3b - ., 4b - .\n" FEATURE "\n.byte 1b - 3b, 5b - 4b"))
 
 #ifdef __x86_64__
 /* Nothing before it will do, but a static call returns. */

@@ -6,12 +6,12 @@ const char linux_banner[] = "Linux version " RELEASE " (builder@fixture) (cc) #1
 const char readme_msg[] = "tracing mini-HOWTO:\n\nThis fixture has no dynamic events.\n";
 #elif defined(OLD_KPROBE_EVENTS)
 const char readme_msg[] = "tracing mini-HOWTO:\n\n"
-                          "  kprobe_events\t\t- Add/remove/show probes\n"
-                          "\t    place: [<module>:]<symbol>[+<offset>]|<memaddr>\n"
-                          "\t fetcharg: %<register>, @<address>, @<symbol>[+|-<offset>],\n"
-                          "\t           $stack<index>, $stack, $retval\n"
-                          "\t     type: s8/16/32/64, u8/16/32/64, string,\n"
-                          "\t           b<bit-width>@<bit-offset>/<container-size>\n";
+			  "  kprobe_events\t\t- Add/remove/show probes\n"
+			  "\t    place: [<module>:]<symbol>[+<offset>]|<memaddr>\n"
+			  "\t fetcharg: %<register>, @<address>, @<symbol>[+|-<offset>],\n"
+			  "\t           $stack<index>, $stack, $retval\n"
+			  "\t     type: s8/16/32/64, u8/16/32/64, string,\n"
+			  "\t           b<bit-width>@<bit-offset>/<container-size>\n";
 #else
 const char readme_msg[] =
 	"tracing mini-HOWTO:\n\n"

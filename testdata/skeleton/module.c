@@ -2,8 +2,8 @@
 #define IN_SECTION(name) __attribute__((section(name), used, aligned(1)))
 
 static const char modinfo_name[] IN_SECTION(".modinfo") = "name=" NAME;
-static const char modinfo_vermagic[] IN_SECTION(".modinfo") =
-	"vermagic=" RELEASE " SMP mod_unload ";
+static const char modinfo_vermagic[] IN_SECTION(".modinfo") = "vermagic=" RELEASE
+							      " SMP mod_unload ";
 
 struct {
 	long state;

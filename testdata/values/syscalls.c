@@ -6,11 +6,11 @@ struct timeout {
 
 long do_wait(int fd, const char *name, const struct timeout *timeout, unsigned flags);
 
-#define BODY(name_of_body)                                                             \
+#define BODY(name_of_body)                                                                 \
 	static inline long name_of_body(int fd, const char *name, struct timeout *timeout, \
 	                                unsigned flags)                                    \
-	{                                                                              \
-		return do_wait(fd, name, timeout, flags) + 1;                          \
+	{                                                                                  \
+		return do_wait(fd, name, timeout, flags) + 1;                              \
 	}
 
 #ifdef OLD_STYLE

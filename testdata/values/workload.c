@@ -38,7 +38,9 @@ static void use_files(void)
 	must(mkdir("/known-mount", 0751), "mkdir");
 	must(mount("none", "/known-mount", "tmpfs", 0, NULL), "mount");
 	must(dup2(must(openat(AT_FDCWD, "/known-mount/known-name", O_RDWR | O_CREAT | O_EXCL, 0640),
-	               "open"), FD), "dup2");
+	               "open"),
+	          FD),
+	     "dup2");
 	must(write(FD, data, sizeof(data)), "write");
 	must(pread(FD, data, 777, 4321), "pread");
 	must(ftruncate(FD, 54321), "ftruncate");
@@ -85,7 +87,8 @@ static void use_module(void)
 		                    .data_size = sizeof(request),
 		                    .name = "known-device" };
 
-	must(ioctl(must(open("/dev/mapper/control", O_RDWR), "dm"), DM_DEV_CREATE, &request), "create");
+	must(ioctl(must(open("/dev/mapper/control", O_RDWR), "dm"), DM_DEV_CREATE, &request),
+	     "create");
 }
 
 int main(void)
