@@ -38,13 +38,11 @@ commands() { dbgidx --help | awk '/^  [a-z]/ { print $1 }'; }
 }
 
 @test "the manual and the docs have each reason code" {
-	local codes code
+	local codes
 	codes=$(tr -d '\n\t ' <"$ROOT/src/kernel/refusal.c" | grep -oP '\[REFUSED_\w+\]=\{"\K[^"]+' | sort)
 	assert_contains "$codes" jump-label
 	assert_equal "$(sed -n '/^\.Sh REFUSALS/,/^\.Sh LIMITS/s/^\.It Li //p' "$MANUAL" | sort)" "$codes"
-	for code in $codes; do
-		grep -qF "| \`$code\` |" "$ROOT/docs/refusals.md" || fail "docs/refusals.md lacks $code"
-	done
+	assert_equal "$(grep -oP '^\| `\K[a-z][a-z-]*' "$ROOT/docs/refusals.md" | sort)" "$codes"
 }
 
 @test "the manual has each environment variable" {
