@@ -144,6 +144,15 @@ entry_vec module_entries_for(struct cache *cache, struct arena *arena, const cha
 	                      sql_text(name), sql_text(release));
 }
 
+entry_vec entries_last_at(struct cache *cache, struct arena *arena, const char *path)
+{
+	return select_entries(
+		cache, arena,
+		"WHERE id IN (SELECT image FROM path WHERE path = ?1 AND generation = "
+		"(SELECT max(generation) FROM path WHERE path = ?1))",
+		sql_text(path));
+}
+
 entry_vec entries_by_digits(struct cache *cache, struct arena *arena, enum image_kind kind,
                             const char *text)
 {

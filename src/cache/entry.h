@@ -33,6 +33,8 @@ entry_vec module_entries_named(struct cache *cache, struct arena *arena, const c
 /* Of that release, or of none; NULL takes those of any. `name` may be NULL too. */
 entry_vec module_entries_for(struct cache *cache, struct arena *arena, const char *release,
                              const char *name);
+/* Those last seen at an absolute path: several, if merged caches saw different ones. */
+entry_vec entries_last_at(struct cache *cache, struct arena *arena, const char *path);
 /* By a whole build-id or its first digits, in either case. None if `text` is neither. */
 entry_vec entries_by_digits(struct cache *cache, struct arena *arena, enum image_kind kind,
                             const char *text);

@@ -1,15 +1,52 @@
 #include "cli/choice.h"
 
+#include <unistd.h>
+
+#include "base/memory.h"
 #include "base/text.h"
 #include "ingest/ingest.h"
 #include "output/json.h"
+
+/* As `add` stored it: the part that still exists is resolved, and the rest follows as typed. */
+static const char *former_path(struct arena *arena, const char *typed)
+{
+	const char *path = typed[0] == '/' ? typed : arena_printf(arena, "./%s", typed);
+
+	for (size_t end = strlen(path); --end;) {
+		if (path[end] != '/' && path[end] != '!')
+			continue;
+
+		AUTO_FREE char *start = realpath(arena_text(arena, path, end), NULL);
+		if (start)
+			return arena_printf(arena, "%s%s", start[1] ? start : "", path + end);
+	}
+	return path;
+}
+
+/* Files are often deleted before their entries are, and a package's members never were files. */
+static struct error *build_id_at(struct inventory *inventory, const char *path, const char **name)
+{
+	struct arena *arena = &inventory->arena;
+	entry_vec entries = { 0 };
+
+	if (access(path, F_OK) != 0)
+		entries = entries_last_at(inventory->cache, arena, former_path(arena, path));
+	if (!entries.count)
+		return ingest_build_id(path, arena, name);
+	if (entries.count > 1)
+		return error_list_entries(
+			error_new("%s is gone, and was one of these: give its build-id", path),
+			entries);
+	*name = entries.items[0]->identity.build_id;
+	return NULL;
+}
 
 struct error *cached_name(struct inventory *inventory, const char *typed, enum image_kind kind,
                           const char **name)
 {
 	*name = typed;
 	if (names_a_file(typed, kind))
-		return ingest_build_id(typed, &inventory->arena, name);
+		return build_id_at(inventory, typed, name);
 	if (kind == IMAGE_KERNEL && text_equal(typed, "running"))
 		*name = running_kernel(&inventory->arena);
 	return NULL;

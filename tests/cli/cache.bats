@@ -207,3 +207,16 @@ print(*(column[0] for column in rows.description))' "$DBGIDX_CACHE" "$view")
 		dbgidx verify "$sample"
 	done
 }
+
+@test "rm takes the path of a file that is gone, and of a package's member" {
+	cp -r b "$T/tree" && tar -cf "$T/old.tar" old && cd "$T"
+	rm "$DBGIDX_CACHE"
+	dbgidx add tree old.tar
+	rm -r tree
+	run -0 dbgidx rm tree/net.ko 'old.tar!old/vmlinux'
+	assert_equal "$(listed)" '6.12.0+ vmlinux'
+	run -1 dbgidx rm tree/net.ko
+	assert_contains "$output" 'tree/net.ko: No such file'
+	dbgidx rm "$T/tree/vmlinux"
+	assert_equal "$(listed)" ''
+}
