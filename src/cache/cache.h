@@ -9,6 +9,7 @@ struct cache;
 enum cache_mode {
 	CACHE_READ,   /* never creates or changes a file; a missing one is an empty cache */
 	CACHE_WRITE,  /* creates the file, and its folder */
+	CACHE_DRAFT,  /* the same, without a journal: for a file that a failure discards */
 	CACHE_MEMORY, /* for files that a query names by path; `path` is ignored */
 };
 

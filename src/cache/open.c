@@ -148,7 +148,7 @@ static struct error *prepare_reader(struct cache *cache)
 	int version;
 
 	TRY(schema_version(cache, &version));
-	return version < FORMAT_VERSION ? read_migrated_copy(cache) : NULL;
+	return version < format_version ? read_migrated_copy(cache) : NULL;
 }
 
 /*
@@ -174,8 +174,9 @@ static struct error *prepare_writer(struct cache *cache)
 	return schema_update(cache);
 }
 
-static struct error *open_file(struct cache *cache, bool writes)
+static struct error *open_file(struct cache *cache, enum cache_mode mode)
 {
+	bool writes = mode != CACHE_READ;
 	const char *path = cache->path;
 	struct stat status;
 	uint64_t page_size = 0;
@@ -205,6 +206,8 @@ static struct error *open_file(struct cache *cache, bool writes)
 		return prepare_reader(cache);
 	if (sqlite3_db_readonly(cache->db, "main"))
 		return error_cache("%s: the cache is read-only", path);
+	if (mode == CACHE_DRAFT)
+		db_script(cache, "PRAGMA journal_mode = MEMORY");
 	return prepare_writer(cache);
 }
 
@@ -219,7 +222,7 @@ struct error *cache_open(const char *path, enum cache_mode mode, struct cache **
 	CLEANUP(cache_close_p) struct cache *opened = xcalloc(1, sizeof(*opened));
 
 	opened->path = xstrdup(mode == CACHE_MEMORY ? "the cache in memory" : path);
-	TRY(mode == CACHE_MEMORY ? open_in_memory(opened) : open_file(opened, mode == CACHE_WRITE));
+	TRY(mode == CACHE_MEMORY ? open_in_memory(opened) : open_file(opened, mode));
 	*cache = TAKE(opened);
 	return NULL;
 }
