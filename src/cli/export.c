@@ -1,5 +1,8 @@
 /* dbgidx export: copy some kernels into a new cache. */
+#include <dirent.h>
 #include <errno.h>
+#include <libgen.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +12,11 @@
 #include "cache/transfer.h"
 #include "cli/choice.h"
 #include "cli/commands.h"
+#include "ingest/interrupt.h"
+
+#define PARTIAL ".partial"
+
+DEFINE_CLEANUP(DIR *, closedir)
 
 struct export_options {
 	struct selection selection;
@@ -91,15 +99,44 @@ static struct error *write_cache(const char *path, struct inventory *inventory)
 	vec_for_each(item, &inventory->items)
 		if (item->chosen)
 			vec_push_in(&inventory->arena, &build_ids, item->entry->identity.build_id);
-	TRY(cache_open(path, CACHE_WRITE, &copy));
+	TRY(cache_open(path, CACHE_DRAFT, &copy));
 	return cache_copy(copy, inventory->cache, build_ids, &counts);
+}
+
+/* Whether `name` is TARGET.PID.partial, and that process has ended. */
+static bool is_abandoned(const char *name, const char *target)
+{
+	size_t length = strlen(target);
+	char *end;
+
+	if (!starts_with(name, target) || name[length] != '.')
+		return false;
+
+	long pid = strtol(name + length + 1, &end, 10);
+	return text_equal(end, PARTIAL) && pid > 0 && pid <= INT32_MAX &&
+	       kill((pid_t)pid, 0) != 0 && errno == ESRCH;
+}
+
+/* What `kill -9` left of earlier exports to this path. */
+static void remove_abandoned(const char *path)
+{
+	AUTO_FREE char *folder = xstrdup(path);
+	CLEANUP(closedir_p) DIR *listing = opendir(dirname(folder));
+	const char *slash = strrchr(path, '/');
+
+	for (const struct dirent *entry; listing && (entry = readdir(listing));)
+		if (is_abandoned(entry->d_name, slash ? slash + 1 : path))
+			unlinkat(dirfd(listing), entry->d_name, 0);
 }
 
 static struct error *write_then_rename(const char *path, struct inventory *inventory)
 {
-	AUTO_FREE char *partial = xasprintf("%s.%d.partial", path, (int)getpid());
+	AUTO_FREE char *partial = xasprintf("%s.%d" PARTIAL, path, (int)getpid());
 	AUTO_FREE char *journal = xasprintf("%s-journal", path);
 
+	interrupts_manage();
+	interrupts_discard(partial);
+	remove_abandoned(path);
 	unlink(partial);
 	/* One left by a deleted file of this name would be played back into the new one. */
 	unlink(journal);
@@ -109,6 +146,7 @@ static struct error *write_then_rename(const char *path, struct inventory *inven
 		error = error_cache("%s: %s", path, strerror(errno));
 	if (error)
 		unlink(partial);
+	interrupts_discard(NULL);
 	return error;
 }
 

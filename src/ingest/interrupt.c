@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "base/macros.h"
 
@@ -12,9 +13,14 @@ enum {
 
 /* One of the above, or the signal that is being held back. */
 static atomic_int state;
+static const char *_Atomic unfinished_file;
 
 static void die_of(int number)
 {
+	const char *path = unfinished_file;
+
+	if (path)
+		unlink(path);
 	signal(number, SIG_DFL);
 	raise(number);
 }
@@ -36,6 +42,11 @@ void interrupts_manage(void)
 		if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
 			sigaction(numbers[i], &action, NULL);
 	}
+}
+
+void interrupts_discard(const char *path)
+{
+	unfinished_file = path;
 }
 
 void interrupts_hold(void)

@@ -7,6 +7,9 @@
 /* Installs the handlers. A second signal never waits. */
 void interrupts_manage(void);
 
+/* A file that a signal removes before it ends the program; NULL for none. Not copied. */
+void interrupts_discard(const char *path);
+
 /* Around a transaction, on any thread, one at a time. */
 void interrupts_hold(void);
 void interrupts_release(void);

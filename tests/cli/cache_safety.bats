@@ -103,6 +103,21 @@ os._exit(0)' "$DBGIDX_CACHE"
 	assert_equal "$(echo "$T"/out*)" "$T/out*"
 }
 
+# bats test_tags=native
+@test "an interrupted export leaves nothing, and the next clears up after a killed one" {
+	export_until() {
+		strace -o /dev/null -e "inject=pwrite64:signal=$1:when=3" "$DBGIDX" export "$T/out.db"
+	}
+	run -143 export_until TERM
+	assert_equal "$(echo "$T"/out*)" "$T/out*"
+	run -137 export_until KILL
+	assert_matches "$(echo "$T"/out*)" '^[^ ]*partial$'
+	touch "$T/out.db.$$.partial"
+	dbgidx export "$T/out.db"
+	assert_equal "$(echo "$T"/out*)" "$T/out.db $T/out.db.$$.partial"
+	dbgidx verify "$T/out.db"
+}
+
 @test "a file that is no cache is left alone" {
 	echo 'my notes' >"$DBGIDX_CACHE"
 	refused 'not a dbgidx cache'
