@@ -8,6 +8,7 @@
 #include "base/file_name.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/session.h"
 #include "ingest/add.h"
 #include "ingest/interrupt.h"
 #include "output/json.h"
@@ -120,6 +121,8 @@ static void take_operands(struct common_options *common, struct add_options *opt
 		else
 			vec_push_in(&common->arena, &request->paths, *operand);
 	}
+	if (request->kernel && text_equal(request->kernel, "running"))
+		request->kernel = running_kernel(&common->arena);
 	request->kernel_is_path = request->kernel && (strchr(request->kernel, '/') ||
 	                                              starts_with(request->kernel, "vmlinux"));
 	if (request->kernel_is_path)

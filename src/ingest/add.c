@@ -1,6 +1,7 @@
 /* The steps of `add`, in order. */
 #include <malloc.h>
 
+#include "base/file_name.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cache/transfer.h"
@@ -144,9 +145,35 @@ static struct error *choose_kernel(struct run *run, const struct record **kernel
 
 	if (run->request->kernel_is_path)
 		TRY(ingest_build_id(name, run_arena(run), &name));
-	TRY(cache_find_kernel(run->cache, name, &build_id));
+
+	struct error *error = cache_find_kernel(run->cache, name, &build_id);
+	TRY(run->request->kernel_is_path ? error_wrap(error, "%s", run->request->kernel) : error);
 	*kernel = text_map_get(&run->builds_by_id, build_id).pointer;
 	return *kernel ? NULL : error_new("kernel %s was removed meanwhile", build_id);
+}
+
+/*
+ * A module that is stored without its kernel may pass for another build's. So the files that could
+ * be the kernel of -k go first, and the run ends if none is. The modules stay in `files`.
+ */
+static struct error *ingest_kernel_first(struct run *run, origin_vec *files)
+{
+	origin_vec modules = { 0 }, others = { 0 };
+	const struct record *kernel;
+
+	vec_for_each(file, files) {
+		origin_vec *list = is_module_file_name(file->shown) ? &modules : &others;
+
+		vec_push_in(run_arena(run), list, *file);
+	}
+	*files = modules;
+	ingest_files(run, others);
+	writer_flush(run->writer);
+	TRY(TAKE(run->fatal));
+	if (run->packages.count || run->caches.count || run->postponed.count)
+		return NULL;
+	TRY(ledger_load(run));
+	return choose_kernel(run, &kernel);
 }
 
 static struct error *settle_membership(struct run *run)
@@ -167,6 +194,8 @@ static struct error *run_steps(struct run *run)
 	TRY(ledger_load(run));
 	TRY(fetch_files(run, &files));
 	list_files(run, &files);
+	if (run->request->kernel)
+		TRY(ingest_kernel_first(run, &files));
 	ingest_files(run, files);
 	vec_sort(&run->packages, compare_origins);
 	ingest_packages(run, run->packages, NULL);

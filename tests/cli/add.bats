@@ -228,6 +228,17 @@ section_offset() { echo $((0x$(readelf -SW "$1" | sed 's/.*\] //' | awk -v name=
 	assert_equal "$(modules_of vmlinux)" "$(build_id other.ko)"
 }
 
+@test "a -k that names no kernel adds no module" {
+	run -1 dbgidx add -k 6.99 vmlinux bank.ko
+	assert_contains "$output" "no kernel '6.99'"
+	run -1 dbgidx add -k ./bank.ko bank.ko
+	assert_contains "$output" "./bank.ko: no kernel"
+	run -1 dbgidx add -k running bank.ko
+	assert_matches "$output" "no kernel '[0-9a-f]"
+	assert_equal "$(dbgidx list | cut -f3)" vmlinux
+	dbgidx add --cache new.db -k 6.12 bank.ko vmlinux
+}
+
 @test "-k cannot give a module to a kernel of another release" {
 	fixture_kernel old --release 6.1.0 adding/bank.c
 	run -1 dbgidx add -k ./old bank.ko
