@@ -6,6 +6,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/memory.h"
 
@@ -154,6 +155,9 @@ static const char *step_zstd(struct decoder *decoder, struct decoding *decoding)
 	ZSTD_outBuffer out = { decoding->out, decoding->room, 0 };
 	size_t result = ZSTD_decompressStream(decoder->zstd, &out, &in);
 
+	if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge ||
+	    ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		return "needs too much memory";
 	if (ZSTD_isError(result))
 		return "is damaged";
 	advance(decoding, in.pos, out.pos);
