@@ -145,11 +145,12 @@ make_deb() {
 	dbgidx verify
 }
 
-# start_debuginfod FOLDER: on a free port, until the test ends.
+# start_debuginfod FOLDER: on a free port of loopback, until the test ends.
 start_debuginfod() {
 	local port
 	port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
-	DEBUGINFOD_URLS='' debuginfod -p "$port" -d :memory: -c 1 -F "$1" &>server.log 3>&- &
+	cc -shared -fPIC -o loopback.so "$TESTDATA/adding/loopback.c"
+	LD_PRELOAD=$PWD/loopback.so DEBUGINFOD_URLS='' debuginfod -p "$port" -d :memory: -c 1 -F "$1" &>server.log 3>&- &
 	server=$!
 	disown
 	export DEBUGINFOD_URLS=http://127.0.0.1:$port DEBUGINFOD_CACHE_PATH=$PWD/fetched no_proxy=127.0.0.1
@@ -172,6 +173,8 @@ served() {
 	start_debuginfod served
 	served debuginfo vmlinux && served debuginfo served/common.debug && served debuginfo bank.ko
 	served executable vmlinux
+	# The kernel's list of listeners has no wildcard address with that port.
+	run ! grep -shE "^ *[0-9]+: 0+:$(printf %04X "${DEBUGINFOD_URLS##*:}") " /proc/net/tcp{,6}
 	adds_whole --debuginfod "$(build_id vmlinux)" "$(build_id bank.ko)"
 	run -1 dbgidx add --debuginfod "$(build_id vmlinux)" 0123456789abcdef
 	assert_line "dbgidx: 0123456789abcdef: no debuginfod server has it"
