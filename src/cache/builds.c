@@ -175,13 +175,15 @@ struct error *cache_find_kernel(struct cache *cache, const char *name, char **bu
 	return NULL;
 }
 
+/* A debug-only file is bound before its release is known, and that may prove to be another. */
 text_vec module_bindings(const struct entry *module, struct arena *arena)
 {
 	text_vec kernels = { 0 };
 	sqlite3_stmt *rows =
 		db_query(module->cache,
-	                 "SELECT build_id FROM binding, image WHERE module = ? AND id = kernel",
-	                 sql_int(module->id));
+	                 "SELECT build_id FROM binding, image WHERE module = ? AND id = kernel "
+	                 "AND coalesce(release = ?, 1)",
+	                 sql_int(module->id), sql_text(module->identity.release));
 
 	while (db_step(module->cache, rows))
 		vec_push_in(arena, &kernels, arena_strdup(arena, column_text(rows, 0)));

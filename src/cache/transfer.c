@@ -23,6 +23,7 @@ struct parcel {
 	type_record_vec types;
 	VEC(struct path_row) paths;
 	VEC(struct membership) members;
+	build_vec source_builds; /* of a cache that is merged; none for a copy */
 };
 
 static void parcel_free(struct parcel *parcel)
@@ -38,11 +39,25 @@ static bool has_better_part(const struct entry *entry, const struct entry *store
 	return !stored;
 }
 
+/* Its release told a module's kernel there, but the receiver may have other builds of that. */
+static text_vec kernels_of(struct parcel *parcel, const struct entry *entry)
+{
+	struct arena *arena = &parcel->arena;
+	text_vec kernels = module_bindings(entry, arena);
+
+	if (kernels.count || entry->identity.kind != IMAGE_MODULE)
+		return kernels;
+	vec_for_each(build, &parcel->source_builds)
+		if (build->kernel && module_standing(build, entry, arena) == STANDING_MEMBER)
+			vec_push_in(arena, &kernels, build->kernel->identity.build_id);
+	return kernels;
+}
+
 static void pack_links(struct parcel *parcel, const struct entry *entry)
 {
 	struct arena *arena = &parcel->arena;
 	const char *build_id = entry->identity.build_id;
-	text_vec kernels = module_bindings(entry, arena);
+	text_vec kernels = kernels_of(parcel, entry);
 	sqlite3_stmt *rows =
 		db_query(entry->cache, "SELECT path, generation FROM path WHERE image = ?",
 	                 sql_int(entry->id));
@@ -151,11 +166,12 @@ struct transfer {
 	struct cache *from;
 	enum error_kind source_error_kind;
 	struct transfer_counts *counts;
+	build_vec source_builds;
 };
 
 static struct error *copy_batch(const struct transfer *transfer, entry_vec batch)
 {
-	CLEANUP(parcel_free) struct parcel parcel = { 0 };
+	CLEANUP(parcel_free) struct parcel parcel = { .source_builds = transfer->source_builds };
 	struct entry **stored = arena_array(&parcel.arena, struct entry *, batch.count);
 
 	db_begin_read(transfer->to);
@@ -200,7 +216,7 @@ struct error *cache_copy(struct cache *to, struct cache *from, text_vec build_id
 		if (entry)
 			vec_push_in(&arena, &entries, entry);
 	}
-	return copy_entries(&(struct transfer){ to, from, ERROR_CACHE, counts }, entries);
+	return copy_entries(&(struct transfer){ to, from, ERROR_CACHE, counts, { 0 } }, entries);
 }
 
 struct error *cache_merge(struct cache *cache, const char *path, struct transfer_counts *counts)
@@ -209,6 +225,8 @@ struct error *cache_merge(struct cache *cache, const char *path, struct transfer
 	CLEANUP(cache_close_p) struct cache *from = NULL;
 
 	TRY(blame_source(cache_open(path, CACHE_READ, &from), ERROR_INPUT));
-	return copy_entries(&(struct transfer){ cache, from, ERROR_INPUT, counts },
+
+	build_vec builds = cached_builds(from, &arena);
+	return copy_entries(&(struct transfer){ cache, from, ERROR_INPUT, counts, builds },
 	                    all_entries(from, &arena));
 }

@@ -220,3 +220,27 @@ print(*(column[0] for column in rows.description))' "$DBGIDX_CACHE" "$view")
 	dbgidx rm "$T/tree/vmlinux"
 	assert_equal "$(listed)" ''
 }
+
+@test "merged builds of one release keep their modules, though those were added apart" {
+	for job in a b; do
+		dbgidx add --cache "$T/$job.db" $job/vmlinux
+		dbgidx add --cache "$T/$job.db" $job/net.ko
+	done
+	dbgidx add --cache "$T/merged.db" "$T/a.db" "$T/b.db"
+	for job in a b; do
+		run -0 dbgidx probe --json --cache "$T/merged.db" -k $job/vmlinux device_up
+		assert_contains "$output" "$(build_id $job/net.ko)"
+		assert_output "$(dbgidx probe --json --cache "$T/$job.db" device_up)"
+	done
+}
+
+@test "a debug file that came with the wrong kernel finds its own once its release is known" {
+	rm "$DBGIDX_CACHE"
+	objcopy --only-keep-debug a/net.ko "$T/net.debug"
+	dbgidx add old/vmlinux "$T/net.debug"
+	dbgidx add a/vmlinux
+	dbgidx add a/net.ko
+	run -0 dbgidx probe -k 6.12 device_up
+	assert_output 'p:probe/device_up net:device_up+0'
+	run -1 dbgidx probe -k 6.1 device_up
+}
