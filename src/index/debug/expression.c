@@ -2,7 +2,9 @@
 
 #include <dwarf.h>
 
+#include "base/text.h"
 #include "index/debug/operation.h"
+#include "index/dwarf/die.h"
 
 enum {
 	STACK_SIZE = 8
@@ -229,6 +231,34 @@ static void push_implicit_value(struct machine *machine, struct bytes value)
 		give_up(machine, BASE_COMPUTED);
 }
 
+/* The width of an unsigned type of at most a word, given by its offset in the unit; else 0. */
+static unsigned unsigned_bits(struct dwarf_unit *unit, uint64_t offset)
+{
+	struct die type;
+
+	if (!offset || offset >= unit->bytes.size || !die_at(unit, unit->start + offset, &type) ||
+	    die_number(&type, AT_ENCODING) != DW_ATE_unsigned)
+		return 0;
+
+	/* Only the name that clang makes up tells of a width that is not whole bytes. */
+	static const char prefix[] = "DW_ATE_unsigned_";
+	const char *name = die_string(&type, AT_NAME) ?: "";
+	uint64_t size = die_number(&type, AT_BYTE_SIZE);
+	uint64_t bits =
+		starts_with(name, prefix) ? strtoull(name + strlen(prefix), NULL, 10) : size * 8;
+	return size <= 8 && bits <= 64 ? (unsigned)bits : 0;
+}
+
+/* clang spells truncation and zero extension as conversions between unsigned types. */
+static void convert(struct machine *machine, uint64_t type)
+{
+	struct term *top = peek(machine, 0);
+	unsigned bits = unsigned_bits(machine->context->unit, type);
+
+	if (top && (!bits || !apply(DW_OP_and, top, UINT64_MAX >> (64 - bits))))
+		give_up(machine, BASE_COMPUTED);
+}
+
 static void run(struct machine *machine, const struct operation *operation)
 {
 	const struct dwarf_unit *unit = machine->context->unit;
@@ -283,6 +313,9 @@ static void run(struct machine *machine, const struct operation *operation)
 	case DW_OP_shl:
 	case DW_OP_shr:
 		run_binary(machine, operation->code);
+		break;
+	case DW_OP_convert:
+		convert(machine, operation->first);
 		break;
 	case DW_OP_dup:
 		pick(machine, 0);

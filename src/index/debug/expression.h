@@ -6,7 +6,7 @@
 #include "index/dwarf/unit.h"
 
 struct expression_context {
-	const struct dwarf_unit *unit;
+	struct dwarf_unit *unit;
 	struct address_map *data;
 	struct arena *arena;            /* gets the pieces */
 	const struct piece *frame_base; /* what DW_OP_fbreg adds to, as a location; or NULL */
