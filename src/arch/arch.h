@@ -33,6 +33,7 @@ struct arch {
 
 	/* The calling convention, in DWARF register numbers. */
 	uint16_t stack_pointer;
+	uint16_t frame_pointer;
 	uint16_t result_register;
 	uint16_t second_result_register; /* the upper half of a result of two words */
 	const uint16_t *argument_registers;

@@ -189,6 +189,7 @@ const struct arch arch_arm64 = {
 	.registers = registers,
 	.register_count = ARRAY_SIZE(registers),
 	.stack_pointer = SP,
+	.frame_pointer = 29,
 	.result_register = 0,
 	.second_result_register = 1,
 	.argument_registers = argument_registers,

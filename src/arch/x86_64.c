@@ -201,6 +201,7 @@ const struct arch arch_x86_64 = {
 	.registers = registers,
 	.register_count = ARRAY_SIZE(registers),
 	.stack_pointer = RSP,
+	.frame_pointer = RBP,
 	.result_register = RAX,
 	.second_result_register = RDX,
 	.argument_registers = argument_registers,

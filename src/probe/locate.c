@@ -80,6 +80,30 @@ static bool is_premature(const struct vantage *vantage, const struct variable *v
 	return (is_loose || (is_in_memory && built_by_clang(vantage))) && is_in_prologue(vantage);
 }
 
+/*
+ * clang counts from the stack pointer as if that stood still from the first line to the last, and
+ * both compilers count from the frame pointer even where it is the caller's.
+ */
+static bool is_displaced(const struct vantage *vantage, const struct location *location)
+{
+	const struct arch *arch = vantage->kernel->arch;
+
+	for (uint32_t i = 0; i < location->piece_count; i++) {
+		const struct piece *piece = &location->pieces[i];
+
+		if (piece->base != BASE_REGISTER)
+			continue;
+
+		bool is_base = piece->in_memory || piece->loads || piece->offsets[0];
+		if (piece->reg == arch->stack_pointer && built_by_clang(vantage) &&
+		    is_stack_displaced(vantage))
+			return true;
+		if (piece->reg == arch->frame_pointer && is_base && has_no_frame(vantage))
+			return true;
+	}
+	return false;
+}
+
 static bool has_value(const struct location *location)
 {
 	for (uint32_t i = 0; location && i < location->piece_count; i++)
@@ -167,6 +191,9 @@ static operand_vec locate_local(const struct vantage *vantage, const struct visi
 		location = first_location(vantage, variable);
 	if (!location)
 		return nowhere(vantage, why);
+	if (is_displaced(vantage, location))
+		return nowhere(vantage,
+		               "it is on the stack, which is not as the debug info says here");
 	if (has_value(location) && !survives_move(vantage, local, location))
 		return nowhere(vantage,
 		               "it is not known to have the same value where the probe was moved");
@@ -218,6 +245,9 @@ operand_vec locate_variable(const struct vantage *vantage, const struct visible_
 
 	if (!vantage->kernel->arch->is_supported)
 		return nowhere(vantage, "variables cannot be read on this architecture");
+	if (visible->is_ambiguous)
+		return nowhere(vantage, "two variables have this name, and it is not known whether "
+		                        "the line is in the inner one's block");
 	if (variable->location_count == 1 && is_timeless(variable->locations) &&
 	    !variable->is_parameter)
 		return location_operands(vantage, visible->type.image, variable->locations);

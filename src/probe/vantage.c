@@ -6,7 +6,8 @@
 #include "kernel/verdict.h"
 
 enum {
-	MAX_PROLOGUE = 1024 /* bytes; no line rows are read further from the entry */
+	MAX_PROLOGUE = 1024,      /* bytes; no line rows are read further from the entry */
+	MAX_FRAME_INSTRUCTION = 7 /* bytes of x86's `sub $N, %rsp` */
 };
 
 static void find_entry(struct vantage *vantage)
@@ -71,6 +72,66 @@ bool is_in_prologue(const struct vantage *vantage)
 		              : row->is_statement && row->place > vantage->padding_end)
 			return false;
 	return true;
+}
+
+/* How far below its place at the entry the stack pointer is. False if the CFI does not tell. */
+static bool stack_depth(const struct vantage *vantage, place_t place, int64_t *depth)
+{
+	const struct arch *arch = vantage->kernel->arch;
+	struct frame_rule rule;
+
+	if (!image_frame_at(vantage->site->image, place, &rule) || rule.reg != arch->stack_pointer)
+		return false;
+	*depth = rule.offset - (int64_t)arch->stack_arguments_offset;
+	return true;
+}
+
+/* The depth at which the stack comes to rest, for a frame that is made after early returns. */
+static int64_t late_frame_depth(const struct vantage *vantage, struct range code)
+{
+	int64_t depth = 0, next;
+	place_t since = code.start;
+
+	for (place_t place = code.start; place < code.end && stack_depth(vantage, place, &next);
+	     place++) {
+		if (next < depth || (depth && place - since > MAX_FRAME_INSTRUCTION))
+			break;
+		if (next != depth)
+			since = place;
+		depth = next;
+	}
+	return depth;
+}
+
+static int64_t whole_frame_depth(const struct vantage *vantage)
+{
+	const struct instance *root = vantage->site->body->instances.items;
+	struct range start = { vantage->body_entry, vantage->body_entry + MAX_PROLOGUE };
+	line_vec rows = image_lines_in(vantage->site->image, start, vantage->arena);
+	int64_t depth = 0;
+
+	vec_for_each(row, &rows) {
+		if (row->ends_prologue) {
+			stack_depth(vantage, row->place, &depth);
+			break;
+		}
+	}
+	return depth || !root->range_count ? depth : late_frame_depth(vantage, root->ranges[0]);
+}
+
+bool has_no_frame(const struct vantage *vantage)
+{
+	int64_t depth;
+
+	return stack_depth(vantage, vantage->place, &depth) && !depth;
+}
+
+bool is_stack_displaced(const struct vantage *vantage)
+{
+	int64_t depth;
+
+	return vantage->site->body && stack_depth(vantage, vantage->place, &depth) &&
+	       depth != whole_frame_depth(vantage);
 }
 
 struct operand register_operand(const struct vantage *vantage, unsigned dwarf_number)

@@ -28,6 +28,11 @@ struct vantage vantage_at(struct kernel *kernel, const struct site *site, place_
 bool built_by_clang(const struct vantage *vantage);
 /* Whether the body's stack frame is still being set up where the probe fires. */
 bool is_in_prologue(const struct vantage *vantage);
+/* Whether the body has not made its frame yet, or has given it up again. */
+bool has_no_frame(const struct vantage *vantage);
+/* Whether the stack pointer is away from the bottom of the whole frame, as for a call's arguments.
+ */
+bool is_stack_displaced(const struct vantage *vantage);
 
 struct operand register_operand(const struct vantage *vantage, unsigned dwarf_number);
 /* A location's pieces, as this probe can read them. `image` is the one that has the location. */

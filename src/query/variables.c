@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cache/debug.h"
+#include "query/blocks.h"
 
 const struct scope *instance_scope(struct image *image, const struct body *body, uint32_t instance)
 {
@@ -47,7 +48,9 @@ struct prototype site_prototype(const struct site *site, struct arena *arena)
 static struct visible_variable visible(struct image *image, uint32_t unit,
                                        const struct variable *variable, const struct scope *scope)
 {
-	return (struct visible_variable){ variable, { image, unit, variable->type }, scope };
+	return (struct visible_variable){ .variable = variable,
+		                          .type = { image, unit, variable->type },
+		                          .scope = scope };
 }
 
 /* Whether a block's variable has taken over its name from an outer one by the site's line. */
@@ -56,16 +59,24 @@ static bool hides(const struct site *site, const struct variable *inner)
 	return !site->is_entry && inner->line <= site->line;
 }
 
-static void add_local(const struct site *site, struct visible_variable local, struct arena *arena,
-                      visible_variable_vec *locals)
+static void add_local(const struct site *site, struct visible_variable local,
+                      enum standing standing, struct arena *arena, visible_variable_vec *locals)
 {
+	struct visible_variable global;
+
 	vec_for_each(outer, locals) {
-		if (text_equal(outer->variable->name, local.variable->name)) {
-			if (outer->scope != local.scope && hides(site, local.variable))
-				*outer = local;
+		if (!text_equal(outer->variable->name, local.variable->name))
+			continue;
+		if (outer->scope == local.scope || !hides(site, local.variable))
 			return;
-		}
+		if (standing == AT_BLOCK_END)
+			outer->is_ambiguous = true;
+		else
+			*outer = local;
+		return;
 	}
+	local.is_ambiguous = standing == AT_BLOCK_END && !local.variable->is_declaration &&
+	                     find_global(site, local.variable->name, &global);
 	vec_push_in(arena, locals, local);
 }
 
@@ -85,16 +96,20 @@ visible_variable_vec site_locals(const struct site *site, struct arena *arena)
 
 	/* Scopes come in preorder, so an inner one follows those that it hides. */
 	scope_vec scopes = image_scopes(site->image, site->body);
+	struct block_search search = { .site = site, .arena = arena };
 	vec_for_each(scope, &scopes) {
-		if (scope->instance != site->instance ||
-		    (scope->parent != NO_PARENT &&
-		     !ranges_hold(scope->ranges, scope->range_count, site->place)))
+		if (scope->instance != site->instance)
+			continue;
+
+		enum standing standing =
+			scope->parent == NO_PARENT ? INSIDE_BLOCK : block_standing(&search, scope);
+		if (standing == OUTSIDE_BLOCK)
 			continue;
 		vec_for_each(variable, &scope->variables)
 			if (*variable->name)
 				add_local(site,
 				          visible(site->image, site->body->unit, variable, scope),
-				          arena, &locals);
+				          standing, arena, &locals);
 	}
 	return locals;
 }

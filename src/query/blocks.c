@@ -1,0 +1,106 @@
+/*
+ * A block's ranges cover its instructions, but gcc marks a statement on whichever instruction comes
+ * next. At the edge of a range the place therefore does not tell, and the lines have to.
+ */
+#include "query/blocks.h"
+
+#include "cache/debug.h"
+#include "query/statements.h"
+
+static bool is_at_edge(const struct scope *block, place_t place)
+{
+	for (uint32_t i = 0; i < block->range_count; i++)
+		if (block->ranges[i].start == place || block->ranges[i].end == place)
+			return true;
+	return false;
+}
+
+static uint32_t first_declaration(const struct scope *block)
+{
+	uint32_t line = UINT32_MAX;
+
+	vec_for_each(variable, &block->variables)
+		if (variable->line)
+			line = MIN(line, variable->line);
+	return line;
+}
+
+/* The line from which rows of the function's file are those of something inlined into it. */
+static uint32_t next_function_line(const struct site *site, const struct function *own)
+{
+	uint32_t line = UINT32_MAX;
+
+	vec_for_each(instance, &site->body->instances) {
+		const struct function *other = image_function(site->image, instance->function);
+
+		if (other->file == own->file && other->line > own->line)
+			line = MIN(line, other->line);
+	}
+	return line;
+}
+
+static void add_inlined_calls(struct block_search *search, uint32_t file)
+{
+	vec_for_each(callee, &search->site->body->instances) {
+		if (callee->parent != search->site->instance || callee->call_file != file)
+			continue;
+		for (uint32_t i = 0; i < callee->range_count; i++)
+			if (callee->ranges[i].start < callee->ranges[i].end)
+				vec_push_in(search->arena, &search->spots,
+				            { callee->ranges[i].start, callee->call_line });
+	}
+}
+
+static void find_spots(struct block_search *search)
+{
+	CLEANUP(arena_free) struct arena scratch = { 0 };
+	const struct site *site = search->site;
+	const struct instance *copy = &site->body->instances.items[site->instance];
+	const struct function *own = image_function(site->image, copy->function);
+	uint32_t end_line = next_function_line(site, own);
+
+	for (uint32_t i = 0; i < copy->range_count; i++) {
+		line_vec rows = image_lines_in(site->image, copy->ranges[i], &scratch);
+
+		vec_for_each(row, &rows)
+			if ((row == vec_last(&rows) || row[1].place != row->place) &&
+			    row->file == own->file && row->line < end_line)
+				vec_push_in(search->arena, &search->spots,
+				            { row->place, row->line });
+	}
+	add_inlined_calls(search, own->file);
+	search->has_spots = true;
+}
+
+/* For a line that comes after `first`, the block's first declaration. */
+static enum standing standing_by_lines(const struct block_search *search, const struct scope *block,
+                                       uint32_t first)
+{
+	uint32_t line = search->site->line, last_inside = first, last_outside = 0;
+
+	vec_for_each(spot, &search->spots) {
+		if (spot->line <= first)
+			continue;
+		if (ranges_hold(block->ranges, block->range_count, spot->place))
+			last_inside = MAX(last_inside, spot->line);
+		else if (spot->line <= line)
+			last_outside = MAX(last_outside, spot->line);
+	}
+	if (line <= last_inside)
+		return INSIDE_BLOCK;
+	return last_outside > last_inside ? OUTSIDE_BLOCK : AT_BLOCK_END;
+}
+
+enum standing block_standing(struct block_search *search, const struct scope *block)
+{
+	const struct site *site = search->site;
+
+	if (site->is_entry || !is_at_edge(block, site->place) ||
+	    site->line <= first_declaration(block) ||
+	    !marks_every_statement(site->image, site->body))
+		return ranges_hold(block->ranges, block->range_count, site->place) ? INSIDE_BLOCK
+		                                                                   : OUTSIDE_BLOCK;
+	if (!search->has_spots)
+		find_spots(search);
+	return standing_by_lines(search, block, first_declaration(block));
+}
