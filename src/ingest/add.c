@@ -118,6 +118,20 @@ static void retry_postponed(struct run *run)
 	ingest_packages(run, packages, &members);
 }
 
+static struct error *finish_postponed(struct run *run)
+{
+	writer_flush(run->writer);
+	run->retries = 0;
+	for (int i = 0; i < MAX_RETRIES && run->postponed.count; i++) {
+		retry_postponed(run);
+		writer_flush(run->writer);
+	}
+	vec_for_each(file, &run->postponed)
+		record_failure(run, file->origin.shown, error_new("its entry keeps being removed"));
+	run->postponed.count = 0;
+	return TAKE(run->fatal);
+}
+
 static void merge_caches(struct run *run)
 {
 	struct transfer_counts counts = { 0 };
@@ -199,15 +213,9 @@ static struct error *run_steps(struct run *run)
 	ingest_files(run, files);
 	vec_sort(&run->packages, compare_origins);
 	ingest_packages(run, run->packages, NULL);
-	writer_flush(run->writer);
-	for (int i = 0; i < MAX_RETRIES && run->postponed.count; i++) {
-		retry_postponed(run);
-		writer_flush(run->writer);
-	}
-	vec_for_each(file, &run->postponed)
-		record_failure(run, file->origin.shown, error_new("its entry keeps being removed"));
-	TRY(TAKE(run->fatal));
+	TRY(finish_postponed(run));
 	TRY(withdraw_suspects(run));
+	TRY(finish_postponed(run));
 	merge_caches(run);
 	TRY(TAKE(run->fatal));
 	report_barren_paths(run);

@@ -99,13 +99,40 @@ void ingest_packages(struct run *run, origin_vec packages, const struct text_map
 		package_close(feed.open);
 }
 
+static bool is_in_suspect(const struct run *run, const char *path)
+{
+	vec_for_each(package, &run->suspects)
+		if (starts_with(path, *package))
+			return true;
+	return false;
+}
+
 static bool is_suspect(const struct run *run, const struct record *build)
 {
 	vec_for_each(path, &build->sources)
-		vec_for_each(package, &run->suspects)
-			if (starts_with(*path, *package))
-				return true;
+		if (is_in_suspect(run, *path))
+			return true;
 	return false;
+}
+
+static struct origin origin_of(struct run *run, const char *path)
+{
+	vec_for_each(package, &run->packages)
+		if (starts_with(path, package->path) && path[strlen(package->path)] == '!')
+			return member_origin(run, package, path + strlen(package->path));
+	return (struct origin){ .shown = path, .path = path };
+}
+
+/* They were passed over as copies of what the damaged package held, or only completed that. */
+static void postpone_sound_files(struct run *run, const struct record *build)
+{
+	vec_for_each(path, &build->paths) {
+		if (is_in_suspect(run, *path))
+			continue;
+
+		struct origin origin = origin_of(run, *path);
+		postpone(run, &origin, &build->identity, false);
+	}
 }
 
 struct error *withdraw_suspects(struct run *run)
@@ -126,6 +153,7 @@ struct error *withdraw_suspects(struct run *run)
 			continue;
 		}
 		vec_push(&build_ids, build->identity.build_id);
+		postpone_sound_files(run, build);
 		*build = (struct record){ .identity = build->identity };
 		memset(build->identity.ranks, 0, sizeof(build->identity.ranks));
 	}

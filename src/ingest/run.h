@@ -121,7 +121,10 @@ MUST_CHECK struct error *open_alternate(struct run *run, const struct origin *us
 /* packages.c. `only`, unless NULL, holds the paths of the members to take. */
 void ingest_packages(struct run *run, origin_vec packages, const struct text_map *only);
 
-/* Removes what only such a package added: a checksum comes after the members that it covers. */
+/*
+ * Removes what a damaged package added, as a checksum comes after the members that it covers. The
+ * other files of those builds are postponed.
+ */
 MUST_CHECK struct error *withdraw_suspects(struct run *run);
 
 /* fetch.c. Appends the files that the request's build-ids stand for. */

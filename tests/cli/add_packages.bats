@@ -145,6 +145,16 @@ make_deb() {
 	dbgidx verify
 }
 
+@test "a damaged package does not take along what sound files of the same builds hold" {
+	tar -cJf good.tar.xz vmlinux bank.ko
+	head -c -30 good.tar.xz >bad.tar.xz
+	run -1 dbgidx add bad.tar.xz good.tar.xz
+	assert_line "2 added, 0 upgraded, 0 known, 1 failed"
+	answers_as_the_plain_files
+	run -1 dbgidx add --cache other.db bad.tar.xz stripped.ko
+	assert_equal "$(dbgidx list --cache other.db | cut -f3,5)" $'bank\tsymbols,code,modinfo'
+}
+
 # start_debuginfod FOLDER: on a free port of loopback, until the test ends.
 start_debuginfod() {
 	local port
