@@ -108,6 +108,11 @@ struct error *open_archive(struct stream **top)
 	return push_archive(top, read_members);
 }
 
+static bool is_ar(struct archive *archive)
+{
+	return (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_AR;
+}
+
 struct error *next_archive_member(struct stream *stream, struct archive_member *member)
 {
 	struct archive_stream *layer = (struct archive_stream *)stream;
@@ -122,15 +127,15 @@ struct error *next_archive_member(struct stream *stream, struct archive_member *
 		/* A warning is about a name that the locale cannot spell. */
 		if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
 			return failure(layer);
-	} while (archive_entry_filetype(entry) != AE_IFREG);
+		/* ar holds only files, and need not say so in their modes. */
+	} while (archive_entry_filetype(entry) != AE_IFREG && !is_ar(layer->archive));
 
 	stream->pending.size = 0;
 	stream->has_ended = false;
 	*member = (struct archive_member){
 		.name = archive_entry_pathname(entry) ?: "?",
 		.size = (uint64_t)archive_entry_size(entry),
-		.is_part_of_deb = (archive_format(layer->archive) & ARCHIVE_FORMAT_BASE_MASK) ==
-		                  ARCHIVE_FORMAT_AR,
+		.is_part_of_deb = is_ar(layer->archive),
 	};
 	return NULL;
 }

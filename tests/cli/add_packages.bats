@@ -58,6 +58,14 @@ make_deb() {
 	assert_contains "$(dbgidx list --json)" "$(pwd -P)/kernel.deb!lib/modules/6.12.0/bank.ko.xz"
 }
 
+@test "so does one that was put together with ar" {
+	echo 2.0 >debian-binary
+	tar -czf control.tar.gz debian-binary
+	tar -cf data.tar -C tree .
+	ar rcD kernel.ddeb debian-binary control.tar.gz data.tar
+	adds_whole kernel.ddeb
+}
+
 @test "so does a tar file, however it is compressed and named" {
 	for compressor in cat xz gzip zstd bzip2 lzma; do
 		tar -c tree | $compressor >package
