@@ -86,7 +86,7 @@ def source(function, registers):
     text = random.choice(
         [
             "%" + random.choice(registers),
-            "%" + random.choice(registers),
+            "%" + random.choice([*registers[:8], "rax", "x32"]),
             random.choice(FUNCTIONS[function]),
             random.choice(FUNCTIONS[function]),
             random.choice(["$stack", "$stack0", "$stack2048", "$comm", "$COMM", "$retval"]),
