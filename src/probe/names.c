@@ -85,7 +85,8 @@ named_value_vec names_locals(const struct names *names, bool parameters_only)
 	vec_for_each(local, &names->vantage.locals)
 		if (local->variable->is_parameter
 		            ? !names->is_syscall
-		            : !parameters_only && !local->variable->is_declaration)
+		            : !parameters_only && !local->variable->is_declaration &&
+		                      !local->may_have_ended)
 			vec_push_in(arena, &values, names_value_of(names, local));
 	return values;
 }

@@ -95,6 +95,9 @@ enum standing block_standing(struct block_search *search, const struct scope *bl
 {
 	const struct site *site = search->site;
 
+	if (!block->range_count && !site->is_entry &&
+	    !marks_every_statement(site->image, site->body))
+		return UNPLACED_BLOCK;
 	if (site->is_entry || !is_at_edge(block, site->place) ||
 	    site->line <= first_declaration(block) ||
 	    !marks_every_statement(site->image, site->body))

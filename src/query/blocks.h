@@ -7,7 +7,8 @@
 enum standing {
 	OUTSIDE_BLOCK,
 	INSIDE_BLOCK,
-	AT_BLOCK_END /* a line without code: the block's last, or the first after it */
+	AT_BLOCK_END,  /* a line without code: the block's last, or the first after it */
+	UNPLACED_BLOCK /* it is not known where the block ends */
 };
 
 /* An instruction of the site's own function, or of a call that was inlined into it. */

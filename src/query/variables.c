@@ -64,20 +64,24 @@ static void add_local(const struct site *site, struct visible_variable local,
 {
 	struct visible_variable global;
 
+	if (standing == UNPLACED_BLOCK && local.variable->line >= site->line)
+		return;
 	vec_for_each(outer, locals) {
 		if (!text_equal(outer->variable->name, local.variable->name))
 			continue;
 		if (outer->scope == local.scope || !hides(site, local.variable))
 			return;
-		if (standing == AT_BLOCK_END)
-			outer->is_ambiguous = true;
-		else
+		if (standing == INSIDE_BLOCK)
 			*outer = local;
+		else if (outer->variable->line <= local.variable->line)
+			outer->is_ambiguous = true;
 		return;
 	}
-	local.is_ambiguous = standing == AT_BLOCK_END && !local.variable->is_declaration &&
+	local.may_have_ended = standing != INSIDE_BLOCK;
+	local.is_ambiguous = local.may_have_ended && !local.variable->is_declaration &&
 	                     find_global(site, local.variable->name, &global);
-	vec_push_in(arena, locals, local);
+	if (standing != UNPLACED_BLOCK || local.is_ambiguous)
+		vec_push_in(arena, locals, local);
 }
 
 visible_variable_vec site_locals(const struct site *site, struct arena *arena)

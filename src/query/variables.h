@@ -9,6 +9,7 @@ struct visible_variable {
 	const struct variable *variable;
 	struct c_type type;        /* its `image` is the one that the locations belong to */
 	const struct scope *scope; /* NULL for a global */
+	bool may_have_ended;       /* its block, before the site's line: it is read only if named */
 	bool is_ambiguous;         /* the site's line may mean another variable of this name */
 };
 typedef VEC(struct visible_variable) visible_variable_vec;

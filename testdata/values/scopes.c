@@ -58,8 +58,25 @@ __attribute__((weak)) void truncates(long wide)
 	use(wide);
 }
 
+static inline __attribute__((always_inline)) void forgets(long divisor)
+{
+	use(divisor); /* forgets:2 */
+	{
+		long global = 10 / opaque(divisor);
+		use(0); /* forgets:5 */
+		(void)global;
+	}
+}
+
+__attribute__((weak)) void hosts(long divisor)
+{
+	forgets(divisor);
+	zero = 0;
+}
+
 int main(void)
 {
+	hosts(2);
 	blocks();
 	pushes(1, 2, 3, 4, 5, 6, 7);
 	truncates(0x1fffffffe);

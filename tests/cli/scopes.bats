@@ -58,3 +58,11 @@ offsets() {
 	assert_contains "$(llvm-dwarfdump scopes.o)" DW_OP_convert
 	replay <<<'narrow low => low=-2'
 }
+
+@test "a variable that clang left out of an inlined copy still hides a global" {
+	build clang -O2
+	replay <<-'EOF'
+		forgets:2 global => global=900
+		forgets:5 global => ?global=5
+	EOF
+}

@@ -82,6 +82,36 @@ static uint32_t add_outermost_scope(struct worker *worker, const struct die *die
 	return (uint32_t)worker->scopes.count - 1;
 }
 
+static bool is_described(struct worker *worker, const struct level *level,
+                         const struct variable *wanted)
+{
+	if (!dwarf_spend(&worker->dwarf, (worker->scopes.count - level->outermost) / 8))
+		return true;
+	for (size_t i = level->outermost; i < worker->scopes.count; i++) {
+		const struct scope *scope = &worker->scopes.items[i];
+
+		if (scope->instance != level->instance)
+			continue;
+		vec_for_each(variable, &scope->variables)
+			if (variable->name == wanted->name && variable->line == wanted->line)
+				return true;
+	}
+	return false;
+}
+
+/* A variable that clang left out of this copy still hides others. Its block has no ranges. */
+static void add_omitted_variables(struct worker *worker, const struct level *level)
+{
+	struct scope block = { .instance = level->instance, .parent = level->outermost };
+
+	if (!level->origin->inner.count || !dwarf_spend(&worker->dwarf, level->origin->inner.count))
+		return;
+	vec_for_each(variable, &level->origin->inner)
+		if (!is_described(worker, level, variable))
+			vec_push_in(&worker->scratch, &block.variables, *variable);
+	vec_push(&worker->scopes, block);
+}
+
 /* False if it has no code. */
 static bool read_instance(struct worker *worker, struct die *die, uint32_t parent, unsigned depth)
 {
@@ -103,6 +133,7 @@ static bool read_instance(struct worker *worker, struct die *die, uint32_t paren
 	vec_push(&worker->instances, instance);
 	level.scope = level.outermost = add_outermost_scope(worker, die, origin, level.instance);
 	read_children(worker, die, level);
+	add_omitted_variables(worker, &level);
 	order_parameters(&worker->scopes.items[level.outermost].variables, &worker->scratch);
 	return true;
 }

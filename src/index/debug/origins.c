@@ -74,6 +74,9 @@ static void read_declarations(struct worker *worker, struct origin *origin, stru
 	die_for_each_child(&child, abstract)
 		if (die_tag(&child) == DW_TAG_variable)
 			worker_declare(worker, origin, &child);
+		else if (die_tag(&child) == DW_TAG_lexical_block &&
+		         strstr(worker->facts->unit.producer, "clang"))
+			worker_declare_block(worker, origin, &child, 0);
 }
 
 const struct origin *worker_origin(struct worker *worker, struct die *die)

@@ -176,6 +176,20 @@ void worker_declare(struct worker *worker, struct origin *origin, const struct d
 	vec_push_in(&worker->scratch, &origin->scope.variables, found->variable);
 }
 
+void worker_declare_block(struct worker *worker, struct origin *origin, struct die *block,
+                          unsigned depth)
+{
+	struct die child;
+
+	die_for_each_child(&child, block) {
+		if (die_tag(&child) == DW_TAG_lexical_block && depth < MAX_NESTING)
+			worker_declare_block(worker, origin, &child, depth + 1);
+		else if (die_tag(&child) == DW_TAG_variable && die_string(&child, AT_NAME))
+			vec_push_in(&worker->scratch, &origin->inner,
+			            read_declaration(worker, &child));
+	}
+}
+
 /* The declaration at the end of a chain of abstract origins. */
 static const struct found_variable *find_abstract(struct worker *worker, struct dwarf_unit *near,
                                                   die_ref ref)

@@ -42,6 +42,7 @@ struct origin {
 	uint32_t function; /* its number in the unit */
 	uint32_t column;
 	struct scope scope; /* its outermost, before a copy gives the variables their locations */
+	variable_vec inner; /* those of its blocks; only for clang, whose copies leave some out */
 };
 
 /* unit.c */
@@ -62,6 +63,9 @@ const struct origin *worker_origin(struct worker *worker, struct die *die);
 
 /* Adds a child of an abstract function to its origin, with only a location that no copy changes. */
 void worker_declare(struct worker *worker, struct origin *origin, const struct die *die);
+/* Adds the variables of an abstract block, and of the blocks in it, to the origin's `inner`. */
+void worker_declare_block(struct worker *worker, struct origin *origin, struct die *block,
+                          unsigned depth);
 /* Moves the parameters to the front. */
 void order_parameters(variable_vec *variables, struct arena *arena);
 
