@@ -45,6 +45,11 @@ bool is_kernel_file_name(const char *path)
 	       (starts_with(name, "vmlinux") && has_ending(name, "vmlinux"));
 }
 
+bool is_draft_file_name(const char *path)
+{
+	return starts_with(last_component(path), ".tmp_");
+}
+
 bool is_package_file_name(const char *path)
 {
 	static const char *const endings[] = { ".deb", ".ddeb", ".udeb", ".rpm", ".tar",

@@ -11,3 +11,5 @@ bool is_module_file_name(const char *path);
 /* vmlinux or vmlinux-RELEASE, likewise. */
 bool is_kernel_file_name(const char *path);
 bool is_package_file_name(const char *path);
+/* A kernel's build leaves drafts of vmlinux behind, with its release and other build-ids. */
+bool is_draft_file_name(const char *path);

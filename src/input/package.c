@@ -131,6 +131,8 @@ static struct error *read_member(struct package *package, const struct archive_m
 		return error_new("it unpacks to more than the limit of %u MiB",
 		                 (unsigned)(BULK_LIMIT >> 20));
 	}
+	if (is_draft_file_name(entry->name))
+		return NULL;
 	TRY(stream_peek(stream, &start));
 
 	enum content content = content_of(start);

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "base/file_name.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -35,11 +36,10 @@ static const char *resolve(struct arena *arena, const char *path)
 	return arena_strdup(arena, resolved);
 }
 
-/* A kernel's build leaves drafts of vmlinux behind, with its release and other build-ids. */
 static bool is_passed_over(const char *name)
 {
 	return text_equal(name, ".") || text_equal(name, "..") || text_equal(name, ".git") ||
-	       starts_with(name, ".tmp_");
+	       is_draft_file_name(name);
 }
 
 static void visit(struct walk *walk, const struct found_file *folder, int folder_fd,

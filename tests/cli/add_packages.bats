@@ -113,6 +113,12 @@ make_deb() {
 	assert_contains "$output" "nest deeper than the limit"
 }
 
+@test "drafts of vmlinux are left out of a packed build folder too" {
+	cp vmlinux-other tree/.tmp_vmlinux1
+	tar -cf build.tar tree
+	adds_whole build.tar
+}
+
 @test "a member named ../x writes nothing" {
 	mkdir -p deep/inside
 	tar -cPf deep/inside/evil.tar --transform 's,^,../,' bank.ko
