@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define STRINGIFY(macro) STRINGIFY_TOKENS(macro)
+#define STRINGIFY_TOKENS(tokens) #tokens
 #define MUST_CHECK __attribute__((warn_unused_result))
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 #define CLEANUP(function) __attribute__((cleanup(function)))

@@ -68,7 +68,7 @@ unpacking_to() {
 		echo "void f(void) { $(repeat $depth '{ volatile int v = 0;') $(repeat $depth '}') }" >deep.c
 		fixture_module $depth.ko deep.c
 	done
-	refused 520.ko 'entries nest too deeply'
+	refused 520.ko 'entries nest deeper than 512'
 	confined 200 add -j1 500.ko
 }
 
@@ -77,7 +77,7 @@ unpacking_to() {
 		echo "int f(int $(repeat $depth '*') p) { return !p; }" >deep.c
 		fixture_module $depth.ko deep.c
 	done
-	refused 520.ko 'types nest too deeply'
+	refused 520.ko 'types nest deeper than 512'
 	confined 200 add -j1 500.ko
 }
 

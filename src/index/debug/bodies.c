@@ -221,7 +221,7 @@ static void read_nested_instances(struct worker *worker, struct die *parent, uin
 	struct die child;
 
 	if (depth == MAX_NESTING) {
-		dwarf_fail(&worker->dwarf, "entries nest too deeply");
+		dwarf_fail(&worker->dwarf, "entries nest deeper than " STRINGIFY(MAX_NESTING));
 		return;
 	}
 	die_for_each_child(&child, parent) {
@@ -238,7 +238,7 @@ static void read_children(struct worker *worker, struct die *parent, struct leve
 	struct die child;
 
 	if (++level.depth >= MAX_NESTING) {
-		dwarf_fail(&worker->dwarf, "entries nest too deeply");
+		dwarf_fail(&worker->dwarf, "entries nest deeper than " STRINGIFY(MAX_NESTING));
 		return;
 	}
 	die_for_each_child(&child, parent) {

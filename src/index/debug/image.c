@@ -68,7 +68,7 @@ static struct error *first_failure(const struct reading *reading)
 			                  unit->split_file),
 				"build without CONFIG_DEBUG_INFO_SPLIT (-gsplit-dwarf)");
 		if (unit->problem)
-			return error_new("DWARF unit at %#" PRIx64 " is damaged: %s",
+			return error_new("DWARF unit at %#" PRIx64 ": %s",
 			                 reading->file->units.items[i].offset, unit->problem);
 	}
 	return NULL;

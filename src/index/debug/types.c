@@ -269,7 +269,7 @@ __attribute__((noinline)) static type_id read_new_type(struct type_reader *reade
 
 	/* This also ends a ring of types, which C cannot make without a tag. */
 	if (reader->depth == MAX_NESTING)
-		dwarf_fail(dwarf, "types nest too deeply");
+		dwarf_fail(dwarf, "types nest deeper than " STRINGIFY(MAX_NESTING));
 	if (dwarf->problem || !die_at(die->unit, ref, &target))
 		return VOID_TYPE;
 	reader->depth++;

@@ -5,9 +5,7 @@
 #include "index/debug/worker.h"
 
 /* dwz and other languages nest a few levels of imports and namespaces. */
-enum {
-	MAX_TOP_LEVELS = 64
-};
+#define MAX_TOP_LEVELS 64
 
 struct top_level {
 	struct worker *worker;
@@ -35,7 +33,7 @@ static void scan(struct top_level *top, struct die *parent)
 	struct die child;
 
 	if (top->depth == MAX_TOP_LEVELS) {
-		dwarf_fail(&worker->dwarf, "entries nest too deeply");
+		dwarf_fail(&worker->dwarf, "imports nest deeper than " STRINGIFY(MAX_TOP_LEVELS));
 		return;
 	}
 	top->depth++;

@@ -4,9 +4,7 @@
 #include "index/dwarf/unit.h"
 
 /* How deep DIEs, and types, may nest. Kernels reach about 40. */
-enum {
-	MAX_NESTING = 512
-};
+#define MAX_NESTING 512
 
 struct die {
 	struct dwarf_unit *unit;
