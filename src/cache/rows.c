@@ -1,4 +1,5 @@
 #include "cache/columns.h"
+#include "cache/debug.h"
 #include "cache/target_state.h"
 
 void image_damaged(struct image *image, const char *what)
@@ -119,6 +120,27 @@ struct bytes image_type_record(struct image *image, type_id id)
 		return column_bytes_copy(target_arena(image->target), row, 0);
 	image_damaged(image, "a type");
 	return (struct bytes){ 0 };
+}
+
+static bool has_definition(struct cache *cache, type_id tag)
+{
+	const type_id content_mask = ((type_id)1 << TAG_PREFIX_SHIFT) - 1;
+	sqlite3_stmt *rows = db_query(cache, "SELECT packed FROM type WHERE id BETWEEN ? AND ?",
+	                              sql_int(tag & ~content_mask), sql_int(tag | content_mask));
+	bool found = false;
+
+	while (db_step(cache, rows))
+		found |= type_record_is_definition(
+			(struct type_record){ .packed = column_bytes(rows, 0) });
+	return found;
+}
+
+bool target_may_define(struct target *target, type_id tag)
+{
+	const struct snapshot *snapshot = target->snapshot;
+
+	return has_definition(snapshot->cache, tag) ||
+	       (snapshot->scratch && has_definition(snapshot->scratch, tag));
 }
 
 struct map *image_memo(struct image *image, enum memo memo)

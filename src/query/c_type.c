@@ -86,7 +86,7 @@ static c_type_vec c_type_definitions(struct c_type type, struct arena *arena)
 	struct image *kernel = target_kernel(type.image->target);
 	if (kernel && kernel != type.image)
 		add_definitions((struct c_type){ kernel, NO_UNIT, type.id }, arena, &found);
-	if (found.count)
+	if (found.count || !target_may_define(type.image->target, type.id))
 		return found;
 
 	image_vec modules = target_modules(type.image->target);

@@ -227,3 +227,16 @@ reason() { dbgidx probe -k "$1" --json "$2" | jq -r '.. | .unavailable? // empty
 	assert_equal "$(dbgidx probe -k 6.12 --json 'members node->callback node->aliases' |
 		jq -r '.. | .c_type? // empty')" $'int (*)(struct node *, ...)\nconst char *[2]'
 }
+
+@test "a struct that only a module defines is found from the kernel" {
+	cd "$BATS_TEST_TMPDIR"
+	fresh_cache
+	echo 'struct late; void *hands_on(struct late *late) { return late; }' >user.c
+	echo 'struct late { long first; int second; } late_one;' >owner.c
+	fixture_kernel vmlinux user.c
+	fixture_module owner.ko --name owner owner.c
+	dbgidx add vmlinux
+	assert_contains "$(reason 6.12 'hands_on late->second')" 'only declared'
+	dbgidx add owner.ko
+	assert_equal "$(fields 6.12 'hands_on late->second')" 'second=+8(%di):s32'
+}
