@@ -1,4 +1,5 @@
 /* The rules of -k and -m. */
+#include "base/map.h"
 #include "base/text.h"
 #include "cache/db.h"
 #include "cache/target_state.h"
@@ -127,6 +128,27 @@ static build_vec owners_of(struct snapshot *snapshot, build_vec builds,
 	return owners;
 }
 
+/* The builds that have every MOD:, if each question has one; else all builds. */
+static build_vec owners_of_prefixes(struct snapshot *snapshot, text_vec prefixes)
+{
+	CLEANUP(text_map_free) struct text_map seen = { 0 };
+	build_vec owners = snapshot->builds;
+
+	if (owners.count < 2)
+		return owners;
+	vec_for_each(prefix, &prefixes) {
+		if (!*prefix)
+			return snapshot->builds;
+		if (text_map_slot(&seen, *prefix)->number++)
+			continue;
+
+		struct module_request module = { .name = module_name_of(&snapshot->arena,
+			                                                *prefix) };
+		owners = owners_of(snapshot, owners, &module);
+	}
+	return owners.count ? owners : snapshot->builds;
+}
+
 /* The build of a module that no cached kernel or release has; the request then names it exactly. */
 static struct error *add_lone_module(struct snapshot *snapshot, struct module_request *module,
                                      build_vec *builds)
@@ -155,7 +177,7 @@ static struct error *empty_cache_error(const struct snapshot *snapshot)
 
 /* Without -k: the one build that has the modules, or the only one there is. */
 static struct error *add_implied_build(struct snapshot *snapshot, module_request_vec modules,
-                                       build_vec *builds)
+                                       text_vec prefixes, build_vec *builds)
 {
 	struct arena *arena = &snapshot->arena;
 	build_vec candidates = snapshot->builds;
@@ -170,7 +192,7 @@ static struct error *add_implied_build(struct snapshot *snapshot, module_request
 	if (modules.count && !narrowed && !wants_kernel(&modules.items[0]))
 		return add_lone_module(snapshot, &modules.items[0], builds);
 	if (!modules.count)
-		candidates = prefer(candidates, has_kernel, arena);
+		candidates = prefer(owners_of_prefixes(snapshot, prefixes), has_kernel, arena);
 	*builds = prefer(candidates, is_current, arena);
 	if (!builds->count)
 		return empty_cache_error(snapshot);
@@ -188,7 +210,7 @@ static struct error *choose_builds(struct snapshot *snapshot, const struct reque
                                    module_request_vec modules, build_vec *builds)
 {
 	if (!request->all_kernels && !request->kernels.count)
-		return add_implied_build(snapshot, modules, builds);
+		return add_implied_build(snapshot, modules, request->prefixes, builds);
 	if (request->all_kernels) {
 		build_vec all = prefer(snapshot->builds, has_kernel, &snapshot->arena);
 		vec_for_each(build, &all)

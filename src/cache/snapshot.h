@@ -18,6 +18,7 @@ typedef VEC(struct wanted) wanted_vec;
 struct request {
 	wanted_vec kernels;
 	wanted_vec modules;
+	text_vec prefixes; /* the MOD: of each question; NULL for one that has none */
 	bool all_kernels;
 };
 

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/lookup.h"
+#include "query/search_scope.h"
 
 struct options {
 	struct selection selection;
@@ -96,6 +97,8 @@ static enum exit_status run(int argc, char **argv)
 	CLEANUP(selection_free) struct selection selection = options.selection;
 	if (!common.operands.count)
 		vec_push_in(&common.arena, &common.operands, "*");
+	vec_for_each(glob, &common.operands)
+		vec_push(&selection.prefixes, module_prefix(*glob, &common.arena));
 	return run_lookup(&common, &selection, "functions", ask, &options);
 }
 

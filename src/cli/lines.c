@@ -85,6 +85,13 @@ static enum exit_status run(int argc, char **argv)
 	CLEANUP(selection_free) struct selection selection = options.selection;
 	if (!common.operands.count)
 		usage_error("lines needs a function or a source file");
+	vec_for_each(text, &common.operands) {
+		struct line_range range = { 0 };
+
+		/* A mistake is reported with the answers. */
+		error_free(line_range_parse(*text, &common.arena, &range));
+		vec_push(&selection.prefixes, range.module);
+	}
 	return run_lookup(&common, &selection, "listings", ask, &options);
 }
 

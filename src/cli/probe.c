@@ -42,6 +42,8 @@ static void read_specs(struct run *run)
 	}
 	while (next < operands->count)
 		add_spec_operand(&run->input, operands->items[next++]);
+	vec_for_each(spec, &run->input.specs)
+		vec_push(&run->options.selection.prefixes, spec->is_optional ? NULL : spec->module);
 }
 
 /* Bare lines do not say which kernel they are for, and load on the wrong one without a word. */

@@ -7,6 +7,8 @@
 struct selection {
 	text_vec kernels;
 	text_vec modules;
+	/* Added by the command, as in struct request. Without -k they can settle the kernel. */
+	text_vec prefixes;
 	bool all_kernels;
 };
 

@@ -108,7 +108,8 @@ struct error *session_open(struct session *session, const struct common_options 
                            const struct selection *selection)
 {
 	struct session_state *state = xcalloc(1, sizeof(*state));
-	struct request request = { .all_kernels = selection->all_kernels };
+	struct request request = { .prefixes = selection->prefixes,
+		                   .all_kernels = selection->all_kernels };
 	target_vec targets = { 0 };
 
 	*session = (struct session){ .several = asks_for_several(selection), .state = state };

@@ -1,6 +1,7 @@
 /* dbgidx sym: where a symbol lives. */
 #include "cli/commands.h"
 #include "cli/lookup.h"
+#include "query/search_scope.h"
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
@@ -57,6 +58,8 @@ static enum exit_status run(int argc, char **argv)
 	parse_command(&argp, argc, argv, &selection, &common);
 	if (!common.operands.count)
 		usage_error("sym needs a name");
+	vec_for_each(name, &common.operands)
+		vec_push(&selection.prefixes, module_prefix(*name, &common.arena));
 	return run_lookup(&common, &selection, "symbols", ask, NULL);
 }
 

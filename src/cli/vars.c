@@ -215,6 +215,8 @@ static enum exit_status run(int argc, char **argv)
 		else
 			vec_push_in(&common->arena, &specs, spec);
 	}
+	vec_for_each(spec, &specs)
+		vec_push(&options.selection.prefixes, spec->module);
 
 	enum exit_status listed = specs.count ? list_kernels(&options, &specs) : EXIT_DONE;
 	selection_free(&options.selection);

@@ -148,6 +148,8 @@ static enum exit_status run(int argc, char **argv)
 		read_operand(&questions, *text, &common.arena);
 	vec_for_each(path, &options.files)
 		report_into(&questions.status, read_file(&questions, *path, &common.arena));
+	vec_for_each(mention, &questions.mentions)
+		vec_push(&selection.prefixes, mention->module);
 
 	enum exit_status status = run_lookup(&common, &selection, "places", ask, &questions);
 	return MAX(status, questions.status);

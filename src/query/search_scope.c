@@ -20,16 +20,20 @@ struct error *search_scope(struct target *target, const char *module, image_vec 
 	return NULL;
 }
 
-struct error *search_scope_of_name(struct target *target, const char **name, image_vec *images)
+const char *module_prefix(const char *name, struct arena *arena)
 {
 	/* A colon after a bracket belongs to a glob, as in [[:digit:]]. */
-	size_t length = strcspn(*name, ":[");
-	const char *module = NULL;
+	size_t length = strcspn(name, ":[");
 
-	if (length && (*name)[length] == ':') {
-		module = arena_text(target_arena(target), *name, length);
-		*name += length + 1;
-	}
+	return length && name[length] == ':' ? arena_text(arena, name, length) : NULL;
+}
+
+struct error *search_scope_of_name(struct target *target, const char **name, image_vec *images)
+{
+	const char *module = module_prefix(*name, target_arena(target));
+
+	if (module)
+		*name += strlen(module) + 1;
 	return search_scope(target, module, images);
 }
 

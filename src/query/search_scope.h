@@ -17,3 +17,6 @@ MUST_CHECK struct error *search_scope_of_name(struct target *target, const char 
 RETURNS_ERROR struct error *not_in_scope(struct target *target, const image_vec *images,
                                          struct near_search *near, const char *what,
                                          const char *name);
+
+/* The MOD of "MOD:NAME", or NULL. */
+const char *module_prefix(const char *name, struct arena *arena);

@@ -49,6 +49,19 @@ module_build() { dbgidx probe "$@" 'device_up device->state' | build_in; }
 	assert_contains "$output" "$(build_id old/vmlinux)"
 }
 
+@test "MOD: finds the one kernel that has the module, as -m does" {
+	dbgidx add a/vmlinux old/net.ko
+	assert_equal "$(dbgidx probe 'my-net:device_up device->state' | build_in)" 3
+	dbgidx add old/vmlinux
+	assert_equal "$(dbgidx probe 'my-net:device_up device->state' | build_in)" 3
+	for command in sym where funcs lines vars; do
+		run -0 dbgidx "$command" my_net:device_up
+	done
+	run -2 dbgidx probe my_net:device_up submit
+	dbgidx add a/net.ko
+	run -2 dbgidx probe my_net:device_up
+}
+
 @test "a glob, a second -k and --all-kernels select several, in one order" {
 	dbgidx add a old
 	releases() { dbgidx probe --json "$@" submit | jq -r '.kernels[].release' | xargs; }
