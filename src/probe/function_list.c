@@ -142,6 +142,17 @@ static listed_function_vec functions_in(struct target *target, struct image *onl
 	return found;
 }
 
+static void add_matches(struct target *target, const image_vec *scope, const char *glob,
+                        listed_function_vec *functions)
+{
+	vec_for_each(image, scope) {
+		listed_function_vec found = functions_in(target, *image, glob);
+
+		vec_for_each(function, &found)
+			vec_push_in(target_arena(target), functions, *function);
+	}
+}
+
 struct error *list_functions(struct target *target, struct near_search *near, const char *glob,
                              listed_function_vec *functions)
 {
@@ -149,12 +160,12 @@ struct error *list_functions(struct target *target, struct near_search *near, co
 	image_vec scope;
 
 	TRY(search_scope_of_name(target, &glob, &scope));
-	vec_for_each(image, &scope) {
-		listed_function_vec found = functions_in(target, *image, glob);
+	add_matches(target, &scope, glob, functions);
 
-		vec_for_each(function, &found)
-			vec_push_in(target_arena(target), functions, *function);
-	}
+	const char *profiled =
+		functions->count > before ? NULL : profiled_name(glob, target_arena(target));
+	if (profiled)
+		add_matches(target, &scope, profiled, functions);
 	return functions->count > before ? NULL
 	                                 : not_in_scope(target, &scope, near, "function", glob);
 }

@@ -256,10 +256,8 @@ void find_named(struct target *target, struct image *only, const char *name,
 	size_t before = found->count;
 
 	run_search(&search);
-	/* With allocation profiling, kmalloc and its kin are macros that call NAME_noprof. */
-	if (found->count == before && search.match == MATCH_EXACT) {
-		search.name = arena_printf(search.arena, "%s_noprof", name);
+	search.name = found->count == before ? profiled_name(name, search.arena) : NULL;
+	if (search.name)
 		run_search(&search);
-	}
 	map_free(&search.seen);
 }

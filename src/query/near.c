@@ -72,6 +72,22 @@ static void consider(struct search *search, const char *candidate)
 		vec_push(&search->found, { candidate, distance });
 }
 
+/* A system call is asked for as sys_NAME, though its symbol has a prefix. */
+static void look_up_wrappers(struct search *search, enum match match, const char *text)
+{
+	const char *prefix = target_arch(search->target)->syscall_prefix;
+
+	if (!prefix || !starts_with(text, "sys_"))
+		return;
+
+	symbol_hit_vec hits =
+		target_symbols(search->target, search->only, match,
+	                       arena_printf(target_arena(search->target), "%s%s", prefix, text));
+	vec_for_each(hit, &hits)
+		if (!strchr(hit->symbol.name, '.'))
+			consider(search, hit->symbol.name + strlen(prefix));
+}
+
 /* Gives the number of names that it saw. */
 static size_t look_up(struct search *search, enum match match, const char *text)
 {
@@ -88,6 +104,7 @@ static size_t look_up(struct search *search, enum match match, const char *text)
 		    (section && section->is_code && !strchr(hit->symbol.name, '.')))
 			consider(search, hit->symbol.name);
 	}
+	look_up_wrappers(search, match, text);
 	return functions.count + symbols.count;
 }
 

@@ -128,6 +128,19 @@ static void add_inlined(struct search *search, struct image *only, const char *n
 	}
 }
 
+static void add_named(struct search *search, const image_vec *scope, const char *name)
+{
+	const char *wrapper_prefix = target_arch(search->target)->syscall_prefix;
+
+	vec_for_each(image, scope) {
+		add_symbols(search, *image, name);
+		if (wrapper_prefix && starts_with(name, "sys_"))
+			add_symbols(search, *image,
+			            arena_printf(search->arena, "%s%s", wrapper_prefix, name));
+		add_inlined(search, *image, name);
+	}
+}
+
 static int compare_infos(const void *a, const void *b)
 {
 	const struct symbol_info *x = a, *y = b;
@@ -145,18 +158,15 @@ struct error *find_symbol_info(struct target *target, struct near_search *near, 
                                symbol_info_vec *found)
 {
 	struct search search = { .target = target, .arena = target_arena(target), .found = found };
-	const char *wrapper_prefix = target_arch(target)->syscall_prefix;
 	image_vec scope;
 
 	*found = (symbol_info_vec){ 0 };
 	TRY(search_scope_of_name(target, &name, &scope));
-	vec_for_each(image, &scope) {
-		add_symbols(&search, *image, name);
-		if (wrapper_prefix && starts_with(name, "sys_"))
-			add_symbols(&search, *image,
-			            arena_printf(search.arena, "%s%s", wrapper_prefix, name));
-		add_inlined(&search, *image, name);
-	}
+	add_named(&search, &scope, name);
+
+	const char *profiled = found->count ? NULL : profiled_name(name, search.arena);
+	if (profiled)
+		add_named(&search, &scope, profiled);
 	map_free(&search.has_symbol);
 	vec_sort(found, compare_infos);
 	return found->count ? NULL : not_in_scope(target, &scope, near, "symbol or function", name);

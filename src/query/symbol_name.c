@@ -85,6 +85,11 @@ bool symbol_is_entry(struct image *image, const struct symbol *symbol)
 	        !is_inside_sized_symbol(image, symbol->place));
 }
 
+const char *profiled_name(const char *name, struct arena *arena)
+{
+	return is_glob(name) ? NULL : arena_printf(arena, "%s_noprof", name);
+}
+
 const char *syscall_of_wrapper(const struct arch *arch, const char *name)
 {
 	if (!arch->syscall_prefix || !starts_with(name, arch->syscall_prefix))

@@ -26,3 +26,9 @@ bool symbol_is_entry(struct image *image, const struct symbol *symbol);
 
 /* NAME, inside `name`, if that is the native wrapper of sys_NAME ("__x64_sys_NAME"); or NULL. */
 const char *syscall_of_wrapper(const struct arch *arch, const char *name);
+
+/*
+ * What to try for a name that is missing; NULL for a glob. With allocation profiling, kmalloc and
+ * its kin are macros that call NAME_noprof.
+ */
+const char *profiled_name(const char *name, struct arena *arena);

@@ -183,3 +183,23 @@ after_first_call() {
 	assert_equal "$(dbgidx probe -k "$kernel" writer | cut -d' ' -f2)" writer+0
 	assert_equal "$(dbgidx probe -k "$kernel" helper:0 | wc -l)" 1
 }
+
+@test "an allocator's macro is found as its _noprof function" {
+	cd "$BATS_TEST_TMPDIR"
+	echo 'int grab_noprof(int size) { return size + 1; }' >grab.c
+	fixture_module grab.ko --name grab grab.c
+	for command in probe sym funcs; do
+		run -0 dbgidx "$command" -m grab.ko grab
+		assert_contains "$output" grab_noprof
+	done
+}
+
+@test "a mistyped system call gets the name that a spec takes" {
+	cd "$BATS_TEST_TMPDIR"
+	echo 'long __x64_sys_epoll_wait(long *regs) { return *regs; }' >call.c
+	fixture_kernel vmlinux call.c
+	for name in sys_epol_wait SyS_epoll_wait; do
+		run -1 dbgidx probe -k vmlinux "$name"
+		assert_contains "$output" "did you mean sys_epoll_wait?"
+	done
+}
