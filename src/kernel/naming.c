@@ -213,6 +213,14 @@ static bool name_from_text_start(struct kernel *kernel, struct image *image, pla
 	return offset <= INT32_MAX;
 }
 
+/* kprobe_lookup_name follows a descriptor before the offset is added, so only its own name does. */
+static bool is_descriptor(struct image *image, place_t place)
+{
+	const struct section *section = section_of(image_sections(image), place);
+
+	return !image->arch->is_supported && section && !section->is_code;
+}
+
 bool kernel_name_code(struct kernel *kernel, struct image *image, place_t place,
                       struct anchor *anchor)
 {
@@ -224,6 +232,8 @@ bool kernel_name_code(struct kernel *kernel, struct image *image, place_t place,
 		return false;
 	if (group.count)
 		symbol = group_anchor(kernel, image, group, USE_CODE);
+	if (!symbol && is_descriptor(image, place))
+		return false;
 	if (!symbol && !module && name_from_text_start(kernel, image, place, anchor))
 		return true;
 	if (!symbol)

@@ -58,16 +58,22 @@ static void add_note(struct planner *planner, const char *note)
 	}
 }
 
+static const char *debug_info_lack(const struct image *image)
+{
+	return is_module(image) && !image->arch->relocation_count
+	               ? "is a module of an architecture whose debug info (DWARF) is not read"
+	               : "has no debug info (DWARF)";
+}
+
 static void note_image(struct planner *planner, struct image *image)
 {
 	if (!map_add(&planner->images, (uintptr_t)image))
 		return;
 	if (!image_has(image, PART_DEBUG))
-		add_note(planner,
-		         arena_printf(planner->arena,
-		                      "%s has no debug info (DWARF), so only its symbols are "
-		                      "known: no inlined copies, lines or variables",
-		                      image->identity.name));
+		add_note(planner, arena_printf(planner->arena,
+		                               "%s %s, so only its symbols are known: no inlined "
+		                               "copies, lines or variables",
+		                               image->identity.name, debug_info_lack(image)));
 	add_note(planner, kernel_unchecked(planner->plan->kernel, image));
 }
 

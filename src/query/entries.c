@@ -163,7 +163,10 @@ static bool describe(struct search *search, const struct named_function *named,
 static void add_instances(struct search *search, const struct named_function *named,
                           struct site site)
 {
-	for (uint32_t i = 0; i < site.body->instances.count; i++) {
+	/* The descriptor is a site for the body already. */
+	uint32_t first = !search->query->with_pieces && has_descriptors(site.image);
+
+	for (uint32_t i = first; i < site.body->instances.count; i++) {
 		const struct instance *copy = &site.body->instances.items[i];
 
 		if (copy->function != named->function->row.id || copy->entry == NOWHERE ||

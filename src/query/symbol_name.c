@@ -63,13 +63,27 @@ static bool is_inside_sized_symbol(struct image *image, place_t place)
 	return false;
 }
 
+static bool holds_descriptors(const struct section *section)
+{
+	return text_equal(section->name, ".opd");
+}
+
+bool has_descriptors(struct image *image)
+{
+	if (image->arch->is_supported)
+		return false;
+	vec_for_each(section, image_sections(image))
+		if (holds_descriptors(section))
+			return true;
+	return false;
+}
+
 bool symbol_is_entry(struct image *image, const struct symbol *symbol)
 {
 	const struct section *section = section_of(image_sections(image), symbol->place);
 	enum symbol_role role = symbol_role(symbol->name);
 
-	/* On ppc64 and its like, a function's symbol names its descriptor. */
-	if (section && symbol->type == SYMBOL_FUNCTION && text_equal(section->name, ".opd"))
+	if (section && symbol->type == SYMBOL_FUNCTION && holds_descriptors(section))
 		return true;
 	if (!section || !section->is_code || place_offset(symbol->place) >= section->size ||
 	    symbol->type == SYMBOL_OBJECT || role == ROLE_COLD || role == ROLE_PADDING)

@@ -32,3 +32,6 @@ const char *syscall_of_wrapper(const struct arch *arch, const char *name);
  * its kin are macros that call NAME_noprof.
  */
 const char *profiled_name(const char *name, struct arena *arena);
+
+/* On ppc64 and its like, a function's symbol names its descriptor and not its code. */
+bool has_descriptors(struct image *image);

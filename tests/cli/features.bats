@@ -63,3 +63,16 @@ verdict() {
 		assert_stderr "unchecked"
 	done
 }
+
+@test "a function descriptor is one site, and no neighbour is its anchor" {
+	echo 'const char linux_banner[] = "Linux version 6.12.0 (a@b) (clang) #1\n";
+		int plain(int x) { return x + 1; }' >first.c
+	echo '__attribute__((used)) static int twin(int x) { return x - 1; }' | tee -a first.c >second.c
+	clang --target=powerpc64-linux-gnu -g -c first.c second.c
+	ld.lld --build-id=sha1 -e plain -o vmlinux-ppc first.o second.o
+	run -0 --separate-stderr dbgidx probe -k vmlinux-ppc --strict plain
+	assert_output "p:probe/plain plain+0"
+	run -1 --separate-stderr dbgidx probe -k vmlinux-ppc twin
+	assert_output ""
+	assert_stderr "2 of 2 sites left out"
+}
