@@ -39,6 +39,23 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
+/* The options that every command has may come before it, as in git. It is moved to argv[1]. */
+static void bring_command_forward(int argc, char **argv)
+{
+	int at = 1;
+
+	while (at < argc && (text_equal(argv[at], "--json") || text_equal(argv[at], "--cache") ||
+	                     starts_with(argv[at], "--cache=")))
+		at += text_equal(argv[at], "--cache") ? 2 : 1;
+	if (at >= argc)
+		usage_error("no command given");
+
+	char *command = argv[at];
+	for (; at > 1; at--)
+		argv[at] = argv[at - 1];
+	argv[1] = command;
+}
+
 int main(int argc, char **argv)
 {
 	static char program[32];
@@ -47,8 +64,7 @@ int main(int argc, char **argv)
 	/* Past `ulimit -f`, a write then fails as on a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
 	atexit(flush_output);
-	if (argc < 2)
-		usage_error("no command given");
+	bring_command_forward(argc, argv);
 	if (text_equal(argv[1], "--help") || text_equal(argv[1], "-h") ||
 	    text_equal(argv[1], "help")) {
 		print_help();
@@ -60,6 +76,8 @@ int main(int argc, char **argv)
 	}
 
 	const struct command *command = find_command(argv[1]);
+	if (!command && argv[1][0] == '-')
+		usage_error("a command must come before '%s'", argv[1]);
 	if (!command)
 		usage_error("no command '%s'", argv[1]);
 	snprintf(program, sizeof(program), "dbgidx %s", command->name);

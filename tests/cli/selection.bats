@@ -250,3 +250,13 @@ module_build() { dbgidx probe "$@" 'device_up device->state' | build_in; }
 		assert_stderr 'goes by its release'
 	fi
 }
+
+@test "--cache and --json may come before the command, and its own options may not" {
+	dbgidx --cache other.db add a/vmlinux
+	run -0 dbgidx --json --cache=other.db probe submit
+	assert_equal "$(jq -r '.kernels[].release' <<<"$output")" 6.12.0+
+	run -2 dbgidx -k 6.12 probe submit
+	assert_contains "$output" "a command must come before '-k'"
+	run -2 dbgidx --cache list
+	assert_contains "$output" "no command given"
+}
