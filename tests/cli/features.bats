@@ -65,7 +65,7 @@ verdict() {
 }
 
 @test "a function descriptor is one site, and no neighbour is its anchor" {
-	echo 'const char linux_banner[] = "Linux version 6.12.0 (a@b) (clang) #1\n";
+	echo 'const char linux_banner[] = "Linux version 6.12.0 (a@b) (clang) #1";
 		int plain(int x) { return x + 1; }' >first.c
 	echo '__attribute__((used)) static int twin(int x) { return x - 1; }' | tee -a first.c >second.c
 	clang --target=powerpc64-linux-gnu -g -c first.c second.c
