@@ -128,7 +128,8 @@ static bool is_overridden(struct image *image, const struct body *body)
 	const struct instance *root = &body->instances.items[0];
 	struct symbol_group group = image_symbols_at(image, root->entry);
 
-	if (group.count && root->entry - group.symbols[0].place < group_size(group))
+	if (has_descriptors(image) ||
+	    (group.count && root->entry - group.symbols[0].place < group_size(group)))
 		return false;
 
 	symbol_hit_vec hits =

@@ -66,7 +66,8 @@ verdict() {
 
 @test "a function descriptor is one site, and no neighbour is its anchor" {
 	echo 'const char linux_banner[] = "Linux version 6.12.0 (a@b) (clang) #1";
-		int plain(int x) { return x + 1; }' >first.c
+		static inline __attribute__((always_inline)) int inner(int x) { return x + 1; }
+		int plain(int x) { return inner(x); }' >first.c
 	echo '__attribute__((used)) static int twin(int x) { return x - 1; }' | tee -a first.c >second.c
 	clang --target=powerpc64-linux-gnu -g -c first.c second.c
 	ld.lld --build-id=sha1 -e plain -o vmlinux-ppc first.o second.o
@@ -75,4 +76,6 @@ verdict() {
 	run -1 --separate-stderr dbgidx probe -k vmlinux-ppc twin
 	assert_output ""
 	assert_stderr "2 of 2 sites left out"
+	run --separate-stderr dbgidx probe -k vmlinux-ppc --json inner
+	assert_equal "$(jq '.kernels[0].probes[0].sites | length' <<<"$output")" 1
 }
