@@ -58,7 +58,7 @@ really_refused() {
 	use_kernel 6.12 cloud-amd64
 	{
 		refused_sites _copy_from_iter do_trap vfs_caches_init dm_mod:dm_exit \
-			arch_static_branch _cond_resched
+			vmlinux:arch_static_branch vmlinux:_cond_resched
 		refused_offsets p iput drop_nlink do_sync_core __pfx_vfs_read jiffies | grep -v ^patched-at-boot
 	} | really_refused "not-text init-code exit-code blacklisted untraceable jump-label
 		static-call bug-site cfi mid-instruction unsteppable" --module dm_mod
@@ -75,7 +75,7 @@ really_refused() {
 @test "each arm64 reason is a real refusal" {
 	use_kernel 6.12 cloud-arm64
 	{
-		refused_sites arch_static_branch cpu_relax __raw_readl
+		refused_sites -m vmlinux arch_static_branch cpu_relax __raw_readl
 		refused_offsets p iput drop_nlink __arm64_sys_getresuid
 		refused_offsets r vfs_read
 	} | really_refused "ftrace-site jump-label bug-site exception-table mid-instruction
