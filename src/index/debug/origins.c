@@ -4,11 +4,6 @@
 #include "base/hash.h"
 #include "index/debug/worker.h"
 
-/* Link-time optimization makes chains of two or three. */
-enum {
-	MAX_LINKS = 16
-};
-
 /* Takes from a DIE whatever the DIEs that led to it left unsaid. */
 static void inherit(struct worker *worker, const struct die *die, struct function *function,
                     struct origin *origin)

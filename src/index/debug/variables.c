@@ -4,10 +4,6 @@
 #include "index/debug/worker.h"
 #include "index/dwarf/lists.h"
 
-enum {
-	MAX_LINKS = 16
-};
-
 static void evaluate(struct worker *worker, const struct die *die, struct bytes expression,
                      struct location *location)
 {

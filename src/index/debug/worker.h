@@ -6,6 +6,11 @@
 #include "index/debug/types.h"
 #include "index/debug/unit_facts.h"
 
+/* From a DIE to its abstract origin. Link-time optimization makes chains of two or three. */
+enum {
+	MAX_LINKS = 16
+};
+
 struct worker {
 	struct dwarf dwarf;
 	struct address_map code, data;

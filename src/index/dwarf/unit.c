@@ -100,9 +100,9 @@ static bool read_header(struct dwarf_unit *unit)
 		uint8_t type = read_u8(&in);
 		format->address_size = read_u8(&in);
 		abbrev_offset = read_fixed(&in, format->offset_size);
-		unit->holds_types = type == DW_UT_type || type == DW_UT_split_type;
+		bool holds_types = type == DW_UT_type || type == DW_UT_split_type;
 		if (type != DW_UT_compile && type != DW_UT_partial)
-			read_bytes(&in, 8 + (unit->holds_types ? format->offset_size : 0));
+			read_bytes(&in, 8 + (holds_types ? format->offset_size : 0));
 	} else {
 		abbrev_offset = read_fixed(&in, format->offset_size);
 		format->address_size = read_u8(&in);

@@ -40,8 +40,7 @@ struct dwarf_unit {
 	struct dwarf *dwarf;
 	const struct dwarf_file *file;
 	struct unit_format format;
-	bool holds_types; /* a type unit */
-	die_ref start;    /* of its header */
+	die_ref start; /* of its header */
 	die_ref root;
 	struct bytes bytes; /* from `start` on */
 	/* A little-endian word can be loaded from any byte before this one. */
