@@ -2,7 +2,7 @@
 
 #include <elf.h>
 
-#include "base/text.h"
+#include "base/str.h"
 
 /* The Makefile defines ARCHITECTURES as ARCH(NAME) for each NAME.c that describes one. */
 #define ARCH(name) extern const struct arch arch_##name;
@@ -89,7 +89,7 @@ const struct arch *arch_by_name(const char *name)
 	const struct arch *arch;
 
 	for (size_t i = 0; (arch = nth_arch(i)); i++)
-		if (text_equal(arch->name, name))
+		if (streq(arch->name, name))
 			break;
 	return arch;
 }
@@ -108,7 +108,7 @@ const struct arch_register *arch_register_by_number(const struct arch *arch, uns
 const struct arch_register *arch_register_by_name(const struct arch *arch, const char *name)
 {
 	for (size_t i = 0; i < arch->register_count; i++)
-		if (text_equal(arch->registers[i].name, name))
+		if (streq(arch->registers[i].name, name))
 			return &arch->registers[i];
 	return NULL;
 }

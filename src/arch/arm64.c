@@ -68,52 +68,52 @@ static const uint16_t argument_registers[] = { 0, 1, 2, 3, 4, 5, 6, 7 };
 struct pattern {
 	uint32_t mask;
 	uint32_t value;
-	uint16_t traits;
+	uint16_t classes;
 	uint8_t offset_shift; /* where a direct branch has its offset */
 	uint8_t offset_bits;
 };
 
 enum {
-	BRANCH = TRAIT_LEAVES | TRAIT_DIRECT,
-	REFUSED_BRANCH = TRAIT_LEAVES | TRAIT_UNSTEPPABLE,
+	BRANCH = CLASS_LEAVES | CLASS_DIRECT,
+	REFUSED_BRANCH = CLASS_LEAVES | CLASS_UNSTEPPABLE,
 };
 
 /* aarch64_insn_is_steppable and arm_probe_decode_insn. The first that matches counts. */
 static const struct pattern branch_and_system[] = {
-	{ 0xfc000000, 0x94000000, BRANCH | TRAIT_CALL, 0, 26 },         /* bl */
-	{ 0xfc000000, 0x14000000, BRANCH | TRAIT_ALWAYS_JUMPS, 0, 26 }, /* b */
+	{ 0xfc000000, 0x94000000, BRANCH | CLASS_CALL, 0, 26 },         /* bl */
+	{ 0xfc000000, 0x14000000, BRANCH | CLASS_ALWAYS_JUMPS, 0, 26 }, /* b */
 	{ 0xff000000, 0x54000000, BRANCH, 5, 19 },                      /* b.cond */
 	{ 0x7e000000, 0x34000000, BRANCH, 5, 19 },                      /* cbz, cbnz */
 	{ 0x7e000000, 0x36000000, BRANCH, 5, 14 },                      /* tbz, tbnz */
-	{ 0xffffffff, NOP, TRAIT_NOP, 0, 0 },
-	{ 0xffffff3f, 0xd503241f, TRAIT_PREAMBLE, 0, 0 },    /* bti */
-	{ 0xffffff9f, 0xd503231f, TRAIT_PREAMBLE, 0, 0 },    /* paciaz, paciasp, pacibz, pacibsp */
+	{ 0xffffffff, NOP, CLASS_NOP, 0, 0 },
+	{ 0xffffff3f, 0xd503241f, CLASS_PREAMBLE, 0, 0 },    /* bti */
+	{ 0xffffff9f, 0xd503231f, CLASS_PREAMBLE, 0, 0 },    /* paciaz, paciasp, pacibz, pacibsp */
 	{ 0xffffffbf, 0xd503211f, 0, 0, 0 },                 /* pacia1716, pacib1716 */
 	{ 0xffffffff, 0xd50320ff, 0, 0, 0 },                 /* xpaclri */
-	{ 0xfffff01f, 0xd503201f, TRAIT_UNSTEPPABLE, 0, 0 }, /* other hints: yield, wfe, autiasp */
-	{ 0xfffffc1f, 0xd65f0000, TRAIT_LEAVES, 0, 0 },      /* ret */
-	{ 0xfffffc1f, 0xd63f0000, TRAIT_LEAVES | TRAIT_CALL, 0, 0 },            /* blr */
-	{ 0xfffffc1f, 0xd61f0000, TRAIT_LEAVES | TRAIT_COMPUTED_JUMP, 0, 0 },   /* br */
-	{ 0xfefff800, 0xd61f0800, REFUSED_BRANCH | TRAIT_COMPUTED_JUMP, 0, 0 }, /* braa */
-	{ 0xfefff800, 0xd63f0800, REFUSED_BRANCH | TRAIT_CALL, 0, 0 },          /* blraa */
+	{ 0xfffff01f, 0xd503201f, CLASS_UNSTEPPABLE, 0, 0 }, /* other hints: yield, wfe, autiasp */
+	{ 0xfffffc1f, 0xd65f0000, CLASS_LEAVES, 0, 0 },      /* ret */
+	{ 0xfffffc1f, 0xd63f0000, CLASS_LEAVES | CLASS_CALL, 0, 0 },            /* blr */
+	{ 0xfffffc1f, 0xd61f0000, CLASS_LEAVES | CLASS_COMPUTED_JUMP, 0, 0 },   /* br */
+	{ 0xfefff800, 0xd61f0800, REFUSED_BRANCH | CLASS_COMPUTED_JUMP, 0, 0 }, /* braa */
+	{ 0xfefff800, 0xd63f0800, REFUSED_BRANCH | CLASS_CALL, 0, 0 },          /* blraa */
 	{ 0xfffffbff, 0xd65f0bff, REFUSED_BRANCH, 0, 0 },                       /* retaa */
 	{ 0xffffffff, 0xd69f03e0, REFUSED_BRANCH, 0, 0 },                       /* eret */
 	{ 0xfffffbff, 0xd69f0bff, REFUSED_BRANCH, 0, 0 },                       /* eretaa */
 	{ 0xff000000, 0xd4000000, REFUSED_BRANCH, 0, 0 },    /* svc, hvc, smc, brk */
-	{ 0xfff8f01f, 0xd500401f, TRAIT_UNSTEPPABLE, 0, 0 }, /* msr, immediate */
-	{ 0xfff00000, 0xd5100000, TRAIT_UNSTEPPABLE, 0, 0 }, /* msr, register */
-	{ 0xffffffe0, 0xd53b4220, TRAIT_UNSTEPPABLE, 0, 0 }, /* mrs daif */
+	{ 0xfff8f01f, 0xd500401f, CLASS_UNSTEPPABLE, 0, 0 }, /* msr, immediate */
+	{ 0xfff00000, 0xd5100000, CLASS_UNSTEPPABLE, 0, 0 }, /* msr, register */
+	{ 0xffffffe0, 0xd53b4220, CLASS_UNSTEPPABLE, 0, 0 }, /* mrs daif */
 	{ 0 },
 };
 
 /* The same, and is_probed_address_atomic, whose masks also match ldar, stlr and cas. */
 static const struct pattern loads_and_stores[] = {
-	{ 0x3fc00000, 0x08400000, TRAIT_OPENS_ATOMIC | TRAIT_UNSTEPPABLE, 0, 0 },  /* ldxr */
-	{ 0x3fc00000, 0x08000000, TRAIT_CLOSES_ATOMIC | TRAIT_UNSTEPPABLE, 0, 0 }, /* stxr */
-	{ 0x3fc00000, 0x08c00000, TRAIT_OPENS_ATOMIC, 0, 0 },                      /* ldar */
-	{ 0x3fc00000, 0x08800000, TRAIT_CLOSES_ATOMIC, 0, 0 },                     /* stlr */
-	{ 0xff000000, 0xd8000000, TRAIT_UNSTEPPABLE, 0, 0 }, /* prfm, literal */
-	{ 0x3b200c00, 0x19000400, TRAIT_UNSTEPPABLE, 0, 0 }, /* memory copy and set */
+	{ 0x3fc00000, 0x08400000, CLASS_OPENS_ATOMIC | CLASS_UNSTEPPABLE, 0, 0 },  /* ldxr */
+	{ 0x3fc00000, 0x08000000, CLASS_CLOSES_ATOMIC | CLASS_UNSTEPPABLE, 0, 0 }, /* stxr */
+	{ 0x3fc00000, 0x08c00000, CLASS_OPENS_ATOMIC, 0, 0 },                      /* ldar */
+	{ 0x3fc00000, 0x08800000, CLASS_CLOSES_ATOMIC, 0, 0 },                     /* stlr */
+	{ 0xff000000, 0xd8000000, CLASS_UNSTEPPABLE, 0, 0 }, /* prfm, literal */
+	{ 0x3b200c00, 0x19000400, CLASS_UNSTEPPABLE, 0, 0 }, /* memory copy and set */
 	{ 0 },
 };
 
@@ -135,7 +135,7 @@ static struct instruction decode(const uint8_t *code, size_t size)
 		pattern++;
 	return (struct instruction){
 		.length = 4,
-		.traits = pattern->traits,
+		.classes = pattern->classes,
 		.displacement = pattern->offset_bits ? branch_displacement(word, pattern) : 0,
 	};
 }

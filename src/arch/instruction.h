@@ -3,19 +3,19 @@
 
 #include "base/macros.h"
 
-enum trait {
-	TRAIT_LEAVES = 1 << 0,        /* the next instruction may not be the next to run */
-	TRAIT_DIRECT = 1 << 1,        /* it calls or branches to `displacement` */
-	TRAIT_COMPUTED_JUMP = 1 << 2, /* perhaps through a switch table */
-	TRAIT_CALL = 1 << 3,
-	TRAIT_NOP = 1 << 4,
-	TRAIT_PREAMBLE = 1 << 5, /* a landing pad or the like: arguments and stack stay */
-	TRAIT_SKIPPED = 1 << 6,  /* a probe on it at a function's entry moves past it */
-	TRAIT_UNSTEPPABLE = 1 << 7,
-	TRAIT_TRAP = 1 << 8, /* raises an exception, and only newer kernels refuse it */
-	TRAIT_OPENS_ATOMIC = 1 << 9,
-	TRAIT_CLOSES_ATOMIC = 1 << 10,
-	TRAIT_ALWAYS_JUMPS = 1 << 11, /* of TRAIT_DIRECT: it has no condition */
+enum insn_class {
+	CLASS_LEAVES = 1 << 0,        /* the next instruction may not be the next to run */
+	CLASS_DIRECT = 1 << 1,        /* it calls or branches to `displacement` */
+	CLASS_COMPUTED_JUMP = 1 << 2, /* perhaps through a switch table */
+	CLASS_CALL = 1 << 3,
+	CLASS_NOP = 1 << 4,
+	CLASS_PREAMBLE = 1 << 5, /* a landing pad or the like: arguments and stack stay */
+	CLASS_SKIPPED = 1 << 6,  /* a probe on it at a function's entry moves past it */
+	CLASS_UNSTEPPABLE = 1 << 7,
+	CLASS_TRAP = 1 << 8, /* raises an exception, and only newer kernels refuse it */
+	CLASS_OPENS_ATOMIC = 1 << 9,
+	CLASS_CLOSES_ATOMIC = 1 << 10,
+	CLASS_ALWAYS_JUMPS = 1 << 11, /* of CLASS_DIRECT: it has no condition */
 };
 
 enum {
@@ -24,7 +24,7 @@ enum {
 
 struct instruction {
 	uint8_t length; /* bytes: whole units, and at least one, even if it is invalid */
-	uint16_t traits;
+	uint16_t classes;
 	int32_t displacement; /* from its own start */
 };
 
@@ -45,7 +45,7 @@ struct code_rules {
 	uint8_t unit; /* instructions are aligned to this many bytes */
 	/* `size` is at least `unit`. An instruction that is cut short is unsteppable. */
 	struct instruction (*decode)(const uint8_t *code, size_t size);
-	/* How many instructions after TRAIT_OPENS_ATOMIC the kernel takes for part of a sequence.
+	/* How many instructions after CLASS_OPENS_ATOMIC the kernel takes for part of a sequence.
 	 */
 	uint8_t atomic_window;
 

@@ -46,98 +46,98 @@ static const struct arch_register registers[] = {
 static const uint16_t argument_registers[] = { RDI, RSI, RDX, RCX, R8, R9 };
 
 /* Group 5: inc, dec, call, far call, jmp, far jmp, push. */
-static unsigned group5_traits(const struct x86_instruction *x86)
+static unsigned group5_classes(const struct x86_instruction *x86)
 {
 	unsigned operation = x86->modrm >> 3 & 7;
 	bool is_emulated = operation % 2 == 0 && x86->modrm >= 0xc0 && !x86->has_address_prefix;
 
 	if (operation < 2 || operation > 5)
 		return 0;
-	return TRAIT_LEAVES | (operation < 4 ? TRAIT_CALL : TRAIT_COMPUTED_JUMP) |
-	       (is_emulated ? 0 : TRAIT_UNSTEPPABLE);
+	return CLASS_LEAVES | (operation < 4 ? CLASS_CALL : CLASS_COMPUTED_JUMP) |
+	       (is_emulated ? 0 : CLASS_UNSTEPPABLE);
 }
 
 /* prepare_emulation, insn_masking_exception and is_exception_insn. */
-static unsigned one_byte_traits(const struct x86_instruction *x86)
+static unsigned one_byte_classes(const struct x86_instruction *x86)
 {
 	switch (x86->opcode) {
 	case 0x70 ... 0x7f: /* jcc */
 	case 0xe0 ... 0xe3: /* loop, jrcxz */
-		return TRAIT_LEAVES | TRAIT_DIRECT;
+		return CLASS_LEAVES | CLASS_DIRECT;
 	case 0xe9:
 	case 0xeb:
-		return TRAIT_LEAVES | TRAIT_DIRECT | TRAIT_ALWAYS_JUMPS;
+		return CLASS_LEAVES | CLASS_DIRECT | CLASS_ALWAYS_JUMPS;
 	case 0xe8:
-		return TRAIT_LEAVES | TRAIT_DIRECT | TRAIT_CALL;
+		return CLASS_LEAVES | CLASS_DIRECT | CLASS_CALL;
 	case 0xc7: /* xbegin */
-		return x86->modrm == 0xf8 ? TRAIT_LEAVES | TRAIT_DIRECT : 0;
+		return x86->modrm == 0xf8 ? CLASS_LEAVES | CLASS_DIRECT : 0;
 	case 0xc2:
 	case 0xc3:
 	case 0xca:
 	case 0xcb: /* ret */
-		return TRAIT_LEAVES;
+		return CLASS_LEAVES;
 	case 0x9a: /* far call */
 	case 0xea: /* far jmp */
 	case 0xcc: /* int3 */
 	case 0xcf: /* iret */
-		return TRAIT_LEAVES | TRAIT_UNSTEPPABLE;
+		return CLASS_LEAVES | CLASS_UNSTEPPABLE;
 	case 0xcd:
 	case 0xce:
 	case 0xf1: /* int n, into, int1 */
-		return TRAIT_LEAVES | TRAIT_TRAP;
+		return CLASS_LEAVES | CLASS_TRAP;
 	case 0x1f: /* what the kernel takes for pop ss */
-		return TRAIT_UNSTEPPABLE;
+		return CLASS_UNSTEPPABLE;
 	case 0x8e: /* mov ss */
-		return (x86->modrm >> 3 & 7) == 2 ? TRAIT_UNSTEPPABLE : 0;
+		return (x86->modrm >> 3 & 7) == 2 ? CLASS_UNSTEPPABLE : 0;
 	case 0x90: /* unless it is pause, or xchg with r8 */
-		return x86->has_rep_prefix || x86->rex & 1 ? 0 : TRAIT_NOP;
+		return x86->has_rep_prefix || x86->rex & 1 ? 0 : CLASS_NOP;
 	case 0xff:
-		return group5_traits(x86);
+		return group5_classes(x86);
 	default:
 		return 0;
 	}
 }
 
 /* The same for the opcodes that follow 0f. */
-static unsigned two_byte_traits(const struct x86_instruction *x86)
+static unsigned two_byte_classes(const struct x86_instruction *x86)
 {
 	switch (x86->opcode) {
 	case 0x80 ... 0x8f: /* jcc */
-		return TRAIT_LEAVES | TRAIT_DIRECT;
+		return CLASS_LEAVES | CLASS_DIRECT;
 	case 0x01: /* vmcall, vmlaunch, vmresume, vmxoff */
-		return (x86->modrm & 0xf8) == 0xc0 ? TRAIT_LEAVES | TRAIT_UNSTEPPABLE : 0;
+		return (x86->modrm & 0xf8) == 0xc0 ? CLASS_LEAVES | CLASS_UNSTEPPABLE : 0;
 	case 0x05:
 	case 0x07:
 	case 0x34:
 	case 0x35: /* syscall, sysret, sysenter, sysexit */
-		return TRAIT_LEAVES;
+		return CLASS_LEAVES;
 	case 0x0b:
 	case 0xb9:
 	case 0xff: /* ud2, ud1, ud0 */
-		return TRAIT_LEAVES | TRAIT_TRAP;
+		return CLASS_LEAVES | CLASS_TRAP;
 	case 0x1e: /* endbr64: arch_adjust_kprobe_addr */
-		return x86->has_rep_prefix && x86->modrm == 0xfa ? TRAIT_PREAMBLE | TRAIT_SKIPPED
+		return x86->has_rep_prefix && x86->modrm == 0xfa ? CLASS_PREAMBLE | CLASS_SKIPPED
 		                                                 : 0;
 	case 0x1f:
-		return TRAIT_NOP;
+		return CLASS_NOP;
 	default:
 		return 0;
 	}
 }
 
-static unsigned traits_of(const struct x86_instruction *x86)
+static unsigned classes_of(const struct x86_instruction *x86)
 {
 	switch (x86->map) {
 	case X86_ONE_BYTE:
-		return one_byte_traits(x86);
+		return one_byte_classes(x86);
 	case X86_TWO_BYTE:
-		return two_byte_traits(x86);
+		return two_byte_classes(x86);
 	case X86_VECTOR: /* the kernel judges these by their opcode, as if it stood alone */
-		return one_byte_traits(x86) & (TRAIT_UNSTEPPABLE | TRAIT_TRAP);
+		return one_byte_classes(x86) & (CLASS_UNSTEPPABLE | CLASS_TRAP);
 	case X86_THREE_BYTE:
 		return 0;
 	default:
-		return TRAIT_LEAVES | TRAIT_UNSTEPPABLE;
+		return CLASS_LEAVES | CLASS_UNSTEPPABLE;
 	}
 }
 
@@ -160,11 +160,11 @@ static struct instruction decode(const uint8_t *code, size_t size)
 
 	x86_decode(code + prefix, MIN(size, MAX_INSTRUCTION_UNITS) - prefix, &x86);
 
-	unsigned traits = prefix ? TRAIT_UNSTEPPABLE : traits_of(&x86);
+	unsigned classes = prefix ? CLASS_UNSTEPPABLE : classes_of(&x86);
 	return (struct instruction){
 		.length = (uint8_t)(prefix + x86.length),
-		.traits = (uint16_t)traits,
-		.displacement = traits & TRAIT_DIRECT ? x86_branch_displacement(code, &x86) : 0,
+		.classes = (uint16_t)classes,
+		.displacement = classes & CLASS_DIRECT ? x86_branch_displacement(code, &x86) : 0,
 	};
 }
 

@@ -69,7 +69,7 @@ char *arena_strdup(struct arena *arena, const char *text)
 	return text ? arena_copy(arena, text, strlen(text) + 1) : NULL;
 }
 
-char *arena_text(struct arena *arena, const char *text, size_t length)
+char *arena_strndup(struct arena *arena, const char *text, size_t length)
 {
 	char *copy = take(arena, length + 1);
 
@@ -90,7 +90,7 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 
 	size_t length = (size_t)MAX(printed, 0);
 	if (length < sizeof(start))
-		return arena_text(arena, start, length);
+		return arena_strndup(arena, start, length);
 
 	char *text = take(arena, length + 1);
 	va_start(arguments, format);

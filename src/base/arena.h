@@ -19,8 +19,8 @@ __attribute__((returns_nonnull)) void *arena_copy(struct arena *arena, const voi
 /* NULL gives NULL. */
 char *arena_strdup(struct arena *arena, const char *text);
 /* Exactly `length` bytes of `text`, and a NUL. */
-__attribute__((returns_nonnull)) char *arena_text(struct arena *arena, const char *text,
-                                                  size_t length);
+__attribute__((returns_nonnull)) char *arena_strndup(struct arena *arena, const char *text,
+                                                     size_t length);
 __attribute__((returns_nonnull)) char *arena_printf(struct arena *arena, const char *format, ...)
 	PRINTF_LIKE(2, 3);
 

@@ -15,7 +15,7 @@ const char *banner_at(struct arena *arena, struct bytes text)
 		length--;
 	if (length <= PREFIX_LENGTH || memcmp(start, PREFIX, PREFIX_LENGTH) != 0)
 		return NULL;
-	return arena_text(arena, start, length);
+	return arena_strndup(arena, start, length);
 }
 
 const char *find_banner(struct arena *arena, struct bytes bytes)
@@ -44,5 +44,5 @@ const char *find_banner(struct arena *arena, struct bytes bytes)
 
 const char *banner_release(struct arena *arena, const char *banner)
 {
-	return arena_text(arena, banner + PREFIX_LENGTH, strcspn(banner + PREFIX_LENGTH, " "));
+	return arena_strndup(arena, banner + PREFIX_LENGTH, strcspn(banner + PREFIX_LENGTH, " "));
 }

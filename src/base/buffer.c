@@ -55,7 +55,7 @@ void buffer_put_decimal(struct buffer *buffer, int64_t value)
 	while (rest /= 10);
 }
 
-char *buffer_text(struct buffer *buffer)
+char *buffer_string(struct buffer *buffer)
 {
 	*buffer_reserve(buffer, 1) = '\0';
 	return (char *)buffer->data;

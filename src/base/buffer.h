@@ -20,7 +20,7 @@ void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments
 /* As printf's %d, for loops where printf is too slow. */
 void buffer_put_decimal(struct buffer *buffer, int64_t value);
 /* The contents as a C string, still owned by the buffer. */
-char *buffer_text(struct buffer *buffer);
+char *buffer_string(struct buffer *buffer);
 
 static inline struct bytes buffer_bytes(const struct buffer *buffer)
 {
@@ -43,7 +43,7 @@ static inline void buffer_append(struct buffer *buffer, const void *data, size_t
 }
 
 /* Text without its NUL. */
-static inline void buffer_append_text(struct buffer *buffer, const char *text)
+static inline void buffer_append_string(struct buffer *buffer, const char *text)
 {
 	buffer_append(buffer, text, strlen(text));
 }

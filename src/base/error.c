@@ -18,7 +18,7 @@ struct error *error_of_kind(enum error_kind kind, const char *format, ...)
 	va_end(arguments);
 
 	struct error *error = xmalloc(sizeof(*error));
-	*error = (struct error){ .kind = kind, .message = buffer_text(&message) };
+	*error = (struct error){ .kind = kind, .message = buffer_string(&message) };
 	return error;
 }
 
@@ -39,7 +39,7 @@ struct error *error_wrap(struct error *error, const char *format, ...)
 	va_end(arguments);
 	buffer_printf(&message, ": %s", error->message);
 	free(error->message);
-	error->message = buffer_text(&message);
+	error->message = buffer_string(&message);
 	return error;
 }
 
@@ -56,7 +56,7 @@ struct error *error_hint(struct error *error, const char *format, ...)
 	buffer_vprintf(&hint, format, arguments);
 	va_end(arguments);
 	free(error->hint);
-	error->hint = buffer_text(&hint);
+	error->hint = buffer_string(&hint);
 	return error;
 }
 

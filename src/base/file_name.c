@@ -1,6 +1,6 @@
 #include "base/file_name.h"
 
-#include "base/text.h"
+#include "base/str.h"
 
 const char *last_component(const char *path)
 {

@@ -4,4 +4,4 @@
 #include "base/macros.h"
 
 uint64_t hash_bytes(const void *data, size_t size, uint64_t seed);
-uint64_t hash_text(const char *text);
+uint64_t hash_string(const char *text);

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/vec.h"
 
-struct text_map_entry {
+struct string_map_entry {
 	const char *key;
 	union map_value value;
 };
@@ -43,9 +43,10 @@ void map_free(struct map *map)
 }
 
 /* Finds the key's entry; texts whose hashes collide take the following hash values. */
-static struct text_map_entry *find_text(const struct text_map *map, const char *key, uint64_t *hash)
+static struct string_map_entry *find_text(const struct string_map *map, const char *key,
+                                          uint64_t *hash)
 {
-	for (*hash = hash_text(key);; ++*hash) {
+	for (*hash = hash_string(key);; ++*hash) {
 		uint64_t number = map_get(&map->by_hash, *hash).number;
 		if (!number)
 			return NULL;
@@ -54,18 +55,18 @@ static struct text_map_entry *find_text(const struct text_map *map, const char *
 	}
 }
 
-union map_value text_map_get(const struct text_map *map, const char *key)
+union map_value string_map_get(const struct string_map *map, const char *key)
 {
 	uint64_t hash;
-	const struct text_map_entry *entry = find_text(map, key, &hash);
+	const struct string_map_entry *entry = find_text(map, key, &hash);
 
 	return entry ? entry->value : (union map_value){ 0 };
 }
 
-union map_value *text_map_slot(struct text_map *map, const char *key)
+union map_value *string_map_slot(struct string_map *map, const char *key)
 {
 	uint64_t hash;
-	struct text_map_entry *entry = find_text(map, key, &hash);
+	struct string_map_entry *entry = find_text(map, key, &hash);
 
 	if (entry)
 		return &entry->value;
@@ -73,14 +74,14 @@ union map_value *text_map_slot(struct text_map *map, const char *key)
 		map->entries = vec_grow(NULL, map->entries, &map->capacity, map->count + 16,
 		                        sizeof(*entry));
 	entry = &map->entries[map->count++];
-	*entry = (struct text_map_entry){ .key = key };
+	*entry = (struct string_map_entry){ .key = key };
 	map_slot(&map->by_hash, hash)->number = map->count;
 	return &entry->value;
 }
 
-void text_map_free(struct text_map *map)
+void string_map_free(struct string_map *map)
 {
 	map_free(&map->by_hash);
 	free(map->entries);
-	*map = (struct text_map){ 0 };
+	*map = (struct string_map){ 0 };
 }

@@ -67,13 +67,13 @@ static inline bool map_add(struct map *map, uint64_t key)
 }
 
 /* The same with text keys, which are borrowed and must outlive the map. */
-struct text_map {
+struct string_map {
 	struct map by_hash;
-	struct text_map_entry *entries;
+	struct string_map_entry *entries;
 	size_t count;
 	size_t capacity;
 };
 
-union map_value text_map_get(const struct text_map *map, const char *key);
-union map_value *text_map_slot(struct text_map *map, const char *key);
-void text_map_free(struct text_map *map);
+union map_value string_map_get(const struct string_map *map, const char *key);
+union map_value *string_map_slot(struct string_map *map, const char *key);
+void string_map_free(struct string_map *map);

@@ -15,7 +15,7 @@
 		size_t capacity;         \
 	}
 
-typedef VEC(const char *) text_vec;
+typedef VEC(const char *) string_vec;
 typedef VEC(uint32_t) u32_vec;
 typedef VEC(uint64_t) u64_vec;
 
@@ -75,4 +75,4 @@ void vec_free(void *vec);
 /* Comparisons for vec_sort. */
 int compare_u32(const void *a, const void *b);
 int compare_u64(const void *a, const void *b);
-int compare_text(const void *a, const void *b);
+int compare_strings(const void *a, const void *b);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/file_name.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "cli/commands.h"
 #include "cli/session.h"
 #include "ingest/add.h"
@@ -90,10 +90,10 @@ static void draw_progress(struct add_progress progress)
 	buffer_printf(&line, "indexing %zu", progress.done + 1);
 	if (progress.total)
 		buffer_printf(&line, " of %zu", progress.total);
-	buffer_append_text(&line, ": ");
+	buffer_append_string(&line, ": ");
 	append_printable(&line, last_component(progress.current));
 	ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-	fprintf(stderr, CLEAR_LINE "%.*s", (window.ws_col ?: 80) - 1, buffer_text(&line));
+	fprintf(stderr, CLEAR_LINE "%.*s", (window.ws_col ?: 80) - 1, buffer_string(&line));
 }
 
 static const char *checked_build_id(struct arena *arena, const char *operand)
@@ -121,7 +121,7 @@ static void take_operands(struct common_options *common, struct add_options *opt
 		else
 			vec_push_in(&common->arena, &request->paths, *operand);
 	}
-	if (request->kernel && text_equal(request->kernel, "running"))
+	if (request->kernel && streq(request->kernel, "running"))
 		request->kernel = running_kernel(&common->arena);
 	request->kernel_is_path = request->kernel && (strchr(request->kernel, '/') ||
 	                                              starts_with(request->kernel, "vmlinux"));
@@ -134,7 +134,7 @@ static void format_text(const struct add_result *result, struct buffer *out)
 	vec_for_each(image, &result->images) {
 		if (image->identity.kind != IMAGE_KERNEL)
 			continue;
-		buffer_append_text(out, "kernel ");
+		buffer_append_string(out, "kernel ");
 		append_printable(out, image->identity.release ?: "?");
 		buffer_printf(out, " %s %s: %s\n", image->identity.arch, image->identity.build_id,
 		              outcome_names[image->outcome]);
@@ -164,8 +164,8 @@ static void format_json(const struct add_result *result, struct buffer *out)
 	json_open_array(&stream, "failures");
 	vec_for_each(failure, &result->failures)
 		json_put(&stream, NULL,
-		         json_pack("{s:o, s:o}", "path", json_text(failure->path), "error",
-		                   json_text(failure->error->message)));
+		         json_pack("{s:o, s:o}", "path", json_safe_string(failure->path), "error",
+		                   json_safe_string(failure->error->message)));
 	json_close(&stream);
 	json_close(&stream);
 }

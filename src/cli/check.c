@@ -1,12 +1,12 @@
 /* dbgidx check: the kernel's verdict on definitions that exist already. */
 #include <inttypes.h>
 
-#include "base/text.h"
-#include "cache/symbols.h"
+#include "base/str.h"
 #include "cli/commands.h"
 #include "cli/session.h"
 #include "kernel/check.h"
 #include "output/json.h"
+#include "target/symbols.h"
 
 enum {
 	OPTION_BEFORE_LOAD = 0x100
@@ -21,7 +21,7 @@ struct check_run {
 	struct buffer out;
 	struct json_stream json;
 	struct arena *arena;
-	text_vec notes;
+	string_vec notes;
 	enum exit_status status;
 };
 
@@ -97,7 +97,7 @@ static void put_row(struct check_run *run, const char *line, const struct checke
 {
 	bool is_accepted = checked->refusal == ACCEPTED;
 
-	buffer_append_text(&run->out, is_accepted ? "ok" : "refused");
+	buffer_append_string(&run->out, is_accepted ? "ok" : "refused");
 	put_field(run, line);
 	put_field(run, is_accepted ? place_text(run->arena, checked)
 	                           : arena_printf(run->arena, "%s: %s",
@@ -111,14 +111,14 @@ static json_t *line_json(const struct input_line *line, const struct checked_lin
 	bool is_accepted = checked->refusal == ACCEPTED;
 
 	return json_pack("{s:I, s:o, s:s, s:s?, s:o, s:o, s:o?, s:o, s:o?, s:o}", "line",
-	                 (json_int_t)line->number, "definition", json_text(line->text), "status",
-	                 is_accepted ? "ok" : "refused", "refused",
+	                 (json_int_t)line->number, "definition", json_safe_string(line->text),
+	                 "status", is_accepted ? "ok" : "refused", "refused",
 	                 is_accepted ? NULL : refusal_code(checked->refusal), "reason",
-	                 json_text(checked->why), "event", json_text(checked->event), "module",
-	                 holder ? json_module(checked->image) : NULL, "symbol",
-	                 json_text(holder ? holder->name : NULL), "offset",
+	                 json_safe_string(checked->why), "event", json_safe_string(checked->event),
+	                 "module", holder ? json_module(checked->image) : NULL, "symbol",
+	                 json_safe_string(holder ? holder->name : NULL), "offset",
 	                 holder ? json_integer((json_int_t)(checked->place - holder->place)) : NULL,
-	                 "warning", json_text(checked->warning));
+	                 "warning", json_safe_string(checked->warning));
 }
 
 static void note_unchecked(struct check_run *run, struct kernel *kernel, struct image *image,
@@ -178,7 +178,7 @@ static void check_as_rows(struct check_run *run, const struct session *session,
 	vec_for_each(target, &session->targets) {
 		if (session->targets.count > 1) {
 			const struct image *kernel = target_kernel(*target);
-			buffer_append_text(&run->out, "# ");
+			buffer_append_string(&run->out, "# ");
 			append_printable(&run->out, target_release(*target));
 			buffer_printf(&run->out, " %s %s\n", target_arch(*target)->name,
 			              kernel ? kernel->identity.build_id : "-");

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "ingest/ingest.h"
 #include "output/json.h"
 
@@ -16,7 +16,7 @@ static const char *former_path(struct arena *arena, const char *typed)
 		if (path[end] != '/' && path[end] != '!')
 			continue;
 
-		AUTO_FREE char *start = realpath(arena_text(arena, path, end), NULL);
+		AUTO_FREE char *start = realpath(arena_strndup(arena, path, end), NULL);
 		if (start)
 			return arena_printf(arena, "%s%s", start[1] ? start : "", path + end);
 	}
@@ -47,7 +47,7 @@ struct error *cached_name(struct inventory *inventory, const char *typed, enum i
 	*name = typed;
 	if (names_a_file(typed, kind))
 		return build_id_at(inventory, typed, name);
-	if (kind == IMAGE_KERNEL && text_equal(typed, "running"))
+	if (kind == IMAGE_KERNEL && streq(typed, "running"))
 		*name = running_kernel(&inventory->arena);
 	return NULL;
 }
@@ -101,8 +101,10 @@ json_t *json_item(const struct item *item)
 
 	return json_pack("{s:s, s:o, s:o, s:o, s:o}", "kind",
 	                 identity->kind == IMAGE_KERNEL ? "kernel" : "module", "name",
-	                 json_text(identity->name), "release", json_text(identity->release), "arch",
-	                 json_text(identity->arch), "build_id", json_text(identity->build_id));
+	                 json_safe_string(identity->name), "release",
+	                 json_safe_string(identity->release), "arch",
+	                 json_safe_string(identity->arch), "build_id",
+	                 json_safe_string(identity->build_id));
 }
 
 void append_chosen_json(struct buffer *out, const struct inventory *inventory, const char *key)

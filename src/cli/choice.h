@@ -1,9 +1,9 @@
 /* What `list`, `rm` and `export` share: choosing among the cache's items, and describing them. */
 #pragma once
 
-#include "cache/inventory.h"
 #include "cli/session.h"
 #include "output/json.h"
+#include "store/inventory.h"
 
 /* What inventory.h takes for a -k or -m: a path or `running` becomes a build-id. */
 MUST_CHECK struct error *cached_name(struct inventory *inventory, const char *typed,

@@ -27,7 +27,7 @@ void write_output(struct buffer *output);
 struct common_options {
 	const char *cache; /* --cache, or its default */
 	bool json;
-	text_vec operands;
+	string_vec operands;
 	struct arena arena; /* lives as long as the command */
 };
 

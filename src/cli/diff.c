@@ -1,6 +1,6 @@
 /* dbgidx diff: what a kernel upgrade does to a list of specs. */
-#include "probe/diff.h"
-#include "base/text.h"
+#include "lookup/diff.h"
+#include "base/str.h"
 #include "cli/commands.h"
 #include "cli/session.h"
 #include "cli/site_options.h"
@@ -9,8 +9,8 @@
 
 struct diff_options {
 	struct arena *arena;
-	text_vec files;
-	text_vec modules;
+	string_vec files;
+	string_vec modules;
 	struct plan_options plan;
 };
 
@@ -75,13 +75,13 @@ static void put_change(struct buffer *out, const struct spec *spec, const struct
 {
 	const char *subjects[] = { change->function, change->argument };
 
-	buffer_append_text(out, change->is_loss ? "lost\t" : "changed\t");
+	buffer_append_string(out, change->is_loss ? "lost\t" : "changed\t");
 	append_printable(out, spec->text);
 	buffer_printf(out, "\t%s\t", change_name(change->kind));
 	for (size_t i = 0; i < ARRAY_SIZE(subjects); i++) {
 		if (subjects[i]) {
 			append_printable(out, subjects[i]);
-			buffer_append_text(out, ": ");
+			buffer_append_string(out, ": ");
 		}
 	}
 	append_printable(out, change->detail);
@@ -109,11 +109,11 @@ static json_t *diff_json(const struct spec_diff *diff)
 		json_array_append_new(changes,
 		                      json_pack("{s:s, s:b, s:o, s:o, s:o}", "kind",
 		                                change_name(change->kind), "lost", change->is_loss,
-		                                "function", json_text(change->function), "argument",
-		                                json_text(change->argument), "detail",
-		                                json_text(change->detail)));
-	return json_pack("{s:o, s:b, s:I, s:I, s:o}", "spec", json_text(diff->spec->text), "lost",
-	                 diff_has_loss(diff), "old_sites", (json_int_t)diff->sites_before,
+		                                "function", json_safe_string(change->function),
+		                                "argument", json_safe_string(change->argument),
+		                                "detail", json_safe_string(change->detail)));
+	return json_pack("{s:o, s:b, s:I, s:I, s:o}", "spec", json_safe_string(diff->spec->text),
+	                 "lost", diff_has_loss(diff), "old_sites", (json_int_t)diff->sites_before,
 	                 "new_sites", (json_int_t)diff->sites_after, "changes", changes);
 }
 

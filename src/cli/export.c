@@ -8,11 +8,11 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/text.h"
-#include "cache/transfer.h"
+#include "base/str.h"
 #include "cli/choice.h"
 #include "cli/commands.h"
 #include "ingest/interrupt.h"
+#include "store/transfer.h"
 
 #define PARTIAL ".partial"
 
@@ -76,7 +76,7 @@ static struct error *choose_items(struct inventory *inventory, const struct sele
 	if (!inventory->items.count)
 		return error_new("the cache holds nothing to export");
 	vec_for_each(module, &selection->modules)
-		if (!text_equal(*module, "vmlinux"))
+		if (!streq(*module, "vmlinux"))
 			TRY(choose_module(inventory, builds, *module));
 		else if (!builds.count)
 			builds = inventory->builds;
@@ -94,7 +94,7 @@ static struct error *write_cache(const char *path, struct inventory *inventory)
 {
 	CLEANUP(cache_close_p) struct cache *copy = NULL;
 	struct transfer_counts counts = { 0 };
-	text_vec build_ids = { 0 };
+	string_vec build_ids = { 0 };
 
 	vec_for_each(item, &inventory->items)
 		if (item->chosen)
@@ -113,8 +113,8 @@ static bool is_abandoned(const char *name, const char *target)
 		return false;
 
 	long pid = strtol(name + length + 1, &end, 10);
-	return text_equal(end, PARTIAL) && pid > 0 && pid <= INT32_MAX &&
-	       kill((pid_t)pid, 0) != 0 && errno == ESRCH;
+	return streq(end, PARTIAL) && pid > 0 && pid <= INT32_MAX && kill((pid_t)pid, 0) != 0 &&
+	       errno == ESRCH;
 }
 
 /* What `kill -9` left of earlier exports to this path. */
@@ -177,7 +177,7 @@ static struct error *export(const struct common_options *common,
 	if (common->json) {
 		append_chosen_json(&out, &inventory, "exported");
 	} else {
-		buffer_append_text(&out, "exported ");
+		buffer_append_string(&out, "exported ");
 		append_counts(&out, count_chosen(&inventory));
 		buffer_put_u8(&out, '\n');
 	}

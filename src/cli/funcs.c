@@ -1,5 +1,5 @@
 /* dbgidx funcs: the functions that can be probed. */
-#include "base/text.h"
+#include "base/str.h"
 #include "cli/commands.h"
 #include "cli/lookup.h"
 #include "query/search_scope.h"
@@ -55,7 +55,7 @@ static void print_functions(struct lookup *lookup, const listed_function_vec *fu
 		}
 		if (lookup->json) {
 			json_put(lookup->json, NULL, json_listed_function(function));
-		} else if (!previous || !text_equal(previous, function->name)) {
+		} else if (!previous || !streq(previous, function->name)) {
 			append_printable(&lookup->out, function->name);
 			buffer_put_u8(&lookup->out, '\n');
 		}

@@ -1,5 +1,5 @@
 /* dbgidx id: a file's build-id. */
-#include "base/text.h"
+#include "base/str.h"
 #include "cli/commands.h"
 #include "ingest/ingest.h"
 #include "output/json.h"
@@ -18,9 +18,9 @@ static struct error *add_line(struct common_options *common, const char *path, s
 	const char *build_id;
 
 	TRY(ingest_build_id(path, &common->arena, &build_id));
-	buffer_append_text(out, build_id);
+	buffer_append_string(out, build_id);
 	if (common->operands.count > 1) {
-		buffer_append_text(out, "  ");
+		buffer_append_string(out, "  ");
 		append_printable(out, path);
 	}
 	buffer_put_u8(out, '\n');
@@ -34,7 +34,7 @@ static struct error *add_object(struct common_options *common, const char *path,
 	TRY(ingest_identify(path, &common->arena, &identity));
 
 	json_t *object = json_identity(&identity);
-	json_object_set_new(object, "path", json_text(path));
+	json_object_set_new(object, "path", json_safe_string(path));
 	json_array_append_new(files, object);
 	return NULL;
 }

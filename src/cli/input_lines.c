@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "base/text.h"
+#include "base/str.h"
 #include "cli/cli.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -15,7 +15,7 @@ static void close_input(FILE **file)
 
 static void add_line(struct buffer *line, size_t number, struct arena *arena, input_line_vec *lines)
 {
-	const char *start = buffer_text(line);
+	const char *start = buffer_string(line);
 	const char *end = start + line->size;
 
 	/* On any line, as files are joined with cat. */
@@ -28,15 +28,15 @@ static void add_line(struct buffer *line, size_t number, struct arena *arena, in
 	while (start < end && isspace((unsigned char)end[-1]))
 		end--;
 	if (start < end && *start != '#')
-		vec_push_in(
-			arena, lines,
-			{ arena_text(arena, start, (size_t)(end - start)), number, is_indented });
+		vec_push_in(arena, lines,
+		            { arena_strndup(arena, start, (size_t)(end - start)), number,
+		              is_indented });
 	line->size = 0;
 }
 
 struct error *read_input_lines(const char *path, struct arena *arena, input_line_vec *lines)
 {
-	bool is_stdin = text_equal(path, "-");
+	bool is_stdin = streq(path, "-");
 	const char *name = is_stdin ? "standard input" : path;
 	CLEANUP(close_input) FILE *file = is_stdin ? stdin : fopen(path, "re");
 	CLEANUP(buffer_free) struct buffer line = { 0 };

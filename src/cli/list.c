@@ -1,8 +1,8 @@
 /* dbgidx list: what is cached. */
 #include <unistd.h>
 
-#include "base/text.h"
-#include "base/text_list.h"
+#include "base/str.h"
+#include "base/string_list.h"
 #include "cli/choice.h"
 #include "cli/commands.h"
 #include "output/json.h"
@@ -78,13 +78,13 @@ static bool is_kernel(const struct item *item)
 
 static struct error *choose_items(struct inventory *inventory, const struct list_options *options)
 {
-	const text_vec *modules = &options->selection.modules;
+	const string_vec *modules = &options->selection.modules;
 	build_vec builds = { 0 };
 	bool kernels_too = !modules->count;
 
 	TRY(selected_builds(inventory, &options->selection, &builds));
 	vec_for_each(name, modules) {
-		if (text_equal(*name, "vmlinux"))
+		if (streq(*name, "vmlinux"))
 			kernels_too = true;
 		else
 			TRY(choose_module(inventory, builds.count ? builds : inventory->builds,
@@ -110,10 +110,10 @@ static void append_field(struct buffer *out, const char *text, char end)
 static void append_row(struct buffer *out, const struct item *item, struct arena *arena)
 {
 	const struct identity *identity = &item->entry->identity;
-	text_vec paths = entry_paths(item->entry, arena);
+	string_vec paths = entry_paths(item->entry, arena);
 	const char *separator = "";
 
-	append_field(out, release_text(identity->release), '\t');
+	append_field(out, release_string(identity->release), '\t');
 	append_field(out, identity->arch, '\t');
 	append_field(out, identity->name, '\t');
 	append_field(out, identity->build_id, '\t');
@@ -167,13 +167,13 @@ static const char *kernel_word(const struct item *item)
 
 static void append_names(struct buffer *out, struct inventory *inventory, bool modules)
 {
-	text_vec names = { 0 };
+	string_vec names = { 0 };
 
 	vec_for_each(item, &inventory->items)
 		if (item->chosen && is_kernel(item) != modules)
 			vec_push_in(&inventory->arena, &names,
 			            modules ? item->entry->identity.name : kernel_word(item));
-	sort_unique_texts(&names);
+	sort_unique_strings(&names);
 	vec_for_each(name, &names)
 		append_field(out, *name, '\n');
 }
@@ -181,26 +181,26 @@ static void append_names(struct buffer *out, struct inventory *inventory, bool m
 static json_t *json_details(const struct item *item, struct arena *arena)
 {
 	const struct entry *entry = item->entry;
-	text_vec paths = entry_paths(entry, arena), parts = { 0 }, kernels = { 0 };
+	string_vec paths = entry_paths(entry, arena), parts = { 0 }, kernels = { 0 };
 	json_t *object = json_item(item);
 
 	for (enum part part = 0; part < PART_COUNT; part++)
 		if (entry->identity.ranks[part])
 			vec_push_in(arena, &parts, part_names[part]);
 	json_object_update_new(
-		object,
-		json_pack("{s:s, s:o, s:o, s:o, s:I, s:I, s:I}", "state", state_names[item->state],
-	                  is_kernel(item) ? "banner" : "vermagic",
-	                  json_text(entry->identity.banner), "parts", json_texts(&parts), "paths",
-	                  json_texts(&paths), "symbols", (json_int_t)entry->symbol_count,
-	                  "functions", (json_int_t)entry->function_count, "inline_instances",
-	                  (json_int_t)entry->inline_count));
+		object, json_pack("{s:s, s:o, s:o, s:o, s:I, s:I, s:I}", "state",
+	                          state_names[item->state], is_kernel(item) ? "banner" : "vermagic",
+	                          json_safe_string(entry->identity.banner), "parts",
+	                          json_string_array(&parts), "paths", json_string_array(&paths),
+	                          "symbols", (json_int_t)entry->symbol_count, "functions",
+	                          (json_int_t)entry->function_count, "inline_instances",
+	                          (json_int_t)entry->inline_count));
 	if (is_kernel(item))
 		return object;
 	vec_for_each(owner, &item->owners)
 		if ((*owner)->kernel && !item->unsettled)
 			vec_push_in(arena, &kernels, (*owner)->kernel->identity.build_id);
-	json_object_set_new(object, "kernels", json_texts(&kernels));
+	json_object_set_new(object, "kernels", json_string_array(&kernels));
 	return object;
 }
 

@@ -1,6 +1,6 @@
 #include "cli/lookup.h"
 
-#include "base/text.h"
+#include "base/str.h"
 
 void lookup_failed(struct lookup *lookup, const char *asked, struct error *error)
 {
@@ -22,14 +22,14 @@ void lookup_note(struct lookup *lookup, const char *format, ...)
 	va_start(arguments, format);
 	buffer_vprintf(&text, format, arguments);
 	va_end(arguments);
-	vec_push(&lookup->notes, buffer_text(&text));
+	vec_push(&lookup->notes, buffer_string(&text));
 }
 
 static void print_heading(struct buffer *out, struct target *target)
 {
 	struct image *kernel = target_kernel(target);
 
-	buffer_append_text(out, out->size ? "\n# " : "# ");
+	buffer_append_string(out, out->size ? "\n# " : "# ");
 	append_printable(out, target_release(target));
 	buffer_printf(out, " %s", target_arch(target)->name);
 	if (kernel) {
@@ -50,7 +50,7 @@ static void ask_each(struct lookup *lookup, const struct session *session, const
 	}
 	vec_for_each(target, &session->targets) {
 		lookup->target = *target;
-		lookup->near = (struct near_search){ 0 };
+		lookup->near = (struct suggester){ 0 };
 		if (json) {
 			json_open_object(json, NULL, json_kernel(*target));
 			json_open_array(json, key);

@@ -6,8 +6,8 @@
 
 struct lookup {
 	struct target *target;
-	const text_vec *operands;
-	struct near_search near;
+	const string_vec *operands;
+	struct suggester near;
 	struct buffer out;
 	struct json_stream *json; /* inside this kernel's array of results; NULL for text */
 	/* Said once the cache is let go. */

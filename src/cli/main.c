@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "cli/commands.h"
 
 #define COMMAND_ADDRESS(name) &name##_command,
@@ -34,7 +34,7 @@ static void print_help(void)
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (text_equal(commands[i]->name, name))
+		if (streq(commands[i]->name, name))
 			return commands[i];
 	return NULL;
 }
@@ -44,9 +44,9 @@ static void bring_command_forward(int argc, char **argv)
 {
 	int at = 1;
 
-	while (at < argc && (text_equal(argv[at], "--json") || text_equal(argv[at], "--cache") ||
+	while (at < argc && (streq(argv[at], "--json") || streq(argv[at], "--cache") ||
 	                     starts_with(argv[at], "--cache=")))
-		at += text_equal(argv[at], "--cache") ? 2 : 1;
+		at += streq(argv[at], "--cache") ? 2 : 1;
 	if (at >= argc)
 		usage_error("no command given");
 
@@ -65,12 +65,11 @@ int main(int argc, char **argv)
 	signal(SIGXFSZ, SIG_IGN);
 	atexit(flush_output);
 	bring_command_forward(argc, argv);
-	if (text_equal(argv[1], "--help") || text_equal(argv[1], "-h") ||
-	    text_equal(argv[1], "help")) {
+	if (streq(argv[1], "--help") || streq(argv[1], "-h") || streq(argv[1], "help")) {
 		print_help();
 		return EXIT_DONE;
 	}
-	if (text_equal(argv[1], "--version")) {
+	if (streq(argv[1], "--version")) {
 		puts("dbgidx " DBGIDX_VERSION);
 		return EXIT_DONE;
 	}

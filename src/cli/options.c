@@ -92,7 +92,7 @@ void usage_error(const char *format, ...)
 	buffer_vprintf(&text, format, arguments);
 	va_end(arguments);
 
-	struct error *error = error_usage("%s", buffer_text(&text));
+	struct error *error = error_usage("%s", buffer_string(&text));
 	buffer_free(&text);
 	exit(report(error_hint(error, "see '%s --help'", command_name)));
 }

@@ -13,7 +13,7 @@ struct run {
 	struct session session;
 	kernel_plan_vec kernels;
 	struct buffer output;
-	text_vec format_notes;
+	string_vec format_notes;
 	struct error *format_error;
 	struct buffer label;
 };
@@ -32,7 +32,7 @@ static void run_free(struct run *run)
 /* In the order of the command line. */
 static void read_specs(struct run *run)
 {
-	const text_vec *operands = &run->options.common.operands;
+	const string_vec *operands = &run->options.common.operands;
 	size_t next = 0;
 
 	vec_for_each(file, &run->options.files) {
@@ -125,7 +125,7 @@ static void tell_of_spec(struct run *run, const struct plan *plan, size_t index)
 	start_label(run, plan);
 	append_spec_label(&run->label, &run->input, index);
 
-	const char *label = buffer_text(&run->label);
+	const char *label = buffer_string(&run->label);
 	if (planned->error && !spec_failed(planned, run->options.strict)) {
 		note("%s: passed over: %s", label, planned->error);
 	} else if (planned->error) {
@@ -142,7 +142,7 @@ static enum exit_status tell_of_plan(struct run *run, const struct plan *plan)
 
 	start_label(run, plan);
 	vec_for_each(text, &plan->notes)
-		note("%s%s", buffer_text(&run->label), *text);
+		note("%s%s", buffer_string(&run->label), *text);
 	for (size_t i = 0; i < plan->specs.count; i++) {
 		tell_of_spec(run, plan, i);
 		if (spec_failed(&plan->specs.items[i], run->options.strict))
@@ -161,7 +161,7 @@ static void warn_of_file_lines(struct run *run)
 		run->label.size = 0;
 		append_spec_label(&run->label, &run->input, i);
 		note("%s: warning: line %u may be another statement on each kernel",
-		     buffer_text(&run->label), spec->number);
+		     buffer_string(&run->label), spec->number);
 	}
 }
 

@@ -1,9 +1,9 @@
 #include "cli/probe_options.h"
 
-#include "base/text.h"
+#include "base/str.h"
 #include "cli/commands.h"
 #include "cli/site_options.h"
-#include "probe/event_name.h"
+#include "plan/event_name.h"
 
 enum {
 	OPTION_GROUP = 0x100,
@@ -65,7 +65,7 @@ static enum format format_named(const char *name)
 	};
 
 	for (enum format format = FORMAT_KPROBE; format < FORMAT_COUNT; format++)
-		if (text_equal(name, names[format]))
+		if (streq(name, names[format]))
 			return format;
 	usage_error("no format '%s': there are kprobe, json, script, bootconfig and matrix", name);
 }
@@ -210,7 +210,7 @@ void probe_options_free(struct probe_options *options)
 	common_options_free(&options->common);
 }
 
-static void pass_option(text_vec *words, const char *option, const char *value)
+static void pass_option(string_vec *words, const char *option, const char *value)
 {
 	vec_push(words, option);
 	if (value)
@@ -219,7 +219,7 @@ static void pass_option(text_vec *words, const char *option, const char *value)
 
 enum exit_status run_delegate(struct probe_options *options)
 {
-	AUTO_VEC text_vec words = { 0 };
+	AUTO_VEC string_vec words = { 0 };
 
 	vec_push(&words,
 	         arena_printf(&options->common.arena, "dbgidx %s", options->delegate->name));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/session.h"
-#include "probe/plan.h"
+#include "plan/plan.h"
 
 enum format {
 	FORMAT_DEFAULT,
@@ -28,7 +28,7 @@ struct probe_options {
 	bool strict;
 	/* For perf's -F, -L and -V: the command that does the job, and the options only it has. */
 	const struct command *delegate;
-	text_vec delegated_options;
+	string_vec delegated_options;
 };
 
 /* Exits on wrong usage. */

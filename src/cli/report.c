@@ -5,14 +5,14 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "cli/cli.h"
 
 static void print_line(const char *prefix, const char *text)
 {
 	CLEANUP(buffer_free) struct buffer line = { 0 };
 
-	buffer_append_text(&line, prefix);
+	buffer_append_string(&line, prefix);
 	append_printable(&line, text);
 	buffer_put_u8(&line, '\n');
 	fwrite(line.data, 1, line.size, stderr);
@@ -26,7 +26,7 @@ void note(const char *format, ...)
 	va_start(arguments, format);
 	buffer_vprintf(&text, format, arguments);
 	va_end(arguments);
-	print_line("dbgidx: ", buffer_text(&text));
+	print_line("dbgidx: ", buffer_string(&text));
 }
 
 enum exit_status report(struct error *error)

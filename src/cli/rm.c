@@ -1,7 +1,7 @@
 /* dbgidx rm: remove kernels and modules, and give the space back. */
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/str.h"
 #include "cli/choice.h"
 #include "cli/commands.h"
 
@@ -93,7 +93,7 @@ static void choose_superseded(struct removal *removal)
 }
 
 static struct error *choose_items(struct removal *removal, const struct rm_options *options,
-                                  text_vec operands)
+                                  string_vec operands)
 {
 	const struct selection *selection = &options->selection;
 	struct inventory *inventory = &removal->inventory;
@@ -129,7 +129,7 @@ static void describe(struct buffer *out, const struct removal *removal, const ch
 		if (!item->chosen || is_implied)
 			continue;
 		buffer_printf(out, "%s ", verb);
-		append_printable(out, release_text(identity->release));
+		append_printable(out, release_string(identity->release));
 		buffer_put_u8(out, ' ');
 		append_printable(out, identity->name);
 		buffer_printf(out, " %s\n", identity->build_id);
@@ -137,7 +137,7 @@ static void describe(struct buffer *out, const struct removal *removal, const ch
 	if (counts.kernels + counts.modules) {
 		buffer_printf(out, "%s ", verb);
 		append_counts(out, counts);
-		buffer_append_text(out, " in all\n");
+		buffer_append_string(out, " in all\n");
 	}
 }
 
@@ -164,7 +164,7 @@ static struct error *remove_items(struct removal *removal, const struct common_o
 	return NULL;
 }
 
-static void check_usage(const struct rm_options *options, text_vec operands)
+static void check_usage(const struct rm_options *options, string_vec operands)
 {
 	const struct selection *selection = &options->selection;
 	bool has_kernels = selection->kernels.count || selection->all_kernels;

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/build_id.h"
-#include "base/text.h"
+#include "base/str.h"
 
 enum {
 	OPTION_ALL_KERNELS = 0x1100

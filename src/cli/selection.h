@@ -5,10 +5,10 @@
 #include "facts/image.h"
 
 struct selection {
-	text_vec kernels;
-	text_vec modules;
+	string_vec kernels;
+	string_vec modules;
 	/* Added by the command, as in struct request. Without -k they can settle the kernel. */
-	text_vec prefixes;
+	string_vec prefixes;
 	bool all_kernels;
 };
 

@@ -4,10 +4,10 @@
 #include <time.h>
 
 #include "base/memory.h"
-#include "base/text.h"
-#include "cache/snapshot.h"
-#include "cache/transfer.h"
+#include "base/str.h"
 #include "ingest/ingest.h"
+#include "store/transfer.h"
+#include "target/snapshot.h"
 
 enum {
 	SLOW_MILLISECONDS = 500,
@@ -37,7 +37,7 @@ static struct error *index_in_memory(struct session_state *state, const char *pa
 
 	if (!state->scratch)
 		TRY(cache_open(NULL, CACHE_MEMORY, &state->scratch));
-	TRY(cache_copy(state->scratch, state->cache, (text_vec){ &build_id, 1, 0 }, &counts));
+	TRY(cache_copy(state->scratch, state->cache, (string_vec){ &build_id, 1, 0 }, &counts));
 	TRY(ingest_file(state->scratch, path));
 	if (milliseconds() - start >= SLOW_MILLISECONDS)
 		note("%s was indexed for this query alone; 'dbgidx add %s' does it once", path,
@@ -64,14 +64,14 @@ static struct error *take_file(struct session_state *state, struct wanted *file)
 	return NULL;
 }
 
-static struct error *take_operands(struct session_state *state, text_vec operands,
+static struct error *take_operands(struct session_state *state, string_vec operands,
                                    enum image_kind kind, wanted_vec *all)
 {
 	vec_for_each(operand, &operands) {
 		struct wanted *wanted = vec_push_in(&state->arena, all, { .text = *operand });
 		if (names_a_file(*operand, kind))
 			TRY(take_file(state, wanted));
-		else if (kind == IMAGE_KERNEL && text_equal(*operand, "running"))
+		else if (kind == IMAGE_KERNEL && streq(*operand, "running"))
 			wanted->text = running_kernel(&state->arena);
 	}
 	return NULL;
@@ -79,7 +79,7 @@ static struct error *take_operands(struct session_state *state, text_vec operand
 
 static bool asks_for_several(const struct selection *selection)
 {
-	const text_vec *kernels = &selection->kernels;
+	const string_vec *kernels = &selection->kernels;
 
 	return selection->all_kernels || kernels->count > 1 ||
 	       (kernels->count && is_glob(kernels->items[0]) &&
@@ -92,7 +92,7 @@ static struct error *explain_running(struct error *error, const struct selection
 
 	uname(&host);
 	vec_for_each(kernel, &selection->kernels)
-		if (text_equal(*kernel, "running"))
+		if (streq(*kernel, "running"))
 			return error_hint(error, "'running' is this host's build of %s",
 			                  host.release);
 	return error;

@@ -1,8 +1,8 @@
 /* What every query does first: open the cache, and turn -k and -m into targets. */
 #pragma once
 
-#include "cache/target.h"
 #include "cli/selection.h"
+#include "target/target.h"
 
 struct session {
 	VEC(struct target *) targets; /* at least one; by release, then arch, then build-id */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "probe/plan.h"
+#include "plan/plan.h"
 
 /*
  * -s, --no-inlines, --within and --before-load: a child for a command's argp, whose input is a

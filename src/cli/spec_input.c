@@ -1,6 +1,6 @@
 #include "cli/spec_input.h"
 
-#include "base/text.h"
+#include "base/str.h"
 
 enum {
 	LONGEST_LABEL = 120
@@ -16,7 +16,7 @@ void append_spec_label(struct buffer *out, const struct spec_input *input, size_
 	if (strlen(text) > LONGEST_LABEL)
 		buffer_printf(out, "%.*s...", LONGEST_LABEL, text);
 	else
-		buffer_append_text(out, *text ? text : "''");
+		buffer_append_string(out, *text ? text : "''");
 }
 
 static void add_spec(struct spec_input *input, const char *text, struct spec_origin origin)
@@ -29,7 +29,7 @@ static void add_spec(struct spec_input *input, const char *text, struct spec_ori
 		CLEANUP(buffer_free) struct buffer label = { 0 };
 
 		append_spec_label(&label, input, input->specs.count - 1);
-		report_into(&input->status, error_wrap(error, "%s", buffer_text(&label)));
+		report_into(&input->status, error_wrap(error, "%s", buffer_string(&label)));
 	}
 }
 
@@ -40,7 +40,7 @@ void add_spec_operand(struct spec_input *input, const char *text)
 
 void add_spec_file(struct spec_input *input, const char *path)
 {
-	const char *name = text_equal(path, "-") ? "standard input" : path;
+	const char *name = streq(path, "-") ? "standard input" : path;
 	input_line_vec lines = { 0 };
 	struct error *error = read_input_lines(path, &input->arena, &lines);
 

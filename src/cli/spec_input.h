@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "probe/spec.h"
+#include "plan/spec.h"
 
 struct spec_origin {
 	const char *file; /* NULL: the command line */

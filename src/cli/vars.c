@@ -123,7 +123,7 @@ static enum exit_status list_spec(struct listing *listing, const struct planned_
 
 	if (listing->options->common.json) {
 		json_open_object(&listing->json, NULL,
-		                 json_pack("{s:o}", "spec", json_text(spec->text)));
+		                 json_pack("{s:o}", "spec", json_safe_string(spec->text)));
 		json_open_array(&listing->json, "sites");
 	}
 	vec_for_each(site, &planned->sites)

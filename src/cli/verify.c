@@ -2,10 +2,10 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "cache/verify.h"
 #include "cli/choice.h"
 #include "cli/commands.h"
 #include "output/json.h"
+#include "store/verify.h"
 
 static const struct argp verify_argp = {
 	.args_doc = "[FILE]",
@@ -24,9 +24,9 @@ static void print_result(const struct verification *result, bool json)
 		json_append(&out, json_pack("{s:b, s:I, s:I, s:o}", "ok", !result->problems.count,
 		                            "kernels", (json_int_t)result->kernels, "modules",
 		                            (json_int_t)result->modules, "problems",
-		                            json_texts(&result->problems)));
+		                            json_string_array(&result->problems)));
 	} else if (!result->problems.count) {
-		buffer_append_text(&out, "ok: ");
+		buffer_append_string(&out, "ok: ");
 		append_counts(&out, (struct item_counts){ result->kernels, result->modules });
 		buffer_put_u8(&out, '\n');
 	}

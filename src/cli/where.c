@@ -1,17 +1,17 @@
 /* dbgidx where: addresses, definitions and logs back to the source. */
 #include "base/map.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "cli/commands.h"
 #include "cli/lookup.h"
 
 struct options {
 	struct selection selection;
-	text_vec files;
+	string_vec files;
 	struct arena *arena;
 };
 
 struct questions {
-	mention_vec mentions;
+	symbol_ref_vec mentions;
 	const char *release; /* the one that a pasted report names, or NULL */
 	enum exit_status status;
 };
@@ -65,7 +65,7 @@ static void read_operand(struct questions *questions, const char *text, struct a
 
 static struct error *read_file(struct questions *questions, const char *path, struct arena *arena)
 {
-	const char *name = text_equal(path, "-") ? "standard input" : path;
+	const char *name = streq(path, "-") ? "standard input" : path;
 	size_t before = questions->mentions.count;
 	struct log_state log = { 0 };
 	input_line_vec lines = { 0 };
@@ -90,7 +90,7 @@ struct remarks {
 
 static void remark_on(struct lookup *lookup, const struct answer *answer, struct remarks *remarks)
 {
-	struct image *image = answer->site.image;
+	struct image *image = answer->site.at.image;
 
 	if (answer->probe_shift && !remarks->moved++)
 		lookup_note(lookup, "%s: the kernel moves a probe here past endbr64, to %s+%#x",
@@ -108,7 +108,7 @@ static void ask(struct lookup *lookup, void *context)
 	AUTO_VEC located_vec places = { 0 };
 	struct remarks remarks = { 0 };
 
-	if (questions->release && !text_equal(questions->release, target_release(lookup->target)))
+	if (questions->release && !streq(questions->release, target_release(lookup->target)))
 		lookup_note(lookup, "warning: the report is from %s, but the answers are for %s",
 		            questions->release, target_release(lookup->target));
 	vec_for_each(mention, &questions->mentions) {

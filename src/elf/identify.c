@@ -1,7 +1,7 @@
 /* What an ELF file is, and what a kernel or module says of itself. */
 #include "base/banner.h"
 #include "base/file_name.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "elf/internal.h"
 
 enum {
@@ -52,7 +52,7 @@ static struct error *identify_kernel(struct elf_image *elf, enum elf_role *role,
 	for (size_t i = elf->table.count; i-- > 1;) {
 		struct table_symbol symbol = table_symbol(elf, i);
 
-		if (symbol.section && text_equal(symbol.name, "linux_banner")) {
+		if (symbol.section && streq(symbol.name, "linux_banner")) {
 			*role = ROLE_IMAGE;
 			TRY(read_banner_at(elf, &symbol, &identity->banner));
 			break;
@@ -78,7 +78,7 @@ static const char *modinfo_value(struct arena *arena, struct bytes modinfo, cons
 		size_t length = strnlen(entry, modinfo.size - start);
 
 		if (length > key_length && memcmp(entry, key, key_length) == 0)
-			return arena_text(arena, entry + key_length, length - key_length);
+			return arena_strndup(arena, entry + key_length, length - key_length);
 		start += length + 1;
 	}
 	return NULL;
@@ -110,7 +110,7 @@ static struct error *guess_name(struct elf_image *elf, const char *path, const c
 			path = symbol.name;
 	}
 	path = last_component(path);
-	*name = arena_text(&elf->arena, path, *path ? strcspn(path + 1, ".") + 1 : 0);
+	*name = arena_strndup(&elf->arena, path, *path ? strcspn(path + 1, ".") + 1 : 0);
 	return NULL;
 }
 
@@ -124,8 +124,8 @@ static struct error *identify_module(struct elf_image *elf, const char *path,
 		TRY(read_stored(elf, section, NULL, &modinfo));
 	identity->banner = modinfo_value(&elf->arena, modinfo, "vermagic=");
 	if (identity->banner)
-		identity->release =
-			arena_text(&elf->arena, identity->banner, strcspn(identity->banner, " "));
+		identity->release = arena_strndup(&elf->arena, identity->banner,
+		                                  strcspn(identity->banner, " "));
 
 	const char *name = modinfo_value(&elf->arena, modinfo, "name=");
 	if (!name)

@@ -2,7 +2,7 @@
 #include <limits.h>
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "elf/internal.h"
 
 #define VERSION(major, minor) ((major)*1000UL + (minor))
@@ -42,9 +42,8 @@ static bool is_linker_stub(const char *name)
 
 	if (!last)
 		return false;
-	if (text_equal(last, "_veneer") ||
-	    (text_equal(last, "_arm") && ends_with(name, "_from_arm")) ||
-	    (text_equal(last, "_thumb") && ends_with(name, "_from_thumb")))
+	if (streq(last, "_veneer") || (streq(last, "_arm") && ends_with(name, "_from_arm")) ||
+	    (streq(last, "_thumb") && ends_with(name, "_from_thumb")))
 		return true;
 	if (starts_with(name, "__") && strstr(name, "Thunk_"))
 		return true;
@@ -54,7 +53,7 @@ static bool is_linker_stub(const char *name)
 /* is_mapping_symbol */
 static bool is_mapping_symbol(const char *name)
 {
-	return name[0] == '$' || starts_with(name, ".L") || text_equal(name, "L0") ||
+	return name[0] == '$' || starts_with(name, ".L") || streq(name, "L0") ||
 	       starts_with(name, "L0\1");
 }
 
@@ -65,7 +64,7 @@ static bool is_kallsyms_table(const char *name)
 		                              "token_table", "token_index", "seqs_of_names" };
 
 	for (size_t i = 0; starts_with(name, "kallsyms_") && i < ARRAY_SIZE(tables); i++)
-		if (text_equal(name + strlen("kallsyms_"), tables[i]))
+		if (streq(name + strlen("kallsyms_"), tables[i]))
 			return true;
 	return false;
 }
@@ -92,7 +91,7 @@ static const struct symbol *find_global(const symbol_vec *symbols, const char *n
 {
 	for (size_t i = symbols->count; i-- > 0;)
 		if (symbols->items[i].binding != BINDING_LOCAL &&
-		    text_equal(symbols->items[i].name, name))
+		    streq(symbols->items[i].name, name))
 			return &symbols->items[i];
 	return NULL;
 }
@@ -178,8 +177,7 @@ static void mark_module_symbols(const struct elf_image *elf, symbol_vec *symbols
 		const char *section = section_of(&elf->sections, symbol->place)->name;
 
 		symbol->in_kallsyms = !is_mapping_symbol(symbol->name) &&
-		                      !text_equal(section, ".modinfo") &&
-		                      !text_equal(section, "__versions");
+		                      !streq(section, ".modinfo") && !streq(section, "__versions");
 	}
 }
 

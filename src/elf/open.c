@@ -3,7 +3,7 @@
 
 #include "base/build_id.h"
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "elf/internal.h"
 
 enum {
@@ -220,7 +220,7 @@ void elf_image_close(struct elf_image *elf)
 struct file_section *find_section(const struct elf_image *elf, const char *name)
 {
 	vec_for_each(section, &elf->all)
-		if (text_equal(section->name, name))
+		if (streq(section->name, name))
 			return section;
 	return NULL;
 }

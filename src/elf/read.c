@@ -5,7 +5,7 @@
 #include "base/bulk.h"
 #include "base/decoder.h"
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "elf/internal.h"
 
 #ifndef ELFCOMPRESS_ZSTD
@@ -207,7 +207,7 @@ static struct error *list_fragments(const struct elf_image *elf, const struct fi
 	for (const struct file_section *section = first; section <= last; section++) {
 		uint64_t size;
 
-		if (!holds_bytes(section) || !text_equal(section->name, first->name))
+		if (!holds_bytes(section) || !streq(section->name, first->name))
 			continue;
 		TRY(plain_size(elf, section, &size));
 		vec_push(fragments, (struct fragment){ section, size });
@@ -255,7 +255,7 @@ static struct error *read_once(struct elf_image *elf, struct file_section *secti
 static struct file_section *find_with_bytes(const struct elf_image *elf, const char *name)
 {
 	vec_for_each(section, &elf->all)
-		if (holds_bytes(section) && text_equal(section->name, name))
+		if (holds_bytes(section) && streq(section->name, name))
 			return section;
 	return NULL;
 }

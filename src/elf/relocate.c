@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/map.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "elf/internal.h"
 
 enum {
@@ -65,7 +65,7 @@ static inline void store(uint8_t *out, uint64_t value, size_t size, bool big_end
 /* Gives each debug section its offset among those of its name. */
 static struct error *join_debug_sections(struct elf_image *elf)
 {
-	CLEANUP(text_map_free) struct text_map ends = { 0 };
+	CLEANUP(string_map_free) struct string_map ends = { 0 };
 
 	vec_for_each(section, &elf->all) {
 		uint64_t size;
@@ -76,7 +76,7 @@ static struct error *join_debug_sections(struct elf_image *elf)
 		TRY(error_wrap(plain_size(elf, section, &size), "section %s", section->name));
 		if (!size)
 			continue;
-		union map_value *end = text_map_slot(&ends, section->name);
+		union map_value *end = string_map_slot(&ends, section->name);
 		section->address = end->number;
 		end->number += size;
 	}

@@ -1,5 +1,5 @@
 /* The symbol table. */
-#include "base/text.h"
+#include "base/str.h"
 #include "elf/internal.h"
 
 static size_t entry_size(const struct elf_image *elf)

@@ -1,8 +1,8 @@
 #include "facts/chunk.h"
 
 #include "facts/catalog_pack.h"
-#include "facts/clues.h"
 #include "facts/code.h"
+#include "facts/feature_flags.h"
 #include "facts/jump.h"
 #include "facts/line_pack.h"
 #include "facts/scope_pack.h"
@@ -24,11 +24,11 @@ static chunk_unpacker *const unpackers[CHUNK_KIND_LIMIT] = {
 	[CHUNK_FRAMES] = table_unpack,
 
 	[CHUNK_CODE] = code_unpack,
-	[CHUNK_ZONES] = zones_unpack,
-	[CHUNK_PIECE_CALLS] = piece_calls_unpack,
+	[CHUNK_CODE_RANGES] = code_ranges_unpack,
+	[CHUNK_SPLIT_CALLS] = split_calls_unpack,
 	[CHUNK_JUMPS] = jumps_unpack,
 
-	[CHUNK_FEATURES] = clues_unpack,
+	[CHUNK_FEATURES] = feature_flags_unpack,
 };
 
 void *chunk_unpack(enum chunk_kind kind, uint64_t key, struct bytes plain, struct arena *arena)

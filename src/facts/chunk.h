@@ -33,8 +33,8 @@ enum chunk_kind {
 	CHUNK_FRAMES = 19,       /* by place */
 
 	CHUNK_CODE = 20,        /* by place */
-	CHUNK_ZONES = 21,       /* one, with key 0 */
-	CHUNK_PIECE_CALLS = 22, /* by the place of the piece */
+	CHUNK_CODE_RANGES = 21, /* one, with key 0 */
+	CHUNK_SPLIT_CALLS = 22, /* by the place of the piece */
 	CHUNK_JUMPS = 23,       /* by place */
 
 	CHUNK_FEATURES = 40, /* one, with key 0 */

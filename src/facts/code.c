@@ -7,10 +7,10 @@
 enum {
 	GAP_MASK = 0x0f,
 	COMMON_SHIFT = 4,
-	COMMON_MARKS = MARK_ENTERED | MARK_LEAVES | MARK_PADDING,
+	COMMON_MARKS = INSN_ENTERED | INSN_LEAVES | INSN_PADDING,
 	HAS_RARE_MARKS = 0x80,
 	RARE_SHIFT = 3,
-	RARE_MARKS = (MARK_START - 1) & ~COMMON_MARKS,
+	RARE_MARKS = (INSN_START - 1) & ~COMMON_MARKS,
 };
 
 void code_pack(const uint16_t *marks, size_t count, unsigned unit, struct buffer *out)
@@ -21,7 +21,7 @@ void code_pack(const uint16_t *marks, size_t count, unsigned unit, struct buffer
 	/* Without a branch, which would be mispredicted for every other instruction. */
 	for (size_t i = 0; i < count; i++) {
 		starts[start_count] = (uint16_t)i;
-		start_count += (marks[i] & MARK_START) != 0;
+		start_count += (marks[i] & INSN_START) != 0;
 	}
 	buffer_put_u8(out, (uint8_t)unit);
 	buffer_put_varint(out, start_count);
@@ -52,10 +52,10 @@ void *code_unpack(struct reader *in, uint64_t key, struct arena *arena)
 	size_t offset = 0;
 
 	chunk->start = key;
-	chunk->instructions.items = arena_array(arena, struct marked_offset, bytes.size);
+	chunk->instructions.items = arena_array(arena, struct insn_offset, bytes.size);
 	for (size_t i = 0; i < bytes.size; i++) {
 		unsigned byte = bytes.data[i];
-		uint64_t marks = MARK_START | (byte >> COMMON_SHIFT & COMMON_MARKS);
+		uint64_t marks = INSN_START | (byte >> COMMON_SHIFT & COMMON_MARKS);
 		size_t gap = (size_t)(byte & GAP_MASK) * unit;
 
 		offset += gap;
@@ -66,9 +66,9 @@ void *code_unpack(struct reader *in, uint64_t key, struct arena *arena)
 		if (byte & HAS_RARE_MARKS)
 			marks |= read_varint(in) << RARE_SHIFT & RARE_MARKS;
 
-		struct marked_offset instruction = { (uint16_t)offset, (uint16_t)marks };
+		struct insn_offset instruction = { (uint16_t)offset, (uint16_t)marks };
 		chunk->instructions.items[chunk->instructions.count++] = instruction;
-		if (marks & MARK_FTRACE)
+		if (marks & INSN_FTRACE)
 			vec_push_in(arena, &chunk->ftrace_sites, instruction);
 	}
 	return chunk;
@@ -87,7 +87,7 @@ static struct range read_range(struct reader *in, place_t base)
 	return (struct range){ start, start + read_varint(in) };
 }
 
-void zones_pack(const struct zones *zones, struct buffer *out)
+void code_ranges_pack(const struct code_ranges *zones, struct buffer *out)
 {
 	place_t previous = NOWHERE;
 
@@ -101,9 +101,9 @@ void zones_pack(const struct zones *zones, struct buffer *out)
 	}
 }
 
-void *zones_unpack(struct reader *in, uint64_t key, struct arena *arena)
+void *code_ranges_unpack(struct reader *in, uint64_t key, struct arena *arena)
 {
-	struct zones *zones = arena_new(arena, struct zones);
+	struct code_ranges *zones = arena_new(arena, struct code_ranges);
 	place_t previous = NOWHERE;
 
 	(void)key;
@@ -115,7 +115,7 @@ void *zones_unpack(struct reader *in, uint64_t key, struct arena *arena)
 	return zones;
 }
 
-void piece_calls_pack(const struct piece_call *calls, size_t count, struct buffer *out)
+void split_calls_pack(const struct split_call *calls, size_t count, struct buffer *out)
 {
 	buffer_put_varint(out, count);
 	for (size_t i = 0; i < count; i++) {
@@ -124,15 +124,15 @@ void piece_calls_pack(const struct piece_call *calls, size_t count, struct buffe
 	}
 }
 
-void *piece_calls_unpack(struct reader *in, uint64_t key, struct arena *arena)
+void *split_calls_unpack(struct reader *in, uint64_t key, struct arena *arena)
 {
-	piece_call_vec *calls = arena_new(arena, piece_call_vec);
+	split_call_vec *calls = arena_new(arena, split_call_vec);
 	place_t piece = key;
 
 	for (size_t left = read_count(in); left; left--) {
 		piece += read_varint(in);
 		vec_push_in(arena, calls,
-		            (struct piece_call){ piece, piece + (uint64_t)read_zigzag(in) });
+		            (struct split_call){ piece, piece + (uint64_t)read_zigzag(in) });
 	}
 	return calls;
 }

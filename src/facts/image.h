@@ -55,7 +55,7 @@ struct image_facts {
 	struct identity identity; /* `ranks` is 0 for each part that was not indexed */
 	section_vec sections;
 	chunk_vec chunks; /* of every part, sorted by kind, then key */
-	text_vec notes;   /* for the user: what this file lacks, and what follows from that */
+	string_vec notes; /* for the user: what this file lacks, and what follows from that */
 
 	symbol_vec symbols; /* PART_SYMBOLS; sorted by name (strcmp), then place */
 

@@ -22,7 +22,7 @@ typedef VEC(struct table_row) table;
 
 static inline uint64_t global_name_key(const char *name)
 {
-	return hash_text(name) >> 36;
+	return hash_string(name) >> 36;
 }
 
 static inline struct table_row tag_row(type_id definition, uint64_t unit_plus_one)

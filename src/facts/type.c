@@ -66,7 +66,7 @@ type_id type_identify(const struct type *type, struct bytes packed)
 	type_id id = hash_bytes(packed.data, packed.size, 0);
 
 	if (type->kind == TYPE_TAG || is_definition(type->kind, type->name))
-		id = (hash_text(type->name) & ~content_mask) | (id & content_mask);
+		id = (hash_string(type->name) & ~content_mask) | (id & content_mask);
 	return id == VOID_TYPE ? 1 : id;
 }
 

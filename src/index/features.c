@@ -1,55 +1,55 @@
 /* Looks through a kernel's symbols and its tracefs README for what its kprobe events can do. */
 #include "base/compress.h"
-#include "base/text.h"
-#include "facts/clues.h"
-#include "index/code.h"
+#include "base/str.h"
+#include "facts/feature_flags.h"
+#include "index/code/index.h"
 
 enum {
 	/* The smallest real kernels have about twice as many. */
 	WHOLE_KERNEL_SYMBOLS = 5000
 };
 
-struct clue_text {
+struct flag_marker {
 	const char *text;
-	enum clue clue;
+	enum feature_flag flag;
 };
 
-static const struct clue_text readme_clues[] = {
-	{ "kprobe_events", CLUE_KPROBE_EVENTS },
-	{ "Create/append/", CLUE_APPEND },
-	{ "\\imm-value", CLUE_IMMEDIATES },
-	{ "ustring", CLUE_USER_MEMORY },
-	{ "[u]<offset>", CLUE_USER_MEMORY },
-	{ "$arg<N>", CLUE_POSITIONAL_ARGS },
-	{ "<array-size>", CLUE_ARRAYS },
-	{ ", symbol", CLUE_SYMBOL_TYPE },
-	{ "symstr", CLUE_SYMSTR_TYPE },
-	{ ", char", CLUE_CHAR_TYPE },
-	{ "%pd/%pD", CLUE_PATH_TYPES },
-	{ "x8/16/32/64", CLUE_HEX_TYPES },
-	{ "$comm", CLUE_COMM },
-	{ "<argname>", CLUE_BTF_ARGUMENTS },
-	{ "[<group>/][<event>]", CLUE_OPTIONAL_EVENT },
-	{ "place (kretprobe): [<module>:]<symbol>[+<offset>]", CLUE_RETURN_OFFSET },
-	{ "%return", CLUE_RETURN_SUFFIX },
-	{ "kernel return probes support: $retval, $arg<N>", CLUE_ENTRY_ARGS_ON_RETURN },
+static const struct flag_marker readme_flags[] = {
+	{ "kprobe_events", FEATURE_KPROBE_EVENTS },
+	{ "Create/append/", FEATURE_APPEND },
+	{ "\\imm-value", FEATURE_IMMEDIATES },
+	{ "ustring", FEATURE_USER_MEMORY },
+	{ "[u]<offset>", FEATURE_USER_MEMORY },
+	{ "$arg<N>", FEATURE_POSITIONAL_ARGS },
+	{ "<array-size>", FEATURE_ARRAYS },
+	{ ", symbol", FEATURE_SYMBOL_TYPE },
+	{ "symstr", FEATURE_SYMSTR_TYPE },
+	{ ", char", FEATURE_CHAR_TYPE },
+	{ "%pd/%pD", FEATURE_PATH_TYPES },
+	{ "x8/16/32/64", FEATURE_HEX_TYPES },
+	{ "$comm", FEATURE_COMM },
+	{ "<argname>", FEATURE_BTF_ARGUMENTS },
+	{ "[<group>/][<event>]", FEATURE_OPTIONAL_EVENT },
+	{ "place (kretprobe): [<module>:]<symbol>[+<offset>]", FEATURE_RETURN_OFFSET },
+	{ "%return", FEATURE_RETURN_SUFFIX },
+	{ "kernel return probes support: $retval, $arg<N>", FEATURE_ENTRY_ARGS_ON_RETURN },
 };
 
 /* Each has several names, for the versions and for whichever the compiler did not inline. */
-static const struct clue_text symbol_clues[] = {
-	{ "kprobe_dispatcher", CLUE_KPROBE_EVENT_CODE },
-	{ "init_kprobe_trace", CLUE_KPROBE_EVENT_CODE },
-	{ "trace_kprobe_create", CLUE_KPROBE_EVENT_CODE },
-	{ "create_trace_kprobe", CLUE_KPROBE_EVENT_CODE },
-	{ "count_symbols", CLUE_UNIQUE_SYMBOL_CHECK },
-	{ "number_of_same_symbols", CLUE_UNIQUE_SYMBOL_CHECK },
-	{ "validate_probe_symbol", CLUE_UNIQUE_SYMBOL_CHECK },
-	{ "within_notrace_func", CLUE_NOTRACE_CHECK },
-	{ "__within_notrace_func", CLUE_NOTRACE_CHECK },
-	{ "arch_adjust_kprobe_addr", CLUE_ADDRESS_ADJUSTMENT },
-	{ "trace_boot_init", CLUE_BOOT_TRACING },
-	{ "kaslr_get_random_long", CLUE_KASLR },
-	{ "kaslr_init", CLUE_KASLR },
+static const struct flag_marker symbol_flags[] = {
+	{ "kprobe_dispatcher", FEATURE_KPROBE_EVENT_CODE },
+	{ "init_kprobe_trace", FEATURE_KPROBE_EVENT_CODE },
+	{ "trace_kprobe_create", FEATURE_KPROBE_EVENT_CODE },
+	{ "create_trace_kprobe", FEATURE_KPROBE_EVENT_CODE },
+	{ "count_symbols", FEATURE_UNIQUE_SYMBOL_CHECK },
+	{ "number_of_same_symbols", FEATURE_UNIQUE_SYMBOL_CHECK },
+	{ "validate_probe_symbol", FEATURE_UNIQUE_SYMBOL_CHECK },
+	{ "within_notrace_func", FEATURE_NOTRACE_CHECK },
+	{ "__within_notrace_func", FEATURE_NOTRACE_CHECK },
+	{ "arch_adjust_kprobe_addr", FEATURE_ADDRESS_ADJUSTMENT },
+	{ "trace_boot_init", FEATURE_BOOT_TRACING },
+	{ "kaslr_get_random_long", FEATURE_KASLR },
+	{ "kaslr_init", FEATURE_KASLR },
 };
 
 /* Whether a symbol is `name`, or a clone of it. */
@@ -68,7 +68,7 @@ static const uint8_t *find_text(struct bytes bytes, const char *text)
 }
 
 /* Gives the place of the README's text, or NOWHERE. */
-static place_t search_symbols(const symbol_vec *symbols, struct clues *clues)
+static place_t search_symbols(const symbol_vec *symbols, struct feature_flags *flags)
 {
 	place_t readme = NOWHERE;
 	size_t objects = 0;
@@ -81,17 +81,17 @@ static place_t search_symbols(const symbol_vec *symbols, struct clues *clues)
 			if (is_named(symbol, "readme_msg"))
 				readme = symbol->place;
 		} else if (symbol->type == SYMBOL_FUNCTION) {
-			for (size_t i = 0; i < ARRAY_SIZE(symbol_clues); i++)
-				if (is_named(symbol, symbol_clues[i].text))
-					add_clue(clues, symbol_clues[i].clue);
+			for (size_t i = 0; i < ARRAY_SIZE(symbol_flags); i++)
+				if (is_named(symbol, symbol_flags[i].text))
+					set_feature_flag(flags, symbol_flags[i].flag);
 			if (symbols->count >= WHOLE_KERNEL_SYMBOLS &&
 			    is_named(symbol, "start_kernel"))
-				add_clue(clues, CLUE_WHOLE_KERNEL);
+				set_feature_flag(flags, FEATURE_WHOLE_KERNEL);
 		}
 	}
 	/* A few objects lie in the text, which kallsyms always has. */
 	if (!objects || known_objects > objects / 8)
-		add_clue(clues, CLUE_DATA_IN_KALLSYMS);
+		set_feature_flag(flags, FEATURE_DATA_IN_KALLSYMS);
 	return readme;
 }
 
@@ -116,7 +116,7 @@ static struct error *find_readme(struct elf_image *elf, place_t place, struct by
 	return NULL;
 }
 
-static struct error *find_clues(struct elf_image *elf, struct clues *clues)
+static struct error *find_feature_flags(struct elf_image *elf, struct feature_flags *flags)
 {
 	const symbol_vec *symbols;
 	struct section_data rodata;
@@ -124,16 +124,16 @@ static struct error *find_clues(struct elf_image *elf, struct clues *clues)
 
 	TRY(elf_symbols(elf, &symbols));
 	TRY(elf_read_section(elf, ".rodata", NULL, &rodata));
-	TRY(find_readme(elf, search_symbols(symbols, clues), rodata.bytes, &readme));
+	TRY(find_readme(elf, search_symbols(symbols, flags), rodata.bytes, &readme));
 	if (readme.size)
-		add_clue(clues, CLUE_README);
-	for (size_t i = 0; i < ARRAY_SIZE(readme_clues); i++)
-		if (find_text(readme, readme_clues[i].text))
-			add_clue(clues, readme_clues[i].clue);
+		set_feature_flag(flags, FEATURE_README);
+	for (size_t i = 0; i < ARRAY_SIZE(readme_flags); i++)
+		if (find_text(readme, readme_flags[i].text))
+			set_feature_flag(flags, readme_flags[i].flag);
 	/* Where the check was inlined, its warning still shows it. */
-	if (!has_clue(*clues, CLUE_NOTRACE_CHECK) &&
+	if (!has_feature_flag(*flags, FEATURE_NOTRACE_CHECK) &&
 	    find_text(rodata.bytes, "Could not probe notrace function"))
-		add_clue(clues, CLUE_NOTRACE_CHECK);
+		set_feature_flag(flags, FEATURE_NOTRACE_CHECK);
 	return NULL;
 }
 
@@ -149,10 +149,10 @@ struct error *index_features(struct elf_image *elf, struct image_facts *facts)
 {
 	CLEANUP(buffer_free) struct buffer plain = { 0 };
 	CLEANUP(compressor_free) struct compressor compressor = { 0 };
-	struct clues clues = { 0 };
+	struct feature_flags flags = { 0 };
 
-	TRY(find_clues(elf, &clues));
-	clues_pack(clues, &plain);
+	TRY(find_feature_flags(elf, &flags));
+	feature_flags_pack(flags, &plain);
 
 	struct bytes packed = compress_bytes(&compressor, &facts->arena, buffer_bytes(&plain));
 	vec_push_in(&facts->arena, &facts->chunks, (struct chunk){ CHUNK_FEATURES, 0, packed });

@@ -1,7 +1,7 @@
 #include "index/index.h"
 
-#include "index/code.h"
-#include "index/debug.h"
+#include "index/code/index.h"
+#include "index/dwarf/index.h"
 #include "index/symbols.h"
 
 /* Ranks of PART_SYMBOLS: the less a file was stripped, the more symbols it has. */

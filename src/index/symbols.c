@@ -1,7 +1,7 @@
 #include "index/symbols.h"
 
 #include "base/compress.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "facts/symbol_pack.h"
 
 enum {

@@ -3,13 +3,13 @@
 
 #include "base/file_name.h"
 #include "base/memory.h"
-#include "base/text.h"
-#include "cache/transfer.h"
+#include "base/str.h"
 #include "ingest/ingest.h"
 #include "ingest/interrupt.h"
 #include "ingest/pool.h"
 #include "ingest/writer.h"
 #include "input/walk.h"
+#include "store/transfer.h"
 
 enum {
 	/* Two for what had to wait; more only if a concurrent `rm` takes entries away. */
@@ -56,7 +56,7 @@ static void list_files(struct run *run, origin_vec *files)
 			vec_push_in(run_arena(run), &run->folders, *path);
 	vec_sort(&found, compare_found);
 	vec_for_each(file, &found) {
-		if (text_map_slot(&run->met, file->path)->number++ == 0)
+		if (string_map_slot(&run->met, file->path)->number++ == 0)
 			vec_push_in(
 				run_arena(run), files,
 				(struct origin){ file->shown, file->path, NULL, file->is_named });
@@ -92,7 +92,7 @@ static void ingest_files(struct run *run, origin_vec files)
 /* Keeps memory flat: what was in a package is read from it again, rather than held. */
 static void retry_postponed(struct run *run)
 {
-	CLEANUP(text_map_free) struct text_map members = { 0 };
+	CLEANUP(string_map_free) struct string_map members = { 0 };
 	__typeof__(run->postponed) waiting = run->postponed;
 	origin_vec files = { 0 }, packages = { 0 };
 
@@ -108,8 +108,8 @@ static void retry_postponed(struct run *run)
 		} else if (!package) {
 			vec_push_in(run_arena(run), &files, file->origin);
 		} else {
-			text_map_slot(&members, file->origin.path)->number = 1;
-			if (text_map_slot(&members, package->path)->number++ == 0)
+			string_map_slot(&members, file->origin.path)->number = 1;
+			if (string_map_slot(&members, package->path)->number++ == 0)
 				vec_push_in(run_arena(run), &packages, *package);
 		}
 	}
@@ -162,7 +162,7 @@ static struct error *choose_kernel(struct run *run, const struct record **kernel
 
 	struct error *error = cache_find_kernel(run->cache, name, &build_id);
 	TRY(run->request->kernel_is_path ? error_wrap(error, "%s", run->request->kernel) : error);
-	*kernel = text_map_get(&run->builds_by_id, build_id).pointer;
+	*kernel = string_map_get(&run->builds_by_id, build_id).pointer;
 	return *kernel ? NULL : error_new("kernel %s was removed meanwhile", build_id);
 }
 
@@ -229,9 +229,9 @@ static void run_close(struct run *run)
 	writer_free(run->writer);
 	vec_for_each(alternate, &run->alternates)
 		input_close(&(*alternate)->input);
-	text_map_free(&run->alternates_by_id);
-	text_map_free(&run->builds_by_id);
-	text_map_free(&run->met);
+	string_map_free(&run->alternates_by_id);
+	string_map_free(&run->builds_by_id);
+	string_map_free(&run->met);
 	error_free(run->fatal);
 }
 

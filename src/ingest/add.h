@@ -1,7 +1,7 @@
 /* All of `add`: files, folders, packages, other caches and build-ids to fetch, into one cache. */
 #pragma once
 
-#include "cache/cache.h"
+#include "store/cache.h"
 
 struct add_progress {
 	size_t done;
@@ -10,9 +10,9 @@ struct add_progress {
 };
 
 struct add_request {
-	text_vec paths;
-	text_vec build_ids; /* to fetch through debuginfod; lower-case hex */
-	const char *kernel; /* the modules' kernel, as -k names it; or NULL */
+	string_vec paths;
+	string_vec build_ids; /* to fetch through debuginfod; lower-case hex */
+	const char *kernel;   /* the modules' kernel, as -k names it; or NULL */
 	bool kernel_is_path;
 	unsigned jobs; /* 0: all cores */
 	/* May be NULL. Any thread calls it, one at a time. */
@@ -44,7 +44,7 @@ struct add_result {
 	VEC(struct added_image) images; /* kernels, then modules; not those of merged caches */
 	size_t counts[OUTCOME_COUNT];
 	VEC(struct add_failure) failures; /* by path */
-	text_vec notes;
+	string_vec notes;
 };
 
 /* An input's failure goes into the result; the error here is one that stopped the whole job. */

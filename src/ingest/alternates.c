@@ -6,11 +6,11 @@ void keep_alternate(struct run *run, const struct origin *origin, const char *bu
 {
 	HOLD(&run->lock);
 
-	if (text_map_get(&run->alternates_by_id, build_id).pointer)
+	if (string_map_get(&run->alternates_by_id, build_id).pointer)
 		return;
 
 	struct alternate *alternate = arena_new(run_arena(run), struct alternate);
-	text_map_slot(&run->alternates_by_id, arena_strdup(run_arena(run), build_id))->pointer =
+	string_map_slot(&run->alternates_by_id, arena_strdup(run_arena(run), build_id))->pointer =
 		alternate;
 	vec_push_in(run_arena(run), &run->alternates, alternate);
 	if (origin->package) {
@@ -25,7 +25,7 @@ static const struct alternate *kept_alternate(struct run *run, const char *build
 {
 	HOLD(&run->lock);
 
-	return text_map_get(&run->alternates_by_id, build_id).pointer;
+	return string_map_get(&run->alternates_by_id, build_id).pointer;
 }
 
 struct error *open_alternate(struct run *run, const struct origin *user, struct elf_link link,

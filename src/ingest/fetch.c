@@ -67,7 +67,7 @@ struct error *fetch_files(struct run *run, origin_vec *files)
 
 	struct fetching fetching = { run, fetcher, files };
 	vec_for_each(build_id, &run->request->build_ids) {
-		struct record *build = text_map_get(&run->builds_by_id, *build_id).pointer;
+		struct record *build = string_map_get(&run->builds_by_id, *build_id).pointer;
 
 		if (build && build->identity.ranks[PART_DEBUG] &&
 		    build->identity.ranks[PART_MODULE_INFO])

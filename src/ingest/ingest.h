@@ -1,7 +1,7 @@
 /* Single files, for queries that name one by its path. A file may be compressed. */
 #pragma once
 
-#include "cache/cache.h"
+#include "store/cache.h"
 
 /* Only the build-id, which takes a few small reads even of a kernel. The error names the file. */
 MUST_CHECK struct error *ingest_build_id(const char *path, struct arena *arena,

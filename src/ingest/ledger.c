@@ -1,14 +1,14 @@
 /* What the workers tell each other. */
-#include "cache/identities.h"
 #include "index/index.h"
 #include "ingest/run.h"
+#include "store/identities.h"
 
 static struct record *add_build(struct run *run, struct identity identity)
 {
 	struct record *build = arena_new(run_arena(run), struct record);
 
 	build->identity = identity;
-	text_map_slot(&run->builds_by_id, identity.build_id)->pointer = build;
+	string_map_slot(&run->builds_by_id, identity.build_id)->pointer = build;
 	vec_push_in(run_arena(run), &run->builds, build);
 	return build;
 }
@@ -21,7 +21,8 @@ struct error *ledger_load(struct run *run)
 
 	TRY(cache_identities(run->cache, run_arena(run), &cached));
 	vec_for_each(identity, &cached) {
-		struct record *build = text_map_get(&run->builds_by_id, identity->build_id).pointer;
+		struct record *build =
+			string_map_get(&run->builds_by_id, identity->build_id).pointer;
 
 		if (build)
 			build->identity = *identity;
@@ -34,7 +35,7 @@ struct error *ledger_load(struct run *run)
 struct record *ledger_record(struct run *run, const struct identity *identity)
 {
 	HOLD(&run->lock);
-	struct record *build = text_map_get(&run->builds_by_id, identity->build_id).pointer;
+	struct record *build = string_map_get(&run->builds_by_id, identity->build_id).pointer;
 
 	if (!build) {
 		build = add_build(run, copy_identity(run_arena(run), identity));

@@ -1,5 +1,5 @@
 /* What was added together belongs together: this is how two builds of one release stay apart. */
-#include "base/text.h"
+#include "base/str.h"
 #include "ingest/interrupt.h"
 #include "ingest/run.h"
 
@@ -9,9 +9,8 @@ typedef VEC(struct membership) membership_vec;
 /* A file with only debug info does not say its release. */
 static bool could_load(const struct identity *kernel, const struct identity *module)
 {
-	return text_equal(kernel->arch, module->arch) &&
-	       (!kernel->release || !module->release ||
-	        text_equal(kernel->release, module->release));
+	return streq(kernel->arch, module->arch) &&
+	       (!kernel->release || !module->release || streq(kernel->release, module->release));
 }
 
 /* How many folders and packages two paths have in common. */

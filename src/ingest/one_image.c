@@ -144,7 +144,7 @@ static struct error *follow_debug_link(struct job *job)
 
 	pthread_mutex_lock(&job->run->lock);
 	const char *path = arena_strdup(run_arena(job->run), job->debug_file.path);
-	bool is_new = text_map_slot(&job->run->met, path)->number++ == 0;
+	bool is_new = string_map_slot(&job->run->met, path)->number++ == 0;
 	pthread_mutex_unlock(&job->run->lock);
 	if (is_new)
 		ingest_from_disk(job->run, &(struct origin){ path, path, NULL, true });

@@ -1,14 +1,14 @@
 /* Workers take turns to read the next member of the packages, and each indexes what it read. */
-#include "base/text.h"
-#include "cache/identities.h"
+#include "base/str.h"
 #include "ingest/interrupt.h"
 #include "ingest/pool.h"
 #include "ingest/run.h"
 #include "input/package.h"
+#include "store/identities.h"
 
 struct feed {
 	struct run *run;
-	const struct text_map *only;
+	const struct string_map *only;
 
 	pthread_mutex_t lock;
 	origin_vec packages;
@@ -64,7 +64,7 @@ static bool next_member(struct feed *feed, struct package_member *member, struct
 			                        &feed->packages.items[feed->next_package - 1],
 			                        member->name);
 			if (!error &&
-			    (!feed->only || text_map_get(feed->only, origin->path).number))
+			    (!feed->only || string_map_get(feed->only, origin->path).number))
 				return true;
 			record_damage(feed->run, origin, member->suspect, error);
 		}
@@ -86,7 +86,7 @@ static bool take_member(void *context)
 	return true;
 }
 
-void ingest_packages(struct run *run, origin_vec packages, const struct text_map *only)
+void ingest_packages(struct run *run, origin_vec packages, const struct string_map *only)
 {
 	struct feed feed = {
 		.run = run, .only = only, .lock = PTHREAD_MUTEX_INITIALIZER, .packages = packages
@@ -137,7 +137,7 @@ static void postpone_sound_files(struct run *run, const struct record *build)
 
 struct error *withdraw_suspects(struct run *run)
 {
-	AUTO_VEC text_vec build_ids = { 0 };
+	AUTO_VEC string_vec build_ids = { 0 };
 
 	vec_for_each(item, &run->builds) {
 		struct record *build = *item;

@@ -22,8 +22,8 @@ struct record {
 	struct identity identity;    /* its ranks count what is stored, or queued for that */
 	uint8_t claimed[PART_COUNT]; /* the ranks that workers have set out to index */
 	enum outcome outcome;
-	text_vec paths;           /* from which this run stored it */
-	text_vec sources;         /* those of them that were indexed */
+	string_vec paths;         /* from which this run stored it */
+	string_vec sources;       /* those of them that were indexed */
 	const char *symbols_path; /* a kernel's file on disk that has a symbol table */
 };
 
@@ -62,17 +62,17 @@ struct run {
 
 	pthread_mutex_t lock; /* guards `result`, the builds, and all below */
 	struct error *fatal;
-	struct text_map met; /* the paths on disk that have been, or will be, looked at */
-	struct text_map builds_by_id;
+	struct string_map met; /* the paths on disk that have been, or will be, looked at */
+	struct string_map builds_by_id;
 	VEC(struct record *) builds;
-	struct text_map alternates_by_id;
+	struct string_map alternates_by_id;
 	VEC(struct alternate *) alternates;
 	VEC(struct postponed) postponed;
-	text_vec folders; /* as the user named them */
+	string_vec folders; /* as the user named them */
 	origin_vec packages;
-	text_vec suspects; /* the paths of packages that proved damaged */
+	string_vec suspects; /* the paths of packages that proved damaged */
 	origin_vec caches;
-	text_vec fruitful; /* the paths of files that were a kernel, a module, or of use to one */
+	string_vec fruitful; /* the paths of files that were a kernel, a module, or of use to one */
 	VEC(struct file_note) notes;
 	VEC(struct boot_image) boot_images;
 	struct add_progress progress;
@@ -119,7 +119,7 @@ MUST_CHECK struct error *open_alternate(struct run *run, const struct origin *us
                                         struct elf_link link, struct elf_file *file);
 
 /* packages.c. `only`, unless NULL, holds the paths of the members to take. */
-void ingest_packages(struct run *run, origin_vec packages, const struct text_map *only);
+void ingest_packages(struct run *run, origin_vec packages, const struct string_map *only);
 
 /*
  * Removes what a damaged package added, as a checksum comes after the members that it covers. The

@@ -1,5 +1,5 @@
 /* Turns what the workers recorded, in whatever order, into a result that has one order. */
-#include "base/text.h"
+#include "base/str.h"
 #include "index/index.h"
 #include "ingest/run.h"
 #include "input/boot_image.h"
@@ -65,7 +65,7 @@ static bool has_kernel(const struct run *run, const char *release)
 		const struct identity *identity = &(*build)->identity;
 
 		if (identity->kind == IMAGE_KERNEL && identity->ranks[PART_SYMBOLS] &&
-		    text_equal(identity->release ?: "", release))
+		    streq(identity->release ?: "", release))
 			return true;
 	}
 	return false;
@@ -125,7 +125,7 @@ static void group_notes(struct run *run)
 
 	vec_sort(&run->notes, compare_notes);
 	for (size_t first = 0, end = 0; first < run->notes.count; first = end) {
-		while (end < run->notes.count && text_equal(notes[end].text, notes[first].text))
+		while (end < run->notes.count && streq(notes[end].text, notes[first].text))
 			end++;
 
 		const char *others = end - first > 1
@@ -140,7 +140,7 @@ static void group_notes(struct run *run)
 /* One hint does for a row of errors. */
 static void drop_repeated_hint(struct error *error, const struct error *next)
 {
-	if (error->hint && next->hint && text_equal(error->hint, next->hint))
+	if (error->hint && next->hint && streq(error->hint, next->hint))
 		free(TAKE(error->hint));
 }
 

@@ -27,7 +27,7 @@ static const char *release_in_x86_header(struct arena *arena, struct bytes image
 	const char *version = read_string(&text);
 	if (header.failed || memcmp(image.data + X86_MAGIC, "HdrS", 4) != 0 || !*version)
 		return NULL;
-	return arena_text(arena, version, MIN(strcspn(version, " "), BANNER_LIMIT));
+	return arena_strndup(arena, version, MIN(strcspn(version, " "), BANNER_LIMIT));
 }
 
 /* The payload ends before the image does, so decoding ends in an error that means nothing. */

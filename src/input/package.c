@@ -3,7 +3,7 @@
 #include "base/bulk.h"
 #include "base/file_name.h"
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "input/file.h"
 #include "input/layers.h"
 

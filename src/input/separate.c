@@ -1,7 +1,7 @@
 #include "input/separate.h"
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/str.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
@@ -29,7 +29,7 @@ bool elf_file_open(struct elf_file *file, const char *path, const char *build_id
 
 	/* What is wrong with a file that was only a guess is no news. */
 	error_free(open_elf(file, path, &id));
-	if (id && file->path && text_equal(id, build_id))
+	if (id && file->path && streq(id, build_id))
 		return true;
 	elf_file_close(file);
 	return false;
@@ -37,7 +37,7 @@ bool elf_file_open(struct elf_file *file, const char *path, const char *build_id
 
 /* `root` is a prefix of `folder`; `rest` is what follows it. */
 static void list_below_root(const char *root, const char *rest, struct elf_link link,
-                            struct arena *arena, text_vec *paths)
+                            struct arena *arena, string_vec *paths)
 {
 	const char *by_id =
 		arena_printf(arena, ".build-id/%.2s/%s.debug", link.build_id, link.build_id + 2);
@@ -51,10 +51,11 @@ static void list_below_root(const char *root, const char *rest, struct elf_link 
 	vec_push_in(arena, paths, arena_printf(arena, "%s" DEBUG_ROOT "/%s", root, by_id));
 }
 
-static text_vec list_candidates(const char *from, struct elf_link link, struct arena *arena)
+static string_vec list_candidates(const char *from, struct elf_link link, struct arena *arena)
 {
-	const char *folder = arena_text(arena, from, (size_t)((strrchr(from, '/') ?: from) - from));
-	text_vec paths = { 0 };
+	const char *folder =
+		arena_strndup(arena, from, (size_t)((strrchr(from, '/') ?: from) - from));
+	string_vec paths = { 0 };
 
 	if (link.path && *link.path != '/') {
 		vec_push_in(arena, &paths, arena_printf(arena, "%s/%s", folder, link.path));
@@ -62,7 +63,7 @@ static text_vec list_candidates(const char *from, struct elf_link link, struct a
 	}
 	for (size_t length = strlen(folder) + 1; length-- > 0;)
 		if (!folder[length] || folder[length] == '/')
-			list_below_root(arena_text(arena, folder, length), folder + length, link,
+			list_below_root(arena_strndup(arena, folder, length), folder + length, link,
 			                arena, &paths);
 	return paths;
 }
@@ -70,7 +71,7 @@ static text_vec list_candidates(const char *from, struct elf_link link, struct a
 bool find_separate_file(const char *from, struct elf_link link, struct elf_file *file)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
-	text_vec paths = list_candidates(from, link, &arena);
+	string_vec paths = list_candidates(from, link, &arena);
 
 	vec_for_each(path, &paths) {
 		if (!elf_file_open(file, *path, link.build_id))

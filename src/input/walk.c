@@ -7,7 +7,7 @@
 
 #include "base/file_name.h"
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/str.h"
 
 DEFINE_CLEANUP(DIR *, closedir)
 
@@ -38,7 +38,7 @@ static const char *resolve(struct arena *arena, const char *path)
 
 static bool is_passed_over(const char *name)
 {
-	return text_equal(name, ".") || text_equal(name, "..") || text_equal(name, ".git") ||
+	return streq(name, ".") || streq(name, "..") || streq(name, ".git") ||
 	       is_draft_file_name(name);
 }
 

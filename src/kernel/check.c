@@ -3,10 +3,10 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
-#include "cache/symbols.h"
+#include "base/str.h"
 #include "kernel/fields.h"
 #include "kernel/tracepoint.h"
+#include "target/symbols.h"
 
 struct checked_probe {
 	const char *place; /* as kprobe_events lists it */
@@ -111,10 +111,11 @@ static enum refusal check_place(struct check *check)
 	if (result->is_pending)
 		return ACCEPTED;
 
-	struct verdict verdict =
-		kernel_verdict(check->kernel, (struct probe_point){ result->image, result->place,
-	                                                            check->definition.is_return,
-	                                                            check->checker->time });
+	struct verdict verdict = kernel_verdict(
+		check->kernel,
+		(struct probe_point){ { result->image, result->place },
+	                              check->definition.is_return ? PROBE_KRETPROBE : PROBE_KPROBE,
+	                              check->checker->time });
 	if (verdict.refusal == ACCEPTED)
 		result->place = verdict.place;
 	return verdict.refusal;
@@ -132,9 +133,10 @@ static bool is_on_entry(const struct check *check)
 	if (!holder.count)
 		return false;
 
-	struct probe_point start = { result->image, holder.symbols[0].place, false,
+	struct probe_point start = { { result->image, holder.symbols[0].place },
+		                     PROBE_KPROBE,
 		                     check->checker->time };
-	return start.place == result->place ||
+	return start.at.place == result->place ||
 	       kernel_verdict(check->kernel, start).place == result->place;
 }
 
@@ -207,7 +209,7 @@ static bool have_same_types(const field_vec *a, const field_vec *b)
 	for (size_t i = 0; i < a->count; i++) {
 		const struct field *x = &a->items[i];
 		const struct field *y = &b->items[i];
-		if (!text_equal(x->name, y->name) || !text_equal(x->type.name, y->type.name) ||
+		if (!streq(x->name, y->name) || !streq(x->type.name, y->type.name) ||
 		    x->type.count != y->type.count)
 			return false;
 	}
@@ -222,7 +224,7 @@ static const char *probe_key(const struct check *check, const struct checked_pro
 	buffer_printf(&key, "%s %s", check->result.event, probe->place);
 	vec_for_each(field, &probe->fields)
 		buffer_printf(&key, " %s", field->text);
-	return arena_strdup(check->arena, buffer_text(&key));
+	return arena_strdup(check->arena, buffer_string(&key));
 }
 
 static void remove_probe(struct checked_event *event, struct checked_probe *probe)
@@ -235,7 +237,7 @@ static void remove_probe(struct checked_event *event, struct checked_probe *prob
 static enum refusal join_event(struct check *check, struct checked_event *event,
                                const struct checked_probe *probe, const char *key)
 {
-	const struct checked_probe *twin = text_map_get(&check->checker->probes, key).pointer;
+	const struct checked_probe *twin = string_map_get(&check->checker->probes, key).pointer;
 
 	if (!check->kernel->features.shared_events) {
 		check->result.warning = "on this kernel it replaces the earlier probe of its event";
@@ -260,7 +262,7 @@ static struct checked_event *find_event(struct check *check)
 
 	check->result.event = arena_printf(check->arena, "%s/%s", group, name);
 
-	union map_value *slot = text_map_slot(&checker->events, check->result.event);
+	union map_value *slot = string_map_slot(&checker->events, check->result.event);
 	if (!slot->pointer) {
 		struct checked_event *event = arena_new(check->arena, struct checked_event);
 		*event = (struct checked_event){ .group = group, .name = name };
@@ -289,7 +291,7 @@ static enum refusal add_probe(struct check *check)
 		event->probes.count = 0;
 	event->is_return = check->definition.is_return;
 	vec_push_in(check->arena, &event->probes, probe);
-	text_map_slot(&check->checker->probes, key)->pointer = probe;
+	string_map_slot(&check->checker->probes, key)->pointer = probe;
 	return ACCEPTED;
 }
 
@@ -307,7 +309,7 @@ static bool removal_matches(const struct definition *removal, const struct check
 		const struct field *field = &probe->fields.items[i];
 		size_t length = strlen(field->name);
 		if (!starts_with(word, field->name) || word[length] != '=' ||
-		    !text_equal(word + length + 1, field->text))
+		    !streq(word + length + 1, field->text))
 			return false;
 	}
 	return true;
@@ -318,8 +320,8 @@ static size_t remove_from_event(const struct check *check, struct checked_event 
 	const struct definition *removal = &check->definition;
 	size_t before = event->live_count;
 
-	if ((removal->group && !text_equal(removal->group, event->group)) ||
-	    (removal->event && !text_equal(removal->event, event->name)))
+	if ((removal->group && !streq(removal->group, event->group)) ||
+	    (removal->event && !streq(removal->event, event->name)))
 		return 0;
 	vec_for_each(probe, &event->probes)
 		if (!(*probe)->is_removed &&
@@ -358,7 +360,7 @@ struct checked_line check_line(struct checker *checker, const char *line)
 
 	check.result.refusal = run_line(&check, line);
 	if (check.result.refusal != ACCEPTED) {
-		check.result.why = why ? why : refusal_text(check.result.refusal);
+		check.result.why = why ? why : refusal_message(check.result.refusal);
 		check.result.warning = NULL;
 		check.result.is_pending = false;
 	}
@@ -367,7 +369,7 @@ struct checked_line check_line(struct checker *checker, const char *line)
 
 void checker_free(struct checker *checker)
 {
-	text_map_free(&checker->events);
-	text_map_free(&checker->probes);
+	string_map_free(&checker->events);
+	string_map_free(&checker->probes);
 	arena_free(&checker->arena);
 }

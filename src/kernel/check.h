@@ -10,9 +10,9 @@ struct checker {
 	struct kernel *kernel;
 	enum probe_time time;
 	struct arena arena;
-	struct text_map events; /* by "GROUP/EVENT" */
+	struct string_map events; /* by "GROUP/EVENT" */
 	VEC(struct checked_event *) event_list;
-	struct text_map probes; /* by event, place and fetches */
+	struct string_map probes; /* by event, place and fetches */
 };
 
 /* Its texts live as long as the checker. */

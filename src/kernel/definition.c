@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "base/text.h"
+#include "base/str.h"
 #include "kernel/fetch.h"
 #include "kernel/words.h"
 
@@ -95,7 +95,7 @@ static enum refusal parse_place(char *place, struct definition *definition, cons
 		return refuse(why, REFUSED_SYNTAX, "PATH:OFFSET belongs in uprobe_events");
 
 	const char *suffix = cut_at(place, '%');
-	if (suffix && !text_equal(suffix, "return"))
+	if (suffix && !streq(suffix, "return"))
 		return refuse(why, REFUSED_SYNTAX, "only %return may follow the place");
 	if (suffix)
 		definition->is_return = definition->has_return_suffix = true;
@@ -137,7 +137,7 @@ enum refusal definition_parse(const char *line, struct arena *arena, struct defi
 		return refuse(why, REFUSED_TOO_LONG, "a line has at most 4094 bytes");
 
 	/* trace_parse_run_command: # starts a comment, even inside quotes. */
-	char *rest = arena_text(arena, line, strcspn(line, "#"));
+	char *rest = arena_strndup(arena, line, strcspn(line, "#"));
 	char *head = next_word(&rest);
 	char *place = next_word(&rest);
 	for (const char *word; (word = next_word(&rest));)

@@ -29,7 +29,7 @@ struct definition {
 	const char *place;    /* the word as it was written */
 	struct anchor anchor; /* its symbol is NULL if the place is an address */
 	uint64_t address;
-	text_vec arguments; /* "[NAME=]FETCH[:TYPE]", unchecked */
+	string_vec arguments; /* "[NAME=]FETCH[:TYPE]", unchecked */
 };
 
 /* The parts are in `arena`. Sets `why`, a static text, if no kernel would accept the line. */

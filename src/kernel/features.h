@@ -1,7 +1,7 @@
 /* What one kernel can do, from its image where that tells, else from its release. */
 #pragma once
 
-#include "cache/target.h"
+#include "target/target.h"
 
 struct kernel_features {
 	bool kprobe_events;

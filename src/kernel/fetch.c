@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/text.h"
+#include "base/str.h"
 #include "kernel/fetch_source.h"
 #include "kernel/words.h"
 
@@ -52,7 +52,7 @@ static enum refusal find_type(struct fetch_parser *parser, const char *name,
 
 	for (size_t i = 0; i < ARRAY_SIZE(fetch_types); i++) {
 		const struct fetch_type *known = &fetch_types[i];
-		if (!text_equal(known->name, name))
+		if (!streq(known->name, name))
 			continue;
 		if (known->feature != ALWAYS && !*(const bool *)(features + known->feature))
 			return refuse(parser->why, REFUSED_MISSING_FEATURE,
@@ -169,11 +169,11 @@ static enum refusal store_number(struct fetch_parser *parser, const struct field
 
 static enum refusal store(struct fetch_parser *parser, const struct field_type *type)
 {
-	if (parser->last == STEP_TEXT && (type->count || !text_equal(type->name, "string")))
+	if (parser->last == STEP_TEXT && (type->count || !streq(type->name, "string")))
 		return bad_type(parser, "$comm and constant strings have the type string");
 	if (ends_with(type->name, "string"))
 		return store_string(parser, type);
-	if (text_equal(type->name, "symstr"))
+	if (streq(type->name, "symstr"))
 		return store_symbol_name(parser, type);
 	return store_number(parser, type);
 }
@@ -262,7 +262,7 @@ bool is_reserved_field(const char *name)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(reserved); i++)
-		if (text_equal(name, reserved[i]))
+		if (streq(name, reserved[i]))
 			return true;
 	return false;
 }

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "base/text.h"
+#include "base/str.h"
 #include "kernel/words.h"
 
 enum {
@@ -77,7 +77,7 @@ static enum refusal parse_parameter(struct fetch_parser *parser, char *text)
 	if (function.presence == BTF_UNKNOWN)
 		return follow_members(parser, &function, VOID_TYPE, members);
 	for (size_t i = 0; i < function.parameter_count; i++)
-		if (text_equal(function.parameters[i].name, text))
+		if (streq(function.parameters[i].name, text))
 			return follow_members(parser, &function, function.parameters[i].type,
 			                      members);
 	return bad(parser, "the function has no parameter of that name");
@@ -88,7 +88,7 @@ static enum refusal parse_result(struct fetch_parser *parser, char *text)
 	char *members;
 
 	UNLESS_REFUSED(split_members(parser, text, &members));
-	if (!text_equal(text, "$retval"))
+	if (!streq(text, "$retval"))
 		return bad(parser, "there is no such $ variable");
 	if (!parser->context.is_return)
 		return bad(parser, "$retval needs a return probe");
@@ -121,7 +121,7 @@ static enum refusal parse_variable(struct fetch_parser *parser, char *text)
 {
 	if (starts_with(text, "$retval"))
 		return parse_result(parser, text);
-	if (text_equal(text, "$stack"))
+	if (streq(text, "$stack"))
 		return end_with(parser, STEP_STACK_POINTER);
 	if (starts_with(text, "$stack")) {
 		const char *slot = text + strlen("$stack");
@@ -129,7 +129,7 @@ static enum refusal parse_variable(struct fetch_parser *parser, char *text)
 			return bad(parser, "$stack takes a number up to 2048");
 		return end_with(parser, STEP_VALUE);
 	}
-	if (text_equal(text, "$comm") || text_equal(text, "$COMM")) {
+	if (streq(text, "$comm") || streq(text, "$COMM")) {
 		NEED_FEATURE(parser, comm, "$comm");
 		return end_with(parser, STEP_TEXT);
 	}
@@ -230,7 +230,7 @@ static enum refusal parse_register(struct fetch_parser *parser, const char *name
 
 	if (arch->is_supported && !arch_register_by_name(arch, name))
 		return refuse(parser->why, REFUSED_BAD_REGISTER,
-		              refusal_text(REFUSED_BAD_REGISTER));
+		              refusal_message(REFUSED_BAD_REGISTER));
 	return end_with(parser, STEP_VALUE);
 }
 

@@ -1,8 +1,8 @@
 /* The part of an argument before its type: where the value comes from. For fetch.c. */
 #pragma once
 
-#include "kernel/btf.h"
 #include "kernel/fetch.h"
+#include "kernel/named_arguments.h"
 
 /* The kernel's enum fetch_op, with those that it treats alike merged. */
 enum fetch_step {

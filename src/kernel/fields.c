@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
-#include "base/text.h"
-#include "kernel/btf.h"
+#include "base/str.h"
+#include "kernel/named_arguments.h"
 #include "kernel/words.h"
 
 enum {
@@ -14,7 +14,7 @@ enum {
 struct expansion {
 	struct btf_function function;
 	struct arena *arena;
-	text_vec words;
+	string_vec words;
 	size_t text_size;
 	bool has_all;
 	const char **why;
@@ -72,8 +72,8 @@ static enum refusal expand_word(struct expansion *expansion, const char *word)
 	return add_parameter(expansion, position - 1, number);
 }
 
-static enum refusal expand_words(struct fetch_context context, text_vec *words, struct arena *arena,
-                                 struct field_list *list)
+static enum refusal expand_words(struct fetch_context context, string_vec *words,
+                                 struct arena *arena, struct field_list *list)
 {
 	struct expansion expansion = { .arena = arena, .why = &list->why };
 	bool has_positions = false;
@@ -99,7 +99,7 @@ static enum refusal expand_words(struct fetch_context context, text_vec *words, 
 /* generate_probe_arg_name */
 static const char *default_name(const char *word, size_t index, struct arena *arena)
 {
-	const char *source = arena_text(arena, word, strcspn(word, ":"));
+	const char *source = arena_strndup(arena, word, strcspn(word, ":"));
 
 	return kernel_is_name(source) && !is_path_fetch(word)
 	               ? source
@@ -115,7 +115,7 @@ static enum refusal name_field(const char *word, struct arena *arena, struct fie
 	if (equals && equals - word > MAX_FIELD_NAME)
 		return refuse(&list->why, REFUSED_TOO_LONG,
 		              "a field name has at most 32 characters");
-	field->name = equals ? arena_text(arena, word, (size_t)(equals - word))
+	field->name = equals ? arena_strndup(arena, word, (size_t)(equals - word))
 	                     : default_name(word, list->fields.count, arena);
 	field->text = equals ? equals + 1 : word;
 	if (!kernel_is_name(field->name))
@@ -125,16 +125,16 @@ static enum refusal name_field(const char *word, struct arena *arena, struct fie
 		return refuse(&list->why, REFUSED_BAD_FIELD_NAME,
 		              "the kernel reserves this field name");
 	vec_for_each(earlier, &list->fields)
-		if (text_equal(earlier->name, field->name))
+		if (streq(earlier->name, field->name))
 			return refuse(&list->why, REFUSED_BAD_FIELD_NAME,
 			              "this field name is used twice");
 	return ACCEPTED;
 }
 
-enum refusal kernel_parse_fields(struct fetch_context context, const text_vec *words,
+enum refusal kernel_parse_fields(struct fetch_context context, const string_vec *words,
                                  struct arena *arena, struct field_list *list)
 {
-	text_vec expanded = *words;
+	string_vec expanded = *words;
 	size_t record_size = 0;
 	size_t paths_size = 0;
 

@@ -18,5 +18,5 @@ struct field_list {
 };
 
 /* `words` are [NAME=]FETCH[:TYPE]. The result is in `arena`. */
-enum refusal kernel_parse_fields(struct fetch_context context, const text_vec *words,
+enum refusal kernel_parse_fields(struct fetch_context context, const string_vec *words,
                                  struct arena *arena, struct field_list *list);

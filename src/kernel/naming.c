@@ -3,9 +3,9 @@
 #include <ctype.h>
 
 #include "base/map.h"
-#include "base/text.h"
-#include "cache/rows.h"
-#include "cache/symbols.h"
+#include "base/str.h"
+#include "target/rows.h"
+#include "target/symbols.h"
 
 enum {
 	/* Leaves room for an offset, a dereference and a type in one argument's text. */
@@ -114,8 +114,7 @@ static bool is_unique_everywhere(struct kernel *kernel, struct image *image, con
 
 	/* Two builds of one module are never loaded together. */
 	vec_for_each(hit, &hits)
-		if (hit->image == image ||
-		    !text_equal(hit->image->identity.name, image->identity.name))
+		if (hit->image == image || !streq(hit->image->identity.name, image->identity.name))
 			count += hit->symbol.in_kallsyms;
 	return count == 1 && !is_confused_by_lto(kernel, name);
 }
@@ -143,7 +142,7 @@ static unsigned name_rank(const struct image *image, const struct symbol *symbol
 	if (symbol->type == SYMBOL_UNTYPED)
 		return 3;
 	/* module_init and module_exit give these names to every module. */
-	if (text_equal(symbol->name, "init_module") || text_equal(symbol->name, "cleanup_module"))
+	if (streq(symbol->name, "init_module") || streq(symbol->name, "cleanup_module"))
 		return 2;
 	return wrapper && starts_with(symbol->name, wrapper) ? 0 : 1;
 }

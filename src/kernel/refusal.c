@@ -62,7 +62,7 @@ const char *refusal_code(enum refusal refusal)
 	return refusals[refusal].code;
 }
 
-const char *refusal_text(enum refusal refusal)
+const char *refusal_message(enum refusal refusal)
 {
 	return refusals[refusal].text;
 }

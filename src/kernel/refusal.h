@@ -48,7 +48,7 @@ enum refusal {
 /* The stable code that JSON and the manual give: "init-code". */
 const char *refusal_code(enum refusal refusal);
 /* Words that a user can act on: "in .init.text, freed after boot". */
-const char *refusal_text(enum refusal refusal);
+const char *refusal_message(enum refusal refusal);
 
 /* For `return refuse(why, REFUSED_SYNTAX, "...")` where a rule has more exact words. */
 static inline enum refusal refuse(const char **why, enum refusal refusal, const char *text)

@@ -1,5 +1,5 @@
 /* A probe's [MOD:]SYM+OFF to a place, as validate_probe_symbol and _kprobe_addr find it. */
-#include "base/text.h"
+#include "base/str.h"
 #include "kernel/naming.h"
 
 /* is_core_symbol: a loaded module's kallsyms no longer has its init sections. */
@@ -46,7 +46,7 @@ enum refusal kernel_resolve(struct kernel *kernel, struct anchor anchor, enum pr
 		CLEANUP(error_free_p)
 		struct error *error = target_find_image(kernel->target, anchor.module, &only);
 		/* find_module takes the very name: neither "dm-mod" nor "vmlinux". */
-		if (error || !is_module(only) || !text_equal(only->identity.name, anchor.module))
+		if (error || !is_module(only) || !streq(only->identity.name, anchor.module))
 			return REFUSED_UNKNOWN_MODULE;
 	}
 

@@ -1,10 +1,10 @@
 #include "kernel/symbol_rules.h"
 
 #include "base/map.h"
-#include "base/text.h"
-#include "cache/code.h"
-#include "cache/rows.h"
-#include "cache/symbols.h"
+#include "base/str.h"
+#include "target/code.h"
+#include "target/rows.h"
+#include "target/symbols.h"
 
 /* What a dotted symbol (foo.cold, foo.isra.0) takes over from `foo`. */
 struct inheritance {
@@ -15,7 +15,7 @@ struct inheritance {
 /* __within_kprobe_blacklist */
 bool is_blacklisted(struct image *image, place_t place)
 {
-	const range_vec *blacklist = &image_zones(image)->blacklist;
+	const range_vec *blacklist = &image_code_ranges(image)->blacklist;
 	size_t count = vec_upper_bound(blacklist, start, place);
 
 	return count && range_holds(blacklist->items[count - 1], place);
@@ -41,7 +41,7 @@ static bool is_cfi_preamble(const char *name)
  */
 static struct inheritance inherit(struct kernel *kernel, struct image *image, const char *name)
 {
-	const char *base = arena_text(target_arena(kernel->target), name, strcspn(name, "."));
+	const char *base = arena_strndup(target_arena(kernel->target), name, strcspn(name, "."));
 	symbol_hit_vec hits =
 		target_symbols(kernel->target, is_module(image) ? NULL : image, MATCH_EXACT, base);
 	struct inheritance inherited = { .is_traceable = true };

@@ -3,8 +3,8 @@
 
 #include "base/file_name.h"
 #include "base/memory.h"
-#include "base/text.h"
-#include "cache/debug.h"
+#include "base/str.h"
+#include "target/debug.h"
 
 static symbol_hit_vec find(struct kernel *kernel, struct image *only, const char *prefix,
                            const char *name)
@@ -29,7 +29,7 @@ static bool unit_defines(struct image *image, uint32_t unit, const char *name)
 	variable_vec globals = image_globals(image, unit);
 
 	vec_for_each(global, &globals)
-		if (text_equal(global->name, name))
+		if (streq(global->name, name))
 			return true;
 	return false;
 }
@@ -53,7 +53,7 @@ static bool is_in_group(struct kernel *kernel, struct image *image, const char *
 	*strchrnul(header, '.') = '\0';
 
 	AUTO_FREE char *own_group = group_symbol(header);
-	return unit_defines(image, body->unit, own_group) ? text_equal(own_group, group)
+	return unit_defines(image, body->unit, own_group) ? streq(own_group, group)
 	                                                  : unit_defines(image, body->unit, group);
 }
 
@@ -68,9 +68,9 @@ static bool is_syscall_event(struct kernel *kernel, const char *event)
 
 bool kernel_has_static_event(struct kernel *kernel, const char *group, const char *event)
 {
-	if (text_equal(group, "syscalls"))
+	if (streq(group, "syscalls"))
 		return is_syscall_event(kernel, event);
-	if (text_equal(group, "ftrace"))
+	if (streq(group, "ftrace"))
 		return find(kernel, NULL, "event_class_ftrace_", event).count;
 
 	AUTO_FREE char *name = group_symbol(group);

@@ -3,6 +3,7 @@
 
 #include "kernel/features.h"
 #include "kernel/refusal.h"
+#include "query/probe_kind.h"
 
 enum probe_time {
 	AT_RUN_TIME,  /* the kernel has booted and its modules are loaded */
@@ -11,9 +12,8 @@ enum probe_time {
 };
 
 struct probe_point {
-	struct image *image;
-	place_t place;
-	bool is_return;
+	struct image_place at;
+	enum probe_kind kind;
 	enum probe_time time;
 };
 
@@ -34,12 +34,6 @@ place_t kernel_rescue_forward(struct kernel *kernel, struct probe_point point);
 
 /* Which checks cannot be made on this image, and why, as a note for the user; or NULL. */
 const char *kernel_unchecked(struct kernel *kernel, struct image *image);
-
-/*
- * The end of the instructions at a function's entry that leave its arguments and the stack
- * pointer alone (endbr64, the __fentry__ call, bti, patchable nops); `entry` if there are none.
- */
-place_t kernel_entry_padding_end(struct image *image, place_t entry);
 
 /* The direct calls and jumps, from other functions of the image, to a `.part` symbol's place. */
 u64_vec kernel_piece_callers(struct image *image, place_t piece);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/map.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "kernel/fetch.h"
 #include "output/carry.h"
 #include "output/formats.h"
@@ -26,10 +26,10 @@ struct boot_writer {
 	struct target *target;
 	const struct kernel_features *features;
 	struct arena *arena;
-	text_vec *notes;
+	string_vec *notes;
 	VEC(struct boot_event *) events;
-	struct text_map by_full_name;
-	struct text_map taken_names;
+	struct string_map by_full_name;
+	struct string_map taken_names;
 	bool has_modules;
 };
 
@@ -41,13 +41,13 @@ static const char *boot_name(struct boot_writer *writer, const struct planned_si
 {
 	const char *name = site->event;
 
-	if (strlen(name) > MAX_BOOT_EVENT || text_equal(name, "enable") ||
-	    text_map_get(&writer->taken_names, name).number) {
+	if (strlen(name) > MAX_BOOT_EVENT || streq(name, "enable") ||
+	    string_map_get(&writer->taken_names, name).number) {
 		name = hashed_event_name(writer->arena, name, site->group, MAX_BOOT_EVENT);
 		add_note(writer, "%s/%s is kprobes/%s in bootconfig", site->group, site->event,
 		         name);
 	}
-	text_map_slot(&writer->taken_names, name)->number = 1;
+	string_map_slot(&writer->taken_names, name)->number = 1;
 	return name;
 }
 
@@ -68,7 +68,8 @@ static const char *obstacle(struct boot_writer *writer, const struct planned_sit
 		return "bootconfig cannot quote its text";
 	if (is_return && !writer->features->return_suffix)
 		return "this kernel's bootconfig has no return probes";
-	if (site_modules(writer->target, site, writer->arena).count > is_module(site->site.image))
+	if (site_modules(writer->target, site, writer->arena).count >
+	    is_module(site->site.at.image))
 		return "it reads a symbol of a module that is not loaded at boot";
 	return NULL;
 }
@@ -84,7 +85,7 @@ static void add_site(struct boot_writer *writer, const struct planned_site *site
 		return;
 	}
 
-	union map_value *slot = text_map_slot(&writer->by_full_name, full_name);
+	union map_value *slot = string_map_slot(&writer->by_full_name, full_name);
 	struct boot_event *event = slot->pointer;
 	if (!event) {
 		slot->pointer = event = arena_new(writer->arena, struct boot_event);
@@ -93,7 +94,7 @@ static void add_site(struct boot_writer *writer, const struct planned_site *site
 		vec_push_in(writer->arena, &writer->events, event);
 	}
 	vec_push_in(writer->arena, &event->sites, site);
-	writer->has_modules |= is_module(site->site.image);
+	writer->has_modules |= is_module(site->site.at.image);
 }
 
 /* The definition without its first word. */
@@ -125,14 +126,14 @@ static size_t cut_value(char *value, size_t words, size_t room)
 }
 
 /* The sites of an event must have the same fields, so all lose the arguments that one has to. */
-static text_vec event_values(struct boot_writer *writer, const struct boot_event *event)
+static string_vec event_values(struct boot_writer *writer, const struct boot_event *event)
 {
 	size_t room = MAX_BOOT_LINE - strlen(LINE_START) - strlen(event->name) - 2;
 	size_t all_words =
 		cut_value(value_of(writer, event, event->sites.items[0]), SIZE_MAX, SIZE_MAX);
 	size_t words = all_words;
-	CLEANUP(text_map_free) struct text_map seen = { 0 };
-	text_vec values = { 0 };
+	CLEANUP(string_map_free) struct string_map seen = { 0 };
+	string_vec values = { 0 };
 
 	vec_for_each(site, &event->sites)
 		words = cut_value(value_of(writer, event, *site), words, room);
@@ -149,13 +150,13 @@ static text_vec event_values(struct boot_writer *writer, const struct boot_event
 	vec_for_each(site, &event->sites) {
 		char *value = value_of(writer, event, *site);
 		cut_value(value, words, room);
-		if (!text_map_slot(&seen, value)->number++)
+		if (!string_map_slot(&seen, value)->number++)
 			vec_push_in(writer->arena, &values, value);
 	}
 	return values;
 }
 
-static void put_event(struct buffer *out, const char *name, const text_vec *values)
+static void put_event(struct buffer *out, const char *name, const string_vec *values)
 {
 	buffer_printf(out, "ftrace.event.kprobes.%s {\n\tprobes = ", name);
 	vec_for_each(value, values) {
@@ -163,22 +164,22 @@ static void put_event(struct buffer *out, const char *name, const text_vec *valu
 		buffer_printf(out, "%c%s%c%s", quote, *value, quote,
 		              value == vec_last(values) ? "\n" : ",\n\t\t");
 	}
-	buffer_append_text(out, "\tenable\n}\n");
+	buffer_append_string(out, "\tenable\n}\n");
 }
 
 static void put_heading(struct buffer *out, struct target *target)
 {
 	const struct image *kernel = target_kernel(target);
 
-	buffer_append_text(out, "# Made by dbgidx for Linux ");
+	buffer_append_string(out, "# Made by dbgidx for Linux ");
 	append_ascii(out, target_release(target));
 	if (kernel)
 		buffer_printf(out, ", build-id %s", kernel->identity.build_id);
-	buffer_append_text(
+	buffer_append_string(
 		out, ".\n# Another build would accept these offsets, and probe other code.\n");
 }
 
-struct error *format_bootconfig(struct buffer *out, const struct plan *plan, text_vec *notes)
+struct error *format_bootconfig(struct buffer *out, const struct plan *plan, string_vec *notes)
 {
 	struct target *target = plan->kernel->target;
 	struct boot_writer writer = { .target = target,
@@ -192,12 +193,12 @@ struct error *format_bootconfig(struct buffer *out, const struct plan *plan, tex
 		vec_for_each(site, &spec->sites)
 			if (site->is_printed)
 				add_site(&writer, site, spec->spec->point == POINT_RETURN);
-	text_map_free(&writer.by_full_name);
-	text_map_free(&writer.taken_names);
+	string_map_free(&writer.by_full_name);
+	string_map_free(&writer.taken_names);
 
 	put_heading(&text, target);
 	vec_for_each(event, &writer.events) {
-		text_vec values = event_values(&writer, *event);
+		string_vec values = event_values(&writer, *event);
 		if (values.count)
 			put_event(&text, (*event)->name, &values);
 		event_count += values.count != 0;

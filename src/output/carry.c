@@ -1,7 +1,7 @@
 #include "output/carry.h"
 
 #include "base/hash.h"
-#include "base/text.h"
+#include "base/str.h"
 
 static bool is_one_word(const char *text)
 {
@@ -27,7 +27,7 @@ static struct image *data_owner(struct target *target, const char *fetch, struct
 	if (!at)
 		return NULL;
 
-	const char *name = arena_text(arena, at + 1, strcspn(at + 1, "+-):"));
+	const char *name = arena_strndup(arena, at + 1, strcspn(at + 1, "+-):"));
 	symbol_hit_vec hits = target_symbols(target, NULL, MATCH_EXACT, name);
 	vec_for_each(hit, &hits)
 		if (hit->symbol.in_kallsyms)
@@ -49,7 +49,7 @@ image_vec site_modules(struct target *target, const struct planned_site *site, s
 {
 	image_vec modules = { 0 };
 
-	add_module(&modules, site->site.image, arena);
+	add_module(&modules, site->site.at.image, arena);
 	vec_for_each(argument, &site->arguments)
 		add_module(&modules, data_owner(target, argument->fetch, arena), arena);
 	return modules;
@@ -67,7 +67,7 @@ void append_ascii(struct buffer *out, const char *text)
 
 const char *hashed_event_name(struct arena *arena, const char *name, const char *salt, size_t limit)
 {
-	uint32_t hash = (uint32_t)hash_bytes(name, strlen(name), hash_text(salt));
+	uint32_t hash = (uint32_t)hash_bytes(name, strlen(name), hash_string(salt));
 
 	return arena_printf(arena, "%.*s_%08x", (int)(limit - strlen("_01234567")), name, hash);
 }

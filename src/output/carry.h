@@ -1,7 +1,7 @@
 /* What the formats need that carry definitions to a host in a language of their own. */
 #pragma once
 
-#include "probe/plan.h"
+#include "plan/plan.h"
 
 /* Whether the kernel would read the site's line as the words that it was made of. */
 bool site_is_plain(const struct planned_site *site);

@@ -1,7 +1,7 @@
 /* The formats of `probe`. Each appends to a buffer. All may read the plans' targets. */
 #pragma once
 
-#include "probe/plan.h"
+#include "plan/plan.h"
 
 /* The same specs and options, planned with another build of one module in the winner's place. */
 struct module_variant {
@@ -38,4 +38,4 @@ MUST_CHECK struct error *format_script(struct buffer *out, const kernel_plan_vec
  * out. Past the kernel's limits it is an error, and nothing is appended to `out`.
  */
 MUST_CHECK struct error *format_bootconfig(struct buffer *out, const struct plan *plan,
-                                           text_vec *notes);
+                                           string_vec *notes);

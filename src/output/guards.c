@@ -1,7 +1,7 @@
 #include "output/guards.h"
 
 #include "base/map.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "kernel/fetch.h"
 #include "output/carry.h"
 
@@ -13,23 +13,25 @@ struct event_use {
 
 static const char *image_name(const struct planned_site *site)
 {
-	return site->site.image->identity.name;
+	return site->site.at.image->identity.name;
 }
 
 /* Plans have their own targets, so only the build-id tells that two images are one. */
 static bool same_build(const struct image *a, const struct image *b)
 {
-	return text_equal(a->identity.build_id, b->identity.build_id);
+	return streq(a->identity.build_id, b->identity.build_id);
 }
 
 /* Only a line's own module can load after it is defined: an @SYM elsewhere is resolved at once. */
 static enum guard_kind guard_kind(const struct plan *plan, const struct planned_site *site,
                                   const struct image *module, enum probe_time time)
 {
-	if (time == AT_RUN_TIME || module != site->site.image)
+	if (time == AT_RUN_TIME || module != site->site.at.image)
 		return GUARD_LOADED;
 
-	struct probe_point point = { site->site.image, site->place, false, AT_RUN_TIME };
+	struct probe_point point = { { site->site.at.image, site->place },
+		                     PROBE_KPROBE,
+		                     AT_RUN_TIME };
 	return kernel_verdict(plan->kernel, point).refusal == REFUSED_INIT_CODE ? GUARD_UNLOADED
 	                                                                        : GUARD_EXPECTED;
 }
@@ -67,7 +69,7 @@ static struct guard *guard_on(const struct guarded_line *line, const struct imag
 {
 	vec_for_each(guard, &line->guards)
 		if (guard->kind != GUARD_NOT_LOADED &&
-		    text_equal(guard->module->identity.name, module->identity.name))
+		    streq(guard->module->identity.name, module->identity.name))
 			return guard;
 	return NULL;
 }
@@ -83,27 +85,27 @@ static const char *event_key(const struct guarded_line *line, struct arena *aren
 }
 
 struct line_index {
-	struct text_map lines;  /* by line_key */
-	struct text_map events; /* struct event_use, by event_key */
+	struct string_map lines;  /* by line_key */
+	struct string_map events; /* struct event_use, by event_key */
 };
 
 static void line_index_free(struct line_index *index)
 {
-	text_map_free(&index->lines);
-	text_map_free(&index->events);
+	string_map_free(&index->lines);
+	string_map_free(&index->events);
 }
 
 static void index_event(struct line_index *index, const struct guarded_line *line,
                         struct arena *arena)
 {
-	union map_value *slot = text_map_slot(&index->events, event_key(line, arena));
+	union map_value *slot = string_map_slot(&index->events, event_key(line, arena));
 
 	if (!slot->pointer)
 		slot->pointer = arena_copy(arena, &(struct event_use){ .site = line->site },
 		                           sizeof(struct event_use));
 
 	struct event_use *use = slot->pointer;
-	use->has_several_images |= !text_equal(image_name(use->site), image_name(line->site));
+	use->has_several_images |= !streq(image_name(use->site), image_name(line->site));
 }
 
 static struct line_index index_lines(const struct guarded_lines *lines, struct arena *arena)
@@ -111,7 +113,7 @@ static struct line_index index_lines(const struct guarded_lines *lines, struct a
 	struct line_index index = { 0 };
 
 	vec_for_each(line, &lines->lines) {
-		text_map_slot(&index.lines, line_key(line, arena))->number = 1;
+		string_map_slot(&index.lines, line_key(line, arena))->number = 1;
 		index_event(&index, line, arena);
 	}
 	return index;
@@ -125,7 +127,7 @@ static const char *field_types(const struct planned_site *site, struct arena *ar
 		if (argument->fetch)
 			buffer_printf(&text, "%s:%s ", argument->name,
 			              argument->type ? argument->type : "");
-	return arena_strdup(arena, buffer_text(&text));
+	return arena_strdup(arena, buffer_string(&text));
 }
 
 /*
@@ -136,14 +138,14 @@ static bool event_clashes(const struct guarded_line *line, const struct line_ind
                           const struct line_index *own, struct arena *arena)
 {
 	const char *key = event_key(line, arena);
-	const struct event_use *use = text_map_get(&carried->events, key).pointer;
-	const struct event_use *own_use = text_map_get(&own->events, key).pointer;
+	const struct event_use *use = string_map_get(&carried->events, key).pointer;
+	const struct event_use *own_use = string_map_get(&own->events, key).pointer;
 
 	if (!use ||
-	    (!use->has_several_images && text_equal(image_name(use->site), image_name(line->site))))
+	    (!use->has_several_images && streq(image_name(use->site), image_name(line->site))))
 		return false;
 	return !own_use->has_several_images ||
-	       !text_equal(field_types(use->site, arena), field_types(line->site, arena));
+	       !streq(field_types(use->site, arena), field_types(line->site, arena));
 }
 
 struct merge {
@@ -167,16 +169,18 @@ static void merge_variant(struct merge *merge, const struct module_variant *vari
 	for (size_t i = 0; i < merge->winner_count; i++) {
 		struct guarded_line *line = &merge->all.lines.items[i];
 		if (!guard_on(line, variant->module) &&
-		    !text_map_get(&own.lines, line_key(line, arena)).number)
+		    !string_map_get(&own.lines, line_key(line, arena)).number)
 			vec_push_in(arena, &line->guards, { GUARD_NOT_LOADED, variant->module });
 	}
 	vec_for_each(line, &other.lines) {
 		const struct guard *guard = guard_on(line, variant->module);
-		struct probe_point point = { line->site->site.image, line->site->place, false,
+		struct probe_point point = { { line->site->site.at.image, line->site->place },
+			                     PROBE_KPROBE,
 			                     AT_RUN_TIME };
 
 		if (guard ? !same_build(guard->module, variant->module)
-		          : text_map_get(&merge->carried.lines, line_key(line, arena)).number != 0)
+		          : string_map_get(&merge->carried.lines, line_key(line, arena)).number !=
+		                    0)
 			continue;
 		if (kernel_verdict(variant->plan->kernel, point).refusal == REFUSED_INIT_CODE)
 			continue;

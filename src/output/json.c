@@ -11,7 +11,7 @@ __attribute__((constructor)) static void set_up_jansson(void)
 	json_object_seed(1);
 }
 
-json_t *json_text(const char *text)
+json_t *json_safe_string(const char *text)
 {
 	if (!text)
 		return json_null();
@@ -27,15 +27,15 @@ json_t *json_text(const char *text)
 		else
 			buffer_printf(&ascii, "\\x%02x", *next);
 	}
-	return json_string(buffer_text(&ascii));
+	return json_string(buffer_string(&ascii));
 }
 
-json_t *json_texts(const text_vec *texts)
+json_t *json_string_array(const string_vec *texts)
 {
 	json_t *array = json_array();
 
 	vec_for_each(text, texts)
-		json_array_append_new(array, json_text(*text));
+		json_array_append_new(array, json_safe_string(*text));
 	return array;
 }
 
@@ -46,25 +46,26 @@ json_t *json_hex(uint64_t value)
 
 json_t *json_identity(const struct identity *identity)
 {
-	return json_pack("{s:o, s:s, s:o, s:o, s:o, s:b}", "build_id",
-	                 json_text(identity->build_id), "kind",
-	                 identity->kind == IMAGE_KERNEL ? "kernel" : "module", "name",
-	                 json_text(identity->name), "release", json_text(identity->release), "arch",
-	                 json_text(identity->arch), "has_dwarf", identity->ranks[PART_DEBUG] != 0);
+	return json_pack(
+		"{s:o, s:s, s:o, s:o, s:o, s:b}", "build_id", json_safe_string(identity->build_id),
+		"kind", identity->kind == IMAGE_KERNEL ? "kernel" : "module", "name",
+		json_safe_string(identity->name), "release", json_safe_string(identity->release),
+		"arch", json_safe_string(identity->arch), "has_dwarf",
+		identity->ranks[PART_DEBUG] != 0);
 }
 
 json_t *json_module(const struct image *image)
 {
-	return json_text(is_module(image) ? image->identity.name : NULL);
+	return json_safe_string(is_module(image) ? image->identity.name : NULL);
 }
 
 json_t *json_kernel(struct target *target)
 {
 	const struct image *kernel = target_kernel(target);
 
-	return json_pack("{s:o, s:o, s:o}", "release", json_text(target_release(target)),
-	                 "build_id", json_text(kernel ? kernel->identity.build_id : NULL), "arch",
-	                 json_text(target_arch(target)->name));
+	return json_pack("{s:o, s:o, s:o}", "release", json_safe_string(target_release(target)),
+	                 "build_id", json_safe_string(kernel ? kernel->identity.build_id : NULL),
+	                 "arch", json_safe_string(target_arch(target)->name));
 }
 
 static int append_piece(const char *text, size_t size, void *out)

@@ -1,17 +1,17 @@
 /*
- * JSON for every command. Build values with jansson (json_pack's "o" takes json_text's result),
- * and print them here. The output is ASCII, and keys keep the order they were set in.
+ * JSON for every command. Build values with jansson (json_pack's "o" takes json_safe_string's
+ * result), and print them here. The output is ASCII, and keys keep the order they were set in.
  */
 #pragma once
 
 #include <jansson.h>
 
 #include "base/buffer.h"
-#include "cache/target.h"
+#include "target/target.h"
 
 /* Any bytes as a string, with \xNN for those above 127 if they are not UTF-8. NULL gives null. */
-json_t *json_text(const char *text);
-json_t *json_texts(const text_vec *texts);
+json_t *json_safe_string(const char *text);
+json_t *json_string_array(const string_vec *texts);
 /* "0x1a": for addresses, which a JSON number cannot hold exactly. */
 json_t *json_hex(uint64_t value);
 /* {"build_id", "kind", "name", "release", "arch", "has_dwarf"}, for the caller to add to. */
@@ -33,7 +33,7 @@ void json_append(struct buffer *out, json_t *document);
  *	json_open_array(&stream, "kernels");
  *	json_open_object(&stream, NULL, json_kernel(target));
  *	json_open_array(&stream, "symbols");
- *	json_put(&stream, NULL, json_pack("{s:o}", "name", json_text(name)));
+ *	json_put(&stream, NULL, json_pack("{s:o}", "name", json_safe_string(name)));
  *	json_close(&stream), once for each that was opened
  */
 struct json_stream {

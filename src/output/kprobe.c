@@ -6,7 +6,7 @@ void format_kprobe(struct buffer *out, const struct plan *plan)
 		vec_for_each(site, &planned->sites) {
 			if (!site->is_printed)
 				continue;
-			buffer_append_text(out, site->definition);
+			buffer_append_string(out, site->definition);
 			buffer_put_u8(out, '\n');
 		}
 	}

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "probe/plan.h"
+#include "plan/plan.h"
 
 void format_kprobe(struct buffer *out, const struct plan *plan);

@@ -1,11 +1,11 @@
 /* The results of sym, where, funcs and lines: each as text, and as an element of JSON. */
 #pragma once
 
+#include "lookup/funcs.h"
+#include "lookup/lines.h"
+#include "lookup/sym.h"
+#include "lookup/where.h"
 #include "output/json.h"
-#include "probe/function_list.h"
-#include "probe/where.h"
-#include "query/line_listing.h"
-#include "query/symbol_info.h"
 
 void print_symbol_info(struct buffer *out, const struct symbol_info *info);
 json_t *json_symbol_info(const char *asked, const struct symbol_info *info);

@@ -8,7 +8,7 @@ static void set(json_t *object, const char *key, json_t *value)
 
 static void set_position(json_t *object, const char *file, uint32_t line)
 {
-	set(object, "file", json_text(file));
+	set(object, "file", json_safe_string(file));
 	set(object, "line", file ? json_integer(line) : json_null());
 }
 
@@ -16,7 +16,7 @@ static json_t *json_result(const char *asked)
 {
 	json_t *object = json_object();
 
-	set(object, "query", json_text(asked));
+	set(object, "query", json_safe_string(asked));
 	return object;
 }
 
@@ -24,37 +24,37 @@ json_t *json_failure(const char *asked, const struct error *error)
 {
 	json_t *object = json_result(asked);
 
-	set(object, "error", json_text(error->message));
+	set(object, "error", json_safe_string(error->message));
 	return object;
 }
 
 json_t *json_symbol_info(const char *asked, const struct symbol_info *info)
 {
 	const struct symbol *symbol = info->symbol;
-	text_vec paths = image_paths(info->image);
+	string_vec paths = image_paths(info->image);
 	json_t *object = json_result(asked);
 
-	set(object, "name", json_text(info->name));
+	set(object, "name", json_safe_string(info->name));
 	set(object, "module", json_module(info->image));
-	set(object, "build_id", json_text(info->image->identity.build_id));
-	set(object, "paths", json_texts(&paths));
-	set(object, "section", json_text(info->section));
+	set(object, "build_id", json_safe_string(info->image->identity.build_id));
+	set(object, "paths", json_string_array(&paths));
+	set(object, "section", json_safe_string(info->section));
 	set(object, "start", symbol ? json_hex(info->start) : json_null());
 	set(object, "end", symbol ? json_hex(info->start + info->size) : json_null());
 	set(object, "size", symbol ? json_integer((json_int_t)info->size) : json_null());
-	set(object, "type", json_text(symbol ? symbol_type_name(symbol) : "inlined"));
-	set(object, "binding", json_text(symbol ? symbol_binding_name(symbol) : NULL));
-	set(object, "function", json_text(info->function ? info->function->name : NULL));
+	set(object, "type", json_safe_string(symbol ? symbol_type_name(symbol) : "inlined"));
+	set(object, "binding", json_safe_string(symbol ? symbol_binding_name(symbol) : NULL));
+	set(object, "function", json_safe_string(info->function ? info->function->name : NULL));
 	set_position(object, info->source, info->function ? info->function->line : 0);
-	set(object, "aliases", json_texts(&info->aliases));
-	set(object, "clones", json_texts(&info->clones));
+	set(object, "aliases", json_string_array(&info->aliases));
+	set(object, "clones", json_string_array(&info->clones));
 	set(object, "inlined_copies", json_integer((json_int_t)info->inlined_copies));
 	return object;
 }
 
 static void set_frame(json_t *object, const struct frame *frame)
 {
-	set(object, "function", json_text(frame->function));
+	set(object, "function", json_safe_string(frame->function));
 	set_position(object, frame->file, frame->line);
 }
 
@@ -73,22 +73,22 @@ static json_t *json_frames(const frame_vec *frames)
 
 json_t *json_answer(const struct answer *answer)
 {
-	const struct mention *mention = answer->mention;
+	const struct symbol_ref *mention = answer->mention;
 	const struct site *site = &answer->site;
-	const struct section *section = section_of(image_sections(site->image), site->place);
+	const struct section *section = section_of(image_sections(site->at.image), site->at.place);
 	json_t *object = json_result(mention->text);
 
-	set(object, "module", json_module(site->image));
-	set(object, "symbol", json_text(answer->shown.symbol));
+	set(object, "module", json_module(site->at.image));
+	set(object, "symbol", json_safe_string(answer->shown.symbol));
 	set(object, "offset", json_integer(answer->shown.offset));
 	set(object, "size", json_integer(answer->shown.size));
-	set(object, "section", json_text(section ? section->name : NULL));
-	set(object, "address", json_hex(place_address(site->image, site->place)));
+	set(object, "section", json_safe_string(section ? section->name : NULL));
+	set(object, "address", json_hex(place_address(site->at.image, site->at.place)));
 	set_frame(object, answer->stack.items);
 	set(object, "inlined", json_boolean(site_is_inlined(site)));
 	set(object, "stack", json_frames(&answer->stack));
 	if (mention->event) {
-		set(object, "event", json_text(*mention->event ? mention->event : NULL));
+		set(object, "event", json_safe_string(*mention->event ? mention->event : NULL));
 		set(object, "enters", json_frames(&answer->entered));
 	}
 	if (answer->probe_shift)
@@ -104,7 +104,7 @@ json_t *json_listed_function(const struct listed_function *function)
 {
 	json_t *object = json_object();
 
-	set(object, "name", json_text(function->name));
+	set(object, "name", json_safe_string(function->name));
 	set(object, "module", json_module(function->image));
 	set(object, "inlined_only", json_boolean(function->is_inlined_only));
 	set(object, "refused", json_boolean(function->is_refused));
@@ -123,10 +123,10 @@ json_t *json_line_listing(const char *asked, const struct line_listing *listing)
 		if (listing->function)
 			set(line, "relative", json_integer(*number - listing->base));
 		if (listing->text.count)
-			set(line, "text", json_text(listing->text.items[*number - 1]));
+			set(line, "text", json_safe_string(listing->text.items[*number - 1]));
 		json_array_append_new(lines, line);
 	}
-	set(object, "function", json_text(listing->function));
+	set(object, "function", json_safe_string(listing->function));
 	set_position(object, listing->file->path,
 	             listing->function ? listing->base : listing->first);
 	set(object, "lines", lines);

@@ -1,7 +1,7 @@
 /* output/lookups.h: the text forms. */
 #include <inttypes.h>
 
-#include "base/text.h"
+#include "base/str.h"
 #include "output/lookups.h"
 
 static void print_position(struct buffer *out, const char *file, uint32_t line)
@@ -18,7 +18,7 @@ static void print_field(struct buffer *out, const char *label, const char *text)
 	buffer_put_u8(out, '\n');
 }
 
-static void print_words(struct buffer *out, const char *label, const text_vec *words)
+static void print_words(struct buffer *out, const char *label, const string_vec *words)
 {
 	if (!words->count)
 		return;
@@ -32,7 +32,7 @@ static void print_words(struct buffer *out, const char *label, const text_vec *w
 
 void print_symbol_info(struct buffer *out, const struct symbol_info *info)
 {
-	text_vec paths = image_paths(info->image);
+	string_vec paths = image_paths(info->image);
 
 	append_printable(out, info->name);
 	buffer_put_u8(out, '\n');
@@ -48,7 +48,7 @@ void print_symbol_info(struct buffer *out, const struct symbol_info *info)
 		              symbol_type_name(info->symbol));
 	}
 	if (info->source) {
-		buffer_append_text(out, "  source   ");
+		buffer_append_string(out, "  source   ");
 		print_position(out, info->source, info->function->line);
 		buffer_put_u8(out, '\n');
 	}
@@ -63,17 +63,17 @@ void print_symbol_info(struct buffer *out, const struct symbol_info *info)
 /* printf would take most of the time of a long list of addresses. */
 static void put_hex(struct buffer *out, const char *prefix, uint32_t value)
 {
-	buffer_append_text(out, prefix);
+	buffer_append_string(out, prefix);
 	for (int shift = (31 - __builtin_clz(value | 1)) & ~3; shift >= 0; shift -= 4)
 		buffer_put_u8(out, (uint8_t) "0123456789abcdef"[value >> shift & 0xf]);
 }
 
 static void print_frame(struct buffer *out, const char *prefix, const struct frame *frame)
 {
-	buffer_append_text(out, prefix);
+	buffer_append_string(out, prefix);
 	append_printable(out, frame->function);
 	if (frame->file) {
-		buffer_append_text(out, " at ");
+		buffer_append_string(out, " at ");
 		print_position(out, frame->file, frame->line);
 	}
 	buffer_put_u8(out, '\n');
@@ -82,15 +82,15 @@ static void print_frame(struct buffer *out, const char *prefix, const struct fra
 /* What was asked, where the place alone would not show it. */
 static void print_question(struct buffer *out, const struct answer *answer)
 {
-	const struct mention *mention = answer->mention;
+	const struct symbol_ref *mention = answer->mention;
 	bool has_event = mention->event && *mention->event;
 
 	if (mention->is_unreliable)
-		buffer_append_text(out, "? ");
-	if (!has_event && mention->symbol && text_equal(mention->symbol, answer->shown.symbol))
+		buffer_append_string(out, "? ");
+	if (!has_event && mention->symbol && streq(mention->symbol, answer->shown.symbol))
 		return;
 	append_printable(out, has_event ? mention->event : mention->text);
-	buffer_append_text(out, " = ");
+	buffer_append_string(out, " = ");
 }
 
 void print_answer(struct buffer *out, const struct answer *answer)
@@ -99,15 +99,15 @@ void print_answer(struct buffer *out, const struct answer *answer)
 	append_printable(out, answer->shown.symbol);
 	put_hex(out, "+0x", answer->shown.offset);
 	put_hex(out, "/0x", answer->shown.size);
-	if (is_module(answer->site.image)) {
-		buffer_append_text(out, " [");
-		append_printable(out, answer->site.image->identity.name);
+	if (is_module(answer->site.at.image)) {
+		buffer_append_string(out, " [");
+		append_printable(out, answer->site.at.image->identity.name);
 		buffer_put_u8(out, ']');
 	}
 	vec_for_each(frame, &answer->stack)
 		print_frame(out, frame == answer->stack.items ? ": " : "    inlined into ", frame);
 	vec_for_each(frame, &answer->entered) {
-		buffer_append_text(out, "    entry of ");
+		buffer_append_string(out, "    entry of ");
 		append_printable(out, frame->function);
 		print_frame(out, ", ", &(struct frame){ "inlined", frame->file, frame->line });
 	}
@@ -129,8 +129,8 @@ static void print_with_source(struct buffer *out, const struct line_listing *lis
 			buffer_append(&line, *c == '\t' ? "        " : c,
 			              *c == '\t' ? 8 - line.size % 8 : 1);
 		if (line.size)
-			buffer_append_text(out, has_code ? "  " : "         ");
-		append_printable(out, buffer_text(&line));
+			buffer_append_string(out, has_code ? "  " : "         ");
+		append_printable(out, buffer_string(&line));
 		buffer_put_u8(out, '\n');
 	}
 }
@@ -143,7 +143,7 @@ void print_line_listing(struct buffer *out, const struct line_listing *listing)
 		buffer_put_u8(out, '@');
 	}
 	print_position(out, listing->file->path, listing->first - listing->base);
-	buffer_append_text(out, ">\n");
+	buffer_append_string(out, ">\n");
 	if (listing->text.count) {
 		print_with_source(out, listing);
 		return;

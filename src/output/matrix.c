@@ -1,5 +1,5 @@
 /* Which spec works on which kernel, at a glance. */
-#include "base/text.h"
+#include "base/str.h"
 #include "output/formats.h"
 
 enum {
@@ -11,14 +11,14 @@ enum {
 struct column {
 	const struct plan *plan;
 	const char *title;
-	text_vec cells;
+	string_vec cells;
 	size_t width;
 };
 
 struct matrix {
 	struct arena arena;
 	VEC(struct column) columns;
-	text_vec specs;
+	string_vec specs;
 	size_t spec_width;
 };
 
@@ -27,7 +27,7 @@ static const char *printable(struct arena *arena, const char *text)
 	CLEANUP(buffer_free) struct buffer safe = { 0 };
 
 	append_printable(&safe, text);
-	return arena_strdup(arena, buffer_text(&safe));
+	return arena_strdup(arena, buffer_string(&safe));
 }
 
 static const char *cell_text(struct arena *arena, const struct planned_spec *spec)
@@ -82,7 +82,7 @@ static bool releases_fit_as_titles(const struct matrix *matrix)
 	const char *previous = "";
 
 	vec_for_each(column, &matrix->columns) {
-		if (text_equal(column->title, previous))
+		if (streq(column->title, previous))
 			return false;
 		previous = column->title;
 		width += GAP + MAX(column->width, strlen(column->title));
@@ -119,7 +119,7 @@ static void put_cell(struct buffer *out, size_t *padding, const struct column *c
 /* Gives the padding that is owed. */
 static size_t start_row(struct buffer *out, const struct matrix *matrix, const char *text)
 {
-	buffer_append_text(out, text);
+	buffer_append_string(out, text);
 	if (strlen(text) <= matrix->spec_width)
 		return matrix->spec_width - strlen(text);
 	buffer_put_u8(out, '\n');

@@ -1,6 +1,6 @@
 /* --format script: script.sh, with a table of definitions in the place of its marker. */
 #include "base/map.h"
-#include "base/text.h"
+#include "base/str.h"
 #include "output/carry.h"
 #include "output/guards.h"
 
@@ -27,18 +27,19 @@ static void put_kernel_row(struct buffer *out, struct target *target)
 {
 	const struct image *kernel = target_kernel(target);
 
-	buffer_append_text(out, "kernel");
+	buffer_append_string(out, "kernel");
 	put_field(out, kernel ? kernel->identity.build_id : "-");
 	put_field(out, target_release(target));
 	put_field(out, target_arch(target)->name);
 	buffer_put_u8(out, '\n');
 }
 
-static void put_module_row(struct buffer *out, const struct image *module, struct text_map *listed)
+static void put_module_row(struct buffer *out, const struct image *module,
+                           struct string_map *listed)
 {
-	if (text_map_slot(listed, module->identity.build_id)->number++)
+	if (string_map_slot(listed, module->identity.build_id)->number++)
 		return;
-	buffer_append_text(out, "module");
+	buffer_append_string(out, "module");
 	put_field(out, module->identity.build_id);
 	put_field(out, module->identity.name);
 	buffer_put_u8(out, '\n');
@@ -48,20 +49,20 @@ static void put_module_row(struct buffer *out, const struct image *module, struc
 static void put_module_rows(struct buffer *out, const struct kernel_plan *kernel,
                             const struct guarded_lines *lines)
 {
-	CLEANUP(text_map_free) struct text_map listed = { 0 };
-	CLEANUP(text_map_free) struct text_map names = { 0 };
+	CLEANUP(string_map_free) struct string_map listed = { 0 };
+	CLEANUP(string_map_free) struct string_map names = { 0 };
 
 	vec_for_each(line, &lines->lines) {
 		vec_for_each(guard, &line->guards) {
 			put_module_row(out, guard->module, &listed);
-			text_map_slot(&names, guard->module->identity.name)->number = 1;
+			string_map_slot(&names, guard->module->identity.name)->number = 1;
 		}
 	}
 	vec_for_each(variant, &kernel->variants) {
 		const char *name = variant->module->identity.name;
 		struct image *winner;
 
-		if (!text_map_get(&names, name).number)
+		if (!string_map_get(&names, name).number)
 			continue;
 		put_module_row(out, variant->module, &listed);
 
@@ -118,6 +119,6 @@ struct error *format_script(struct buffer *out, const kernel_plan_vec *kernels,
 			error = error_new("%s: left out, as the kernel would split a name in it",
 			                  lines.unsafe->definition);
 	}
-	buffer_append_text(out, marker + strlen(MARKER));
+	buffer_append_string(out, marker + strlen(MARKER));
 	return error;
 }

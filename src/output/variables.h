@@ -1,9 +1,9 @@
 /* The result of vars: a heading for each site, then its variables. Each as text, and as JSON. */
 #pragma once
 
+#include "lookup/vars.h"
 #include "output/json.h"
-#include "probe/inventory.h"
-#include "probe/plan.h"
+#include "plan/plan.h"
 
 /* `release` is NULL unless there are several kernels. */
 void print_variables_heading(struct buffer *out, const char *release,

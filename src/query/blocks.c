@@ -4,8 +4,8 @@
  */
 #include "query/blocks.h"
 
-#include "cache/debug.h"
 #include "query/statements.h"
+#include "target/debug.h"
 
 static bool is_at_edge(const struct scope *block, place_t place)
 {
@@ -31,7 +31,7 @@ static uint32_t next_function_line(const struct site *site, const struct functio
 	uint32_t line = UINT32_MAX;
 
 	vec_for_each(instance, &site->body->instances) {
-		const struct function *other = image_function(site->image, instance->function);
+		const struct function *other = image_function(site->at.image, instance->function);
 
 		if (other->file == own->file && other->line > own->line)
 			line = MIN(line, other->line);
@@ -56,11 +56,11 @@ static void find_spots(struct block_search *search)
 	CLEANUP(arena_free) struct arena scratch = { 0 };
 	const struct site *site = search->site;
 	const struct instance *copy = &site->body->instances.items[site->instance];
-	const struct function *own = image_function(site->image, copy->function);
+	const struct function *own = image_function(site->at.image, copy->function);
 	uint32_t end_line = next_function_line(site, own);
 
 	for (uint32_t i = 0; i < copy->range_count; i++) {
-		line_vec rows = image_lines_in(site->image, copy->ranges[i], &scratch);
+		line_vec rows = image_lines_in(site->at.image, copy->ranges[i], &scratch);
 
 		vec_for_each(row, &rows)
 			if ((row == vec_last(&rows) || row[1].place != row->place) &&
@@ -96,13 +96,14 @@ enum standing block_standing(struct block_search *search, const struct scope *bl
 	const struct site *site = search->site;
 
 	if (!block->range_count && !site->is_entry &&
-	    !marks_every_statement(site->image, site->body))
+	    !marks_every_statement(site->at.image, site->body))
 		return UNPLACED_BLOCK;
-	if (site->is_entry || !is_at_edge(block, site->place) ||
+	if (site->is_entry || !is_at_edge(block, site->at.place) ||
 	    site->line <= first_declaration(block) ||
-	    !marks_every_statement(site->image, site->body))
-		return ranges_hold(block->ranges, block->range_count, site->place) ? INSIDE_BLOCK
-		                                                                   : OUTSIDE_BLOCK;
+	    !marks_every_statement(site->at.image, site->body))
+		return ranges_hold(block->ranges, block->range_count, site->at.place)
+		               ? INSIDE_BLOCK
+		               : OUTSIDE_BLOCK;
 	if (!search->has_spots)
 		find_spots(search);
 	return standing_by_lines(search, block, first_declaration(block));

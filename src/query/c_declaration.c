@@ -1,8 +1,8 @@
 /* Spells types as C declares them: from the name outwards, until a named type ends the walk. */
 #include <inttypes.h>
 
-#include "cache/debug.h"
 #include "query/c_type.h"
+#include "target/debug.h"
 
 enum {
 	MAX_STEPS = 1024 /* for one declaration, parameters of function pointers included */

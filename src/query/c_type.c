@@ -1,7 +1,7 @@
 #include "query/c_type.h"
 
-#include "base/text.h"
-#include "cache/debug.h"
+#include "base/str.h"
+#include "target/debug.h"
 
 enum {
 	MAX_MEMBER_VISITS = 1 << 20 /* damaged types could nest anonymous members without end */
@@ -169,7 +169,7 @@ static void walk_members(struct member_walk *walk, struct c_type type, uint64_t 
 			return;
 		if (!*member->name)
 			walk_members(walk, c_type_defined(found.type), found.bit_offset, depth + 1);
-		else if (!walk->only || text_equal(member->name, walk->only))
+		else if (!walk->only || streq(member->name, walk->only))
 			vec_push_in(walk->arena, &walk->found, found);
 	}
 }

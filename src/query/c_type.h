@@ -1,7 +1,7 @@
 /* Types as C sees them: through typedefs and qualifiers, and from a tag to its definition. */
 #pragma once
 
-#include "cache/target.h"
+#include "target/target.h"
 
 #define NO_UNIT UINT32_MAX
 

@@ -1,11 +1,11 @@
 #include "query/entries.h"
 
-#include "base/text.h"
-#include "cache/debug.h"
-#include "cache/symbols.h"
+#include "base/str.h"
 #include "query/named.h"
-#include "query/pieces.h"
+#include "query/split_functions.h"
 #include "query/symbol_name.h"
+#include "target/debug.h"
+#include "target/symbols.h"
 
 struct search {
 	struct target *target;
@@ -95,10 +95,10 @@ static bool is_wanted(const struct search *search, const struct site *site)
 		return false;
 	}
 	if (query->within && host)
-		is_inside = is_within(search, site->image, host,
+		is_inside = is_within(search, site->at.image, host,
 		                      host->instances.items[site->instance].parent);
 	else if (query->within && is_call)
-		is_inside = call_is_within(search, site->image, site->place);
+		is_inside = call_is_within(search, site->at.image, site->at.place);
 	search->misses->outside += !is_inside;
 	return is_inside;
 }
@@ -111,7 +111,7 @@ static void keep_if_wanted(struct search *search, const struct site *site)
 
 static void add_copy(struct search *search, const struct site *site, bool is_piece)
 {
-	if (is_piece && !search->query->with_pieces) {
+	if (is_piece && !search->query->with_split_parts) {
 		vec_push(&search->pieces, *site);
 		return;
 	}
@@ -149,7 +149,7 @@ static bool describe(struct search *search, const struct named_function *named,
 {
 	const char *path = image_file(named->image, function->file)->path;
 
-	*site = (struct site){ .image = named->image,
+	*site = (struct site){ .at.image = named->image,
 		               .function = function->name,
 		               .found_as = named->found_as,
 		               .file = *path ? path : NULL,
@@ -165,22 +165,23 @@ static void add_instances(struct search *search, const struct named_function *na
                           struct site site)
 {
 	/* The descriptor is a site for the body already. */
-	uint32_t first = !search->query->with_pieces && has_descriptors(site.image);
+	uint32_t first = !search->query->with_split_parts && has_descriptors(site.at.image);
 
 	for (uint32_t i = first; i < site.body->instances.count; i++) {
 		const struct instance *copy = &site.body->instances.items[i];
 
 		if (copy->function != named->function->row.id || copy->entry == NOWHERE ||
-		    (is_inlined_piece(site.body, i) && !search->query->with_pieces))
+		    (is_inlined_piece(site.body, i) && !search->query->with_split_parts))
 			continue;
-		site.place = i ? copy->entry : body_start(site.image, site.body);
+		site.at.place = i ? copy->entry : body_start(site.at.image, site.body);
 		site.view = copy->entry_view;
 		site.instance = i;
 		site.syscall = i == 0 ? named->syscall : NULL;
-		if (is_borrowed_piece(site.image, site.body, i))
+		if (is_borrowed_piece(site.at.image, site.body, i))
 			vec_push(&search->borrowed, site);
 		else
-			add_copy(search, &site, i == 0 && is_piece_at(site.image, site.place));
+			add_copy(search, &site,
+			         i == 0 && is_piece_at(site.at.image, site.at.place));
 	}
 }
 
@@ -221,11 +222,11 @@ static void add_symbol(struct search *search, const struct named_function *named
 	}
 	if (!describe(search, named, &function, &site))
 		return;
-	site.place = symbol->place;
+	site.at.place = symbol->place;
 	site.body = body;
 	site.view = body ? body->instances.items[0].entry_view : 0;
 	site.syscall = named->syscall;
-	add_copy(search, &site, !named->is_full_name && symbol_role(symbol->name) == ROLE_PIECE);
+	add_copy(search, &site, !named->is_full_name && symbol_role(symbol->name) == ROLE_SPLIT);
 }
 
 /* Decides on the pieces, now that all of their function's heads are known. */
@@ -237,17 +238,18 @@ static void add_pieces(struct search *search)
 		search->heads.function = piece->function;
 		search->heads.without_inlined = query->no_inlines;
 
-		struct piece_calls calls = piece_calls(piece->image, piece->place, &search->heads);
+		struct piece_calls calls =
+			piece_calls(piece->at.image, piece->at.place, &search->heads);
 		if (calls.is_entry)
 			keep_if_wanted(search, piece);
 
-		struct site call = { .image = piece->image,
+		struct site call = { .at.image = piece->at.image,
 			             .function = piece->function,
 			             .found_as = piece->found_as,
 			             .file = piece->file,
 			             .line = piece->line };
 		vec_for_each(place, &calls.headless) {
-			call.place = *place;
+			call.at.place = *place;
 			keep_if_wanted(search, &call);
 		}
 		vec_free(&calls.headless);
@@ -292,10 +294,10 @@ int compare_sites(const void *a, const void *b)
 {
 	const struct site *first = a, *second = b;
 
-	if (first->image != second->image)
-		return compare_images(first->image, second->image);
-	if (first->place != second->place)
-		return COMPARE(first->place, second->place);
+	if (first->at.image != second->at.image)
+		return compare_images(first->at.image, second->at.image);
+	if (first->at.place != second->at.place)
+		return COMPARE(first->at.place, second->at.place);
 
 	int order = strcmp(site_name(first), site_name(second));
 	if (order || !first->body != !second->body)
@@ -312,8 +314,8 @@ static void append_distinct(const struct search *search, struct arena *arena, si
 	if (search->sites.count)
 		vec_reserve_in(arena, sites, search->sites.count);
 	vec_for_each(site, &search->sites) {
-		if (!last || last->place != site->place || last->image != site->image ||
-		    !text_equal(site_name(last), site_name(site)) || search->query->with_pieces)
+		if (!last || last->at.place != site->at.place || last->at.image != site->at.image ||
+		    !streq(site_name(last), site_name(site)) || search->query->with_split_parts)
 			sites->items[sites->count++] = *site;
 		last = site;
 	}

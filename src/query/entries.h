@@ -1,8 +1,8 @@
 /* Names to sites: a name means the source function, wherever its code went. */
 #pragma once
 
-#include "query/near.h"
 #include "query/site.h"
+#include "query/suggestions.h"
 
 struct entry_query {
 	const char *name;    /* a function, an alias, a clone's full name, sys_NAME, or a glob */
@@ -14,8 +14,8 @@ struct entry_query {
 	 * Also the pieces that the compiler split off, out of line or inlined back. They hold lines
 	 * of the function, but no call starts at them.
 	 */
-	bool with_pieces;
-	struct near_search *near; /* for no_entries_error, if a run of look-ups shares one */
+	bool with_split_parts;
+	struct suggester *near; /* for no_entries_error, if a run of look-ups shares one */
 };
 
 /* What a search passed over. Each is added to. */

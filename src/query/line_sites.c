@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 
-#include "query/passes.h"
+#include "query/line_breakpoints.h"
 #include "query/statements.h"
 
 /* The lines with code that are closest to one that has none; 0 where there is none. */
@@ -46,7 +46,8 @@ static uint32_t whole_copy(const struct site *site)
 			inner->function == site->body->instances.items[inner->parent].function &&
 			!inner->called_from_definition;
 
-		if (is_recursion || !same_definition(site->image, site->body, index, inner->parent))
+		if (is_recursion ||
+		    !same_definition(site->at.image, site->body, index, inner->parent))
 			break;
 		index = inner->parent;
 	}
@@ -55,8 +56,8 @@ static uint32_t whole_copy(const struct site *site)
 
 static int compare_copies(const struct site *x, const struct site *y)
 {
-	if (x->image != y->image)
-		return compare_images(x->image, y->image);
+	if (x->at.image != y->at.image)
+		return compare_images(x->at.image, y->at.image);
 	if (!x->body || !y->body)
 		return COMPARE(!x->body, !y->body) ?: strcmp(x->function, y->function);
 	return COMPARE(x->body->id, y->body->id) ?: COMPARE(whole_copy(x), whole_copy(y));
@@ -64,7 +65,7 @@ static int compare_copies(const struct site *x, const struct site *y)
 
 static int compare_positions(const struct site *x, const struct site *y)
 {
-	return COMPARE(x->place, y->place) ?:
+	return COMPARE(x->at.place, y->at.place) ?:
 	       COMPARE(x->view, y->view)   ?:
 	       COMPARE(x->line, y->line)   ?:
 	                                     COMPARE(x->instance, y->instance);
@@ -79,7 +80,7 @@ static int compare_by_image(const void *a, const void *b)
 {
 	const struct site *x = a, *y = b;
 
-	return compare_images(x->image, y->image) ?: compare_positions(x, y);
+	return compare_images(x->at.image, y->at.image) ?: compare_positions(x, y);
 }
 
 /* Lines up to `last_entry_line` are left out. */
@@ -130,8 +131,8 @@ static void hand_over(site_vec *found, struct arena *arena, site_vec *sites)
 {
 	vec_sort(found, compare_by_image);
 	vec_for_each(site, found)
-		if (site == found->items || site->image != site[-1].image ||
-		    site->place != site[-1].place)
+		if (site == found->items || site->at.image != site[-1].at.image ||
+		    site->at.place != site[-1].at.place)
 			vec_push_in(arena, sites, *site);
 }
 
@@ -160,7 +161,7 @@ static struct error *want_pattern(struct search *search, const struct source_fil
                                   struct line_query query)
 {
 	u32_vec *matches = arena_new(search->arena, u32_vec);
-	text_vec text;
+	string_vec text;
 
 	TRY(source_read(query.sources, file, search->arena, &text));
 	*matches = source_matches(&text, query.pattern, search->arena);

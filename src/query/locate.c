@@ -2,18 +2,18 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
-#include "cache/symbols.h"
+#include "base/str.h"
 #include "query/position.h"
 #include "query/search_scope.h"
 #include "query/symbol_name.h"
+#include "target/symbols.h"
 
 static place_t section_start(struct image *image, const char *name)
 {
 	const section_vec *sections = image_sections(image);
 
 	for (uint32_t i = 0; i < sections->count; i++)
-		if (text_equal(sections->items[i].name, name))
+		if (streq(sections->items[i].name, name))
 			return place_in(i + 1, 0);
 	return NOWHERE;
 }
@@ -53,7 +53,7 @@ static struct error *locate_address(struct target *target, const image_vec *scop
 		return error_hint(
 			error_new("is not a link-time address of %s", target_release(target)),
 			"KASLR moves the addresses of a running kernel: use SYM+OFF");
-	vec_push(places, { .image = image, .place = place });
+	vec_push(places, { .at.image = image, .at.place = place });
 	return NULL;
 }
 
@@ -84,7 +84,7 @@ static struct error *choose_build(struct target *target, const char *id, struct 
 	                  "add the module with build-id %s", id);
 }
 
-static struct error *scope_of(struct target *target, const struct mention *mention,
+static struct error *scope_of(struct target *target, const struct symbol_ref *mention,
                               image_vec *scope)
 {
 	const char *module = mention->module ?: mention->is_from_kernel ? "vmlinux" : NULL;
@@ -130,7 +130,7 @@ static bool narrow(symbol_hit_vec *hits, bool (*test)(const struct symbol_hit *,
 	return kept != 0;
 }
 
-static struct error *pick_by_size(symbol_hit_vec *hits, const struct mention *mention)
+static struct error *pick_by_size(symbol_hit_vec *hits, const struct symbol_ref *mention)
 {
 	const struct symbol_hit *first = hits->items;
 
@@ -177,7 +177,7 @@ static void find_symbols(struct target *target, const image_vec *scope, const ch
 }
 
 static struct error *no_symbol(struct target *target, const image_vec *scope,
-                               struct near_search *near, const char *name)
+                               struct suggester *near, const char *name)
 {
 	struct error *error = not_in_scope(target, scope, near, "symbol", name);
 
@@ -186,8 +186,8 @@ static struct error *no_symbol(struct target *target, const image_vec *scope,
 	return error;
 }
 
-struct error *locate(struct target *target, struct near_search *near, const struct mention *mention,
-                     located_vec *places)
+struct error *locate(struct target *target, struct suggester *near,
+                     const struct symbol_ref *mention, located_vec *places)
 {
 	AUTO_VEC symbol_hit_vec hits = { 0 };
 	image_vec scope;
@@ -210,7 +210,7 @@ struct error *locate(struct target *target, struct near_search *near, const stru
 			advance(hit->image, hit->symbol.place, mention->offset - steps_back);
 
 		if (place != NOWHERE)
-			vec_push(places, { hit->image, place, steps_back });
+			vec_push(places, { { hit->image, place }, steps_back });
 	}
 	if (!places->count)
 		return error_new("lies past the end of its section in %s",

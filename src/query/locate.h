@@ -1,12 +1,11 @@
 /* From the mention of a place to the place itself, in one kernel. */
 #pragma once
 
-#include "query/mention.h"
-#include "query/near.h"
+#include "query/suggestions.h"
+#include "query/symbol_ref.h"
 
 struct located {
-	struct image *image;
-	place_t place;
+	struct image_place at;
 	bool stepped_back; /* from a return address, by one byte */
 };
 typedef VEC(struct located) located_vec;
@@ -15,5 +14,5 @@ typedef VEC(struct located) located_vec;
  * Sets a heap vector to the places that a mention can mean: several if symbols share its name and
  * size. None is an error.
  */
-MUST_CHECK struct error *locate(struct target *target, struct near_search *near,
-                                const struct mention *mention, located_vec *places);
+MUST_CHECK struct error *locate(struct target *target, struct suggester *near,
+                                const struct symbol_ref *mention, located_vec *places);

@@ -1,10 +1,10 @@
 #include "query/named.h"
 
 #include "base/map.h"
-#include "base/text.h"
-#include "cache/debug.h"
-#include "cache/symbols.h"
+#include "base/str.h"
 #include "query/symbol_name.h"
+#include "target/debug.h"
+#include "target/symbols.h"
 
 #define SYSCALL_PREFIX "sys_"
 
@@ -90,7 +90,7 @@ static void add_other_names(struct search *search, struct named_function named,
 
 	for (size_t i = 0; i < group.count; i++) {
 		const char *name = group.symbols[i].name;
-		if (text_equal(name, function->name) || symbol_role(name) != ROLE_PLAIN)
+		if (streq(name, function->name) || symbol_role(name) != ROLE_PLAIN)
 			continue;
 
 		function_hit_vec hits =
@@ -134,7 +134,7 @@ static bool is_syscall_stub(const struct symbol_hit *hit, bool is_wrapper)
 
 	struct symbol_group group = image_symbols_at(hit->image, hit->symbol.place);
 	for (size_t i = 0; i < group.count; i++)
-		if (text_equal(group.symbols[i].name, "sys_ni_syscall") &&
+		if (streq(group.symbols[i].name, "sys_ni_syscall") &&
 		    group.symbols[i].binding != BINDING_WEAK)
 			return true;
 	return false;
@@ -192,7 +192,7 @@ static void find_functions(struct search *search)
 static bool name_matches(const struct search *search, const char *name)
 {
 	return search->match == MATCH_GLOB ? glob_matches(search->name, name)
-	                                   : text_equal(search->name, name);
+	                                   : streq(search->name, name);
 }
 
 static void find_symbols(struct search *search, enum match match, const char *pattern)

@@ -1,6 +1,6 @@
 /* Why a name gave no site. */
-#include "base/text.h"
-#include "base/text_list.h"
+#include "base/str.h"
+#include "base/string_list.h"
 #include "query/entries.h"
 
 enum {
@@ -15,7 +15,7 @@ static struct error *other_file_error(struct target *target, const struct entry_
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	CLEANUP(buffer_free) struct buffer list = { 0 };
 	site_vec sites = { 0 };
-	text_vec files = { 0 };
+	string_vec files = { 0 };
 
 	find_entries(target, &anywhere, &arena, &sites, NULL);
 	vec_for_each(site, &sites)
@@ -23,11 +23,11 @@ static struct error *other_file_error(struct target *target, const struct entry_
 			vec_push_in(&arena, &files, site->file);
 	if (!files.count)
 		return error_hint(error, "it has no debug info, so its file is unknown");
-	sort_unique_texts(&files);
+	sort_unique_strings(&files);
 	for (size_t i = 0; i < files.count && i <= FILES_LISTED; i++)
 		buffer_printf(&list, "%s%s", i ? ", " : "",
 		              i == FILES_LISTED ? "..." : files.items[i]);
-	return error_hint(error, "it is in %s", buffer_text(&list));
+	return error_hint(error, "it is in %s", buffer_string(&list));
 }
 
 static struct error *not_found_error(struct target *target, const struct entry_query *query)
@@ -35,14 +35,14 @@ static struct error *not_found_error(struct target *target, const struct entry_q
 	image_vec selection = target_selection(target);
 	struct image *only = query->image ?: selection.count == 1 ? selection.items[0] : NULL;
 	const char *where = only ? only->identity.name : target_release(target);
-	struct near_search own = { 0 };
+	struct suggester own = { 0 };
 
 	if (!only && selection.count)
 		where = "the chosen modules";
 
 	struct error *error = error_new("no function %s'%s' in %s",
 	                                is_glob(query->name) ? "matches " : "", query->name, where);
-	const char *hint = near_hint(query->near ?: &own, target, only, query->name);
+	const char *hint = suggest_names(query->near ?: &own, target, only, query->name);
 	return hint ? error_hint(error, "%s", hint) : error;
 }
 

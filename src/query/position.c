@@ -1,8 +1,8 @@
 #include "query/position.h"
 
-#include "cache/debug.h"
-#include "cache/symbols.h"
 #include "query/named.h"
+#include "target/debug.h"
+#include "target/symbols.h"
 
 const struct body *body_holding(struct image *image, place_t place)
 {
@@ -38,7 +38,9 @@ static uint32_t innermost_instance(const struct body *body, place_t place)
 
 struct site site_at(struct image *image, place_t place)
 {
-	struct site site = { .image = image, .place = place, .body = body_holding(image, place) };
+	struct site site = { .at.image = image,
+		             .at.place = place,
+		             .body = body_holding(image, place) };
 	struct line_row row;
 
 	if (site.body) {
@@ -68,8 +70,8 @@ void inline_stack(const struct site *site, frame_vec *frames)
 		const struct instance *callee = &site->body->instances.items[index];
 		const struct instance *caller = &site->body->instances.items[callee->parent];
 
-		vec_push(frames, { image_function(site->image, caller->function)->name,
-		                   path_of(site->image, callee->call_file), callee->call_line });
+		vec_push(frames, { image_function(site->at.image, caller->function)->name,
+		                   path_of(site->at.image, callee->call_file), callee->call_line });
 		index = callee->parent;
 	}
 }
@@ -80,11 +82,11 @@ void entered_functions(const struct site *site, frame_vec *frames)
 	if (!site->body)
 		return;
 	vec_for_each(callee, &site->body->instances)
-		if (callee->parent != NO_PARENT && callee->entry == site->place &&
-		    !instance_holds(callee, site->place))
+		if (callee->parent != NO_PARENT && callee->entry == site->at.place &&
+		    !instance_holds(callee, site->at.place))
 			vec_push(frames,
-			         { image_function(site->image, callee->function)->name,
-			           path_of(site->image, callee->call_file), callee->call_line });
+			         { image_function(site->at.image, callee->function)->name,
+			           path_of(site->at.image, callee->call_file), callee->call_line });
 }
 
 struct symbol_offset symbol_offset_at(struct image *image, place_t place)

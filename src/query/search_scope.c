@@ -1,6 +1,6 @@
 #include "query/search_scope.h"
 
-#include "base/text.h"
+#include "base/str.h"
 
 struct error *search_scope(struct target *target, const char *module, image_vec *images)
 {
@@ -25,7 +25,7 @@ const char *module_prefix(const char *name, struct arena *arena)
 	/* A colon after a bracket belongs to a glob, as in [[:digit:]]. */
 	size_t length = strcspn(name, ":[");
 
-	return length && name[length] == ':' ? arena_text(arena, name, length) : NULL;
+	return length && name[length] == ':' ? arena_strndup(arena, name, length) : NULL;
 }
 
 struct error *search_scope_of_name(struct target *target, const char **name, image_vec *images)
@@ -37,7 +37,7 @@ struct error *search_scope_of_name(struct target *target, const char **name, ima
 	return search_scope(target, module, images);
 }
 
-struct error *not_in_scope(struct target *target, const image_vec *images, struct near_search *near,
+struct error *not_in_scope(struct target *target, const image_vec *images, struct suggester *near,
                            const char *what, const char *name)
 {
 	struct image *only = images->count == 1 ? images->items[0] : NULL;
@@ -46,7 +46,7 @@ struct error *not_in_scope(struct target *target, const image_vec *images, struc
 	                                        : target_release(target);
 	struct error *error = is_glob(name) ? error_new("matches no %s in %s", what, scope)
 	                                    : error_new("no such %s in %s", what, scope);
-	const char *hint = near_hint(near, target, only, name);
+	const char *hint = suggest_names(near, target, only, name);
 
 	return hint ? error_hint(error, "%s", hint) : error;
 }

@@ -1,7 +1,7 @@
 /* Which images a name is looked for in. */
 #pragma once
 
-#include "query/near.h"
+#include "query/suggestions.h"
 
 /*
  * Sets `images` to the values to give the target's look-ups as `only`, in order: the image named
@@ -15,7 +15,7 @@ MUST_CHECK struct error *search_scope_of_name(struct target *target, const char 
 
 /* "no such WHAT in dm_mod", with near matches as its hint. */
 RETURNS_ERROR struct error *not_in_scope(struct target *target, const image_vec *images,
-                                         struct near_search *near, const char *what,
+                                         struct suggester *near, const char *what,
                                          const char *name);
 
 /* The MOD of "MOD:NAME", or NULL. */

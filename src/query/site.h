@@ -1,11 +1,10 @@
 /* One instruction that a spec leads to, and its position in the source. */
 #pragma once
 
-#include "cache/target.h"
+#include "target/target.h"
 
 struct site {
-	struct image *image;
-	place_t place;
+	struct image_place at;
 	uint32_t view;           /* which of the source positions at `place` is meant */
 	const struct body *body; /* NULL where only a symbol is known */
 	uint32_t instance;       /* the index in `body` of the function's copy */

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/str.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -36,7 +36,7 @@ static struct error *read_whole(const char *path, struct buffer *contents)
 /* To the compiler a line ends in LF, CRLF or CR, and a byte order mark is nothing. */
 static void normalize(struct buffer *contents)
 {
-	const char *text = buffer_text(contents);
+	const char *text = buffer_string(contents);
 	size_t from = starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
 	size_t to = 0;
 
@@ -57,11 +57,11 @@ static bool has_checksum(const struct buffer *contents, const uint8_t *expected)
 	return memcmp(digest, expected, sizeof(digest)) == 0;
 }
 
-static text_vec split_lines(const struct buffer *contents, struct arena *arena)
+static string_vec split_lines(const struct buffer *contents, struct arena *arena)
 {
-	char *next = arena_text(arena, (const char *)contents->data, contents->size);
+	char *next = arena_strndup(arena, (const char *)contents->data, contents->size);
 	char *end = next + contents->size;
-	text_vec lines = { 0 };
+	string_vec lines = { 0 };
 
 	while (next < end) {
 		char *newline = memchr(next, '\n', (size_t)(end - next)) ?: end;
@@ -74,7 +74,7 @@ static text_vec split_lines(const struct buffer *contents, struct arena *arena)
 }
 
 static struct error *read_checked(const char *path, const struct source_file *file,
-                                  struct arena *arena, text_vec *lines)
+                                  struct arena *arena, string_vec *lines)
 {
 	CLEANUP(buffer_free) struct buffer contents = { 0 };
 
@@ -100,10 +100,10 @@ static const char *without_first_component(const char *path)
 }
 
 /* The regular files that may be `path`, the longest match first. */
-static text_vec find_candidates(const struct sources *sources, const char *path,
-                                struct arena *arena)
+static string_vec find_candidates(const struct sources *sources, const char *path,
+                                  struct arena *arena)
 {
-	text_vec found = { 0 };
+	string_vec found = { 0 };
 
 	for (const char *end = path; end; end = without_first_component(end)) {
 		if (*end == '/' || starts_with(end, "../"))
@@ -131,13 +131,13 @@ static struct error *not_found(const struct sources *sources, const char *path)
 }
 
 struct error *source_read(const struct sources *sources, const struct source_file *file,
-                          struct arena *arena, text_vec *lines)
+                          struct arena *arena, string_vec *lines)
 {
 	if (!sources || !sources->folders.count)
 		return error_hint(error_new("a pattern needs the source of %s", file->path),
 		                  "give the top of the source tree with -s DIR");
 
-	text_vec candidates = find_candidates(sources, file->path, arena);
+	string_vec candidates = find_candidates(sources, file->path, arena);
 	if (!candidates.count)
 		return not_found(sources, file->path);
 
@@ -159,10 +159,10 @@ static const char *without_blanks(const char *text, struct buffer *scratch)
 	for (; *text; text++)
 		if (!isspace((uint8_t)*text))
 			buffer_put_u8(scratch, (uint8_t)*text);
-	return buffer_text(scratch);
+	return buffer_string(scratch);
 }
 
-u32_vec source_matches(const text_vec *lines, const char *pattern, struct arena *arena)
+u32_vec source_matches(const string_vec *lines, const char *pattern, struct arena *arena)
 {
 	CLEANUP(buffer_free) struct buffer scratch = { 0 };
 	const char *glob = arena_strdup(arena, without_blanks(pattern, &scratch));

@@ -5,7 +5,7 @@
 #include "facts/function.h"
 
 struct sources {
-	text_vec folders;
+	string_vec folders;
 };
 
 enum {
@@ -18,7 +18,7 @@ enum {
  * checksum if the compiler recorded one.
  */
 MUST_CHECK struct error *source_read(const struct sources *sources, const struct source_file *file,
-                                     struct arena *arena, text_vec *lines);
+                                     struct arena *arena, string_vec *lines);
 
 /* The numbers, ascending, of the lines that match a glob as a whole. Blanks count in neither. */
-u32_vec source_matches(const text_vec *lines, const char *pattern, struct arena *arena);
+u32_vec source_matches(const string_vec *lines, const char *pattern, struct arena *arena);

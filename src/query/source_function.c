@@ -1,10 +1,10 @@
 #include "query/source_function.h"
 
-#include "base/text.h"
-#include "base/text_list.h"
-#include "cache/debug.h"
+#include "base/str.h"
+#include "base/string_list.h"
 #include "query/entries.h"
-#include "query/pieces.h"
+#include "query/split_functions.h"
+#include "target/debug.h"
 
 enum {
 	MAX_LISTED_FILES = 12
@@ -31,7 +31,7 @@ bool line_set_meets(struct line_set set, uint32_t first, uint32_t last)
 
 static const struct function *function_of(const struct site *site)
 {
-	return image_function(site->image, site->body->instances.items[site->instance].function);
+	return image_function(site->at.image, site->body->instances.items[site->instance].function);
 }
 
 /* An entry, beside what it is grouped by. */
@@ -53,7 +53,7 @@ static int compare_copies(const void *a, const void *b)
 	const struct site *y = &((const struct copy *)b)->entry;
 
 	return compare_definitions(a, b)            ?:
-	       compare_images(x->image, y->image)   ?:
+	       compare_images(x->at.image, y->at.image)   ?:
 	       COMPARE(x->body->id, y->body->id)    ?:
 	                                              COMPARE(x->instance, y->instance);
 }
@@ -64,7 +64,7 @@ static void add_copy(copy_vec *copies, const struct site *entry)
 
 	if (function && function->file != NO_FILE)
 		vec_push(copies,
-		         { image_file(entry->image, function->file), function->line, *entry });
+		         { image_file(entry->at.image, function->file), function->line, *entry });
 }
 
 /* A system call's lines are in __do_sys_NAME, which its wrapper may call rather than hold. */
@@ -76,11 +76,11 @@ static void add_syscall_bodies(copy_vec *copies, const struct site *wrapper, str
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
 		struct entry_query query = {
 			.name = arena_printf(arena, "%s%s", prefixes[i], wrapper->syscall),
-			.image = wrapper->image,
+			.image = wrapper->at.image,
 			.no_inlines = true,
-			.with_pieces = true,
+			.with_split_parts = true,
 		};
-		find_entries(wrapper->image->target, &query, arena, &bodies, NULL);
+		find_entries(wrapper->at.image->target, &query, arena, &bodies, NULL);
 	}
 	vec_for_each(body, &bodies) {
 		body->is_entry = false;
@@ -91,16 +91,16 @@ static void add_syscall_bodies(copy_vec *copies, const struct site *wrapper, str
 static bool is_piece(const struct site *copy)
 {
 	return copy->instance ? is_inlined_piece(copy->body, copy->instance)
-	                      : is_piece_at(copy->image, copy->place);
+	                      : is_piece_at(copy->at.image, copy->at.place);
 }
 
 /* Whether a piece is an entry depends on its callers, which find_entries knows about. */
 static void add_piece_entries(const struct site *piece, struct arena *arena, site_vec *entries)
 {
-	struct entry_query query = { .name = piece->function, .image = piece->image };
+	struct entry_query query = { .name = piece->function, .image = piece->at.image };
 	site_vec all = { 0 };
 
-	find_entries(piece->image->target, &query, arena, &all, NULL);
+	find_entries(piece->at.image->target, &query, arena, &all, NULL);
 	vec_for_each(entry, &all)
 		if (entry->body ? entry->body == piece->body && !entry->instance
 		                : !entry->is_entry && entry->line == piece->line)
@@ -155,13 +155,14 @@ struct error *functions_of_entries(const site_vec *entries, struct arena *arena,
 		return NULL;
 
 	const struct site *entry = entries->items;
-	if (image_has(entry->image, PART_DEBUG))
+	if (image_has(entry->at.image, PART_DEBUG))
 		return error_hint(error_new("the debug info does not say on which line %s starts",
 		                            entry->function),
 		                  "if it is written in assembly, use FILE:LINE");
 	return error_hint(error_new("%s has no debug info, so the lines of %s are unknown",
-	                            entry->image->identity.name, entry->function),
-	                  "add the debug file with build-id %s", entry->image->identity.build_id);
+	                            entry->at.image->identity.name, entry->function),
+	                  "add the debug file with build-id %s",
+	                  entry->at.image->identity.build_id);
 }
 
 static bool has_code(const struct file_hit *hit)
@@ -172,17 +173,17 @@ static bool has_code(const struct file_hit *hit)
 /* A module that was built outside the tree spells the kernel's headers from elsewhere. */
 static bool is_same_file(const char *path, const char *chosen)
 {
-	return text_equal(path, chosen) || ((*path == '/' || starts_with(path, "../")) &&
-	                                    *chosen != '/' && path_matches(path, chosen));
+	return streq(path, chosen) || ((*path == '/' || starts_with(path, "../")) &&
+	                               *chosen != '/' && path_matches(path, chosen));
 }
 
 static struct error *ambiguous_file(const file_hit_vec *hits)
 {
-	AUTO_VEC text_vec paths = { 0 };
+	AUTO_VEC string_vec paths = { 0 };
 
 	vec_for_each(hit, hits)
 		vec_push(&paths, hit->row.path);
-	sort_unique_texts(&paths);
+	sort_unique_strings(&paths);
 
 	size_t count = paths.count;
 	struct error *error = error_new("%zu source files have that name", count);
@@ -252,7 +253,7 @@ static void add_copies_of(copy_vec *copies, const struct defined *defined,
 	const struct function *wanted = defined->function;
 	struct entry_query query = { .name = wanted->name,
 		                     .image = defined->image,
-		                     .with_pieces = true };
+		                     .with_split_parts = true };
 	site_vec entries = { 0 };
 
 	find_entries(defined->image->target, &query, arena, &entries, NULL);

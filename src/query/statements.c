@@ -6,9 +6,9 @@
 #include "query/statements.h"
 
 #include "base/map.h"
-#include "base/text.h"
-#include "cache/debug.h"
+#include "base/str.h"
 #include "query/position.h"
+#include "target/debug.h"
 
 /* One function within one body. */
 struct scan {
@@ -121,8 +121,8 @@ static void add_statement(struct scan *scan, uint32_t instance, const struct lin
 {
 	if (map_get(&scan->asked, instance).number)
 		vec_push(&scan->found,
-		         { .image = scan->image,
-		           .place = row->place,
+		         { .at.image = scan->image,
+		           .at.place = row->place,
 		           .view = row->view,
 		           .body = scan->body,
 		           .instance = instance,
@@ -151,7 +151,7 @@ static int compare_positions(const void *a, const void *b)
 {
 	const struct site *x = a, *y = b;
 
-	return COMPARE(x->place, y->place) ?:
+	return COMPARE(x->at.place, y->at.place) ?:
 	       COMPARE(x->view, y->view)   ?:
 	       COMPARE(x->line, y->line)   ?:
 	                                     COMPARE(x->instance, y->instance);
@@ -176,10 +176,10 @@ static void scan_body(const struct source_function *function, const struct site 
                       size_t count, struct arena *arena, site_vec *sites)
 {
 	struct scan scan = {
-		.image = copies->image,
+		.image = copies->at.image,
 		.body = copies->body,
 		.path = function->file->path,
-		.file = function_at(copies->image, copies->body, copies->instance)->file,
+		.file = function_at(copies->at.image, copies->body, copies->instance)->file,
 		.first_line = function->line,
 		.next_function_line = UINT32_MAX,
 	};
@@ -206,7 +206,7 @@ static uint32_t find_opening_line(const struct source_function *function, const 
 		if (site->line > function->line)
 			least = MIN(least, site->line);
 		if (!site->instance && !site->view &&
-		    site->place == site->body->instances.items[0].entry &&
+		    site->at.place == site->body->instances.items[0].entry &&
 		    site->line > function->line && (!opening || site->line < opening))
 			opening = site->line;
 	}

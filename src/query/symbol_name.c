@@ -1,7 +1,7 @@
 #include "query/symbol_name.h"
 
-#include "base/text.h"
-#include "cache/symbols.h"
+#include "base/str.h"
+#include "target/symbols.h"
 
 /* Whether `word` is one of the parts that follow a dot in `name`. */
 static bool has_suffix(const char *name, const char *word)
@@ -22,7 +22,7 @@ enum symbol_role symbol_role(const char *name)
 		return ROLE_PLAIN;
 	if (has_suffix(name, "cold"))
 		return ROLE_COLD;
-	return has_suffix(name, "part") ? ROLE_PIECE : ROLE_CLONE;
+	return has_suffix(name, "part") ? ROLE_SPLIT : ROLE_CLONE;
 }
 
 /* No C name has a dot, so all that follows one is the compiler's. */
@@ -35,7 +35,7 @@ const char *source_name(const char *name, struct arena *arena)
 {
 	size_t length = source_name_length(name);
 
-	return name[length] ? arena_text(arena, name, length) : name;
+	return name[length] ? arena_strndup(arena, name, length) : name;
 }
 
 /* The linker script's bounds, as in _stext, __sched_text_start and __start_rodata. */
@@ -65,7 +65,7 @@ static bool is_inside_sized_symbol(struct image *image, place_t place)
 
 static bool holds_descriptors(const struct section *section)
 {
-	return text_equal(section->name, ".opd");
+	return streq(section->name, ".opd");
 }
 
 bool has_descriptors(struct image *image)

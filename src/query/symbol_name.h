@@ -1,12 +1,12 @@
 /* What the suffixes and prefixes that compilers put on a symbol's name say about its code. */
 #pragma once
 
-#include "cache/target.h"
+#include "target/target.h"
 
 enum symbol_role {
 	ROLE_PLAIN, /* foo */
 	ROLE_CLONE, /* foo.isra.0, foo.constprop.3, foo.llvm.N, foo.lto_priv.N: called as foo is */
-	ROLE_PIECE, /* foo.part.0: the rest of foo, called from copies of its head */
+	ROLE_SPLIT, /* foo.part.0: the rest of foo, called from copies of its head */
 	ROLE_COLD,  /* foo.cold, foo.cold.N: jumped into from the middle of foo */
 	ROLE_PADDING, /* __pfx_foo, __cfi_foo: bytes before foo that never run */
 };

@@ -1,8 +1,8 @@
 #include "query/variables.h"
 
-#include "base/text.h"
-#include "cache/debug.h"
+#include "base/str.h"
 #include "query/blocks.h"
+#include "target/debug.h"
 
 const struct scope *instance_scope(struct image *image, const struct body *body, uint32_t instance)
 {
@@ -17,7 +17,7 @@ const struct scope *instance_scope(struct image *image, const struct body *body,
 static bool unit_has_file(struct image *image, uint32_t unit, const char *path)
 {
 	vec_for_each(file, &image_unit(image, unit)->files)
-		if (text_equal(image_file(image, *file)->path, path))
+		if (streq(image_file(image, *file)->path, path))
 			return true;
 	return false;
 }
@@ -28,15 +28,16 @@ struct prototype site_prototype(const struct site *site, struct arena *arena)
 	struct prototype found = none;
 
 	if (site->body)
-		return (struct prototype){ instance_scope(site->image, site->body, site->instance),
-			                   site->body->unit };
+		return (struct prototype){
+			instance_scope(site->at.image, site->body, site->instance), site->body->unit
+		};
 	if (!site->is_entry || !site->file)
 		return none;
 
 	/* The line table still tells which of several namesakes this is. */
-	prototype_vec candidates = image_prototypes(site->image, site->function, arena);
+	prototype_vec candidates = image_prototypes(site->at.image, site->function, arena);
 	vec_for_each(candidate, &candidates) {
-		if (!unit_has_file(site->image, candidate->unit, site->file))
+		if (!unit_has_file(site->at.image, candidate->unit, site->file))
 			continue;
 		if (found.scope)
 			return none;
@@ -67,7 +68,7 @@ static void add_local(const struct site *site, struct visible_variable local,
 	if (standing == UNPLACED_BLOCK && local.variable->line >= site->line)
 		return;
 	vec_for_each(outer, locals) {
-		if (!text_equal(outer->variable->name, local.variable->name))
+		if (!streq(outer->variable->name, local.variable->name))
 			continue;
 		if (outer->scope == local.scope || !hides(site, local.variable))
 			return;
@@ -93,13 +94,13 @@ visible_variable_vec site_locals(const struct site *site, struct arena *arena)
 
 		for (size_t i = 0; folded.scope && i < folded.scope->variables.count; i++)
 			vec_push_in(arena, &locals,
-			            visible(site->image, folded.unit,
+			            visible(site->at.image, folded.unit,
 			                    &folded.scope->variables.items[i], folded.scope));
 		return locals;
 	}
 
 	/* Scopes come in preorder, so an inner one follows those that it hides. */
-	scope_vec scopes = image_scopes(site->image, site->body);
+	scope_vec scopes = image_scopes(site->at.image, site->body);
 	struct block_search search = { .site = site, .arena = arena };
 	vec_for_each(scope, &scopes) {
 		if (scope->instance != site->instance)
@@ -111,9 +112,10 @@ visible_variable_vec site_locals(const struct site *site, struct arena *arena)
 			continue;
 		vec_for_each(variable, &scope->variables)
 			if (*variable->name)
-				add_local(site,
-				          visible(site->image, site->body->unit, variable, scope),
-				          standing, arena, &locals);
+				add_local(
+					site,
+					visible(site->at.image, site->body->unit, variable, scope),
+					standing, arena, &locals);
 	}
 	return locals;
 }
@@ -135,7 +137,7 @@ static bool find_in_unit(struct image *image, uint32_t unit, const char *name,
 	const struct variable *best = NULL;
 
 	vec_for_each(global, &globals)
-		if (text_equal(global->name, name) && (!best || best->is_declaration))
+		if (streq(global->name, name) && (!best || best->is_declaration))
 			best = global;
 	if (best)
 		*found = visible(image, unit, best, NULL);
@@ -144,20 +146,20 @@ static bool find_in_unit(struct image *image, uint32_t unit, const char *name,
 
 bool find_global(const struct site *site, const char *name, struct visible_variable *found)
 {
-	return (site->body && find_in_unit(site->image, site->body->unit, name, found)) ||
-	       find_external(site->image, name, found) ||
-	       (is_module(site->image) &&
-	        find_external(target_kernel(site->image->target), name, found));
+	return (site->body && find_in_unit(site->at.image, site->body->unit, name, found)) ||
+	       find_external(site->at.image, name, found) ||
+	       (is_module(site->at.image) &&
+	        find_external(target_kernel(site->at.image->target), name, found));
 }
 
 bool find_module_static(const struct site *site, const char *name, struct visible_variable *found)
 {
 	uint32_t unit;
 	const struct variable *variable =
-		is_module(site->image) ? image_only_static(site->image, name, &unit) : NULL;
+		is_module(site->at.image) ? image_only_static(site->at.image, name, &unit) : NULL;
 
 	if (variable)
-		*found = visible(site->image, unit, variable, NULL);
+		*found = visible(site->at.image, unit, variable, NULL);
 	return variable;
 }
 
@@ -178,15 +180,15 @@ visible_variable_vec site_globals(const struct site *site, struct arena *arena)
 	if (!site->body)
 		return all;
 
-	variable_vec globals = image_globals(site->image, site->body->unit);
+	variable_vec globals = image_globals(site->at.image, site->body->unit);
 	vec_for_each(global, &globals)
 		if (*global->name)
 			vec_push_in(arena, &all,
-			            visible(site->image, site->body->unit, global, NULL));
+			            visible(site->at.image, site->body->unit, global, NULL));
 	vec_sort(&all, compare_globals);
 	vec_for_each(global, &all)
 		if (!distinct.count ||
-		    !text_equal(vec_last(&distinct)->variable->name, global->variable->name))
+		    !streq(vec_last(&distinct)->variable->name, global->variable->name))
 			vec_push_in(arena, &distinct, *global);
 	return distinct;
 }

@@ -1,9 +1,9 @@
 /* Which variables the source can name at a site, and which of a variable's locations holds. */
 #pragma once
 
-#include "cache/debug.h"
 #include "query/c_type.h"
 #include "query/site.h"
+#include "target/debug.h"
 
 struct visible_variable {
 	const struct variable *variable;

@@ -1,6 +1,6 @@
 /* Any text is refused, or gives paths that parse back to themselves. */
-#include "base/text.h"
-#include "probe/argument_spec.h"
+#include "base/str.h"
+#include "values/argument_spec.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -13,8 +13,7 @@ static void check_path(const step_vec *path, struct arena *arena)
 	/* In decimal, indexes can make the text longer than an argument may be. */
 	if (error ? !strstr(error->message, "longer than")
 	          : again->paths.count != 1 || again->paths.items[0].count != path->count ||
-	                    !text_equal(path_text(&again->paths.items[0], path->count, arena),
-	                                text))
+	                    !streq(path_text(&again->paths.items[0], path->count, arena), text))
 		abort();
 }
 
@@ -24,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const struct argument_spec *spec;
 	CLEANUP(error_free_p)
 	struct error *error =
-		argument_parse(arena_text(&arena, (const char *)data, size), &arena, &spec);
+		argument_parse(arena_strndup(&arena, (const char *)data, size), &arena, &spec);
 
 	if (!error)
 		vec_for_each(path, &spec->paths)

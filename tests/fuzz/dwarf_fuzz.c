@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "facts/body_pack.h"
-#include "index/debug/image.h"
+#include "index/dwarf/image.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,7 +1,7 @@
 /* DWARF expressions: any bytes give pieces that keep to facts/variable.h. */
 #include <assert.h>
 
-#include "index/debug/expression.h"
+#include "index/dwarf/expression.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

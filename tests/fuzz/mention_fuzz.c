@@ -1,7 +1,7 @@
 /* What `where -f` reads: places, definitions and logs. */
 #include <assert.h>
 
-#include "probe/where.h"
+#include "lookup/where.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -9,9 +9,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	struct log_state log = { 0 };
-	mention_vec mentions = { 0 };
+	symbol_ref_vec mentions = { 0 };
 
-	for (char *rest = arena_text(&arena, (const char *)data, size); rest;) {
+	for (char *rest = arena_strndup(&arena, (const char *)data, size); rest;) {
 		const char *line = strsep(&rest, "\n");
 
 		error_free(where_read_line(&log, line + (*line == ' '), *line == ' ', &arena,

@@ -1,12 +1,12 @@
 /* Any text is an error, or a spec that names a place and has a legal event name. */
-#include "probe/event_name.h"
+#include "plan/event_name.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
-	const char *text = arena_text(&arena, size ? (const char *)data : "", size);
+	const char *text = arena_strndup(&arena, size ? (const char *)data : "", size);
 	struct spec spec;
 	CLEANUP(error_free_p) struct error *error = spec_parse(text, &arena, &spec);
 

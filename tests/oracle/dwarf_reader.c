@@ -12,12 +12,12 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/text.h"
-#include "index/debug.h"
-#include "index/debug/frames.h"
-#include "index/debug/operation.h"
-#include "index/dwarf/line_program.h"
-#include "index/dwarf/lists.h"
+#include "base/str.h"
+#include "dwarf/line_program.h"
+#include "dwarf/lists.h"
+#include "index/dwarf/frames.h"
+#include "index/dwarf/index.h"
+#include "index/dwarf/operation.h"
 
 static struct {
 	size_t dies, attributes, ranges, locations, unreadable_lists, lines, files, frames;
@@ -111,7 +111,7 @@ static void compare_value(const struct die *ours, enum attribute_name name, Dwar
 		break;
 	default:
 		AGREE(die_string(ours, name) &&
-		      text_equal(dwarf_formstring(theirs), die_string(ours, name)));
+		      streq(dwarf_formstring(theirs), die_string(ours, name)));
 	}
 }
 
@@ -231,7 +231,7 @@ static uint64_t row_digest(uint64_t address, const char *file, uint32_t line, bo
                            bool ends_prologue)
 {
 	uint64_t fields[] = { address,
-		              hash_text(strrchr(file, '/') ? strrchr(file, '/') + 1 : file), line,
+		              hash_string(strrchr(file, '/') ? strrchr(file, '/') + 1 : file), line,
 		              is_statement, ends_prologue };
 
 	return hash_bytes(fields, sizeof(fields), 0);

@@ -5,9 +5,9 @@
 
 #include <cmocka.h>
 
-#include "base/text.h"
-#include "probe/argument_spec.h"
+#include "base/str.h"
 #include "random.h"
+#include "values/argument_spec.h"
 
 static struct arena arena;
 

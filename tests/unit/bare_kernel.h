@@ -1,8 +1,8 @@
 /* A 6.12 kernel with no symbols, in memory, for tests of syntax alone. */
 #pragma once
 
-#include "cache/snapshot.h"
 #include "kernel/features.h"
+#include "target/snapshot.h"
 
 /* It lives until the program ends. */
 static struct kernel *bare_kernel(void)

@@ -10,12 +10,12 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
-#include "cache/db.h"
-#include "cache/inventory.h"
-#include "cache/page_order.h"
-#include "cache/verify.h"
 #include "facts/body_pack.h"
 #include "random.h"
+#include "store/db.h"
+#include "store/inventory.h"
+#include "store/page_order.h"
+#include "store/verify.h"
 
 enum {
 	DIED = 9
@@ -240,7 +240,7 @@ static void add_random_instance(struct body *body, struct buffer *json)
 		ranges[i].end = ranges[i].start + size;
 		buffer_printf(json, "%s%lld,%u", i ? "," : "", (long long)start, size);
 	}
-	buffer_append_text(json, "]]");
+	buffer_append_string(json, "]]");
 	vec_push_in(&arena, &body->instances, instance);
 }
 
@@ -264,7 +264,7 @@ static void sql_spells_out_any_packed_body(void **state)
 
 		sqlite3_stmt *row = db_query(cache, "SELECT instances FROM internal_bodies");
 		assert_true(db_step(cache, row));
-		assert_string_equal(column_text(row, 0), buffer_text(&json));
+		assert_string_equal(column_text(row, 0), buffer_string(&json));
 	}
 }
 

@@ -40,14 +40,14 @@ static void a_hypervisor_prefix_belongs_to_the_next_instruction(void **state)
 
 	(void)state;
 	assert_int_equal(cpuid.length, 7);
-	assert_true(cpuid.traits & TRAIT_UNSTEPPABLE);
+	assert_true(cpuid.classes & CLASS_UNSTEPPABLE);
 }
 
 static void an_instruction_that_is_cut_short_is_unsteppable(void **state)
 {
 	(void)state;
 	assert_int_equal(X86("\xe8\x00\x00").length, 1);
-	assert_true(X86("\xe8\x00\x00").traits & TRAIT_UNSTEPPABLE);
+	assert_true(X86("\xe8\x00\x00").classes & CLASS_UNSTEPPABLE);
 }
 
 static void arm64_branches_give_their_targets(void **state)
@@ -81,7 +81,7 @@ static void check_round_trip(unsigned unit)
 
 	for (size_t i = random_below(MAX_INSTRUCTION_UNITS); i < count;
 	     i += 1 + random_below(MAX_INSTRUCTION_UNITS), starts++)
-		marks[i] = (uint16_t)(MARK_START | random_below(random_below(2) ? 8 : MARK_START));
+		marks[i] = (uint16_t)(INSN_START | random_below(random_below(2) ? 8 : INSN_START));
 	code_pack(marks, count, unit, &packed);
 
 	const struct code_chunk *chunk =
@@ -89,7 +89,7 @@ static void check_round_trip(unsigned unit)
 	assert_non_null(chunk);
 	assert_int_equal(chunk->instructions.count, starts);
 	vec_for_each(instruction, &chunk->instructions)
-		assert_int_equal(instruction->marks, marks[instruction->offset / unit]);
+		assert_int_equal(instruction->flags, marks[instruction->offset / unit]);
 
 	packed.size--;
 	assert_null(chunk_unpack(CHUNK_CODE, place_in(1, 0), buffer_bytes(&packed), &arena));

@@ -7,7 +7,7 @@
 
 #include "facts/body_pack.h"
 #include "facts/table_pack.h"
-#include "index/debug/worker.h"
+#include "index/dwarf/worker.h"
 
 enum {
 	ROUNDS = 300

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "base/hash.h"
-#include "index/debug/expression.h"
+#include "index/dwarf/expression.h"
 
 static struct arena arena;
 

@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
-#include "base/text.h"
-#include "query/line_range.h"
+#include "base/str.h"
+#include "lookup/line_range.h"
 #include "random.h"
 
 static struct arena arena;

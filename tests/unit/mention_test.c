@@ -6,14 +6,14 @@
 
 #include <cmocka.h>
 
-#include "base/text.h"
-#include "query/mention.h"
+#include "base/str.h"
+#include "query/symbol_ref.h"
 #include "random.h"
 
 static struct arena arena;
 
 /* "MOD:SYM+OFF/SIZE", then "<" for a return address and "?" for an unreliable one. */
-static void describe(struct buffer *out, const struct mention *mention)
+static void describe(struct buffer *out, const struct symbol_ref *mention)
 {
 	buffer_printf(out, "%s%s:%s+%" PRIx64 "/%" PRIx64 "%s%s", out->size ? " " : "",
 	              mention->module ?: "", mention->symbol ?: "", mention->offset, mention->size,
@@ -24,16 +24,17 @@ static void assert_log(const char *text, const char *expected)
 {
 	CLEANUP(buffer_free) struct buffer out = { 0 };
 	struct log_state log = { 0 };
-	mention_vec mentions = { 0 };
+	symbol_ref_vec mentions = { 0 };
 
 	for (char *rest = arena_strdup(&arena, text); rest;) {
 		const char *line = strsep(&rest, "\n");
 
-		mentions_in_line(&log, line + strspn(line, " "), *line == ' ', &arena, &mentions);
+		symbol_refs_in_line(&log, line + strspn(line, " "), *line == ' ', &arena,
+		                    &mentions);
 	}
 	vec_for_each(mention, &mentions)
 		describe(&out, mention);
-	assert_string_equal(buffer_text(&out), expected);
+	assert_string_equal(buffer_string(&out), expected);
 }
 
 static void reads_operands(void **state)
@@ -63,11 +64,11 @@ static void refuses_malformed_operands(void **state)
 		                             "12xy",
 		                             "0x10000000000000000",
 		                             "foo+18446744073709551616" };
-	struct mention mention;
+	struct symbol_ref mention;
 
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
-		assert_false(mention_parse(texts[i], &arena, &mention));
+		assert_false(symbol_ref_parse(texts[i], &arena, &mention));
 }
 
 static void reads_an_x86_report(void **state)
@@ -112,12 +113,12 @@ static void takes_only_an_indented_line_for_a_frame(void **state)
 static void remembers_the_release(void **state)
 {
 	struct log_state log = { 0 };
-	mention_vec none = { 0 };
+	symbol_ref_vec none = { 0 };
 
 	(void)state;
-	mentions_in_line(&log,
-	                 "CPU: 0 PID: 1 Comm: sh Tainted: G   W  6.1.0-9-amd64 #1 Debian 6.1.27-1",
-	                 false, &arena, &none);
+	symbol_refs_in_line(
+		&log, "CPU: 0 PID: 1 Comm: sh Tainted: G   W  6.1.0-9-amd64 #1 Debian 6.1.27-1",
+		false, &arena, &none);
 	assert_string_equal(log.release, "6.1.0-9-amd64");
 }
 

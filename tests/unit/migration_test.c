@@ -7,10 +7,10 @@
 
 #include <cmocka.h>
 
-#include "cache/schema.h"
-#include "cache/verify.h"
+#include "store/schema.h"
+#include "store/verify.h"
 
-/* The linker takes these in place of cache/versions.c. */
+/* The linker takes these in place of store/versions.c. */
 const char *const migrations[] = {
 	NULL,
 	"UPDATE path SET path = path || '.2'",

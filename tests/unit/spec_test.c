@@ -5,8 +5,8 @@
 
 #include <cmocka.h>
 
-#include "base/text.h"
-#include "probe/event_name.h"
+#include "base/str.h"
+#include "plan/event_name.h"
 #include "random.h"
 
 static struct arena arena;
@@ -39,7 +39,7 @@ static const char *parsed(const char *text)
 	put(&out, "pattern", spec.pattern);
 	if (spec.arguments.count)
 		put(&out, "arguments", arena_printf(&arena, "%zu", spec.arguments.count));
-	return arena_strdup(&arena, buffer_text(&out));
+	return arena_strdup(&arena, buffer_string(&out));
 }
 
 static void reads_every_form(void **state)

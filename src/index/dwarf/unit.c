@@ -1,222 +1,193 @@
-#include "index/dwarf/unit.h"
-
+/* One compilation unit's top level: its tags, globals and functions. */
 #include <dwarf.h>
 
-#include "index/dwarf/die.h"
+#include "facts/table_pack.h"
+#include "index/dwarf/worker.h"
 
-/* Link-time optimization makes units refer to each other, so a few stay open. */
-enum {
-	MAX_OPEN_UNITS = 512,
-	BUDGET_PER_BYTE = 64,
-	BUDGET_PER_UNIT = 1 << 20
+/* dwz and other languages nest a few levels of imports and namespaces. */
+#define MAX_TOP_LEVELS 64
+
+struct top_level {
+	struct worker *worker;
+	u64_vec variables;
+	struct codeless_functions codeless;
+	struct map imported;
+	unsigned depth;
 };
 
-bool dwarf_fail(struct dwarf *dwarf, const char *problem)
+static void scan(struct top_level *top, struct die *parent);
+
+static void scan_import(struct top_level *top, const struct die *die)
 {
-	if (!dwarf->problem)
-		dwarf->problem = problem;
-	return false;
+	die_ref ref = die_reference(die, AT_IMPORT);
+	struct die partial;
+
+	if (ref && map_add(&top->imported, ref) && die_at(die->unit, ref, &partial) &&
+	    die_tag(&partial) == DW_TAG_partial_unit)
+		scan(top, &partial);
 }
 
-uint8_t read_initial_length(struct reader *in)
+static void scan(struct top_level *top, struct die *parent)
 {
-	uint64_t length = read_fixed(in, 4);
-	uint8_t offset_size = 4;
+	struct worker *worker = top->worker;
+	struct die child;
 
-	if (length == DWARF3_LENGTH_64_BIT) {
-		length = read_fixed(in, 8);
-		offset_size = 8;
+	if (top->depth == MAX_TOP_LEVELS) {
+		dwarf_fail(&worker->dwarf, "imports nest deeper than " STRINGIFY(MAX_TOP_LEVELS));
+		return;
 	}
-	if (length > reader_left(in))
-		reader_fail(in);
-	else
-		in->end = in->next + length;
-	return offset_size;
-}
-
-/* So that any offset into it starts a terminated string. */
-static void trim_to_last_nul(struct bytes *strings)
-{
-	while (strings->size && strings->data[strings->size - 1])
-		strings->size--;
-}
-
-const char *dwarf_file_prepare(struct dwarf_file *file, struct arena *arena)
-{
-	trim_to_last_nul(&file->str);
-	trim_to_last_nul(&file->line_str);
-	for (uint64_t offset = 0; offset < file->info.size;) {
-		struct reader in = dwarf_reader_at(file, file->info, offset);
-		read_initial_length(&in);
-		if (in.failed)
-			return ".debug_info is truncated";
-		/* An empty one is padding. */
-		if (reader_left(&in))
-			vec_push_in(arena, &file->units, { offset });
-		offset = (uint64_t)(in.end - file->info.data);
+	top->depth++;
+	die_for_each_child(&child, parent) {
+		switch (die_tag(&child)) {
+		case DW_TAG_structure_type:
+		case DW_TAG_union_type:
+		case DW_TAG_enumeration_type:
+			type_reader_add_tag(&worker->types, &child);
+			break;
+		case DW_TAG_subprogram:
+			if (die_has(&child, AT_LOW_PC) || die_has(&child, AT_RANGES))
+				vec_push(&worker->functions, die_ref_of(&child));
+			else if (!die_has(&child, AT_DECLARATION))
+				vec_push(die_has(&child, AT_INLINE) ? &top->codeless.inlined
+				                                    : &top->codeless.folded,
+				         die_ref_of(&child));
+			break;
+		case DW_TAG_variable:
+			vec_push(&top->variables, die_ref_of(&child));
+			break;
+		case DW_TAG_imported_unit:
+			scan_import(top, &child);
+			break;
+		case DW_TAG_namespace:
+			scan(top, &child);
+			break;
+		default:
+			break;
+		}
 	}
-	return NULL;
+	top->depth--;
 }
 
-static bool load_abbrevs(struct dwarf_unit *unit, uint64_t offset)
+/* A definition takes the place of its declaration. */
+static void add_global(struct worker *worker, struct map *numbers, variable_vec *globals,
+                       struct variable variable)
 {
-	struct dwarf *dwarf = unit->dwarf;
-	struct unit_format format = unit->format;
-	struct reader in = dwarf_reader_at(unit->file, unit->file->abbrev, offset);
+	union map_value *number = map_slot(numbers, hash_string(variable.name));
 
-	if (in.failed)
-		return dwarf_fail(dwarf, "a unit's abbreviations are missing");
-
-	uint64_t key = (unit->start & IN_ALTERNATE) | offset << 12 | (uint64_t)format.version << 8 |
-	               (uint64_t)format.address_size << 4 | format.offset_size;
-	abbrev_table *table = map_get(&dwarf->abbrevs, key).pointer;
-	if (!table) {
-		table = arena_new(&dwarf->arena, abbrev_table);
-		const char *problem = read_abbrev_table(&in, format, &dwarf->arena, table);
-		if (problem)
-			return dwarf_fail(dwarf, problem);
-		if (!dwarf_spend(dwarf, table->count))
-			return false;
-		map_slot(&dwarf->abbrevs, key)->pointer = table;
+	variable.line = 0;
+	if (!number->number || !globals->items) {
+		vec_push_in(&worker->scratch, globals, variable);
+		number->number = globals->count;
+	} else if (globals->items[number->number - 1].is_declaration) {
+		globals->items[number->number - 1] = variable;
+	} else if (!variable.is_declaration) {
+		/* Statics of several sources, which link-time optimization has joined. */
+		vec_push_in(&worker->scratch, globals, variable);
 	}
-	unit->abbrevs = *table;
-	return true;
 }
 
-static bool read_header(struct dwarf_unit *unit)
+static void read_globals(const struct top_level *top, uint32_t unit_id)
 {
-	struct reader in =
-		dwarf_reader_at(unit->file, unit->file->info, unit->start & ~IN_ALTERNATE);
-	const uint8_t *start = in.next;
-	struct unit_format *format = &unit->format;
-	uint64_t abbrev_offset;
+	struct worker *worker = top->worker;
+	AUTO_VEC scope_vec scopes = { 0 };
+	CLEANUP(map_free) struct map numbers = { 0 };
+	struct unit_facts *facts = worker->facts;
+	struct scope scope = { .parent = NO_PARENT };
+	struct found_variable found;
+	struct die die;
 
-	format->offset_size = read_initial_length(&in);
-	uint64_t version = read_fixed(&in, 2);
-	if (version < 2 || version > 5)
-		return dwarf_fail(unit->dwarf, "a unit's version is not 2 to 5");
-	format->version = (uint8_t)version;
-	if (version == 5) {
-		uint8_t type = read_u8(&in);
-		format->address_size = read_u8(&in);
-		abbrev_offset = read_fixed(&in, format->offset_size);
-		bool holds_types = type == DW_UT_type || type == DW_UT_split_type;
-		if (type != DW_UT_compile && type != DW_UT_partial)
-			read_bytes(&in, 8 + (holds_types ? format->offset_size : 0));
-	} else {
-		abbrev_offset = read_fixed(&in, format->offset_size);
-		format->address_size = read_u8(&in);
-	}
-	if (in.failed || (format->address_size != 4 && format->address_size != 8))
-		return dwarf_fail(unit->dwarf, "a unit's header is damaged");
-	unit->bytes = (struct bytes){ start, (size_t)(in.end - start) };
-	bool is_little_endian = !in.big_endian && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
-	unit->words_end = is_little_endian ? in.end - (sizeof(uint64_t) - 1) : start;
-	unit->root = unit->start + (uint64_t)(in.next - start);
-	return load_abbrevs(unit, abbrev_offset);
+	vec_for_each(ref, &top->variables)
+		if (die_at(worker->unit, *ref, &die) && worker_read_variable(worker, &die, &found))
+			add_global(worker, &numbers, &scope.variables, found.variable);
+	vec_push(&scopes, scope);
+	worker_read_prototypes(worker, &top->codeless, unit_id, &scopes);
+	if (!scope.variables.count && scopes.count == 1)
+		return;
+	vec_for_each(variable, &scope.variables)
+		if (variable->is_external)
+			vec_push_in(&worker->results, &facts->externals,
+			            { hash_string(variable->name), global_name_key(variable->name),
+			              variable->location_count != 0 });
+	scope_packer_add(&worker->packer, &scopes);
+	vec_push_in(&worker->results, &facts->chunks,
+	            scope_packer_finish(&worker->packer, CHUNK_GLOBALS, unit_id));
 }
 
-static bool read_bases(struct dwarf_unit *unit)
+static void read_contents(struct worker *worker, struct die *root, uint32_t unit_id)
+{
+	struct unit_facts *facts = worker->facts;
+	struct top_level top = { .worker = worker };
+	const u64_vec *definitions = &worker->types.definitions;
+	struct die die;
+
+	type_reader_start_unit(&worker->types, worker->unit);
+	worker->functions.count = 0;
+	scan(&top, root);
+	read_globals(&top, unit_id);
+	vec_free(&top.codeless.folded);
+	vec_free(&top.codeless.inlined);
+	vec_free(&top.variables);
+	map_free(&top.imported);
+
+	/* Reading one can add the functions nested in it. */
+	for (size_t i = 0; i < worker->functions.count && !worker->dwarf.problem; i++)
+		if (die_at(worker->unit, worker->functions.items[i], &die))
+			worker_read_body(worker, &die);
+	worker_flush_scopes(worker);
+	worker_read_lines(worker, unit_id);
+
+	type_reader_end_unit(&worker->types);
+	facts->definitions.count = definitions->count;
+	facts->definitions.items = arena_copy(&worker->results, definitions->items,
+	                                      definitions->count * sizeof(type_id));
+}
+
+static void read_root(struct worker *worker, struct die *root, uint32_t unit_id)
+{
+	struct unit_facts *facts = worker->facts;
+
+	facts->split_file = die_string(root, AT_DWO_NAME);
+	/* A partial unit is read as part of each unit that imports it. */
+	if (facts->split_file || die_tag(root) != DW_TAG_compile_unit)
+		return;
+	facts->unit.path = source_path(&worker->results, die_string(root, AT_COMP_DIR) ?: "", "",
+	                               die_string(root, AT_NAME) ?: "");
+	facts->unit.producer = die_string(root, AT_PRODUCER) ?: "";
+	read_contents(worker, root, unit_id);
+}
+
+void worker_read_unit(struct worker *worker, size_t index, struct unit_facts *facts)
 {
 	struct die root;
 
-	if (!die_at(unit, unit->root, &root))
-		return false;
-	unit->addr_base = die_number(&root, AT_ADDR_BASE);
-	unit->str_offsets_base = die_number(&root, AT_STR_OFFSETS_BASE);
-	unit->rnglists_base = die_number(&root, AT_RNGLISTS_BASE);
-	unit->loclists_base = die_number(&root, AT_LOCLISTS_BASE);
-	unit->base_address = die_address(&root, AT_LOW_PC);
-	return true;
+	facts->unit = (struct unit){ .path = "", .producer = "" };
+	worker->facts = facts;
+	worker->unit = dwarf_start_unit(&worker->dwarf, index);
+	if (worker->unit && die_at(worker->unit, worker->unit->root, &root))
+		read_root(worker, &root, (uint32_t)index);
+	facts->problem = worker->dwarf.problem;
+
+	map_clear(&worker->file_numbers);
+	map_clear(&worker->files_by_hash);
+	map_clear(&worker->origins);
+	map_clear(&worker->declarations);
+	arena_free(&worker->scratch);
 }
 
-static struct dwarf_unit *open_unit(struct dwarf *dwarf, const struct dwarf_file *file,
-                                    die_ref start)
+void worker_free(struct worker *worker)
 {
-	struct dwarf_unit *unit = map_get(&dwarf->units, start).pointer;
-
-	if (unit)
-		return unit;
-	unit = arena_new(&dwarf->arena, struct dwarf_unit);
-	*unit = (struct dwarf_unit){ .dwarf = dwarf, .file = file, .start = start };
-	if (!read_header(unit) || !read_bases(unit))
-		return NULL;
-	map_slot(&dwarf->units, start)->pointer = unit;
-	return unit;
-}
-
-struct dwarf_unit *dwarf_start_unit(struct dwarf *dwarf, size_t index)
-{
-	/* With one unit open, nothing refers across units, and nothing is worth keeping. */
-	if (dwarf->units.count == 1 || dwarf->units.count > MAX_OPEN_UNITS)
-		dwarf_free(dwarf);
-	dwarf->problem = NULL;
-	dwarf->budget = BUDGET_PER_UNIT;
-
-	struct dwarf_unit *unit =
-		open_unit(dwarf, dwarf->file, dwarf->file->units.items[index].offset);
-	if (unit)
-		dwarf->budget = BUDGET_PER_UNIT + BUDGET_PER_BYTE * (int64_t)unit->bytes.size;
-	return unit;
-}
-
-struct dwarf_unit *dwarf_unit_of(struct dwarf *dwarf, die_ref ref)
-{
-	const struct dwarf_file *file = ref & IN_ALTERNATE ? dwarf->file->alternate : dwarf->file;
-
-	if (!file) {
-		dwarf_fail(dwarf, "it refers to an alternate file that it does not name");
-		return NULL;
-	}
-
-	size_t after = vec_upper_bound(&file->units, offset, ref & ~IN_ALTERNATE);
-	if (!after) {
-		dwarf_fail(dwarf, "a reference leads outside .debug_info");
-		return NULL;
-	}
-	return open_unit(dwarf, file, file->units.items[after - 1].offset | (ref & IN_ALTERNATE));
-}
-
-void dwarf_free(struct dwarf *dwarf)
-{
-	arena_free(&dwarf->arena);
-	map_free(&dwarf->units);
-	map_free(&dwarf->abbrevs);
-}
-
-static uint64_t table_entry(const struct dwarf_unit *unit, struct bytes section, uint64_t base,
-                            uint64_t index, uint8_t size)
-{
-	struct reader in = dwarf_reader_at(unit->file, section, base + index * size);
-	uint64_t entry = read_fixed(&in, size);
-
-	if (in.failed)
-		dwarf_fail(unit->dwarf, "an index leads outside its table");
-	return entry;
-}
-
-uint64_t unit_address(const struct dwarf_unit *unit, uint64_t index)
-{
-	return table_entry(unit, unit->file->addr, unit->addr_base, index,
-	                   unit->format.address_size);
-}
-
-const char *unit_string(const struct dwarf_unit *unit, enum form_class class, uint64_t number)
-{
-	const struct dwarf_file *file = unit->file;
-	struct bytes strings = { 0 };
-
-	if (class == CLASS_STRING_INDEX)
-		number = table_entry(unit, file->str_offsets, unit->str_offsets_base, number,
-		                     unit->format.offset_size);
-	if (class == CLASS_STRING_OFFSET || class == CLASS_STRING_INDEX)
-		strings = file->str;
-	else if (class == CLASS_LINE_STRING_OFFSET)
-		strings = file->line_str;
-	else if (class == CLASS_ALTERNATE_STRING_OFFSET && file->alternate)
-		strings = file->alternate->str;
-	if (number < strings.size)
-		return (const char *)strings.data + number;
-	dwarf_fail(unit->dwarf, "a name leads outside its string table");
-	return "";
+	dwarf_free(&worker->dwarf);
+	type_reader_free(&worker->types);
+	chunk_writer_free(&worker->writer);
+	scope_packer_free(&worker->packer);
+	map_free(&worker->file_numbers);
+	map_free(&worker->files_by_hash);
+	map_free(&worker->origins);
+	map_free(&worker->declarations);
+	vec_free(&worker->functions);
+	vec_free(&worker->instances);
+	vec_free(&worker->scopes);
+	vec_free(&worker->ranges);
+	vec_free(&worker->locations);
+	vec_free(&worker->rows);
 }

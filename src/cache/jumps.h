@@ -1,8 +1,0 @@
-/* An image's jumps. One whose code is unknown has none. */
-#pragma once
-
-#include "cache/target.h"
-#include "facts/jump.h"
-
-/* Those that start in a range, by place. */
-jump_vec image_jumps_in(struct image *image, struct range range, struct arena *arena);

@@ -1,0 +1,181 @@
+/* Decodes all code as the kernel does, from each symbol on, and finds where control goes. */
+#include "base/hash.h"
+#include "base/str.h"
+#include "index/code/map.h"
+
+struct scan {
+	struct code_map *map;
+	struct code_text *text;
+	struct range symbol;
+	place_t fentry;
+};
+
+static bool calls_fentry(const struct scan *scan, place_t place, size_t length, place_t target)
+{
+	if (target)
+		return target == scan->fentry;
+
+	const struct relocation *relocation = code_relocation(scan->map, place, length);
+	return relocation && streq(relocation->symbol, "__fentry__");
+}
+
+/* Marks a direct branch's target, and gives the marks of the branch itself. */
+static unsigned follow_branch(struct scan *scan, place_t place, struct instruction branch)
+{
+	place_t target = code_branch_target(scan->map, place, branch);
+
+	if (branch.classes & CLASS_CALL && calls_fentry(scan, place, branch.length, target))
+		return INSN_START | INSN_PADDING;
+
+	uint16_t *marks = code_marks(scan->map, target);
+	if (marks) {
+		if (*marks & MARK_PIECE && !range_holds(scan->symbol, target))
+			vec_push(&scan->map->piece_calls, (struct split_call){ target, place });
+		*marks |= INSN_ENTERED;
+	}
+	return marks_of_classes(branch.classes);
+}
+
+/* Half of an x86 kernel's instructions are one-byte filler: the same marks go to a whole run. */
+static place_t skip_filler(struct scan *scan, place_t place, unsigned marks)
+{
+	const uint8_t *code = scan->text->data.bytes.data;
+	size_t offset = place_offset(place);
+	size_t end = place_offset(scan->symbol.end);
+
+	for (uint8_t filler = code[offset - 1]; offset < end && code[offset] == filler; offset++)
+		scan->text->marks[offset] |= (uint16_t)marks;
+	return scan->text->start + offset;
+}
+
+/* can_probe and is_probed_address_atomic: neither looks back past the symbol's start. */
+static void scan_symbol(struct scan *scan)
+{
+	const struct code_rules *rules = scan->map->rules;
+	struct bytes code = scan->text->data.bytes;
+	unsigned unit_shift = (unsigned)__builtin_ctz(rules->unit);
+	unsigned atomic_left = 0;
+
+	for (place_t place = scan->symbol.start; place < scan->symbol.end;) {
+		size_t offset = place_offset(place);
+		struct instruction instruction =
+			rules->decode(code.data + offset, code.size - offset);
+		unsigned marks = instruction.classes & CLASS_DIRECT
+		                         ? follow_branch(scan, place, instruction)
+		                         : marks_of_classes(instruction.classes);
+
+		if (atomic_left) {
+			marks |= INSN_ATOMIC;
+			atomic_left =
+				instruction.classes & CLASS_CLOSES_ATOMIC ? 0 : atomic_left - 1;
+		}
+		if (instruction.classes & CLASS_OPENS_ATOMIC)
+			atomic_left = rules->atomic_window;
+		if (instruction.classes & CLASS_COMPUTED_JUMP)
+			vec_push(&scan->map->computed_jumps, place);
+		if (instruction.classes & CLASS_LEAVES)
+			note_jump(scan->map, scan->symbol, place, instruction);
+		scan->text->marks[offset >> unit_shift] |= (uint16_t)marks;
+		place += instruction.length;
+		if (instruction.length == 1 &&
+		    instruction.classes & (CLASS_NOP | CLASS_UNSTEPPABLE))
+			place = skip_filler(scan, place, marks);
+	}
+}
+
+static void scan_text(struct scan *scan)
+{
+	const symbol_vec *symbols = scan->map->symbols;
+	place_t end = scan->text->start + scan->text->unit_count * scan->map->rules->unit;
+
+	scan->symbol.start = scan->text->start;
+	for (size_t i = vec_upper_bound(symbols, place, scan->text->start);
+	     i < symbols->count && symbols->items[i].place < end; i++) {
+		const struct symbol *symbol = &symbols->items[i];
+
+		if (!symbol->in_kallsyms || !code_marks(scan->map, symbol->place))
+			continue;
+		scan->symbol.end = symbol->place;
+		scan_symbol(scan);
+		scan->symbol.start = symbol->place;
+	}
+	scan->symbol.end = end;
+	scan_symbol(scan);
+}
+
+/* Whether gcc or LLVM split this symbol off a function as `kind`: NAME.kind or NAME.kind.N. */
+static bool is_split(const char *name, const char *kind)
+{
+	const char *dot = strchr(name, '.');
+
+	return dot && strstr(dot, kind);
+}
+
+void scan_instructions(struct code_map *map)
+{
+	struct scan scan = { .map = map, .fentry = code_bound(map, "__fentry__") };
+
+	vec_for_each(symbol, map->symbols) {
+		if (symbol->name[0] == '$') /* a mapping symbol */
+			continue;
+		code_mark(map, symbol->place,
+		          INSN_ENTERED | (is_split(symbol->name, ".part") ? MARK_PIECE : 0));
+	}
+	for (size_t i = 0; i < map->text_count; i++) {
+		scan.text = &map->texts[i];
+		if (scan.text->marks)
+			scan_text(&scan);
+	}
+}
+
+/* All but the padding at the function's entry. */
+static void mark_all_entered(struct code_map *map, struct range function)
+{
+	bool is_in_body = false;
+
+	for (place_t place = function.start; place < function.end; place += map->rules->unit) {
+		uint16_t *marks = code_marks(map, place);
+
+		if (!marks || !(*marks & INSN_START))
+			continue;
+		is_in_body |= !(*marks & INSN_PADDING) || *marks & INSN_LEAVES;
+		if (is_in_body)
+			*marks |= INSN_ENTERED;
+	}
+}
+
+/* The same for a function, its clones and its pieces. */
+static uint64_t family_of(const char *name)
+{
+	return hash_bytes(name, strcspn(name, "."), 0);
+}
+
+/*
+ * Switch tables have a different form for each compiler and architecture. So any instruction of a
+ * function with a computed jump, or of its cold piece, is taken for a target.
+ */
+void mark_switch_targets(struct code_map *map)
+{
+	CLEANUP(map_free) struct map families = { 0 };
+	struct range function = { 0 };
+
+	vec_sort(&map->computed_jumps, compare_u64);
+	vec_for_each(jump, &map->computed_jumps) {
+		if (range_holds(function, *jump))
+			continue;
+		function = code_symbol_extent(map, *jump);
+		mark_all_entered(map, function);
+		for (size_t i = vec_upper_bound(map->symbols, place, function.start);
+		     i && map->symbols->items[i - 1].place == function.start; i--)
+			map_add(&families, family_of(map->symbols->items[i - 1].name));
+	}
+	function = (struct range){ 0 };
+	vec_for_each(symbol, map->symbols) {
+		if (range_holds(function, symbol->place) || !is_split(symbol->name, ".cold") ||
+		    !map_get(&families, family_of(symbol->name)).number ||
+		    !code_marks(map, symbol->place))
+			continue;
+		function = code_symbol_extent(map, symbol->place);
+		mark_all_entered(map, function);
+	}
+}

@@ -1,0 +1,138 @@
+/* Marks the instructions that the kernel's tables list. */
+#include "index/code/table.h"
+
+typedef void site_marker(struct code_map *map, const struct table *table, size_t entry);
+
+/* jump_label_text_reserved */
+static void mark_jump_label(struct code_map *map, const struct table *table, size_t entry)
+{
+	code_mark(map, table_pointer(table, entry, 0), INSN_JUMP_LABEL | INSN_LEAVES);
+	code_mark(map, table_pointer(table, entry, 1), INSN_ENTERED);
+	note_table_jump(map, table_pointer(table, entry, 0), table_pointer(table, entry, 1));
+}
+
+/* static_call_text_reserved. Its target has the type of a function that returns. */
+static void mark_static_call(struct code_map *map, const struct table *table, size_t entry)
+{
+	place_t site = table_pointer(table, entry, 0);
+	uint16_t *marks = code_marks(map, site);
+
+	if (!marks)
+		return;
+	*marks |= INSN_STATIC_CALL;
+	if (code_decode(map, site).classes & CLASS_CALL)
+		*marks &= (uint16_t)~INSN_LEAVES;
+}
+
+/* find_bug */
+static void mark_bug(struct code_map *map, const struct table *table, size_t entry)
+{
+	code_mark(map, table_pointer(table, entry, 0), INSN_BUG | INSN_LEAVES);
+}
+
+/* search_exception_tables */
+static void mark_fixup(struct code_map *map, const struct table *table, size_t entry)
+{
+	code_mark(map, table_pointer(table, entry, 0), INSN_FIXUP | INSN_LEAVES);
+	code_mark(map, table_pointer(table, entry, 1), INSN_ENTERED);
+	note_table_jump(map, table_pointer(table, entry, 0), table_pointer(table, entry, 1));
+}
+
+/* is_cfi_trap. FineIBT writes other instructions over the whole check. */
+static void mark_cfi_check(struct code_map *map, const struct table *table, size_t entry)
+{
+	const uint8_t *offsets = map->rules->cfi_check_offsets;
+	place_t trap = table_pointer(table, entry, 0);
+
+	if (!offsets)
+		return;
+	for (place_t place = trap - offsets[0]; place <= trap; place++)
+		code_mark(map, place, INSN_PATCHED);
+	for (; *offsets; offsets++)
+		code_mark(map, trap - *offsets, INSN_CFI);
+}
+
+static const struct site_table {
+	struct table_name name;
+	struct table_layout layouts[6]; /* up to the first that is zero */
+	site_marker *mark;
+} site_tables[] = {
+	{ { "__start___jump_table", "__stop___jump_table", "__jump_table" },
+	  { { 16, false }, { 24, true } },
+	  mark_jump_label },
+	{ { "__start_static_call_sites", "__stop_static_call_sites", ".static_call_sites" },
+	  { { 8, false } },
+	  mark_static_call },
+	{ { "__start___bug_table", "__stop___bug_table", "__bug_table" },
+	  { { 8, false }, { 12, false }, { 16, false }, { 16, true }, { 24, true } },
+	  mark_bug },
+	{ { "__start___ex_table", "__stop___ex_table", "__ex_table" },
+	  { { 8, false }, { 12, false }, { 16, true } },
+	  mark_fixup },
+	{ { "__start___kcfi_traps", "__stop___kcfi_traps", ".kcfi_traps" },
+	  { { 4, false } },
+	  mark_cfi_check },
+};
+
+/* Whether the table points before functions, as most of its entries tell. */
+static bool precedes_entries(const struct code_map *map, const struct table *table)
+{
+	size_t before = 0;
+
+	for (size_t i = 0; i < table->count; i++) {
+		place_t site = table_pointer(table, i, 0);
+		struct range symbol = code_symbol_extent(map, site);
+
+		before += symbol.end - site == 2ULL * map->rules->unit &&
+		          code_decode(map, symbol.end).classes & (CLASS_NOP | CLASS_PREAMBLE);
+	}
+	return before > table->count / 2;
+}
+
+/* ftrace_process_locs. The call comes back with everything as it was. */
+static struct error *mark_ftrace_sites(struct code_map *map)
+{
+	struct table_name name = { "__start_mcount_loc", "__stop_mcount_loc", "__mcount_loc" };
+	struct table table;
+
+	if (elf_has_section(map->elf, map->rules->ftrace_section))
+		name.section = map->rules->ftrace_section;
+	TRY(table_find(map, name, &table));
+	map->zones.has_ftrace_sites = table_try_layout(&table, (struct table_layout){ 8, true });
+
+	bool at_entry = !map->rules->ftrace_call_offset || !precedes_entries(map, &table);
+	for (size_t i = 0; i < table.count; i++) {
+		place_t site = table_pointer(&table, i, 0);
+
+		if (site && map->rules->ftrace_call_offset)
+			site += map->rules->ftrace_call_offset(code_bytes(map, site), at_entry);
+
+		uint16_t *marks = code_marks(map, site);
+		if (marks)
+			*marks = (uint16_t)((*marks & ~INSN_LEAVES) | INSN_START | INSN_FTRACE |
+			                    INSN_PADDING);
+	}
+	return NULL;
+}
+
+struct error *mark_table_sites(struct code_map *map, string_vec *notes, struct arena *arena)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(site_tables); i++) {
+		const struct site_table *kind = &site_tables[i];
+		struct table table;
+
+		TRY(table_find(map, kind->name, &table));
+		for (const struct table_layout *layout = kind->layouts; layout->entry_size;
+		     layout++)
+			table_try_layout(&table, *layout);
+		if (table.data.bytes.size && table.hits <= table.count / 2)
+			vec_push_in(arena, notes,
+			            arena_printf(arena,
+			                         "%s has an unknown layout, so probes on its sites "
+			                         "may be refused",
+			                         kind->name.section));
+		for (size_t entry = 0; entry < table.count; entry++)
+			kind->mark(map, &table, entry);
+	}
+	return mark_ftrace_sites(map);
+}

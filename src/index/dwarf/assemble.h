@@ -1,0 +1,17 @@
+/* Joins the units of an image: gives out its ids, and makes the rows and tables that span units. */
+#pragma once
+
+#include "base/runner.h"
+#include "index/dwarf/frames.h"
+#include "index/dwarf/unit_facts.h"
+
+struct assembly_input {
+	struct unit_facts *units;
+	size_t unit_count;
+	struct frame_section frames;
+	struct address_map code;
+};
+
+/* Changes the units. `facts->types` is complete already. The ids do not depend on timing. */
+void assemble_debug_facts(const struct assembly_input *input, struct runner *runner,
+                          struct image_facts *facts);

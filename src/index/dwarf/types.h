@@ -1,0 +1,34 @@
+/* Type DIEs to the content-keyed records of facts/type.h. */
+#pragma once
+
+#include "dwarf/die.h"
+#include "facts/type.h"
+
+/* One thread's. Set `arena`, which gets the records, and leave the rest 0. */
+struct type_reader {
+	struct arena *arena;
+	type_record_vec records; /* each distinct one that this reader has met */
+	struct map recorded;
+
+	/* Of the current unit. */
+	struct dwarf_unit *unit;
+	u64_vec definitions; /* the ids of the tags' definitions, after type_reader_end_unit */
+	struct map ids;      /* by die_ref */
+	u64_vec pending;     /* pairs of a definition that is still to be read, and its scope */
+
+	VEC(struct member) members; /* of the types being read, innermost last */
+	struct buffer packed;
+	unsigned depth;
+};
+
+void type_reader_start_unit(struct type_reader *reader, struct dwarf_unit *unit);
+/*
+ * To be called for each struct, union and enum at the unit's top level, before any type is asked
+ * for: the unit's other tags are then known to be local to functions.
+ */
+void type_reader_add_tag(struct type_reader *reader, const struct die *die);
+/* The type that a DIE's DW_AT_type names. */
+type_id type_of(struct type_reader *reader, const struct die *die);
+void type_reader_end_unit(struct type_reader *reader);
+
+void type_reader_free(struct type_reader *reader);

@@ -1,0 +1,186 @@
+#include "kernel/named_arguments.h"
+
+#include "base/str.h"
+#include "target/debug.h"
+
+enum {
+	MAX_QUALIFIERS = 64,
+	MAX_ANONYMOUS_MEMBERS = 1024, /* searched in one look-up; only damage comes near */
+};
+
+/* pahole keeps a function whose name in the DWARF is a symbol's, with or without code. */
+static const struct scope *outermost_scope(const struct symbol_hit *hit)
+{
+	struct image *image = hit->image;
+	const struct body *body = body_starting_at(image, hit->symbol.place);
+
+	if (body && streq(image_function(image, body->instances.items[0].function)->name,
+	                  hit->symbol.name)) {
+		scope_vec scopes = image_scopes(image, body);
+		return scopes.count ? scopes.items : NULL;
+	}
+
+	prototype_vec folded =
+		image_prototypes(image, hit->symbol.name, target_arena(image->target));
+	return folded.count ? folded.items[0].scope : NULL;
+}
+
+static bool describe_function(const struct symbol_hit *hit, struct btf_function *function)
+{
+	const struct scope *scope = outermost_scope(hit);
+
+	if (!scope)
+		return false;
+	*function = (struct btf_function){ .presence = BTF_PRESENT, .image = hit->image };
+	function->parameters = scope->variables.items;
+	function->is_variadic = scope->is_variadic;
+	function->result = scope->result;
+	vec_for_each(variable, &scope->variables)
+		function->parameter_count += variable->is_parameter;
+	return true;
+}
+
+struct btf_function btf_find_function(struct kernel *kernel, const char *symbol)
+{
+	struct btf_function function = { .presence = BTF_ABSENT };
+
+	if (!kernel->features.btf_arguments || !symbol || strpbrk(symbol, ":."))
+		return function;
+
+	symbol_hit_vec hits = target_symbols(kernel->target, NULL, MATCH_EXACT, symbol);
+	vec_for_each(hit, &hits) {
+		if (!image_has(hit->image, PART_DEBUG))
+			function.presence = BTF_UNKNOWN;
+		else if (describe_function(hit, &function))
+			break;
+	}
+	return function;
+}
+
+/* btf_type_skip_modifiers */
+static type_id skip_modifiers(struct image *image, type_id id)
+{
+	for (unsigned i = 0; i < MAX_QUALIFIERS; i++) {
+		const struct type *type = image_type(image, id);
+		if (type->kind < TYPE_TYPEDEF || type->kind > TYPE_ATOMIC)
+			return id;
+		id = type->target;
+	}
+	return VOID_TYPE;
+}
+
+static const struct type *plain_type(struct image *image, type_id id)
+{
+	return image_type(image, skip_modifiers(image, id));
+}
+
+/* What `id` may be: itself, or its tag's definitions. A module's BTF extends the kernel's. */
+static tag_definition_vec definitions_of(struct image **image, type_id id,
+                                         struct tag_definition *itself)
+{
+	struct image *kernel = target_kernel((*image)->target);
+
+	itself->type = skip_modifiers(*image, id);
+	if (image_type(*image, itself->type)->kind != TYPE_TAG)
+		return (tag_definition_vec){ .items = itself, .count = 1 };
+
+	tag_definition_vec found = image_tag_definitions(*image, itself->type);
+	if (found.count || !kernel)
+		return found;
+	*image = kernel;
+	return image_tag_definitions(kernel, itself->type);
+}
+
+/* btf_find_struct_member: turns a struct or union into its member. */
+static bool enter_member(struct btf_value *value, const char *name, unsigned *budget)
+{
+	struct tag_definition itself = { 0 };
+	struct image *image = value->image;
+	tag_definition_vec definitions = definitions_of(&image, value->type, &itself);
+
+	vec_for_each(definition, &definitions) {
+		const struct type *type = image_type(image, definition->type);
+		if (type->kind != TYPE_STRUCT && type->kind != TYPE_UNION)
+			continue;
+		vec_for_each(member, &type->members) {
+			struct btf_value inner = { image, member->type, member->bit_size,
+				                   member->bit_offset % 8 };
+			bool found = *member->name
+			                     ? streq(member->name, name)
+			                     : *budget && (--*budget,
+			                                   enter_member(&inner, name, budget));
+			if (found) {
+				*value = inner;
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+enum refusal btf_follow_members(struct btf_value *value, char *path, unsigned *loads,
+                                const char **why)
+{
+	for (bool through_pointer = true; path;) {
+		if (through_pointer) {
+			const struct type *pointer = plain_type(value->image, value->type);
+			if (pointer->kind != TYPE_POINTER)
+				return refuse(why, REFUSED_BAD_ARGUMENT,
+				              "-> follows what is no pointer");
+			value->type = pointer->target;
+			++*loads;
+		}
+
+		char *name = path;
+		char *end = strpbrk(name, ".-");
+		if (end && *end == '-' && end[1] != '>')
+			return refuse(why, REFUSED_BAD_ARGUMENT, "a member's name has a stray -");
+		through_pointer = end && *end == '-';
+		path = end ? end + 1 + through_pointer : NULL;
+		if (end)
+			*end = '\0';
+
+		unsigned budget = MAX_ANONYMOUS_MEMBERS;
+		if (!enter_member(value, name, &budget))
+			return refuse(why, REFUSED_BAD_ARGUMENT, "there is no member of that name");
+	}
+	return ACCEPTED;
+}
+
+static const char *integer_type(bool is_signed, uint64_t bits)
+{
+	static const char *const names[2][4] = { { "u8", "u16", "u32", "u64" },
+		                                 { "s8", "s16", "s32", "s64" } };
+
+	return names[is_signed][(bits > 8) + (bits > 16) + (bits > 32)];
+}
+
+const char *btf_field_type(const struct btf_value *value)
+{
+	struct tag_definition itself = { 0 };
+	struct image *image = value->image;
+	tag_definition_vec definitions = definitions_of(&image, value->type, &itself);
+	const struct type *type =
+		image_type(image, definitions.count ? definitions.items[0].type : VOID_TYPE);
+
+	if (value->bit_size)
+		return integer_type(false, value->bit_size + value->bit_offset);
+	if (type->kind == TYPE_ENUM)
+		return integer_type(true, MAX(type->size, 4) * 8);
+	if (type->kind == TYPE_INTEGER && type->size <= 8)
+		return integer_type(type->flags & TYPE_IS_SIGNED, type->size * 8);
+	return NULL;
+}
+
+/* btf_type_is_char_ptr and btf_type_is_char_array: any unsigned byte is a character. */
+enum btf_text btf_text_kind(const struct btf_value *value)
+{
+	const struct type *type = plain_type(value->image, value->type);
+	const struct type *element = plain_type(value->image, type->target);
+
+	if (element->kind != TYPE_INTEGER || element->size != 1 || element->flags & TYPE_IS_SIGNED)
+		return BTF_NO_TEXT;
+	if (type->kind == TYPE_ARRAY)
+		return BTF_TEXT_ARRAY;
+	return type->kind == TYPE_POINTER ? BTF_TEXT_POINTER : BTF_NO_TEXT;
+}

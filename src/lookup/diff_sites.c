@@ -1,0 +1,357 @@
+#include "lookup/diff_sites.h"
+
+#include <ctype.h>
+
+#include "base/map.h"
+#include "base/str.h"
+#include "base/string_list.h"
+
+enum {
+	MOST_LISTED = 4
+};
+
+static struct change *add_change(const struct comparison *comparison, enum change_kind kind,
+                                 bool is_loss, const char *detail)
+{
+	return vec_push_in(comparison->arena, comparison->changes,
+	                   { .kind = kind,
+	                     .is_loss = is_loss,
+	                     .function = comparison->function,
+	                     .detail = detail });
+}
+
+static string_vec as_set(string_vec texts)
+{
+	sort_unique_strings(&texts);
+	return texts;
+}
+
+static bool has(const string_vec *set, const char *text)
+{
+	return set->count && bsearch(&text, set->items, set->count, sizeof(text), compare_strings);
+}
+
+static string_vec without(const string_vec *set, const string_vec *others, struct arena *arena)
+{
+	string_vec rest = { 0 };
+
+	vec_for_each(text, set)
+		if (!has(others, *text))
+			vec_push_in(arena, &rest, *text);
+	return rest;
+}
+
+static bool same_sets(const string_vec *a, const string_vec *b, struct arena *arena)
+{
+	return a->count == b->count && !without(a, b, arena).count;
+}
+
+static const char *listed(const string_vec *set, struct arena *arena)
+{
+	CLEANUP(buffer_free) struct buffer text = { 0 };
+
+	append_string_list(&text, set, MOST_LISTED);
+	return arena_strdup(arena, buffer_string(&text));
+}
+
+static const char *was_and_now(const string_vec *before, const string_vec *after,
+                               struct arena *arena)
+{
+	return arena_printf(arena, "was %s, now %s", listed(before, arena), listed(after, arena));
+}
+
+/* A fact about a site, or NULL if it has none. */
+typedef const char *site_fact(const struct planned_site *site, struct arena *arena);
+
+static string_vec gather(const planned_site_refs *sites, site_fact *fact, struct arena *arena)
+{
+	string_vec texts = { 0 };
+
+	vec_for_each(site, sites) {
+		const char *text = fact(*site, arena);
+		if (text)
+			vec_push_in(arena, &texts, text);
+	}
+	return as_set(texts);
+}
+
+/* The function that holds a site, whichever of its clones or pieces does. */
+static const char *holder(const struct planned_site *site, struct arena *arena)
+{
+	return arena_strndup(arena, site->symbol, strcspn(site->symbol, "."));
+}
+
+static const char *accepted_holder(const struct planned_site *site, struct arena *arena)
+{
+	return site->refusal == ACCEPTED ? holder(site, arena) : NULL;
+}
+
+static const char *refused_holder(const struct planned_site *site, struct arena *arena)
+{
+	return site->refusal != ACCEPTED ? holder(site, arena) : NULL;
+}
+
+static const char *inlined_holder(const struct planned_site *site, struct arena *arena)
+{
+	return site_is_inlined(&site->site) ? holder(site, arena) : NULL;
+}
+
+static const char *body_symbol(const struct planned_site *site,
+                               __attribute__((unused)) struct arena *arena)
+{
+	return site_is_inlined(&site->site) ? NULL : site->symbol;
+}
+
+/* ".isra" for foo.isra.3 and "" for foo: the numbers change with every build. */
+static const char *clone_kind(const struct planned_site *site, struct arena *arena)
+{
+	if (site_is_inlined(&site->site))
+		return NULL;
+
+	char *kind = arena_strdup(arena, strchrnul(site->symbol, '.'));
+	char *end = kind;
+	for (const char *next = kind; *next; next++)
+		if (!isdigit((unsigned char)*next))
+			*end++ = *next;
+	*end = '\0';
+	return kind;
+}
+
+static const char *image_name(const struct planned_site *site,
+                              __attribute__((unused)) struct arena *arena)
+{
+	return site->site.at.image->identity.name;
+}
+
+static const char *body_image(const struct planned_site *site, struct arena *arena)
+{
+	return site_is_inlined(&site->site) ? NULL : image_name(site, arena);
+}
+
+size_t count_accepted(const planned_site_refs *sites)
+{
+	size_t count = 0;
+
+	vec_for_each(site, sites)
+		count += (*site)->refusal == ACCEPTED;
+	return count;
+}
+
+/* One fact of the sites on both kernels. */
+struct sides {
+	string_vec before;
+	string_vec after;
+};
+
+static struct sides gather_both(const struct comparison *comparison, site_fact *fact)
+{
+	return (struct sides){ gather(&comparison->before, fact, comparison->arena),
+		               gather(&comparison->after, fact, comparison->arena) };
+}
+
+static void compare_inlining(const struct comparison *comparison, const struct sides *bodies)
+{
+	struct arena *arena = comparison->arena;
+	struct sides holders = gather_both(comparison, inlined_holder);
+
+	if (bodies->before.count && !bodies->after.count)
+		add_change(comparison, CHANGE_INLINED, false,
+		           arena_printf(arena, "now only inlined, into %s",
+		                        listed(&holders.after, arena)));
+	else if (!holders.before.count && holders.after.count)
+		add_change(comparison, CHANGE_INLINED, false,
+		           arena_printf(arena, "now also inlined, into %s",
+		                        listed(&holders.after, arena)));
+	else if (!bodies->before.count && bodies->after.count)
+		add_change(comparison, CHANGE_OUT_OF_LINE, false,
+		           arena_printf(arena, "was only inlined, now has the symbol %s",
+		                        listed(&bodies->after, arena)));
+	else if (holders.before.count && !holders.after.count)
+		add_change(comparison, CHANGE_OUT_OF_LINE, false, "no longer inlined anywhere");
+}
+
+/* The bodies say where a function lives. Without any, it has moved if none of its copies stayed. */
+static void compare_modules(const struct comparison *comparison, bool has_bodies)
+{
+	struct arena *arena = comparison->arena;
+	struct sides images = gather_both(comparison, has_bodies ? body_image : image_name);
+	size_t left = without(&images.before, &images.after, arena).count;
+	size_t entered = without(&images.after, &images.before, arena).count;
+
+	if (has_bodies ? left && entered : left == images.before.count)
+		add_change(comparison, CHANGE_MOVED, false,
+		           arena_printf(arena, "was in %s, now in %s",
+		                        listed(&images.before, arena),
+		                        listed(&images.after, arena)));
+}
+
+void compare_shapes(const struct comparison *comparison)
+{
+	struct sides bodies = gather_both(comparison, body_symbol);
+	struct sides kinds = gather_both(comparison, clone_kind);
+	bool has_bodies = bodies.before.count && bodies.after.count;
+
+	if (has_bodies && !same_sets(&kinds.before, &kinds.after, comparison->arena))
+		add_change(comparison, CHANGE_CLONED, false,
+		           was_and_now(&bodies.before, &bodies.after, comparison->arena));
+	compare_inlining(comparison, &bodies);
+	compare_modules(comparison, has_bodies);
+}
+
+/* Why the sites in these holders are refused. */
+static const char *reasons(const planned_site_refs *sites, const string_vec *holders,
+                           struct arena *arena)
+{
+	string_vec texts = { 0 };
+
+	vec_for_each(site, sites)
+		if ((*site)->refusal != ACCEPTED && has(holders, holder(*site, arena)))
+			vec_push_in(arena, &texts,
+			            arena_printf(arena, "%s (%s)",
+			                         refusal_message((*site)->refusal),
+			                         refusal_code((*site)->refusal)));
+	texts = as_set(texts);
+	return listed(&texts, arena);
+}
+
+/* Sites are matched by their holders. A refusal in a holder that is new takes nothing away. */
+void compare_verdicts(const struct comparison *comparison)
+{
+	struct arena *arena = comparison->arena;
+	struct sides accepted = gather_both(comparison, accepted_holder);
+	struct sides refused = gather_both(comparison, refused_holder);
+
+	if (!accepted.before.count) {
+		if (accepted.after.count)
+			add_change(
+				comparison, CHANGE_ACCEPTED, false,
+				arena_printf(arena, "was refused: %s",
+			                     reasons(&comparison->before, &refused.before, arena)));
+		return;
+	}
+	if (!accepted.after.count) {
+		add_change(comparison, CHANGE_REFUSED, true,
+		           reasons(&comparison->after, &refused.after, arena));
+		return;
+	}
+
+	string_vec newly_refused = without(&refused.after, &refused.before, arena);
+	if (newly_refused.count)
+		add_change(comparison, CHANGE_REFUSED,
+		           without(&newly_refused, &accepted.before, arena).count <
+		                   newly_refused.count,
+		           arena_printf(arena, "in %s: %s", listed(&newly_refused, arena),
+		                        reasons(&comparison->after, &newly_refused, arena)));
+}
+
+/* One argument over the accepted sites of one kernel. */
+struct argument_summary {
+	string_vec readers; /* the holders in which it is read */
+	string_vec gaps;    /* and in which it is not */
+	string_vec types;
+	string_vec c_types;
+	const char *why;
+};
+
+static struct argument_summary summarize(const planned_site_refs *sites, const char *name,
+                                         struct arena *arena)
+{
+	struct argument_summary all = { 0 };
+
+	vec_for_each(site, sites) {
+		if ((*site)->refusal != ACCEPTED)
+			continue;
+		vec_for_each(argument, &(*site)->arguments) {
+			if (!streq(argument->name, name))
+				continue;
+			if (!argument->fetch) {
+				vec_push_in(arena, &all.gaps, holder(*site, arena));
+				all.why = argument->unavailable;
+				continue;
+			}
+			vec_push_in(arena, &all.readers, holder(*site, arena));
+			if (argument->type)
+				vec_push_in(arena, &all.types, argument->type);
+			if (argument->c_type)
+				vec_push_in(arena, &all.c_types, argument->c_type);
+		}
+	}
+	return (struct argument_summary){ as_set(all.readers), as_set(all.gaps), as_set(all.types),
+		                          as_set(all.c_types), all.why };
+}
+
+/* A bitfield's position is a layout, like an offset: only its width is its type. */
+static string_vec without_bit_positions(string_vec types, struct arena *arena)
+{
+	vec_for_each(type, &types)
+		*type = arena_strndup(arena, *type, strcspn(*type, "@"));
+	return as_set(types);
+}
+
+/* The detail of a change of type, or NULL. */
+static const char *retyping(const struct argument_summary *before,
+                            const struct argument_summary *after, struct arena *arena)
+{
+	string_vec old_types = without_bit_positions(before->types, arena);
+	string_vec new_types = without_bit_positions(after->types, arena);
+	bool is_redeclared = before->c_types.count && after->c_types.count &&
+	                     !same_sets(&before->c_types, &after->c_types, arena);
+
+	if (is_redeclared)
+		return arena_printf(arena, "was %s (%s), now %s (%s)",
+		                    listed(&before->c_types, arena), listed(&old_types, arena),
+		                    listed(&after->c_types, arena), listed(&new_types, arena));
+	return same_sets(&old_types, &new_types, arena)
+	               ? NULL
+	               : was_and_now(&old_types, &new_types, arena);
+}
+
+static void compare_argument(const struct comparison *comparison, const char *name)
+{
+	struct arena *arena = comparison->arena;
+	struct argument_summary before = summarize(&comparison->before, name, arena);
+	struct argument_summary after = summarize(&comparison->after, name, arena);
+
+	if (!before.readers.count) {
+		if (after.readers.count)
+			add_change(comparison, CHANGE_ARGUMENT_NEW, false, "can now be read")
+				->argument = name;
+		return;
+	}
+	if (!after.readers.count) {
+		const char *why = after.why ? after.why : comparison->argument_error;
+		add_change(comparison, CHANGE_ARGUMENT_LOST, true, why ? why : "no longer exists")
+			->argument = name;
+		return;
+	}
+
+	string_vec gaps = without(&after.gaps, &before.gaps, arena);
+	if (gaps.count)
+		add_change(comparison, CHANGE_ARGUMENT_LOST,
+		           without(&gaps, &before.readers, arena).count < gaps.count,
+		           arena_printf(arena, "unavailable in %s", listed(&gaps, arena)))
+			->argument = name;
+
+	const char *detail = retyping(&before, &after, arena);
+	if (detail)
+		add_change(comparison, CHANGE_RETYPED, false, detail)->argument = name;
+}
+
+static void compare_unseen_arguments(const struct comparison *comparison,
+                                     const planned_site_refs *sites, struct string_map *seen)
+{
+	vec_for_each(site, sites)
+		vec_for_each(argument, &(*site)->arguments)
+			if (!string_map_slot(seen, argument->name)->number++)
+				compare_argument(comparison, argument->name);
+}
+
+void compare_arguments(const struct comparison *comparison)
+{
+	CLEANUP(string_map_free) struct string_map seen = { 0 };
+
+	if (!count_accepted(&comparison->before) || !count_accepted(&comparison->after))
+		return;
+	compare_unseen_arguments(comparison, &comparison->before, &seen);
+	compare_unseen_arguments(comparison, &comparison->after, &seen);
+}

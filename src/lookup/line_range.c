@@ -1,0 +1,85 @@
+#include "lookup/line_range.h"
+
+#include <ctype.h>
+
+#include "base/str.h"
+
+/* Up to the next ':' or '@' that no backslash escapes. */
+static const char *read_word(const char **text, struct arena *arena)
+{
+	char *word = arena_alloc(arena, strlen(*text) + 1, 1);
+
+	for (char *end = word; **text && **text != ':' && **text != '@'; ++*text) {
+		*text += **text == '\\' && (*text)[1];
+		*end++ = **text;
+	}
+	return word;
+}
+
+static bool read_number(const char **text, uint32_t *value)
+{
+	const char *start = *text;
+
+	for (*value = 0; isdigit((uint8_t) * *text); ++*text)
+		if (__builtin_mul_overflow(*value, 10, value) ||
+		    __builtin_add_overflow(*value, **text - '0', value))
+			return false;
+	return *text > start;
+}
+
+static struct error *read_lines(const char *text, struct line_range *range)
+{
+	if (!read_number(&text, &range->first))
+		return error_new("a line number must follow ':'");
+	if (!*text)
+		return NULL;
+
+	char sign = *text++;
+	uint32_t number;
+	if ((sign != '+' && sign != '-') || !read_number(&text, &number) || *text)
+		return error_new("lines are LINE, LINE-LAST or LINE+COUNT");
+	if (sign == '+' ? !number : number < range->first)
+		return error_new("the range ends before it starts");
+	range->last = sign == '-' ? number
+	                          : (uint32_t)MIN((uint64_t)range->first + number - 1, UINT32_MAX);
+	return NULL;
+}
+
+/* "inode.c" is a file, but "foo.isra.0" and "foo.cold" are functions. */
+static bool names_file(const char *word)
+{
+	const char *dot = strrchr(word, '.');
+
+	return strchr(word, '/') || (dot && isalpha((uint8_t)dot[1]) && strlen(dot + 1) <= 3);
+}
+
+static bool starts_name(const char *text)
+{
+	return *text == ':' && text[1] && !isdigit((uint8_t)text[1]);
+}
+
+struct error *line_range_parse(const char *text, struct arena *arena, struct line_range *range)
+{
+	const char *word = read_word(&text, arena);
+
+	*range = (struct line_range){ .last = UINT32_MAX };
+	if (*word && starts_name(text) && !names_file(word)) {
+		range->module = word;
+		text++;
+		word = read_word(&text, arena);
+	}
+	if (!*word)
+		return error_new("names no function or file");
+	if (*text == '@') {
+		text++;
+		range->function = word;
+		range->file = read_word(&text, arena);
+		if (!*range->file || *text == '@')
+			return error_new("one source file must follow '@'");
+	} else if (names_file(word)) {
+		range->file = word;
+	} else {
+		range->function = word;
+	}
+	return *text ? read_lines(text + 1, range) : NULL;
+}

@@ -1,0 +1,26 @@
+/* Which lines of a function or a file can be probed: what `lines` shows. */
+#pragma once
+
+#include "lookup/line_range.h"
+#include "query/site.h"
+#include "query/source.h"
+
+struct line_listing {
+	const char *function; /* NULL if a file was asked for */
+	const struct source_file *file;
+	uint32_t base;  /* what a spec's numbers count from: the function's first line, or 0 */
+	uint32_t first; /* the lines to show; like all here, counted from 1 in the file */
+	uint32_t last;
+	u32_vec lines;   /* those of them that have code, ascending */
+	string_vec text; /* the whole file, once line_listing_read_source has found it */
+};
+typedef VEC(struct line_listing) line_listing_vec;
+
+/* Sets `listings`, which live as long as the target: one for each function, or the file's. */
+MUST_CHECK struct error *list_lines(struct target *target, const struct line_range *range,
+                                    line_listing_vec *listings);
+
+/* Sets `text`, and moves `last` to where the function or the file ends if the range allows. */
+MUST_CHECK struct error *line_listing_read_source(struct line_listing *listing,
+                                                  const struct sources *sources,
+                                                  struct arena *arena);

@@ -1,0 +1,186 @@
+#include "lookup/sym.h"
+
+#include "base/map.h"
+#include "base/str.h"
+#include "query/entries.h"
+#include "query/position.h"
+#include "query/search_scope.h"
+#include "query/symbol_name.h"
+#include "target/debug.h"
+#include "target/symbols.h"
+
+struct search {
+	struct target *target;
+	struct arena *arena;
+	symbol_info_vec *found;
+	struct map has_symbol; /* the functions of those found, by address */
+};
+
+static const struct function *function_at(struct image *image, place_t place)
+{
+	const struct body *body = body_holding(image, place);
+
+	return body ? image_function(image, body->instances.items[0].function) : NULL;
+}
+
+static size_t count_inlined(struct image *image, const struct function *function)
+{
+	CLEANUP(arena_free) struct arena scratch = { 0 };
+	struct entry_query query = { .name = function->name, .image = image };
+	site_vec entries = { 0 };
+	size_t count = 0;
+
+	find_entries(image->target, &query, &scratch, &entries, NULL);
+	vec_for_each(entry, &entries)
+		count += site_is_inlined(entry) &&
+		         image_function(image,
+		                        entry->body->instances.items[entry->instance].function) ==
+		                 function;
+	return count;
+}
+
+static void set_function(struct symbol_info *info, const struct function *function)
+{
+	info->function = function;
+	info->source =
+		function->file == NO_FILE ? NULL : image_file(info->image, function->file)->path;
+	info->inlined_copies = count_inlined(info->image, function);
+}
+
+/* Static functions may share a name; the debug info, where there is any, tells them apart. */
+static void add_clones(struct search *search, struct symbol_info *info, enum match match,
+                       const char *name)
+{
+	symbol_hit_vec hits = target_symbols(search->target, info->image, match, name);
+
+	vec_for_each(hit, &hits)
+		if (hit->symbol.type == SYMBOL_FUNCTION && !streq(hit->symbol.name, info->name) &&
+		    function_at(info->image, hit->symbol.place) == info->function)
+			vec_push_in(search->arena, &info->clones, hit->symbol.name);
+}
+
+static void add_symbol(struct search *search, const struct symbol_hit *hit)
+{
+	const struct symbol *symbol = &hit->symbol;
+	const struct section *section = section_of(image_sections(hit->image), symbol->place);
+	struct symbol_group group = image_symbols_at(hit->image, symbol->place);
+	const struct function *function = function_at(hit->image, symbol->place);
+	struct symbol_info info = {
+		.image = hit->image,
+		.name = symbol->name,
+		.symbol = symbol,
+		.section = section ? section->name : "?",
+		.start = place_address(hit->image, symbol->place),
+		.size = symbol->size
+		                ?: group.end > symbol->place ? group.end - symbol->place
+		                                             : 0,
+	};
+
+	for (size_t i = 0; i < group.count; i++)
+		if (!streq(group.symbols[i].name, symbol->name))
+			vec_push_in(search->arena, &info.aliases, group.symbols[i].name);
+	vec_sort(&info.aliases, compare_strings);
+	if (function) {
+		set_function(&info, function);
+		map_add(&search->has_symbol, (uintptr_t)function);
+	}
+	if (symbol->type == SYMBOL_FUNCTION) {
+		const char *stem = source_name(symbol->name, search->arena);
+
+		add_clones(search, &info, MATCH_PREFIX, arena_printf(search->arena, "%s.", stem));
+	}
+	vec_push_in(search->arena, search->found, info);
+}
+
+static void add_symbols(struct search *search, struct image *only, const char *name)
+{
+	bool glob = is_glob(name);
+	const char *clones = arena_printf(search->arena, "%s.%s", name, glob ? "*" : "");
+	symbol_hit_vec hits =
+		target_symbols(search->target, only, glob ? MATCH_GLOB : MATCH_EXACT, name);
+
+	vec_for_each(hit, &hits)
+		if (symbol_role(hit->symbol.name) != ROLE_PADDING ||
+		    symbol_role(name) == ROLE_PADDING)
+			add_symbol(search, hit);
+	hits = target_symbols(search->target, only, glob ? MATCH_GLOB : MATCH_PREFIX, clones);
+	vec_for_each(hit, &hits)
+		if (!glob_matches(name, hit->symbol.name) &&
+		    symbol_role(hit->symbol.name) != ROLE_PADDING)
+			add_symbol(search, hit);
+}
+
+static void add_inlined(struct search *search, struct image *only, const char *name)
+{
+	function_hit_vec hits = target_functions(search->target, only,
+	                                         is_glob(name) ? MATCH_GLOB : MATCH_EXACT, name);
+
+	vec_for_each(hit, &hits) {
+		const struct function *function = image_function(hit->image, hit->row.id);
+		struct symbol_info info = { .image = hit->image, .name = function->name };
+
+		if (map_get(&search->has_symbol, (uintptr_t)function).number)
+			continue;
+		set_function(&info, function);
+		if (info.inlined_copies)
+			vec_push_in(search->arena, search->found, info);
+	}
+}
+
+static void add_named(struct search *search, const image_vec *scope, const char *name)
+{
+	const char *wrapper_prefix = target_arch(search->target)->syscall_prefix;
+
+	vec_for_each(image, scope) {
+		add_symbols(search, *image, name);
+		if (wrapper_prefix && starts_with(name, "sys_"))
+			add_symbols(search, *image,
+			            arena_printf(search->arena, "%s%s", wrapper_prefix, name));
+		add_inlined(search, *image, name);
+	}
+}
+
+static int compare_infos(const void *a, const void *b)
+{
+	const struct symbol_info *x = a, *y = b;
+	int order = compare_images(x->image, y->image) ?: strcmp(x->name, y->name);
+
+	if (order || x->symbol || y->symbol)
+		return order
+		               ?: COMPARE(x->symbol ? x->symbol->place : UINT64_MAX,
+		                          y->symbol ? y->symbol->place : UINT64_MAX);
+	return strcmp(x->source ?: "", y->source ?: "")
+	               ?: COMPARE(x->function->line, y->function->line);
+}
+
+struct error *find_symbol_info(struct target *target, struct suggester *near, const char *name,
+                               symbol_info_vec *found)
+{
+	struct search search = { .target = target, .arena = target_arena(target), .found = found };
+	image_vec scope;
+
+	*found = (symbol_info_vec){ 0 };
+	TRY(search_scope_of_name(target, &name, &scope));
+	add_named(&search, &scope, name);
+
+	const char *profiled = found->count ? NULL : profiled_name(name, search.arena);
+	if (profiled)
+		add_named(&search, &scope, profiled);
+	map_free(&search.has_symbol);
+	vec_sort(found, compare_infos);
+	return found->count ? NULL : not_in_scope(target, &scope, near, "symbol or function", name);
+}
+
+const char *symbol_type_name(const struct symbol *symbol)
+{
+	if (symbol->type == SYMBOL_FUNCTION)
+		return "function";
+	return symbol->type == SYMBOL_OBJECT ? "object" : "label";
+}
+
+const char *symbol_binding_name(const struct symbol *symbol)
+{
+	if (symbol->binding == BINDING_GLOBAL)
+		return "global";
+	return symbol->binding == BINDING_WEAK ? "weak" : "local";
+}

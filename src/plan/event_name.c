@@ -1,0 +1,123 @@
+#include "plan/event_name.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+#include "base/hash.h"
+#include "base/str.h"
+#include "kernel/fetch.h"
+
+enum {
+	HASH_DIGITS = 6
+};
+
+static bool is_name_character(char character)
+{
+	return isalnum((unsigned char)character) || character == '_';
+}
+
+/* The kernel's __is_good_name. */
+static bool is_good_name(const char *name, bool with_hyphens)
+{
+	if (!*name || isdigit((unsigned char)*name))
+		return false;
+	for (; *name; name++)
+		if (!is_name_character(*name) && !(with_hyphens && *name == '-'))
+			return false;
+	return true;
+}
+
+static struct error *check_name(const char *name, const char *what, bool with_hyphens)
+{
+	if (!is_good_name(name, with_hyphens))
+		return error_hint(error_new("'%s' cannot name %s", name, what),
+		                  "use letters, digits and _, and no digit first");
+	if (strlen(name) > MAX_EVENT_NAME)
+		return error_new("the name of %s can have at most %d characters", what,
+		                 MAX_EVENT_NAME);
+	return NULL;
+}
+
+struct error *check_event_name(const char *name)
+{
+	return check_name(name, "an event", false);
+}
+
+struct error *check_group_name(const char *name)
+{
+	return check_name(name, "a group", true);
+}
+
+static const char *legal_characters(const char *text, struct arena *arena)
+{
+	if (is_good_name(text, false))
+		return text;
+
+	bool needs_start = !*text || isdigit((unsigned char)*text);
+	char *name = arena_printf(arena, "%s%s", needs_start ? "_" : "", text);
+	for (char *next = name; *next; next++)
+		if (!is_name_character(*next))
+			*next = '_';
+	return name;
+}
+
+static unsigned short_hash(const char *text, unsigned seed)
+{
+	return (unsigned)(hash_bytes(text, strlen(text), seed) >> (64 - 4 * HASH_DIGITS));
+}
+
+const char *event_name_with(const char *name, const char *suffix, struct arena *arena)
+{
+	size_t length = strlen(name), suffix_length = strlen(suffix);
+
+	if (length + suffix_length > MAX_EVENT_NAME)
+		return arena_printf(arena, "%.*s_%0*x%s",
+		                    (int)(MAX_EVENT_NAME - suffix_length - HASH_DIGITS - 1), name,
+		                    HASH_DIGITS, short_hash(name, 0), suffix);
+	if (!suffix_length)
+		return name;
+
+	char *joined = arena_alloc(arena, length + suffix_length + 1, 1);
+	memcpy(mempcpy(joined, name, length), suffix, suffix_length + 1);
+	return joined;
+}
+
+const char *event_name_hashed(const char *name, const char *key, unsigned attempt,
+                              struct arena *arena)
+{
+	char suffix[HASH_DIGITS + 2];
+
+	snprintf(suffix, sizeof(suffix), "_%0*x", HASH_DIGITS, short_hash(key, attempt));
+	return event_name_with(name, suffix, arena);
+}
+
+bool spec_names_by_function(const struct spec *spec)
+{
+	return !spec->event && spec->functions.count && is_glob(spec->functions.items[0]);
+}
+
+/* "fs/read_write.c" gives "read_write". */
+static const char *file_stem(const char *path, struct arena *arena)
+{
+	const char *slash = strrchr(path, '/');
+	const char *name = slash ? slash + 1 : path;
+
+	return arena_strndup(arena, name, strcspn(name, "."));
+}
+
+const char *event_base_name(const struct spec *spec, const char *function, struct arena *arena)
+{
+	const char *suffix = "";
+
+	if (spec->event)
+		return spec->event;
+	if (!spec->functions.count)
+		function = file_stem(spec->file, arena);
+	else if (!spec_names_by_function(spec))
+		function = spec->functions.items[0];
+	if (spec->point == POINT_RETURN)
+		suffix = "__return";
+	if (spec->point == POINT_LINE)
+		suffix = arena_printf(arena, "_L%u", spec->number);
+	return event_name_with(legal_characters(function, arena), suffix, arena);
+}

@@ -1,0 +1,20 @@
+/* Event names that the kernel accepts. What is returned is an argument, or is in `arena`. */
+#pragma once
+
+#include "plan/spec.h"
+
+/* For the names that a user gives. */
+MUST_CHECK struct error *check_event_name(const char *name);
+MUST_CHECK struct error *check_group_name(const char *name);
+
+/* Whether a spec gives an event for each function that it finds. */
+bool spec_names_by_function(const struct spec *spec);
+
+/* A spec's own name for its event. `function` matters only if spec_names_by_function. */
+const char *event_base_name(const struct spec *spec, const char *function, struct arena *arena);
+
+/* `name` and `suffix`. If that is too long, the end of `name` gives way to a hash of it. */
+const char *event_name_with(const char *name, const char *suffix, struct arena *arena);
+/* `name` with a short hash of `key`; each `attempt` gives another. */
+const char *event_name_hashed(const char *name, const char *key, unsigned attempt,
+                              struct arena *arena);

@@ -1,0 +1,46 @@
+/*
+ * [?][[GROUP:]EVENT=][MOD:]FUNC[|FUNC...][@SRC][:RLINE|+OFF|%return|;PATTERN] [ARG ...]
+ * [?][[GROUP:]EVENT=][MOD:]SRC(:LINE|;PATTERN) [ARG ...]
+ */
+#pragma once
+
+#include "plan/argument.h"
+#include "query/probe_kind.h"
+
+enum spec_point {
+	POINT_ENTRY,
+	POINT_OFFSET,
+	POINT_RETURN,
+	POINT_LINE,
+	POINT_PATTERN
+};
+
+/* Whatever the text leaves out is NULL. */
+struct spec {
+	const char *text; /* as given, trimmed */
+	const char *key;  /* the words that say what is probed: the same for the same spec */
+	const char *syntax_error; /* if not NULL, only `text` and `key` are set */
+	bool is_optional;
+	const char *group;
+	const char *event;
+	const char *module;
+	string_vec functions; /* the alternatives; none if a file is meant */
+	const char *file;
+	enum spec_point point;
+	uint32_t number; /* the offset or the line */
+	const char *pattern;
+	argument_spec_vec arguments;
+};
+typedef VEC(struct spec) spec_vec;
+
+static inline enum probe_kind spec_probe_kind(const struct spec *spec)
+{
+	return spec->point == POINT_RETURN ? PROBE_KRETPROBE : PROBE_KPROBE;
+}
+
+enum {
+	MAX_SPEC_LENGTH = 16 << 10
+};
+
+/* The parts are in `arena`. A spec that fails can still be planned, and is then missing. */
+MUST_CHECK struct error *spec_parse(const char *text, struct arena *arena, struct spec *spec);

@@ -1,0 +1,21 @@
+/* The place of a spec to its sites, before the kernel has a say. */
+#pragma once
+
+#include "plan/spec.h"
+#include "query/line_sites.h"
+#include "query/suggestions.h"
+
+struct site_options {
+	const char *within; /* a glob, or NULL */
+	bool no_inlines;
+	struct sources sources;
+	struct suggester *near; /* if a run of specs shares one */
+};
+
+/*
+ * Sets `sites`, in `arena`, sorted by image, then place. Finding none is an error. Calls that the
+ * sites will miss, as a return probe does inlined ones, are told in a text appended to `notes`.
+ */
+MUST_CHECK struct error *spec_sites(struct target *target, const struct spec *spec,
+                                    const struct site_options *options, struct arena *arena,
+                                    site_vec *sites, string_vec *notes);

@@ -1,7 +1,0 @@
-/* What a spec lost, in words. */
-#pragma once
-
-#include "probe/plan.h"
-
-/* Sets the status of a spec that has sites, and its notes or its error. */
-void summarize_spec(struct planned_spec *planned, struct arena *arena);

@@ -1,0 +1,254 @@
+/*
+ * Candidates come from the name index alone, never from a scan: the names that share the longest
+ * prefixes with the missing one, and the few that a slip in its first letters can have hidden.
+ */
+#include "query/suggestions.h"
+
+#include <ctype.h>
+
+#include "base/str.h"
+#include "base/string_list.h"
+
+enum {
+	MAX_SEARCHES = 20,
+	MAX_NAME = 128,
+	MAX_SUGGESTIONS = 5,
+	MAX_PLACES = 6,
+	SHORTEST_PREFIX = 3,
+	ENOUGH_CANDIDATES = 300,
+	EARLY_LETTERS = 6,
+};
+
+struct candidate {
+	const char *name;
+	unsigned distance;
+};
+
+struct search {
+	struct target *target;
+	struct image *only;
+	const char *name;
+	bool with_data;
+	unsigned limit;
+	VEC(struct candidate) found;
+};
+
+/* How many insertions, deletions, changes and swaps part two names; `limit` + 1 if more do. */
+static unsigned edit_distance(const char *a, const char *b, unsigned limit)
+{
+	size_t height = strlen(a), width = strlen(b);
+	unsigned rows[3][MAX_NAME + 1] = { 0 };
+
+	if (width > MAX_NAME || MAX(height, width) - MIN(height, width) > limit)
+		return limit + 1;
+	for (size_t j = 0; j <= width; j++)
+		rows[0][j] = (unsigned)j;
+	for (size_t i = 1; i <= height; i++) {
+		unsigned *row = rows[i % 3], *above = rows[(i + 2) % 3], *older = rows[(i + 1) % 3];
+
+		row[0] = (unsigned)i;
+		for (size_t j = 1; j <= width; j++) {
+			bool same = tolower((uint8_t)a[i - 1]) == tolower((uint8_t)b[j - 1]);
+
+			row[j] = MIN(MIN(row[j - 1], above[j]) + 1, above[j - 1] + !same);
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				row[j] = MIN(row[j], older[j - 2] + 1);
+		}
+	}
+	return MIN(rows[height % 3][width], limit + 1);
+}
+
+static void consider(struct search *search, const char *candidate)
+{
+	const char *name = search->name;
+	unsigned distance = edit_distance(name, candidate, search->limit);
+
+	/* `foo` for `__foo` is a near miss however short, and so is a name that was cut off. */
+	if (streq(name + strspn(name, "_"), candidate + strspn(candidate, "_")))
+		distance = 1;
+	else if (distance > search->limit && !starts_with(candidate, name))
+		return;
+	if (!streq(name, candidate))
+		vec_push(&search->found, { candidate, distance });
+}
+
+/* A system call is asked for as sys_NAME, though its symbol has a prefix. */
+static void look_up_wrappers(struct search *search, enum match match, const char *text)
+{
+	const char *prefix = target_arch(search->target)->syscall_prefix;
+
+	if (!prefix || !starts_with(text, "sys_"))
+		return;
+
+	symbol_hit_vec hits =
+		target_symbols(search->target, search->only, match,
+	                       arena_printf(target_arena(search->target), "%s%s", prefix, text));
+	vec_for_each(hit, &hits)
+		if (!strchr(hit->symbol.name, '.'))
+			consider(search, hit->symbol.name + strlen(prefix));
+}
+
+/* Gives the number of names that it saw. */
+static size_t look_up(struct search *search, enum match match, const char *text)
+{
+	function_hit_vec functions = target_functions(search->target, search->only, match, text);
+	symbol_hit_vec symbols = target_symbols(search->target, search->only, match, text);
+
+	vec_for_each(hit, &functions)
+		consider(search, hit->row.function.name);
+	vec_for_each(hit, &symbols) {
+		const struct section *section =
+			section_of(image_sections(hit->image), hit->symbol.place);
+
+		if (search->with_data ||
+		    (section && section->is_code && !strchr(hit->symbol.name, '.')))
+			consider(search, hit->symbol.name);
+	}
+	look_up_wrappers(search, match, text);
+	return functions.count + symbols.count;
+}
+
+static bool has_one_slip(const struct search *search)
+{
+	vec_for_each(candidate, &search->found)
+		if (candidate->distance <= 1)
+			return true;
+	return false;
+}
+
+/* Gives the length of the shortest prefix that it tried. */
+static size_t try_prefixes(struct search *search)
+{
+	char prefix[MAX_NAME + 1];
+	size_t length = strlen(search->name);
+
+	memcpy(prefix, search->name, length + 1);
+	while (look_up(search, MATCH_PREFIX, prefix) < ENOUGH_CANDIDATES &&
+	       length > SHORTEST_PREFIX && !has_one_slip(search))
+		prefix[--length] = '\0';
+	return length;
+}
+
+/* Looks for the name with `removed` letters at `position` replaced by `added` ones. */
+static void try_edit(struct search *search, size_t position, size_t removed, const char *letters,
+                     size_t added)
+{
+	char edited[MAX_NAME + 3];
+	const char *rest = search->name + position + removed;
+
+	memcpy(edited, search->name, position);
+	memcpy(edited + position, letters, added);
+	memcpy(edited + position + added, rest, strlen(rest) + 1);
+	look_up(search, MATCH_EXACT, edited);
+}
+
+static void try_slips_at(struct search *search, size_t position)
+{
+	const char *here = search->name + position;
+
+	try_edit(search, position, 1, "", 0);
+	if (here[1])
+		try_edit(search, position, 2, (char[]){ here[1], here[0] }, 2);
+	for (const char *letter = "abcdefghijklmnopqrstuvwxyz0123456789_"; *letter; letter++) {
+		try_edit(search, position, 0, letter, 1);
+		try_edit(search, position, 1, letter, 1);
+	}
+}
+
+static void try_other_spellings(struct search *search)
+{
+	char lower[MAX_NAME + 1] = "";
+
+	for (size_t underscores = 0; underscores <= 2; underscores++)
+		try_edit(search, 0, strspn(search->name, "_"), "__", underscores);
+	for (size_t i = 0; search->name[i]; i++)
+		lower[i] = (char)tolower((uint8_t)search->name[i]);
+	look_up(search, MATCH_EXACT, lower);
+}
+
+static int compare_candidates(const void *a, const void *b)
+{
+	const struct candidate *x = a, *y = b;
+
+	return COMPARE(x->distance, y->distance) ?: strcmp(x->name, y->name);
+}
+
+static void append_similar(struct buffer *hint, struct search *search)
+{
+	size_t unsure = try_prefixes(search);
+	size_t shown = 0;
+
+	try_other_spellings(search);
+	for (size_t i = 0; i < MIN(unsure, EARLY_LETTERS) && !has_one_slip(search); i++)
+		try_slips_at(search, i);
+	vec_sort(&search->found, compare_candidates);
+	vec_for_each(candidate, &search->found) {
+		if (candidate > search->found.items &&
+		    !compare_candidates(candidate - 1, candidate))
+			continue;
+		if (shown == MAX_SUGGESTIONS)
+			break;
+		if (!shown++)
+			buffer_append_string(hint,
+			                     hint->size ? "\ndid you mean " : "did you mean ");
+		else
+			buffer_append_string(hint, ", ");
+		buffer_append_string(hint, candidate->name);
+	}
+	if (shown)
+		buffer_put_u8(hint, '?');
+	vec_free(&search->found);
+}
+
+static void add_place(string_vec *places, const struct image *image, const struct image *only)
+{
+	vec_for_each(place, places)
+		if (streq(*place, image->identity.name))
+			return;
+	if (image != only)
+		vec_push(places, image->identity.name);
+}
+
+/* The images of this kernel that the search left out, then other kernels. */
+static void append_elsewhere(struct buffer *hint, struct target *target, struct image *only,
+                             const char *name)
+{
+	AUTO_VEC string_vec places = { 0 };
+	string_vec others = target_name_elsewhere(target, name);
+
+	if (only || target_selection(target).count) {
+		function_hit_vec functions = target_functions(target, NULL, MATCH_EXACT, name);
+		symbol_hit_vec symbols = target_symbols(target, NULL, MATCH_EXACT, name);
+
+		vec_for_each(hit, &functions)
+			add_place(&places, hit->image, only);
+		vec_for_each(hit, &symbols)
+			add_place(&places, hit->image, only);
+	}
+	vec_for_each(other, &others)
+		vec_push(&places, *other);
+
+	if (places.count)
+		buffer_append_string(hint, "it is in ");
+	append_string_list(hint, &places, MAX_PLACES);
+}
+
+const char *suggest_names(struct suggester *search, struct target *target, struct image *only,
+                          const char *name)
+{
+	CLEANUP(buffer_free) struct buffer hint = { 0 };
+	size_t length = strlen(name);
+
+	if (!length || is_glob(name))
+		return NULL;
+	append_elsewhere(&hint, target, only, name);
+	if (length <= MAX_NAME && search->misses++ < MAX_SEARCHES)
+		append_similar(&hint, &(struct search){ .target = target,
+		                                        .only = only,
+		                                        .name = name,
+		                                        .with_data = search->with_data,
+		                                        .limit = length < 6    ? 1
+		                                                 : length < 14 ? 2
+		                                                               : 3 });
+	return hint.size ? arena_strdup(target_arena(target), buffer_string(&hint)) : NULL;
+}

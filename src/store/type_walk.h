@@ -1,0 +1,16 @@
+/* The types that some chunks lead to. Types have no owner, so this is how their use is known. */
+#pragma once
+
+#include "store/db.h"
+
+/* Start with { .cache = cache }. Damage is recorded in the cache. */
+struct type_walk {
+	struct cache *cache;
+	struct map reached;
+	/* If set, each type that is reached for the first time is copied to `records`. */
+	struct arena *arena;
+	type_record_vec records;
+};
+
+void type_walk_chunk(struct type_walk *walk, const struct chunk *chunk);
+void type_walk_free(struct type_walk *walk);

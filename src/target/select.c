@@ -1,0 +1,343 @@
+/* The rules of -k and -m. */
+#include "base/map.h"
+#include "base/str.h"
+#include "store/db.h"
+#include "target/target_state.h"
+
+/* One -m. */
+struct module_request {
+	const char *text;
+	const char *name;
+	struct entry *entry; /* set if it names one build, by its path or build-id */
+};
+typedef VEC(struct module_request) module_request_vec;
+
+static bool wants_kernel(const struct module_request *module)
+{
+	return !module->entry && streq(module->name, "vmlinux");
+}
+
+/* The cached entry comes first, because it knows which kernels a module is bound to. */
+static struct error *find_file(struct snapshot *snapshot, const struct wanted *file,
+                               struct entry **entry)
+{
+	struct arena *arena = &snapshot->arena;
+	struct entry *indexed =
+		snapshot->scratch ? entry_by_build_id(snapshot->scratch, arena, file->build_id)
+				  : NULL;
+
+	*entry = entry_by_build_id(snapshot->cache, arena, file->build_id);
+	if (*entry && indexed)
+		(*entry)->identity = indexed->identity;
+	if (!*entry)
+		*entry = indexed;
+	return *entry ? NULL : error_new("%s: build %s is not cached", file->text, file->build_id);
+}
+
+static struct error *resolve_module(struct snapshot *snapshot, const struct wanted *wanted,
+                                    struct module_request *module)
+{
+	struct arena *arena = &snapshot->arena;
+
+	*module =
+		(struct module_request){ wanted->text, module_name_of(arena, wanted->text), NULL };
+	if (wanted->build_id) {
+		TRY(find_file(snapshot, wanted, &module->entry));
+		if (module->entry->identity.kind != IMAGE_MODULE)
+			return error_usage("%s is a kernel: name it with -k, not -m", wanted->text);
+	} else {
+		entry_vec found =
+			entries_by_digits(snapshot->cache, arena, IMAGE_MODULE, wanted->text);
+		if (!found.count ||
+		    module_entries_named(snapshot->cache, arena, module->name).count)
+			return NULL;
+		if (found.count > 1)
+			return error_list_entries(
+				error_new("module '%s' is ambiguous: give more digits",
+			                  wanted->text),
+				found);
+		module->entry = found.items[0];
+	}
+	module->name = module->entry->identity.name;
+	return NULL;
+}
+
+static struct error *add_wanted_kernel(struct snapshot *snapshot, const struct wanted *wanted,
+                                       build_vec *builds)
+{
+	struct arena *arena = &snapshot->arena;
+	struct entry *kernel;
+	build_vec found;
+
+	if (!wanted->build_id) {
+		TRY(find_builds(snapshot->cache, arena, snapshot->builds, wanted->text, &found));
+		vec_for_each(build, &found)
+			vec_push_in(arena, builds, *build);
+		return NULL;
+	}
+	TRY(find_file(snapshot, wanted, &kernel));
+	if (kernel->identity.kind != IMAGE_KERNEL)
+		return error_usage("%s is a module: name it with -m, not -k", wanted->text);
+	vec_push_in(arena, builds, build_of(snapshot->builds, kernel));
+	return NULL;
+}
+
+/* Those that pass the test; all of them if none does. */
+static build_vec prefer(build_vec builds, bool (*test)(const struct build *), struct arena *arena)
+{
+	build_vec passed = { 0 };
+
+	vec_for_each(build, &builds)
+		if (test(build))
+			vec_push_in(arena, &passed, *build);
+	return passed.count ? passed : builds;
+}
+
+static bool has_kernel(const struct build *build)
+{
+	return build->kernel;
+}
+
+static bool is_current(const struct build *build)
+{
+	return !build->superseded;
+}
+
+static entry_vec builds_of_module(struct snapshot *snapshot, struct module_request *module)
+{
+	if (module->entry)
+		return (entry_vec){ &module->entry, 1, 0 };
+	return module_entries_named(snapshot->cache, &snapshot->arena, module->name);
+}
+
+/* Those of `builds` that have the module, or may have it. */
+static build_vec owners_of(struct snapshot *snapshot, build_vec builds,
+                           struct module_request *module)
+{
+	entry_vec entries = builds_of_module(snapshot, module);
+	build_vec owners = { 0 };
+
+	vec_for_each(build, &builds) {
+		bool owns = wants_kernel(module) && build->kernel;
+		vec_for_each(entry, &entries)
+			owns |= module_standing(build, *entry, &snapshot->arena) >=
+			        STANDING_UNSETTLED;
+		if (owns)
+			vec_push_in(&snapshot->arena, &owners, *build);
+	}
+	return owners;
+}
+
+/* The builds that have every MOD:, if each question has one; else all builds. */
+static build_vec owners_of_prefixes(struct snapshot *snapshot, string_vec prefixes)
+{
+	CLEANUP(string_map_free) struct string_map seen = { 0 };
+	build_vec owners = snapshot->builds;
+
+	if (owners.count < 2)
+		return owners;
+	vec_for_each(prefix, &prefixes) {
+		if (!*prefix)
+			return snapshot->builds;
+		if (string_map_slot(&seen, *prefix)->number++)
+			continue;
+
+		struct module_request module = { .name = module_name_of(&snapshot->arena,
+			                                                *prefix) };
+		owners = owners_of(snapshot, owners, &module);
+	}
+	return owners.count ? owners : snapshot->builds;
+}
+
+/* The build of a module that no cached kernel or release has; the request then names it exactly. */
+static struct error *add_lone_module(struct snapshot *snapshot, struct module_request *module,
+                                     build_vec *builds)
+{
+	entry_vec winners = winning_modules(builds_of_module(snapshot, module), &snapshot->arena);
+
+	if (winners.count > 1)
+		return error_list_entries(
+			error_new("module %s is ambiguous: choose one of these with -m BUILD-ID",
+		                  module->name),
+			winners);
+	if (!winners.count)
+		return error_hint(
+			error_new("no module '%s' in %s", module->text, snapshot->cache->path),
+			"index it with 'dbgidx add PATH', or give its path to -m");
+	module->entry = winners.items[0];
+	vec_push_in(&snapshot->arena, builds, build_of(snapshot->builds, module->entry));
+	return NULL;
+}
+
+static struct error *empty_cache_error(const struct snapshot *snapshot)
+{
+	return error_hint(error_cache("%s: no kernel is cached", snapshot->cache->path),
+	                  "index one with 'dbgidx add PATH'");
+}
+
+/* Without -k: the one build that has the modules, or the only one there is. */
+static struct error *add_implied_build(struct snapshot *snapshot, module_request_vec modules,
+                                       string_vec prefixes, build_vec *builds)
+{
+	struct arena *arena = &snapshot->arena;
+	build_vec candidates = snapshot->builds;
+	bool narrowed = false;
+
+	vec_for_each(module, &modules) {
+		build_vec owners = owners_of(snapshot, candidates, module);
+		if (owners.count)
+			candidates = owners;
+		narrowed |= owners.count > 0;
+	}
+	if (modules.count && !narrowed && !wants_kernel(&modules.items[0]))
+		return add_lone_module(snapshot, &modules.items[0], builds);
+	if (!modules.count)
+		candidates = prefer(owners_of_prefixes(snapshot, prefixes), has_kernel, arena);
+	*builds = prefer(candidates, is_current, arena);
+	if (!builds->count)
+		return empty_cache_error(snapshot);
+	if (builds->count == 1)
+		return NULL;
+	if (!modules.count)
+		return error_list_builds(error_usage("several kernels are cached: choose with -k"),
+		                         *builds);
+	return error_list_builds(
+		error_usage("'%s' is ambiguous: choose its kernel with -k", modules.items[0].text),
+		*builds);
+}
+
+static struct error *choose_builds(struct snapshot *snapshot, const struct request *request,
+                                   module_request_vec modules, build_vec *builds)
+{
+	if (!request->all_kernels && !request->kernels.count)
+		return add_implied_build(snapshot, modules, request->prefixes, builds);
+	if (request->all_kernels) {
+		build_vec all = prefer(snapshot->builds, has_kernel, &snapshot->arena);
+		vec_for_each(build, &all)
+			vec_push_in(&snapshot->arena, builds, *build);
+	}
+	vec_for_each(kernel, &request->kernels)
+		TRY(add_wanted_kernel(snapshot, kernel, builds));
+	return builds->count ? NULL : empty_cache_error(snapshot);
+}
+
+static struct error *check_fit(struct target *target, const struct module_request *module)
+{
+	const struct build *build = &target->build;
+	const struct identity *identity = &module->entry->identity;
+	struct arena *arena = target_arena(target);
+
+	switch (module_standing(build, module->entry, arena)) {
+	case STANDING_STRANGER:
+		return error_new("%s is a module of %s (%s), not of %s (%s)", module->text,
+		                 release_string(identity->release), identity->arch,
+		                 release_string(build->release), build->arch);
+	case STANDING_BOUND_ELSEWHERE:
+		return error_hint(
+			error_new("%s is a module of build %s, not of build %s of %s", module->text,
+		                  module_bindings(module->entry, arena).items[0],
+		                  build->kernel->identity.build_id, release_string(build->release)),
+			"if it fits both, say so with 'dbgidx add -k BUILD-ID FILE'");
+	default:
+		return NULL;
+	}
+}
+
+static struct error *pin_module(struct target *target, const struct module_request *module)
+{
+	TRY(check_fit(target, module));
+
+	struct image *image = target_image(target, module->entry);
+	struct image *rival = target_pinned_module(target, module->name);
+	if (rival && rival != image)
+		return error_usage("-m names two builds of %s: %s and %s", module->name,
+		                   rival->identity.build_id, image->identity.build_id);
+	if (!rival)
+		vec_push_in(target_arena(target), &target->pinned, image);
+	return NULL;
+}
+
+static void select_image(struct target *target, struct image *image)
+{
+	image_vec *selection = &target->selection;
+	size_t at = 0;
+
+	while (at < selection->count && compare_images(selection->items[at], image) < 0)
+		at++;
+	if (at < selection->count && compare_images(selection->items[at], image) == 0)
+		return;
+	vec_reserve_in(target_arena(target), selection, 1);
+	for (size_t i = selection->count++; i > at; i--)
+		selection->items[i] = selection->items[i - 1];
+	selection->items[at] = image;
+}
+
+/* Runs a step for each target. It fails only if it fails for all; the first error is given. */
+static struct error *for_any_target(target_vec targets, const struct module_request *module,
+                                    struct error *(*step)(struct target *,
+                                                          const struct module_request *))
+{
+	CLEANUP(error_free_p) struct error *first = NULL;
+	bool succeeded = false;
+
+	vec_for_each(target, &targets) {
+		struct error *error = step(*target, module);
+		succeeded |= !error;
+		if (first)
+			error_free(error);
+		else
+			first = error;
+	}
+	return succeeded ? NULL : TAKE(first);
+}
+
+/* Among several kernels, one that lacks the module is kept, and finds nothing there. */
+static struct error *select_module(struct target *target, const struct module_request *module)
+{
+	struct image *image = target_pinned_module(target, module->name);
+	struct error *error = NULL;
+
+	if (!image)
+		error = module->entry ? check_fit(target, module)
+		                      : target_find_image(target, module->text, &image);
+	select_image(target, image ? image : target_absent_module(target, module->name));
+	if (error)
+		snapshot_note(target->snapshot, error_new("%s", error->message));
+	return error;
+}
+
+static struct error *select_targets(struct snapshot *snapshot, const struct request *request,
+                                    target_vec *targets)
+{
+	struct arena *arena = &snapshot->arena;
+	module_request_vec modules = { 0 };
+	build_vec builds = { 0 };
+
+	vec_for_each(wanted, &request->modules)
+		TRY(resolve_module(snapshot, wanted, vec_push_in(arena, &modules, { 0 })));
+	TRY(choose_builds(snapshot, request, modules, &builds));
+	vec_sort(&builds, compare_builds);
+	for (size_t i = 0; i < builds.count; i++) {
+		const struct build *build = &builds.items[i];
+		if (!arch_by_name(build->arch))
+			db_corrupt(snapshot->cache, "the architecture of %s", build->release);
+		if (i == 0 || compare_builds(build - 1, build) != 0)
+			vec_push_in(arena, targets, target_new(snapshot, build));
+	}
+	vec_for_each(module, &modules)
+		if (module->entry)
+			TRY(for_any_target(*targets, module, pin_module));
+	vec_for_each(module, &modules)
+		TRY(for_any_target(*targets, module, select_module));
+	return NULL;
+}
+
+struct error *snapshot_select(struct snapshot *snapshot, const struct request *request,
+                              target_vec *targets)
+{
+	CLEANUP(error_free_p) struct error *error = select_targets(snapshot, request, targets);
+
+	/* Damage explains whatever was not found. */
+	TRY(snapshot_error(snapshot));
+	return TAKE(error);
+}

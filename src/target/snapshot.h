@@ -1,0 +1,41 @@
+/* One query's view of the cache: it turns -k and -m into targets, and owns them. */
+#pragma once
+
+#include "store/cache.h"
+#include "target/target.h"
+
+struct snapshot;
+
+typedef VEC(struct target *) target_vec;
+
+/* One -k or -m. */
+struct wanted {
+	const char *text;     /* as it was typed */
+	const char *build_id; /* the file's, if `text` is a path; else NULL */
+};
+typedef VEC(struct wanted) wanted_vec;
+
+struct request {
+	wanted_vec kernels;
+	wanted_vec modules;
+	string_vec prefixes; /* the MOD: of each question; NULL for one that has none */
+	bool all_kernels;
+};
+
+/*
+ * Starts a read transaction. `scratch` holds the files that were indexed for this query alone, and
+ * may be NULL. Both caches must outlive the snapshot.
+ */
+struct snapshot *snapshot_open(struct cache *cache, struct cache *scratch);
+/* At least one target; by release, then arch, then build-id. */
+MUST_CHECK struct error *snapshot_select(struct snapshot *snapshot, const struct request *request,
+                                         target_vec *targets);
+
+/* The first damage met, which the caller now owns; or NULL. */
+MUST_CHECK struct error *snapshot_error(struct snapshot *snapshot);
+/* The next thing that was left out of the answers, which the caller now owns; or NULL. */
+MUST_CHECK struct error *snapshot_next_note(struct snapshot *snapshot);
+
+/* Ends the transaction, and gives snapshot_error. What was read stays valid. */
+MUST_CHECK struct error *snapshot_finish(struct snapshot *snapshot);
+void snapshot_close(struct snapshot *snapshot);

@@ -1,0 +1,337 @@
+/* Which images a target has. Modules are found as they are needed, never listed beforehand. */
+#include "base/str.h"
+#include "store/db.h"
+#include "target/target_state.h"
+
+int compare_images(const struct image *a, const struct image *b)
+{
+	if (a == b)
+		return 0;
+	if (is_module(a) != is_module(b))
+		return is_module(a) ? 1 : -1;
+
+	int order = strcmp(a->identity.name, b->identity.name);
+	return order ? order : strcmp(a->identity.build_id, b->identity.build_id);
+}
+
+static int compare_image_pointers(const void *a, const void *b)
+{
+	return compare_images(*(struct image *const *)a, *(struct image *const *)b);
+}
+
+struct arena *target_arena(struct target *target)
+{
+	return &target->snapshot->arena;
+}
+
+static struct image *new_image(struct target *target, const struct entry *entry)
+{
+	struct arena *arena = target_arena(target);
+	struct image *image = arena_new(arena, struct image);
+
+	image->identity = entry->identity;
+	image->arch = arch_by_name(entry->identity.arch);
+	image->target = target;
+	image->state = arena_new(arena, struct image_state);
+	image->state->entry = entry;
+	vec_push_in(arena, &target->all_images, image);
+	return image;
+}
+
+struct image *target_image(struct target *target, const struct entry *entry)
+{
+	const char *build_id = entry->identity.build_id;
+	struct cache *scratch = target->snapshot->scratch;
+	union map_value *slot = string_map_slot(&target->images, build_id);
+
+	if (!slot->pointer) {
+		const struct entry *indexed =
+			scratch ? entry_by_build_id(scratch, target_arena(target), build_id) : NULL;
+		slot->pointer = new_image(target, indexed ? indexed : entry);
+	}
+	return slot->pointer;
+}
+
+struct image *target_absent_module(struct target *target, const char *name)
+{
+	struct entry *entry = arena_new(target_arena(target), struct entry);
+
+	entry->cache = target->snapshot->cache;
+	entry->identity = (struct identity){ .build_id = "",
+		                             .kind = IMAGE_MODULE,
+		                             .arch = target->build.arch,
+		                             .release = target->build.release,
+		                             .name = name };
+	return new_image(target, entry);
+}
+
+/* Shelf 0 may hold images of any release, and a kernel of no release may own those of any. */
+static void find_shelves(struct target *target)
+{
+	struct cache *cache = target->snapshot->cache;
+	sqlite3_stmt *rows = db_query(
+		cache, "SELECT id FROM shelf WHERE id = 0 OR coalesce(release = ?, 1) AND arch = ?",
+		sql_text(target->build.release), sql_text(target->build.arch));
+
+	while (db_step(cache, rows))
+		vec_push_in(target_arena(target), &target->shelves, column_u32(rows, 0));
+}
+
+struct target *target_new(struct snapshot *snapshot, const struct build *build)
+{
+	struct target *target = arena_new(&snapshot->arena, struct target);
+
+	target->snapshot = snapshot;
+	target->build = *build;
+	vec_push_in(&snapshot->arena, &snapshot->targets, target);
+	if (build->kernel)
+		target->kernel = target_image(target, build->kernel);
+	find_shelves(target);
+	return target;
+}
+
+void target_free(struct target *target)
+{
+	vec_for_each(image, &target->all_images)
+		for (size_t i = 0; i < MEMO_COUNT; i++)
+			map_free(&(*image)->state->memos[i]);
+	string_map_free(&target->images);
+	string_map_free(&target->choices);
+	map_free(&target->owners);
+}
+
+const char *target_release(struct target *target)
+{
+	return release_string(target->build.release);
+}
+
+const struct arch *target_arch(struct target *target)
+{
+	return arch_by_name(target->build.arch);
+}
+
+struct image *target_kernel(struct target *target)
+{
+	return target->kernel;
+}
+
+image_vec target_selection(struct target *target)
+{
+	return target->selection;
+}
+
+const section_vec *image_sections(struct image *image)
+{
+	struct image_state *state = image->state;
+
+	if (!state->sections.count)
+		state->sections = entry_sections(state->entry, target_arena(image->target));
+	return &state->sections;
+}
+
+uint64_t place_address(struct image *image, place_t place)
+{
+	const struct section *section = section_of(image_sections(image), place);
+
+	return (section ? section->address : 0) + place_offset(place);
+}
+
+string_vec image_paths(struct image *image)
+{
+	return entry_paths(image->state->entry, target_arena(image->target));
+}
+
+struct image *target_pinned_module(struct target *target, const char *name)
+{
+	vec_for_each(image, &target->pinned)
+		if (streq((*image)->identity.name, name))
+			return *image;
+	return NULL;
+}
+
+/* Those of `claimants` that are members. */
+static entry_vec members_among(entry_vec claimants, entry_vec members, struct arena *arena)
+{
+	entry_vec found = { 0 };
+
+	vec_for_each(claimant, &claimants)
+		if (has_entry(members, *claimant))
+			vec_push_in(arena, &found, *claimant);
+	return found;
+}
+
+/* A build that may be this kernel's never wins, but it does keep one that it replaced from it. */
+static void choose_module(struct target *target, const char *name, struct module_choice *choice)
+{
+	struct arena *arena = target_arena(target);
+	entry_vec builds =
+		module_entries_for(target->snapshot->cache, arena, target->build.release, name);
+	entry_vec claimants = { 0 };
+
+	vec_for_each(module, &builds) {
+		enum standing standing = module_standing(&target->build, *module, arena);
+		if (standing == STANDING_MEMBER)
+			vec_push_in(arena, &choice->members, *module);
+		if (standing >= STANDING_UNSETTLED)
+			vec_push_in(arena, &claimants, *module);
+	}
+	choice->winner = target_pinned_module(target, name);
+	if (choice->winner || !claimants.count)
+		return;
+	claimants = winning_modules(claimants, arena);
+
+	entry_vec winners = members_among(claimants, choice->members, arena);
+	if (winners.count == 1)
+		choice->winner = target_image(target, winners.items[0]);
+	else if (winners.count)
+		choice->tied = winners;
+	else
+		choice->unsettled = claimants.items[0];
+}
+
+const struct module_choice *target_module_choice(struct target *target, const char *name)
+{
+	union map_value *slot = string_map_slot(&target->choices, name);
+
+	if (!slot->pointer) {
+		slot->pointer = arena_new(target_arena(target), struct module_choice);
+		choose_module(target, name, slot->pointer);
+	}
+	return slot->pointer;
+}
+
+struct error *module_choice_error(struct target *target, const struct module_choice *choice)
+{
+	if (choice->unsettled)
+		return unsettled_error(&target->build, choice->unsettled);
+	if (!choice->tied.count)
+		return NULL;
+	return error_list_entries(
+		error_new("module %s is ambiguous: choose one of these with -m BUILD-ID",
+	                  choice->tied.items[0]->identity.name),
+		choice->tied);
+}
+
+/* Sorted: the names that at least `builds` of the cached modules that may be this build's have. */
+static string_vec module_names(struct target *target, unsigned builds)
+{
+	struct arena *arena = target_arena(target);
+	struct cache *cache = target->snapshot->cache;
+	string_vec names = { 0 };
+	sqlite3_stmt *rows = db_query(cache,
+	                              "SELECT name FROM image WHERE coalesce(release = ?, 1) "
+	                              "GROUP BY name HAVING count(*) >= ?",
+	                              sql_text(target->build.release), sql_int(builds));
+
+	while (db_step(cache, rows))
+		vec_push_in(arena, &names, arena_strdup(arena, column_text(rows, 0)));
+	return names;
+}
+
+image_vec target_modules(struct target *target)
+{
+	struct arena *arena = target_arena(target);
+
+	if (target->has_modules)
+		return target->modules;
+
+	string_vec names = module_names(target, 1);
+	vec_for_each(name, &names) {
+		struct image *winner = target_module_choice(target, *name)->winner;
+		if (winner && !target_pinned_module(target, *name))
+			vec_push_in(arena, &target->modules, winner);
+	}
+	vec_for_each(image, &target->pinned)
+		vec_push_in(arena, &target->modules, *image);
+	vec_sort(&target->modules, compare_image_pointers);
+	target->has_modules = true;
+	return target->modules;
+}
+
+image_vec target_shadowed_modules(struct target *target)
+{
+	/* A file that is not cached can shadow a module's only cached build. */
+	string_vec names = module_names(target, target->snapshot->scratch ? 1 : 2);
+	image_vec shadowed = { 0 };
+
+	vec_for_each(name, &names) {
+		const struct module_choice *choice = target_module_choice(target, *name);
+		vec_for_each(member, &choice->members) {
+			struct image *image = target_image(target, *member);
+			if (image != choice->winner)
+				vec_push_in(target_arena(target), &shadowed, image);
+		}
+	}
+	vec_sort(&shadowed, compare_image_pointers);
+	return shadowed;
+}
+
+/* The variant's own image for one of the original's, or `module` if that has its name. */
+static struct image *image_in_variant(struct target *variant, struct image *image,
+                                      struct image *module)
+{
+	if (is_module(image) && streq(image->identity.name, module->identity.name))
+		image = module;
+	if (!*image->identity.build_id)
+		return target_absent_module(variant, image->identity.name);
+	return target_image(variant, image->state->entry);
+}
+
+struct target *target_with_module(struct target *target, struct image *module)
+{
+	struct arena *arena = target_arena(target);
+	struct target *variant = target_new(target->snapshot, &target->build);
+
+	vec_for_each(image, &target->pinned)
+		vec_push_in(arena, &variant->pinned, image_in_variant(variant, *image, module));
+	if (!target_pinned_module(variant, module->identity.name))
+		vec_push_in(arena, &variant->pinned, target_image(variant, module->state->entry));
+	vec_for_each(image, &target->selection)
+		vec_push_in(arena, &variant->selection, image_in_variant(variant, *image, module));
+	return variant;
+}
+
+const char *describe_elsewhere(struct target *target, const struct entry *entry)
+{
+	const struct identity *identity = &entry->identity;
+	const char *release = identity->release ? identity->release : "an unknown release's";
+	struct arena *arena = target_arena(target);
+	const char *text = identity->kind == IMAGE_KERNEL
+	                           ? release_string(identity->release)
+	                           : arena_printf(arena, "%s %s", release, identity->name);
+
+	if (identity->release && compare_releases(identity->release, target->build.release))
+		return text;
+	return arena_printf(arena, "%s (build %s)", text, identity->build_id);
+}
+
+static struct error *no_module_error(struct target *target, const char *typed)
+{
+	const char *name = module_name_of(target_arena(target), typed);
+	entry_vec others =
+		module_entries_named(target->snapshot->cache, target_arena(target), name);
+	struct error *error =
+		error_new("no module '%s' is cached for %s", typed, target_release(target));
+
+	if (!others.count)
+		return error_hint(error, "'dbgidx list --modules' shows those that are");
+	return error_list_entries(error_hint(error, "other kernels have it:"), others);
+}
+
+struct error *target_find_image(struct target *target, const char *name, struct image **image)
+{
+	if (streq(name, "vmlinux")) {
+		*image = target->kernel;
+		return *image ? NULL
+		              : error_new("the vmlinux of %s is not cached",
+		                          target_release(target));
+	}
+
+	const char *module = module_name_of(target_arena(target), name);
+	const struct module_choice *choice = target_module_choice(target, module);
+	*image = choice->winner;
+	if (*image)
+		return NULL;
+	TRY(module_choice_error(target, choice));
+	return no_module_error(target, name);
+}

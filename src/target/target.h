@@ -1,0 +1,118 @@
+/*
+ * What a query reads: one kernel build with its modules, or modules without their kernel.
+ *
+ * All that is returned here, and by the image_* readers, lives as long as the target. The readers
+ * cannot fail: on a damaged cache they find nothing, and snapshot_finish tells why. A command
+ * asks that before it prints a result.
+ */
+#pragma once
+
+#include "arch/arch.h"
+#include "base/error.h"
+#include "facts/image.h"
+
+struct target;
+
+/* A cached kernel or module. A target has one of these for a build-id: compare the pointers. */
+struct image {
+	struct identity identity;
+	const struct arch *arch;
+	struct target *target;
+	struct image_state *state; /* the cache's own */
+};
+typedef VEC(struct image *) image_vec;
+
+/* A byte of a kernel or of a module. Everything that refers to one embeds this. */
+struct image_place {
+	struct image *image;
+	place_t place;
+};
+
+static inline bool is_module(const struct image *image)
+{
+	return image->identity.kind == IMAGE_MODULE;
+}
+
+static inline bool image_has(const struct image *image, enum part part)
+{
+	return image->identity.ranks[part] != 0;
+}
+
+/* The order of all output: the kernel, then modules by name. It does not depend on the cache. */
+int compare_images(const struct image *a, const struct image *b);
+
+const section_vec *image_sections(struct image *image);
+/* A kernel's link-time address; in a module, the offset in the section. */
+uint64_t place_address(struct image *image, place_t place);
+/* Every path that it was added from, sorted. */
+string_vec image_paths(struct image *image);
+
+/* For results that should live as long as the target. */
+struct arena *target_arena(struct target *target);
+
+const char *target_release(struct target *target);
+const struct arch *target_arch(struct target *target);
+/* NULL if it is not cached. */
+struct image *target_kernel(struct target *target);
+/* The winning build of each module, by name. Slow for one query: prefer the look-ups. */
+image_vec target_modules(struct target *target);
+/*
+ * The images that -m chose; empty without -m. Where only some of several kernels have the module,
+ * the others get an image with no parts and an empty build-id, in which nothing is found.
+ */
+image_vec target_selection(struct target *target);
+
+/* By whole name, '-' and '_' alike; "vmlinux" is the kernel. The error says where else it is. */
+MUST_CHECK struct error *target_find_image(struct target *target, const char *name,
+                                           struct image **image);
+
+/*
+ * Other builds of this kernel's modules, which lost to a rebuilt file or one in updates/. Where
+ * nothing tells which build wins, none does, and all of them are here.
+ */
+image_vec target_shadowed_modules(struct target *target);
+/* The same kernel with this build in the winner's place. It lives as long as `target`. */
+struct target *target_with_module(struct target *target, struct image *module);
+
+/*
+ * Look-ups by name. `only` keeps to one image; NULL means the kernel and all of its modules,
+ * whatever -m chose. Results are sorted by compare_images, then name, then place or id.
+ */
+enum match {
+	MATCH_EXACT,
+	MATCH_PREFIX,
+	MATCH_GLOB
+};
+
+struct symbol_hit {
+	struct image *image;
+	struct symbol symbol;
+};
+typedef VEC(struct symbol_hit) symbol_hit_vec;
+
+symbol_hit_vec target_symbols(struct target *target, struct image *only, enum match match,
+                              const char *name);
+
+/* An exact name, also in the module builds that a host may load though they do not win here. */
+symbol_hit_vec target_symbols_of_all_builds(struct target *target, const char *name);
+
+struct function_hit {
+	struct image *image;
+	struct function_row row;
+};
+typedef VEC(struct function_hit) function_hit_vec;
+
+function_hit_vec target_functions(struct target *target, struct image *only, enum match match,
+                                  const char *name);
+
+struct file_hit {
+	struct image *image;
+	struct file_row row;
+};
+typedef VEC(struct file_hit) file_hit_vec;
+
+/* The source files whose path is `suffix`, or ends in "/" and `suffix`. */
+file_hit_vec target_files(struct target *target, struct image *only, const char *suffix);
+
+/* Where a function or symbol of this name is outside the target: "RELEASE" or "RELEASE MODULE". */
+string_vec target_name_elsewhere(struct target *target, const char *name);

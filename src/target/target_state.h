@@ -1,0 +1,85 @@
+/* The insides of targets and images, for the files that implement target.h and rows.h. */
+#pragma once
+
+#include "base/map.h"
+#include "store/builds.h"
+#include "target/rows.h"
+#include "target/snapshot.h"
+
+struct snapshot {
+	struct cache *cache;
+	/* Files that were named by path. An entry here stands in for the cached one. May be NULL.
+	 */
+	struct cache *scratch;
+	struct arena arena;
+	build_vec builds;
+	VEC(struct target *) targets; /* all that were made, for freeing */
+	struct string_map noted;
+	VEC(struct error *) notes;
+	size_t notes_taken;
+};
+
+/* One chunk, and all the keys that lead to it. */
+struct chunk_span {
+	uint64_t first;
+	uint64_t last;
+	void *unpacked; /* NULL before the first chunk, or if it is damaged */
+};
+
+struct chunk_spans {
+	VEC(struct chunk_span) sorted;
+	struct chunk_span recent;
+};
+
+struct image_state {
+	const struct entry *entry;
+	section_vec sections;
+	struct chunk_spans *chunks[CHUNK_KIND_LIMIT];
+	struct map memos[MEMO_COUNT];
+};
+
+/* What a module's name leads to in one target. */
+struct module_choice {
+	struct image *winner; /* NULL if there is none, or several */
+	entry_vec members;
+	entry_vec tied;                /* set if several members have an equal claim */
+	const struct entry *unsettled; /* set if the best claim is that of a doubtful member */
+};
+
+struct target {
+	struct snapshot *snapshot;
+	struct build build;
+	struct image *kernel;
+	u32_vec shelves;  /* where the cache has the names of this build */
+	image_vec pinned; /* modules that win their names whatever the cache says */
+	image_vec selection;
+	image_vec all_images;
+	struct string_map images;  /* by build-id */
+	struct string_map choices; /* by module name */
+	struct map owners;         /* by image id in the cache: what its rows are here */
+	image_vec modules;
+	bool has_modules;
+};
+
+struct target *target_new(struct snapshot *snapshot, const struct build *build);
+void target_free(struct target *target);
+struct image *target_image(struct target *target, const struct entry *entry);
+/* An image without facts or build-id, for a module that this kernel lacks. */
+struct image *target_absent_module(struct target *target, const char *name);
+/* NULL if there is none of that name. */
+struct image *target_pinned_module(struct target *target, const char *name);
+
+const struct module_choice *target_module_choice(struct target *target, const char *name);
+/* NULL unless the name is ambiguous. */
+MUST_CHECK struct error *module_choice_error(struct target *target,
+                                             const struct module_choice *choice);
+/* "RELEASE" or "RELEASE MODULE", with a build-id where the release is the target's own. */
+const char *describe_elsewhere(struct target *target, const struct entry *entry);
+
+/* Takes the error, and keeps it for snapshot_next_note unless an equal one was kept before. */
+void snapshot_note(struct snapshot *snapshot, struct error *error);
+
+static inline struct cache *image_cache(const struct image *image)
+{
+	return image->state->entry->cache;
+}

@@ -1,0 +1,31 @@
+/* The names that an argument can start from at one probe, and their values. */
+#pragma once
+
+#include "values/context.h"
+#include "values/value.h"
+
+struct named_value {
+	const char *name;
+	struct value value;
+	bool is_parameter;
+	const struct variable *variable; /* NULL for a system call's argument */
+};
+typedef VEC(struct named_value) named_value_vec;
+
+struct names {
+	struct probe_context context;
+	/* A system call's arguments, under their source names. They replace the parameters. */
+	bool is_syscall;
+	named_value_vec syscall_arguments;
+	bool with_module_statics; /* those of other source files, which C would not see */
+};
+
+struct names names_at(struct kernel *kernel, const struct site *site, place_t place, bool is_return,
+                      struct arena *arena);
+
+/* A parameter, local, global or RESULT_NAME. */
+struct problem names_find(const struct names *names, const char *name, struct value *value);
+/* The parameters, in order, and then the other locals if they are asked for. */
+named_value_vec names_locals(const struct names *names, bool parameters_only);
+struct named_value names_value_of(const struct names *names,
+                                  const struct visible_variable *variable);
