@@ -13,13 +13,19 @@ ARCHITECTURES
 static const struct arch *const supported[] = { ARCHITECTURES };
 #undef ARCH
 
-#define LITTLE(text, id, size)                                          \
-	{                                                               \
-		.name = (text), .machine = (id), .pointer_size = (size) \
+#define LITTLE(string, id, size)                                          \
+	{                                                                 \
+		.name = (string), .machine = (id), .pointer_size = (size) \
 	}
-#define BIG(text, id, size)                                                                 \
-	{                                                                                   \
-		.name = (text), .machine = (id), .pointer_size = (size), .big_endian = true \
+#define BIG(string, id, size)                                                                 \
+	{                                                                                     \
+		.name = (string), .machine = (id), .pointer_size = (size), .big_endian = true \
+	}
+
+#define DESCRIPTORS(string, id, is_big)                                                       \
+	{                                                                                     \
+		.name = (string), .machine = (id), .pointer_size = 8, .big_endian = (is_big), \
+		.may_use_descriptors = true                                                   \
 	}
 
 /* The other machines that Linux runs on. Names are stored, so each variant has its own. */
@@ -30,7 +36,7 @@ static const struct arch others[] = {
 	BIG("aarch64_be", EM_AARCH64, 8),
 	BIG("ppc", EM_PPC, 4),
 	LITTLE("ppcle", EM_PPC, 4),
-	BIG("ppc64", EM_PPC64, 8),
+	DESCRIPTORS("ppc64", EM_PPC64, true),
 	LITTLE("ppc64le", EM_PPC64, 8),
 	BIG("s390", EM_S390, 4),
 	BIG("s390x", EM_S390, 8),
@@ -45,11 +51,11 @@ static const struct arch others[] = {
 	BIG("sparc", EM_SPARC, 4),
 	BIG("sparc64", EM_SPARCV9, 8),
 	BIG("parisc", EM_PARISC, 4),
-	BIG("parisc64", EM_PARISC, 8),
+	DESCRIPTORS("parisc64", EM_PARISC, true),
 	LITTLE("sh", EM_SH, 4),
 	BIG("sheb", EM_SH, 4),
 	LITTLE("alpha", EM_ALPHA, 8),
-	LITTLE("ia64", EM_IA_64, 8),
+	DESCRIPTORS("ia64", EM_IA_64, false),
 	BIG("m68k", EM_68K, 4),
 	LITTLE("arc", EM_ARCV2, 4),
 	BIG("arceb", EM_ARCV2, 4),

@@ -21,8 +21,10 @@ struct arch {
 	uint16_t machine; /* e_machine */
 	uint8_t pointer_size;
 	bool big_endian;
-	/* False: only the above is known, so probes are symbol-level and unchecked. */
-	bool is_supported;
+	/* CONFIG_HAVE_FUNCTION_DESCRIPTORS: a function's symbol may name a descriptor in .opd. */
+	bool may_use_descriptors;
+
+	/* Each group below is empty if the architecture has no file here, or its file omits it. */
 
 	const struct arch_relocation *relocations;
 	size_t relocation_count;
@@ -55,6 +57,12 @@ struct arch {
 const struct arch *arch_of_elf(uint16_t machine, unsigned pointer_size, bool big_endian);
 /* NULL if unknown. */
 const struct arch *arch_by_name(const char *name);
+
+/* Whether we know its registers. Without them, no variable can be read. */
+static inline bool arch_has_registers(const struct arch *arch)
+{
+	return arch->register_count;
+}
 
 /* NULL if a probe cannot read it. */
 const struct arch_register *arch_register_by_number(const struct arch *arch, unsigned dwarf_number);

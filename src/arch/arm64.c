@@ -182,7 +182,6 @@ const struct arch arch_arm64 = {
 	.name = "aarch64",
 	.machine = EM_AARCH64,
 	.pointer_size = 8,
-	.is_supported = true,
 	.relocations = relocations,
 	.relocation_count = ARRAY_SIZE(relocations),
 	.relative_relocation = R_AARCH64_RELATIVE,

@@ -194,7 +194,6 @@ const struct arch arch_x86_64 = {
 	.name = "x86_64",
 	.machine = EM_X86_64,
 	.pointer_size = 8,
-	.is_supported = true,
 	.relocations = relocations,
 	.relocation_count = ARRAY_SIZE(relocations),
 	.relative_relocation = R_X86_64_RELATIVE,

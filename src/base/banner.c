@@ -1,15 +1,17 @@
 #include "base/banner.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define PREFIX "Linux version "
 #define PREFIX_LENGTH (sizeof(PREFIX) - 1)
 
-const char *banner_at(struct arena *arena, struct bytes text)
+const char *banner_at(struct arena *arena, struct bytes string)
 {
-	const char *start = (const char *)text.data;
-	size_t length = strnlen(start, MIN(text.size, BANNER_LIMIT));
+	const char *start = (const char *)string.data;
+	size_t length = strnlen(start, MIN(string.size, BANNER_LIMIT));
 
 	if (length && start[length - 1] == '\n')
 		length--;
@@ -27,9 +29,9 @@ const char *find_banner(struct arena *arena, struct bytes bytes)
 
 		if (!found)
 			break;
-		struct bytes text = { found, bytes.size - (size_t)(found - bytes.data) };
-		if (text.size > PREFIX_LENGTH && isdigit(found[PREFIX_LENGTH])) {
-			const char *next = banner_at(arena, text);
+		struct bytes string = { found, bytes.size - (size_t)(found - bytes.data) };
+		if (string.size > PREFIX_LENGTH && isdigit(found[PREFIX_LENGTH])) {
+			const char *next = banner_at(arena, string);
 			/* Since 6.1 a draft without the build's number is linked in too. */
 			if (!strstr(next, " # "))
 				return next;
@@ -37,9 +39,22 @@ const char *find_banner(struct arena *arena, struct bytes bytes)
 				break;
 			banner = next;
 		}
-		bytes = (struct bytes){ found + PREFIX_LENGTH, text.size - PREFIX_LENGTH };
+		bytes = (struct bytes){ found + PREFIX_LENGTH, string.size - PREFIX_LENGTH };
 	}
 	return banner;
+}
+
+unsigned long release_version(const char *release)
+{
+	char *end;
+
+	if (!release || !isdigit((unsigned char)release[0]))
+		return ULONG_MAX;
+
+	unsigned long major = strtoul(release, &end, 10);
+	if (end[0] != '.' || !isdigit((unsigned char)end[1]))
+		return ULONG_MAX;
+	return RELEASE(major, strtoul(end + 1, NULL, 10));
 }
 
 const char *banner_release(struct arena *arena, const char *banner)

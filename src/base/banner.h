@@ -7,8 +7,17 @@ enum {
 	BANNER_LIMIT = 1024
 };
 
-/* The banner that `text` starts with, less its newline; or NULL. */
-const char *banner_at(struct arena *arena, struct bytes text);
+/* The banner that `string` starts with, less its newline; or NULL. */
+const char *banner_at(struct arena *arena, struct bytes string);
 /* The same anywhere in `bytes`, where only a release that starts with a digit can be trusted. */
 const char *find_banner(struct arena *arena, struct bytes bytes);
 const char *banner_release(struct arena *arena, const char *banner);
+
+/* A kernel's major and minor version, as one number that can be compared. */
+#define RELEASE(major, minor) ((major)*1000UL + (minor))
+
+/*
+ * RELEASE(6, 12) for "6.12.9-amd64". A release that is NULL, or does not start with MAJOR.MINOR,
+ * compares as newer than every other: an unknown kernel is assumed to behave as current ones do.
+ */
+unsigned long release_version(const char *release);

@@ -3,5 +3,10 @@
 
 #include "base/macros.h"
 
+/* DWARF 5 may record the MD5 of each source file. */
+enum {
+	MD5_SIZE = 16
+};
+
 uint64_t hash_bytes(const void *data, size_t size, uint64_t seed);
 uint64_t hash_string(const char *text);

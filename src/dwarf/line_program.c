@@ -2,11 +2,8 @@
 
 #include <dwarf.h>
 
+#include "base/hash.h"
 #include "dwarf/die.h"
-
-enum {
-	MD5_SIZE = 16
-};
 
 static void add_file(struct dwarf_unit *unit, const string_vec *folders, uint64_t folder,
                      struct line_file file)

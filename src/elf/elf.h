@@ -37,15 +37,15 @@ const char *elf_build_id(const struct elf_image *elf);
 
 /* What an ELF file turns out to be. */
 enum elf_role {
-	ROLE_IMAGE,     /* a kernel or a module */
-	ROLE_ALTERNATE, /* what dwz moved out of other files */
-	ROLE_SPLIT,     /* a .dwo or .dwp */
-	ROLE_OBJECT,    /* a plain .o */
-	ROLE_PROGRAM,   /* anything else: user space, a vDSO, a boot loader */
+	ELF_ROLE_IMAGE,     /* a kernel or a module */
+	ELF_ROLE_DWZ, /* what dwz moved out of other files */
+	ELF_ROLE_DWO,     /* a .dwo or .dwp */
+	ELF_ROLE_OBJECT,    /* a plain .o */
+	ELF_ROLE_PROGRAM,   /* anything else: user space, a vDSO, a boot loader */
 };
 
 /*
- * For ROLE_IMAGE, fills all of `identity` but its ranks; the build-id and the architecture are
+ * For ELF_ROLE_IMAGE, fills all of `identity` but its ranks; the build-id and the architecture are
  * NULL if missing or unknown. `path` only serves to guess what a module does not say.
  */
 MUST_CHECK struct error *elf_identify(struct elf_image *elf, const char *path, enum elf_role *role,
@@ -60,9 +60,9 @@ struct elf_link {
 /* From .gnu_debuglink. */
 MUST_CHECK struct error *elf_debug_link(struct elf_image *elf, struct elf_link *link);
 /* From .gnu_debugaltlink, or DWARF 5's .debug_sup. */
-MUST_CHECK struct error *elf_alternate_link(struct elf_image *elf, struct elf_link *link);
+MUST_CHECK struct error *elf_dwz_link(struct elf_image *elf, struct elf_link *link);
 /* The `build_id` by which such a link names this file; NULL if it has none. */
-MUST_CHECK struct error *elf_alternate_id(struct elf_image *elf, const char **id);
+MUST_CHECK struct error *elf_dwz_id(struct elf_image *elf, const char **id);
 
 const struct arch *elf_arch(const struct elf_image *elf);
 enum image_kind elf_image_kind(const struct elf_image *elf);

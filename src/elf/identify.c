@@ -46,22 +46,22 @@ static struct error *search_for_banner(struct elf_image *elf, const char **banne
 static struct error *identify_kernel(struct elf_image *elf, enum elf_role *role,
                                      struct identity *identity)
 {
-	*role = ROLE_PROGRAM;
+	*role = ELF_ROLE_PROGRAM;
 	TRY(load_symbol_table(elf));
 	/* Global symbols come last. */
 	for (size_t i = elf->table.count; i-- > 1;) {
 		struct table_symbol symbol = table_symbol(elf, i);
 
 		if (symbol.section && streq(symbol.name, "linux_banner")) {
-			*role = ROLE_IMAGE;
+			*role = ELF_ROLE_IMAGE;
 			TRY(read_banner_at(elf, &symbol, &identity->banner));
 			break;
 		}
 	}
-	if (!identity->banner && (*role == ROLE_IMAGE || !find_section(elf, ".interp")))
+	if (!identity->banner && (*role == ELF_ROLE_IMAGE || !find_section(elf, ".interp")))
 		TRY(search_for_banner(elf, &identity->banner));
 	if (identity->banner) {
-		*role = ROLE_IMAGE;
+		*role = ELF_ROLE_IMAGE;
 		identity->release = banner_release(&elf->arena, identity->banner);
 	}
 	identity->name = "vmlinux";
@@ -151,13 +151,13 @@ static bool has_code_or_data(const struct elf_image *elf)
 static enum elf_role role_of_object(const struct elf_image *elf, const char *path)
 {
 	if (find_section(elf, ".gnu.linkonce.this_module") || find_section(elf, ".modinfo"))
-		return ROLE_IMAGE;
+		return ELF_ROLE_IMAGE;
 	if (find_section(elf, ".debug_info.dwo") && !has_code_or_data(elf))
-		return ROLE_SPLIT;
+		return ELF_ROLE_DWO;
 	if (!has_code_or_data(elf) &&
 	    (find_section(elf, ".debug_info") || find_section(elf, ".debug_str")))
-		return ROLE_ALTERNATE;
-	return is_module_file_name(path) ? ROLE_IMAGE : ROLE_OBJECT;
+		return ELF_ROLE_DWZ;
+	return is_module_file_name(path) ? ELF_ROLE_IMAGE : ELF_ROLE_OBJECT;
 }
 
 struct error *elf_identify(struct elf_image *elf, const char *path, enum elf_role *role,
@@ -168,12 +168,12 @@ struct error *elf_identify(struct elf_image *elf, const char *path, enum elf_rol
 		                       .arch = elf->arch ? elf->arch->name : NULL };
 	if (is_relocatable(elf)) {
 		*role = role_of_object(elf, path);
-		if (*role == ROLE_IMAGE)
+		if (*role == ELF_ROLE_IMAGE)
 			TRY(identify_module(elf, path, identity));
 	} else if (elf->type == ET_EXEC || elf->type == ET_DYN) {
 		TRY(identify_kernel(elf, role, identity));
 	} else {
-		*role = ROLE_PROGRAM;
+		*role = ELF_ROLE_PROGRAM;
 	}
 	elf->release = identity->release;
 	return NULL;

@@ -18,13 +18,6 @@ struct file_section {
 	struct bytes loaded; /* `data` is NULL until it has been read */
 };
 
-/* An allocated section's addresses. */
-struct extent {
-	uint64_t start;
-	uint64_t size;
-	uint32_t number;
-};
-
 struct symbol_table {
 	struct bytes entries;
 	struct bytes names; /* ends in a NUL */
@@ -47,8 +40,8 @@ struct elf_image {
 
 	VEC(struct file_section) all;
 	section_vec sections;
-	u32_vec index_of_number;    /* parallel to `sections` */
-	VEC(struct extent) extents; /* by address */
+	u32_vec index_of_number; /* parallel to `sections` */
+	section_span_vec spans;
 
 	uint32_t symtab; /* its index, or 0 */
 	struct symbol_table table;

@@ -1,22 +1,8 @@
 /* Which symbols the running kernel knows, and which name it gives a place that has several. */
-#include <limits.h>
-
+#include "base/banner.h"
 #include "base/memory.h"
 #include "base/str.h"
 #include "elf/internal.h"
-
-#define VERSION(major, minor) ((major)*1000UL + (minor))
-
-/* The rules leave no trace in the image, so they go by version; the newest if it is unknown. */
-static unsigned long version_of(const char *release)
-{
-	char *end;
-
-	if (!release)
-		return ULONG_MAX;
-	unsigned long major = strtoul(release, &end, 10);
-	return *end == '.' ? VERSION(major, strtoul(end + 1, NULL, 10)) : ULONG_MAX;
-}
 
 /* scripts/mksysmap, and is_ignored_symbol in scripts/kallsyms.c. */
 static const struct {
@@ -28,12 +14,12 @@ static const struct {
 	{ "__kvm_nvhe_$", 0 },
 	{ "__kvm_nvhe_.L", 0 },
 	{ "__kcfi_typeid_", 0 },
-	{ "__kstrtab_", VERSION(6, 1) },
-	{ "__kstrtabns_", VERSION(6, 1) },
-	{ "__pi_$", VERSION(6, 2) },
-	{ "__pi_.L", VERSION(6, 2) },
-	{ "__kvm_nvhe___kcfi_typeid_", VERSION(6, 2) },
-	{ "__pi___kcfi_typeid_", VERSION(6, 2) },
+	{ "__kstrtab_", RELEASE(6, 1) },
+	{ "__kstrtabns_", RELEASE(6, 1) },
+	{ "__pi_$", RELEASE(6, 2) },
+	{ "__pi_.L", RELEASE(6, 2) },
+	{ "__kvm_nvhe___kcfi_typeid_", RELEASE(6, 2) },
+	{ "__pi___kcfi_typeid_", RELEASE(6, 2) },
 };
 
 static bool is_linker_stub(const char *name)
@@ -71,7 +57,7 @@ static bool is_kallsyms_table(const char *name)
 
 static bool is_ignored(const char *name, unsigned long version)
 {
-	size_t name_limit = version >= VERSION(6, 1) ? 512 : 128; /* KSYM_NAME_LEN */
+	size_t name_limit = version >= RELEASE(6, 1) ? 512 : 128; /* KSYM_NAME_LEN */
 
 	for (size_t i = 0; starts_with(name, "__") && i < ARRAY_SIZE(ignored_prefixes); i++)
 		if (name[2] == ignored_prefixes[i].prefix[2] &&
@@ -79,7 +65,7 @@ static bool is_ignored(const char *name, unsigned long version)
 		    starts_with(name, ignored_prefixes[i].prefix))
 			return true;
 	return is_mapping_symbol(name) || is_linker_stub(name) || strlen(name) >= name_limit ||
-	       (version < VERSION(6, 4) && is_kallsyms_table(name));
+	       (version < RELEASE(6, 4) && is_kallsyms_table(name));
 }
 
 static uint64_t address_of(const struct elf_image *elf, place_t place)
@@ -141,7 +127,7 @@ static bool is_kept_as_text(const struct elf_image *elf, const struct text_range
 
 	/* 6.1 does not keep these yet. Where in doubt, a name is better not relied on. */
 	if ((starts_with(symbol->name, "__start_") || starts_with(symbol->name, "__stop_")) &&
-	    version_of(elf->release) >= VERSION(6, 12))
+	    release_version(elf->release) >= RELEASE(6, 12))
 		return true;
 	for (size_t i = 0; i < 2; i++)
 		if (symbol == ranges[i].last ||
@@ -155,7 +141,7 @@ static void mark_kernel_symbols(const struct elf_image *elf, symbol_vec *symbols
 	const struct text_range ranges[2] = { text_range(elf, symbols, "_stext", "_etext"),
 		                              text_range(elf, symbols, "_sinittext",
 		                                         "_einittext") };
-	unsigned long version = version_of(elf->release);
+	unsigned long version = release_version(elf->release);
 	size_t all = 0, text = 0, actual = kallsyms_count(elf, symbols);
 
 	vec_for_each(symbol, symbols) {

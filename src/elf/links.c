@@ -15,7 +15,7 @@ struct error *elf_debug_link(struct elf_image *elf, struct elf_link *link)
 	return NULL;
 }
 
-struct error *elf_alternate_link(struct elf_image *elf, struct elf_link *link)
+struct error *elf_dwz_link(struct elf_image *elf, struct elf_link *link)
 {
 	bool is_standard = elf_has_section(elf, ".debug_sup");
 	const char *name = is_standard ? ".debug_sup" : ".gnu_debugaltlink";
@@ -38,12 +38,12 @@ struct error *elf_alternate_link(struct elf_image *elf, struct elf_link *link)
 }
 
 /* DWARF 5's form has no note, but the same checksum in the .debug_sup of both files. */
-struct error *elf_alternate_id(struct elf_image *elf, const char **id)
+struct error *elf_dwz_id(struct elf_image *elf, const char **id)
 {
 	struct elf_link link = { 0 };
 
 	if (!elf->build_id)
-		TRY(elf_alternate_link(elf, &link));
+		TRY(elf_dwz_link(elf, &link));
 	*id = elf->build_id ?: link.build_id;
 	return NULL;
 }

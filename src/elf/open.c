@@ -110,13 +110,6 @@ static struct error *read_headers(struct elf_image *elf)
 	return name_sections(elf, names_index);
 }
 
-static int compare_extents(const void *a, const void *b)
-{
-	const struct extent *x = a, *y = b;
-
-	return COMPARE(x->start, y->start) ?: COMPARE(x->number, y->number);
-}
-
 static struct error *lay_out_sections(struct elf_image *elf)
 {
 	uint64_t next = MODULE_BASE;
@@ -139,13 +132,10 @@ static struct error *lay_out_sections(struct elf_image *elf)
 		vec_push_in(&elf->arena, &elf->index_of_number,
 		            (uint32_t)(section - elf->all.items));
 		section->number = (uint32_t)elf->sections.count;
-		if (header->sh_size || is_relocatable(elf))
-			vec_push_in(&elf->arena, &elf->extents,
-			            (struct extent){ section->address, header->sh_size,
-			                             section->number });
 	}
-	if (!is_relocatable(elf))
-		vec_sort(&elf->extents, compare_extents);
+	elf->spans = sections_by_address(&elf->sections,
+	                                 is_relocatable(elf) ? ALL_SECTIONS : NONEMPTY_SECTIONS,
+	                                 &elf->arena);
 	return NULL;
 }
 
@@ -247,12 +237,5 @@ const section_vec *elf_sections(const struct elf_image *elf)
 
 place_t elf_place(const struct elf_image *elf, uint64_t address)
 {
-	size_t below = vec_upper_bound(&elf->extents, start, address);
-
-	if (!below)
-		return NOWHERE;
-
-	const struct extent *extent = &elf->extents.items[below - 1];
-	uint64_t offset = address - extent->start;
-	return offset <= extent->size ? place_in(extent->number, (uint32_t)offset) : NOWHERE;
+	return place_in_span(span_at_address(&elf->spans, address), address);
 }

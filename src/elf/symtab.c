@@ -92,15 +92,17 @@ place_t symbol_place(const struct elf_image *elf, const struct table_symbol *sym
 	uint64_t offset = is_relocatable(elf) ? value : value - section->address;
 	uint32_t number = section->number;
 
-	/* A linker script's symbol is filed under any section nearby. One in a gap goes before it.
+	/*
+	 * The linker assigns a linker script's symbol to any nearby section, so go by its address.
+	 * A symbol between two sections belongs to the first.
 	 */
 	if (offset > section->header.sh_size && !is_relocatable(elf)) {
-		size_t below = vec_upper_bound(&elf->extents, start, value);
+		size_t below = vec_upper_bound(&elf->spans, address, value);
 
 		if (!below)
 			return NOWHERE;
-		number = elf->extents.items[below - 1].number;
-		offset = value - elf->extents.items[below - 1].start;
+		number = place_section(elf->spans.items[below - 1].start);
+		offset = value - elf->spans.items[below - 1].address;
 	}
 	return offset <= UINT32_MAX ? place_in(number, (uint32_t)offset) : NOWHERE;
 }

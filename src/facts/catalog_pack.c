@@ -1,12 +1,11 @@
 #include "facts/catalog_pack.h"
 
+#include "base/hash.h"
+
 enum {
 	TEXTS,
 	NUMBERS,
 	STREAM_COUNT
-};
-enum {
-	MD5_SIZE = 16
 };
 
 struct catalog_form {

@@ -62,3 +62,33 @@ static inline const struct section *section_of(const section_vec *sections, plac
 
 	return index < sections->count ? &sections->items[index] : NULL;
 }
+
+/* The place of the byte at a link-time address; NOWHERE if no section holds it. */
+place_t place_at_address(const section_vec *sections, uint64_t address);
+
+/* The indexer converts millions of addresses, so it sorts the sections once and searches those. */
+struct section_span {
+	uint64_t address;
+	uint64_t size;
+	place_t start;
+};
+typedef VEC(struct section_span) section_span_vec;
+
+enum section_filter {
+	ALL_SECTIONS,
+	NONEMPTY_SECTIONS,
+	CODE_SECTIONS, /* and not empty */
+};
+
+section_span_vec sections_by_address(const section_vec *sections, enum section_filter filter,
+                                     struct arena *arena);
+/*
+ * NULL if no section holds the address. Symbols and ranges may point just past a section's last
+ * byte, so that address counts too, unless another section starts there.
+ */
+const struct section_span *span_at_address(const section_span_vec *spans, uint64_t address);
+
+static inline place_t place_in_span(const struct section_span *span, uint64_t address)
+{
+	return span ? span->start + (address - span->address) : NOWHERE;
+}

@@ -49,7 +49,7 @@ static struct error *fetch_build(struct fetching *fetching, const char *build_id
 		error_free(fetch_file(fetching, FETCH_EXECUTABLE, build_id, &executable));
 	if (missing)
 		return executable.elf ? NULL : TAKE(missing);
-	TRY(elf_alternate_link(debug.elf, &link));
+	TRY(elf_dwz_link(debug.elf, &link));
 	if (link.build_id)
 		error_free(fetch_file(fetching, FETCH_DEBUG_INFO,
 		                      arena_strdup(run_arena(fetching->run), link.build_id),

@@ -48,7 +48,7 @@ static void keep_boot_image(struct job *job, const char *release)
 static struct error *ingest_elf(struct job *job)
 {
 	const struct origin *origin = job->origin;
-	enum elf_role role = ROLE_PROGRAM;
+	enum elf_role role = ELF_ROLE_PROGRAM;
 	struct identity identity;
 	struct error *error = elf_image_open(job->file.input.source, &job->file.elf);
 
@@ -56,10 +56,10 @@ static struct error *ingest_elf(struct job *job)
 		error = elf_identify(job->file.elf, origin->shown, &role, &identity);
 	if (error)
 		return if_expected_whole(origin, error);
-	if (role == ROLE_ALTERNATE) {
+	if (role == ELF_ROLE_DWZ) {
 		const char *build_id = NULL;
 
-		TRY(elf_alternate_id(job->file.elf, &build_id));
+		TRY(elf_dwz_id(job->file.elf, &build_id));
 		if (build_id) {
 			mark_fruitful(job);
 			keep_alternate(job->run, origin, build_id, &job->file.input);
@@ -68,7 +68,7 @@ static struct error *ingest_elf(struct job *job)
 	}
 	error = refuse_elf(role, &identity);
 	if (error)
-		return role == ROLE_IMAGE ? if_expected_whole(origin, error)
+		return role == ELF_ROLE_IMAGE ? if_expected_whole(origin, error)
 		                          : if_expected(origin, error);
 	mark_fruitful(job);
 	return ingest_image(job->run, origin, &job->file, identity);

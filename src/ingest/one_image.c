@@ -100,7 +100,7 @@ static struct error *index_and_submit(struct job *job, const struct identity *wa
 	struct elf_link link = { 0 };
 
 	if (wanted->ranks[PART_DEBUG])
-		TRY(elf_alternate_link(job->file->elf, &link));
+		TRY(elf_dwz_link(job->file->elf, &link));
 	if (link.build_id)
 		TRY(open_alternate(run, job->origin, link, &job->alternate));
 	if (link.build_id && !job->alternate.elf)

@@ -23,16 +23,16 @@ struct error *refuse_content(const struct input_file *input)
 struct error *refuse_elf(enum elf_role role, const struct identity *identity)
 {
 	switch (role) {
-	case ROLE_ALTERNATE:
+	case ELF_ROLE_DWZ:
 		return error_new("a dwz alternate file, not a kernel or module");
-	case ROLE_SPLIT:
+	case ELF_ROLE_DWO:
 		return error_hint(error_new("split DWARF (.dwo) is not supported"),
 		                  "build without CONFIG_DEBUG_INFO_SPLIT");
-	case ROLE_OBJECT:
+	case ELF_ROLE_OBJECT:
 		return error_new("an object file, not a kernel or module: it has no .modinfo");
-	case ROLE_PROGRAM:
+	case ELF_ROLE_PROGRAM:
 		return error_new("a user-space program or library, not a kernel or module");
-	case ROLE_IMAGE:
+	case ELF_ROLE_IMAGE:
 		break;
 	}
 	if (!identity->arch)

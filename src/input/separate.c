@@ -20,7 +20,7 @@ static struct error *open_elf(struct elf_file *file, const char *path, const cha
 		return NULL;
 	file->path = realpath(path, NULL);
 	TRY(elf_image_open(file->input.source, &file->elf));
-	return elf_alternate_id(file->elf, id);
+	return elf_dwz_id(file->elf, id);
 }
 
 bool elf_file_open(struct elf_file *file, const char *path, const char *build_id)

@@ -1,10 +1,9 @@
 #include "kernel/features.h"
 
+#include "base/banner.h"
 #include "base/memory.h"
 #include "base/str.h"
 #include "target/code.h"
-
-#define RELEASE(major, minor) ((major)*1000UL + (minor))
 
 enum answer {
 	NOT_ASKED,
@@ -21,17 +20,6 @@ struct kernel_state {
 	enum answer refuses_traps;
 	enum answer isolates_module_text;
 };
-
-/* A release that cannot be read is taken for a recent one. */
-static unsigned long parse_release(const char *text)
-{
-	char *end = NULL;
-	unsigned long major = text ? strtoul(text, &end, 10) : 0;
-
-	if (!major || *end != '.')
-		return RELEASE(6, 12);
-	return RELEASE(major, strtoul(end + 1, NULL, 10));
-}
 
 /* From the README if it describes kprobe events, else from the first release that had it. */
 static bool documents(const struct kernel_state *state, enum feature_flag flag, unsigned long since)
@@ -102,7 +90,7 @@ struct kernel *kernel_of(struct target *target)
 	struct kernel_state *state = arena_new(target_arena(target), struct kernel_state);
 
 	state->vmlinux = target_kernel(target);
-	state->release = parse_release(target_release(target));
+	state->release = release_version(target_release(target));
 	if (state->vmlinux)
 		state->flags = image_feature_flags(state->vmlinux);
 	*kernel = (struct kernel){

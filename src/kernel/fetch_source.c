@@ -228,7 +228,7 @@ static enum refusal parse_register(struct fetch_parser *parser, const char *name
 {
 	const struct arch *arch = parser->context.kernel->arch;
 
-	if (arch->is_supported && !arch_register_by_name(arch, name))
+	if (arch_has_registers(arch) && !arch_register_by_name(arch, name))
 		return refuse(parser->why, REFUSED_BAD_REGISTER,
 		              refusal_message(REFUSED_BAD_REGISTER));
 	return end_with(parser, STEP_VALUE);

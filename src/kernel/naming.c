@@ -217,7 +217,7 @@ static bool is_descriptor(struct image *image, place_t place)
 {
 	const struct section *section = section_of(image_sections(image), place);
 
-	return !image->arch->is_supported && section && !section->is_code;
+	return image->arch->may_use_descriptors && section && !section->is_code;
 }
 
 bool kernel_name_code(struct kernel *kernel, struct image *image, place_t place,

@@ -41,7 +41,7 @@ static enum refusal section_refusal(struct probe_point point, const struct secti
 	if (!section || place_offset(point.at.place) >= section->size)
 		return REFUSED_NOT_TEXT;
 	/* Elsewhere a function's symbol may be a descriptor in the data. */
-	if (!section->is_code && point.at.image->arch->is_supported)
+	if (!section->is_code && !point.at.image->arch->may_use_descriptors)
 		return REFUSED_NOT_TEXT;
 	if (starts_with(section->name, ".init") || range_holds(zones->init_text, point.at.place)) {
 		bool is_present =

@@ -3,41 +3,6 @@
 #include "base/str.h"
 #include "target/symbols.h"
 
-/* Whether `word` is one of the parts that follow a dot in `name`. */
-static bool has_suffix(const char *name, const char *word)
-{
-	size_t length = strlen(word);
-
-	for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.'))
-		if (starts_with(dot + 1, word) && (dot[length + 1] == '.' || !dot[length + 1]))
-			return true;
-	return false;
-}
-
-enum symbol_role symbol_role(const char *name)
-{
-	if (starts_with(name, "__pfx_") || starts_with(name, "__cfi_"))
-		return ROLE_PADDING;
-	if (!name[source_name_length(name)])
-		return ROLE_PLAIN;
-	if (has_suffix(name, "cold"))
-		return ROLE_COLD;
-	return has_suffix(name, "part") ? ROLE_SPLIT : ROLE_CLONE;
-}
-
-/* No C name has a dot, so all that follows one is the compiler's. */
-size_t source_name_length(const char *name)
-{
-	return name[0] == '.' ? strlen(name) : strcspn(name, ".");
-}
-
-const char *source_name(const char *name, struct arena *arena)
-{
-	size_t length = source_name_length(name);
-
-	return name[length] ? arena_strndup(arena, name, length) : name;
-}
-
 /* The linker script's bounds, as in _stext, __sched_text_start and __start_rodata. */
 static bool is_section_mark(const char *name)
 {
@@ -70,7 +35,7 @@ static bool holds_descriptors(const struct section *section)
 
 bool has_descriptors(struct image *image)
 {
-	if (image->arch->is_supported)
+	if (!image->arch->may_use_descriptors)
 		return false;
 	vec_for_each(section, image_sections(image))
 		if (holds_descriptors(section))

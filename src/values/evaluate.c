@@ -68,7 +68,8 @@ static bool is_untyped_result(const struct probe_context *context, const struct 
 {
 	const step_vec *path = &spec->paths.items[0];
 
-	return context->is_return && (!context->function || !context->kernel->arch->is_supported) &&
+	return context->is_return &&
+	       (!context->function || !arch_has_registers(context->kernel->arch)) &&
 	       path->count == 1 && streq(path->items[0].name, RESULT_NAME);
 }
 

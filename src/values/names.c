@@ -32,7 +32,7 @@ static struct problem find_result(const struct probe_context *context, struct va
 
 	if (!context->is_return)
 		return mistake("$retval needs a return probe: add %return to the function");
-	if (!context->function || !context->kernel->arch->is_supported)
+	if (!context->function || !arch_has_registers(context->kernel->arch))
 		return gap("the result's type is not known without debug info");
 
 	struct c_type type = { site->at.image, context->unit, context->function->result };

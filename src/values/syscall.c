@@ -97,7 +97,7 @@ bool syscall_arguments(const struct probe_context *context, named_value_vec *arg
 	bool is_wrapped = context->site->syscall;
 	struct prototype prototype = source_prototype(context);
 
-	if (!arch->is_supported)
+	if (!arch->syscall_prefix)
 		return false;
 	/* SYSCALL_DEFINE0 puts the code in the wrapper, and calls its pt_regs `__unused`. */
 	if (!prototype.scope)

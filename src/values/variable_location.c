@@ -245,7 +245,7 @@ operand_vec locate_variable(const struct probe_context *context,
 {
 	const struct variable *variable = visible->variable;
 
-	if (!context->kernel->arch->is_supported)
+	if (!arch_has_registers(context->kernel->arch))
 		return nowhere(context, "variables cannot be read on this architecture");
 	if (visible->is_ambiguous)
 		return nowhere(context, "two variables have this name, and it is not known whether "

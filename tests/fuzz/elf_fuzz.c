@@ -17,7 +17,7 @@ static void read_everything(struct elf_image *elf)
 	struct elf_link link;
 
 	error_free(elf_debug_link(elf, &link));
-	error_free(elf_alternate_link(elf, &link));
+	error_free(elf_dwz_link(elf, &link));
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		error_free(elf_read_section(elf, names[i], NULL, &section));
 	for (uint32_t number = 0; number <= elf_sections(elf)->count; number++) {
@@ -33,7 +33,7 @@ static struct error *index_file(struct elf_file *file, struct image_facts *facts
 
 	TRY(elf_image_open(file->input.source, &file->elf));
 	TRY(elf_identify(file->elf, "fuzz.ko", &role, &identity));
-	if (role != ROLE_IMAGE || !identity.arch)
+	if (role != ELF_ROLE_IMAGE || !identity.arch)
 		return NULL;
 	read_everything(file->elf);
 	TRY(rank_parts(file->elf, &identity));

@@ -1,4 +1,5 @@
 /* The jumps within each function, which tell one pass through a source line from the next. */
+#include "facts/clone_suffix.h"
 #include "index/code/map.h"
 
 /* Whether another function starts at a place. A cold piece is part of the one that jumps there. */
@@ -8,7 +9,7 @@ static bool starts_function(const struct code_map *map, place_t place)
 	const struct symbol *symbol = count ? &map->symbols->items[count - 1] : NULL;
 
 	return symbol && symbol->place == place && symbol->name[0] != '$' &&
-	       !strstr(symbol->name, ".cold");
+	       !has_clone_suffix(symbol->name, "cold");
 }
 
 void note_jump(struct code_map *map, struct range symbol, place_t place,

@@ -1,6 +1,7 @@
 /* Decodes all code as the kernel does, from each symbol on, and finds where control goes. */
 #include "base/hash.h"
 #include "base/str.h"
+#include "facts/clone_suffix.h"
 #include "index/code/map.h"
 
 struct scan {
@@ -103,14 +104,6 @@ static void scan_text(struct scan *scan)
 	scan_symbol(scan);
 }
 
-/* Whether gcc or LLVM split this symbol off a function as `kind`: NAME.kind or NAME.kind.N. */
-static bool is_split(const char *name, const char *kind)
-{
-	const char *dot = strchr(name, '.');
-
-	return dot && strstr(dot, kind);
-}
-
 void scan_instructions(struct code_map *map)
 {
 	struct scan scan = { .map = map, .fentry = code_bound(map, "__fentry__") };
@@ -119,7 +112,7 @@ void scan_instructions(struct code_map *map)
 		if (symbol->name[0] == '$') /* a mapping symbol */
 			continue;
 		code_mark(map, symbol->place,
-		          INSN_ENTERED | (is_split(symbol->name, ".part") ? MARK_PIECE : 0));
+		          INSN_ENTERED | (has_clone_suffix(symbol->name, "part") ? MARK_PIECE : 0));
 	}
 	for (size_t i = 0; i < map->text_count; i++) {
 		scan.text = &map->texts[i];
@@ -147,7 +140,7 @@ static void mark_all_entered(struct code_map *map, struct range function)
 /* The same for a function, its clones and its pieces. */
 static uint64_t family_of(const char *name)
 {
-	return hash_bytes(name, strcspn(name, "."), 0);
+	return hash_bytes(name, source_name_length(name), 0);
 }
 
 /*
@@ -171,7 +164,8 @@ void mark_switch_targets(struct code_map *map)
 	}
 	function = (struct range){ 0 };
 	vec_for_each(symbol, map->symbols) {
-		if (range_holds(function, symbol->place) || !is_split(symbol->name, ".cold") ||
+		if (range_holds(function, symbol->place) ||
+		    !has_clone_suffix(symbol->name, "cold") ||
 		    !map_get(&families, family_of(symbol->name)).number ||
 		    !code_marks(map, symbol->place))
 			continue;

@@ -1,31 +1,33 @@
-/* From the addresses in DWARF to places. */
+/* Converts DWARF addresses to places. Consecutive addresses are mostly in the same section. */
 #pragma once
 
 #include "facts/place.h"
 
-struct address_span {
-	uint64_t address;
-	uint64_t size;
-	place_t place;
-};
-
-/* A copy serves one thread, as it remembers the last section found. */
+/* Each thread needs its own copy, because a look-up updates `last`. */
 struct address_map {
-	VEC(struct address_span) spans; /* by address */
-	struct address_span last;
+	section_span_vec spans;
+	struct section_span last;
 };
 
 /* Code that the linker discarded is at address 0 or near it, and so in no code section. */
-struct address_map address_map_of(const section_vec *sections, bool code_only, struct arena *arena);
+static inline struct address_map address_map_of(const section_vec *sections, bool code_only,
+                                                struct arena *arena)
+{
+	enum section_filter filter = code_only ? CODE_SECTIONS : NONEMPTY_SECTIONS;
 
-place_t address_map_search(struct address_map *map, uint64_t address);
+	return (struct address_map){ .spans = sections_by_address(sections, filter, arena) };
+}
 
-/* NOWHERE if no section holds it. A section's end counts, unless another starts there. */
+/* See span_at_address. */
 static inline place_t place_of_address(struct address_map *map, uint64_t address)
 {
 	if (likely(address - map->last.address < map->last.size))
-		return map->last.place + (address - map->last.address);
-	return address_map_search(map, address);
+		return map->last.start + (address - map->last.address);
+
+	const struct section_span *span = span_at_address(&map->spans, address);
+	if (span)
+		map->last = *span;
+	return place_in_span(span, address);
 }
 
 /* False if the addresses are not a range of one section. */

@@ -4,10 +4,6 @@
 #include "dwarf/line_program.h"
 #include "index/dwarf/worker.h"
 
-enum {
-	MD5_SIZE = 16
-};
-
 /* Drops "." and "x/.." in place. */
 static void normalize(char *path)
 {
