@@ -28,7 +28,7 @@ static const char *const state_names[] = {
 };
 
 static const char *const part_names[PART_COUNT] = {
-	[PART_SYMBOLS] = "symbols",     [PART_DEBUG] = "dwarf",       [PART_CODE] = "code",
+	[PART_SYMBOLS] = "symbols",     [PART_DWARF] = "dwarf",       [PART_CODE] = "code",
 	[PART_MODULE_INFO] = "modinfo", [PART_FEATURES] = "features",
 };
 

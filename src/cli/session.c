@@ -53,7 +53,7 @@ static struct error *take_file(struct session_state *state, struct wanted *file)
 
 	TRY(ingest_build_id(file->text, &state->arena, &file->build_id));
 	TRY(cache_ranks(state->cache, file->build_id, cached));
-	if (cached[PART_SYMBOLS] && cached[PART_DEBUG] && cached[PART_CODE])
+	if (cached[PART_SYMBOLS] && cached[PART_DWARF] && cached[PART_CODE])
 		return NULL;
 	if (!cached[PART_SYMBOLS])
 		return index_in_memory(state, file->text, file->build_id);

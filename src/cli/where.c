@@ -95,7 +95,7 @@ static void remark_on(struct lookup *lookup, const struct answer *answer, struct
 	if (answer->probe_shift && !remarks->moved++)
 		lookup_note(lookup, "%s: the kernel moves a probe here past endbr64, to %s+%#x",
 		            answer->mention->text, answer->shown.symbol, answer->probe_shift);
-	if (!image_has(image, PART_DEBUG) && map_add(&remarks->without_lines, (uintptr_t)image))
+	if (!image_has(image, FACT_LINES) && map_add(&remarks->without_lines, (uintptr_t)image))
 		lookup_note(lookup,
 		            "%s has no debug info, so its lines and inlined calls are unknown",
 		            image->identity.name);

@@ -6,16 +6,7 @@
 
 #include "base/reader.h"
 #include "base/vec.h"
-
-/* An entry's independent parts: each comes from whichever file of the build-id has it. Stored. */
-enum part {
-	PART_SYMBOLS = 0,
-	PART_DEBUG = 1,
-	PART_CODE = 2,
-	PART_MODULE_INFO = 3,
-	PART_FEATURES = 4,
-	PART_COUNT
-};
+#include "facts/part.h"
 
 /* Stored, so never renumbered. The tens are the part that the chunk belongs to. */
 enum chunk_kind {

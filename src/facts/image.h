@@ -59,7 +59,7 @@ struct image_facts {
 
 	symbol_vec symbols; /* PART_SYMBOLS; sorted by name (strcmp), then place */
 
-	/* PART_DEBUG */
+	/* PART_DWARF */
 	VEC(struct function_row) functions; /* sorted by name, then id */
 	VEC(struct body_row) bodies;        /* by id */
 	VEC(struct file_row) files;         /* by id */

@@ -28,7 +28,7 @@ static struct error *rank_symbols(struct elf_image *elf, uint8_t *rank)
 
 struct error *rank_parts(struct elf_image *elf, struct identity *identity)
 {
-	identity->ranks[PART_DEBUG] = can_read_dwarf(identity->kind, elf_arch(elf)) &&
+	identity->ranks[PART_DWARF] = can_read_dwarf(identity->kind, elf_arch(elf)) &&
 	                              elf_has_section(elf, ".debug_info");
 	identity->ranks[PART_MODULE_INFO] = identity->banner || elf_has_section(elf, ".modinfo");
 	identity->ranks[PART_CODE] = code_rank(elf);
@@ -91,7 +91,7 @@ static void index_half(void *context, size_t index, unsigned worker)
 	(void)worker;
 	if (half == &halves->tables)
 		half->error = index_tables(half->elf, halves->ranks, half->facts);
-	else if (halves->ranks[PART_DEBUG])
+	else if (halves->ranks[PART_DWARF])
 		half->error =
 			index_debug(half->elf, halves->alternate, halves->runner, half->facts);
 }
@@ -122,7 +122,7 @@ struct error *index_image(struct elf_image *elf, const struct identity *identity
 	facts->identity = copy_identity(&facts->arena, identity);
 	copy_sections(elf, facts);
 	/* A module's tables are too little work to hand to another core. */
-	if (identity->kind == IMAGE_KERNEL && identity->ranks[PART_DEBUG])
+	if (identity->kind == IMAGE_KERNEL && identity->ranks[PART_DWARF])
 		TRY(elf_image_reopen(elf, &second));
 
 	struct image_facts tables = { .identity = facts->identity, .sections = facts->sections };

@@ -69,7 +69,7 @@ struct error *fetch_files(struct run *run, origin_vec *files)
 	vec_for_each(build_id, &run->request->build_ids) {
 		struct record *build = string_map_get(&run->builds_by_id, *build_id).pointer;
 
-		if (build && build->identity.ranks[PART_DEBUG] &&
+		if (build && build->identity.ranks[PART_DWARF] &&
 		    build->identity.ranks[PART_MODULE_INFO])
 			build->outcome = OUTCOME_KNOWN;
 		else

@@ -99,7 +99,7 @@ static struct error *index_and_submit(struct job *job, const struct identity *wa
 	uint64_t size = job->file->input.source.size;
 	struct elf_link link = { 0 };
 
-	if (wanted->ranks[PART_DEBUG])
+	if (wanted->ranks[PART_DWARF])
 		TRY(elf_dwz_link(job->file->elf, &link));
 	if (link.build_id)
 		TRY(open_alternate(run, job->origin, link, &job->alternate));
@@ -135,7 +135,7 @@ static struct error *follow_debug_link(struct job *job)
 	struct elf_link link;
 
 	if (job->origin->package || elf_has_section(job->file->elf, ".debug_info") ||
-	    stored_rank(job, PART_DEBUG))
+	    stored_rank(job, PART_DWARF))
 		return NULL;
 	TRY(elf_debug_link(job->file->elf, &link));
 	if (!find_separate_file(job->origin->path, link, &job->debug_file) ||

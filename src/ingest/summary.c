@@ -43,7 +43,7 @@ static void note_what_lacks(struct run *run, const struct identity *identity)
 	if (!can_read_dwarf(identity->kind, arch_by_name(identity->arch)))
 		add_note(run, name,
 		         "symbols only: the DWARF of this architecture's modules is not read");
-	else if (!identity->ranks[PART_DEBUG])
+	else if (!identity->ranks[PART_DWARF])
 		add_note(run, name,
 		         "no DWARF debug info, so symbols only: no inlined copies, lines or "
 		         "variables");

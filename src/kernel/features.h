@@ -36,7 +36,8 @@ struct kernel {
 	struct target *target;
 	const struct arch *arch;
 	struct kernel_features features;
-	struct kernel_state *state; /* the rules' own */
+	struct kernel_state *state; /* private to features.c */
+	struct map *memos;          /* private to memo.c */
 };
 
 struct kernel *kernel_of(struct target *target);

@@ -49,7 +49,7 @@ struct btf_function btf_find_function(struct kernel *kernel, const char *symbol)
 
 	symbol_hit_vec hits = target_symbols(kernel->target, NULL, MATCH_EXACT, symbol);
 	vec_for_each(hit, &hits) {
-		if (!image_has(hit->image, PART_DEBUG))
+		if (!image_has(hit->image, FACT_PROTOTYPES))
 			function.presence = BTF_UNKNOWN;
 		else if (describe_function(hit, &function))
 			break;

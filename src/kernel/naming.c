@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "base/str.h"
-#include "target/rows.h"
+#include "kernel/memo.h"
 #include "target/symbols.h"
 
 enum {
@@ -82,7 +82,7 @@ static const struct kernel_facts *facts_of(struct kernel *kernel)
 	if (!image)
 		return &unknown;
 
-	struct map *memo = image_memo(image, MEMO_ANCHORS);
+	struct map *memo = kernel_memo(kernel, image, MEMO_ANCHORS);
 	struct kernel_facts *facts = map_get(memo, memo_key(USE_FACTS, 0)).pointer;
 	if (!facts) {
 		facts = arena_new(target_arena(target), struct kernel_facts);
@@ -151,7 +151,7 @@ static unsigned name_rank(const struct image *image, const struct symbol *symbol
 static const struct symbol *group_anchor(struct kernel *kernel, struct image *image,
                                          struct symbol_group group, enum use use)
 {
-	struct map *memo = image_memo(image, MEMO_ANCHORS);
+	struct map *memo = kernel_memo(kernel, image, MEMO_ANCHORS);
 	uint64_t key = memo_key(use, group.symbols[0].place);
 	const struct symbol *best = map_get(memo, key).pointer;
 

@@ -2,8 +2,8 @@
 
 #include "base/map.h"
 #include "base/str.h"
+#include "kernel/memo.h"
 #include "target/code.h"
-#include "target/rows.h"
 #include "target/symbols.h"
 
 /* What a dotted symbol (foo.cold, foo.isra.0) takes over from `foo`. */
@@ -121,7 +121,7 @@ bool overruns_module_text(struct kernel *kernel, struct image *image, struct sym
 
 enum refusal symbol_refusal(struct kernel *kernel, struct image *image, struct symbol_group symbol)
 {
-	struct map *known = image_memo(image, MEMO_VERDICTS);
+	struct map *known = kernel_memo(kernel, image, MEMO_VERDICTS);
 	uint64_t remembered = map_get(known, symbol.symbols->place).number;
 
 	if (remembered)

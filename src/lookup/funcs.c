@@ -43,7 +43,7 @@ static void add_symbols(struct listing *listing, struct image *only)
 	vec_for_each(hit, &hits) {
 		/* With debug info a piece is no entry: its head is listed, if only as inlined. */
 		if (symbol_role(hit->symbol.name) != ROLE_SPLIT ||
-		    !image_has(hit->image, PART_DEBUG))
+		    !image_has(hit->image, FACT_INLINED_COPIES))
 			add_symbol(listing, hit, source_name(hit->symbol.name, listing->arena));
 	}
 }

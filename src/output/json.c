@@ -51,7 +51,7 @@ json_t *json_identity(const struct identity *identity)
 		"kind", identity->kind == IMAGE_KERNEL ? "kernel" : "module", "name",
 		json_safe_string(identity->name), "release", json_safe_string(identity->release),
 		"arch", json_safe_string(identity->arch), "has_dwarf",
-		identity->ranks[PART_DEBUG] != 0);
+		identity->ranks[PART_DWARF] != 0);
 }
 
 json_t *json_module(const struct image *image)

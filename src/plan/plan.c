@@ -69,7 +69,7 @@ static void note_image(struct planner *planner, struct image *image)
 {
 	if (!map_add(&planner->images, (uintptr_t)image))
 		return;
-	if (!image_has(image, PART_DEBUG))
+	if (!image_has(image, FACT_INLINED_COPIES))
 		add_note(planner, arena_printf(planner->arena,
 		                               "%s %s, so only its symbols are known: no inlined "
 		                               "copies, lines or variables",

@@ -86,10 +86,10 @@ static c_type_vec c_type_definitions(struct c_type type, struct arena *arena)
 	struct image *kernel = target_kernel(type.image->target);
 	if (kernel && kernel != type.image)
 		add_definitions((struct c_type){ kernel, NO_UNIT, type.id }, arena, &found);
-	if (found.count || !target_may_define(type.image->target, type.id))
+	if (found.count)
 		return found;
 
-	image_vec modules = target_modules(type.image->target);
+	image_vec modules = target_modules_defining(type.image->target, type.id);
 	vec_for_each(module, &modules)
 		if (*module != type.image)
 			add_definitions((struct c_type){ *module, NO_UNIT, type.id }, arena,

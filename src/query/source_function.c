@@ -155,7 +155,7 @@ struct error *functions_of_entries(const site_vec *entries, struct arena *arena,
 		return NULL;
 
 	const struct site *entry = entries->items;
-	if (image_has(entry->at.image, PART_DEBUG))
+	if (image_has(entry->at.image, FACT_LINES))
 		return error_hint(error_new("the debug info does not say on which line %s starts",
 		                            entry->function),
 		                  "if it is written in assembly, use FILE:LINE");

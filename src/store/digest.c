@@ -71,7 +71,7 @@ uint64_t part_digest(const struct image_facts *facts, enum part part)
 			sum += bytes_digest(chunk->packed, mix(chunk->kind, chunk->key, 0));
 	if (part == PART_SYMBOLS)
 		sum += symbols_digest(facts);
-	if (part == PART_DEBUG)
+	if (part == PART_DWARF)
 		sum += debug_digest(facts);
 	return sum;
 }

@@ -131,7 +131,7 @@ struct image_facts *load_facts(entry_vec entries, struct arena *arena)
 const char *corrupt_part(const struct entry *entry, const struct image_facts *facts)
 {
 	static const char *const names[PART_COUNT] = {
-		[PART_SYMBOLS] = "the symbols",   [PART_DEBUG] = "the debug info",
+		[PART_SYMBOLS] = "the symbols",   [PART_DWARF] = "the debug info",
 		[PART_CODE] = "the code facts",   [PART_MODULE_INFO] = "the module info",
 		[PART_FEATURES] = "the features",
 	};

@@ -72,8 +72,8 @@ static void insert_functions(struct cache *cache, part_sources_vec sources)
 	AUTO_VEC named_row_vec rows = { 0 };
 
 	vec_for_each(source, &sources)
-		if (source->facts[PART_DEBUG])
-			vec_for_each(row, &source->facts[PART_DEBUG]->functions)
+		if (source->facts[PART_DWARF])
+			vec_for_each(row, &source->facts[PART_DWARF]->functions)
 				vec_push(&rows, { row->function.name, source->entry, .row = row });
 	sort_named_rows(&rows);
 	vec_for_each(row, &rows) {
@@ -93,8 +93,8 @@ static void insert_files(struct cache *cache, part_sources_vec sources)
 	AUTO_VEC named_row_vec rows = { 0 };
 
 	vec_for_each(source, &sources)
-		if (source->facts[PART_DEBUG])
-			vec_for_each(row, &source->facts[PART_DEBUG]->files)
+		if (source->facts[PART_DWARF])
+			vec_for_each(row, &source->facts[PART_DWARF]->files)
 				vec_push(&rows,
 				         { file_name_of(row->path), source->entry, .row = row });
 	vec_sort(&rows, compare_named_rows);
@@ -114,7 +114,7 @@ static void insert_bodies(struct cache *cache, part_sources_vec sources)
 	struct inserter table = { .cache = cache, .table = "body", .columns = 4 };
 
 	vec_for_each(source, &sources) {
-		const struct image_facts *facts = source->facts[PART_DEBUG];
+		const struct image_facts *facts = source->facts[PART_DWARF];
 		for (uint32_t id = 0; facts && id < facts->bodies.count; id++) {
 			const struct body_row *body = &facts->bodies.items[id];
 			db_insert(&table, sql_int(body_key(source->entry->id, id)),
@@ -189,8 +189,8 @@ static void insert_types(struct cache *cache, part_sources_vec sources)
 		map_clear(&cache->stored_types);
 	cache->data_version = data_version;
 	vec_for_each(source, &sources)
-		if (source->facts[PART_DEBUG])
-			vec_for_each(type, &source->facts[PART_DEBUG]->types)
+		if (source->facts[PART_DWARF])
+			vec_for_each(type, &source->facts[PART_DWARF]->types)
 				if (map_add(&cache->stored_types, type->id))
 					vec_push(&fresh, *type);
 	insert_type_records(cache, fresh);
@@ -241,13 +241,13 @@ void delete_part(struct cache *cache, entry_vec entries, enum part part)
 		uint32_t id = (*entry)->id;
 		db_run(cache, "DELETE FROM chunk WHERE image = ? AND kind / 10 = ?", sql_int(id),
 		       sql_int(part));
-		if (part == PART_DEBUG)
+		if (part == PART_DWARF)
 			db_run(cache, "DELETE FROM body WHERE id BETWEEN ? AND ?",
 			       sql_int(body_key(id, 0)), sql_int(body_key(id, UINT32_MAX)));
 	}
 	if (part == PART_SYMBOLS)
 		delete_named_rows(cache, entries, "symbol");
-	if (part == PART_DEBUG) {
+	if (part == PART_DWARF) {
 		delete_named_rows(cache, entries, "function");
 		delete_named_rows(cache, entries, "file");
 	}

@@ -50,7 +50,7 @@ void inventory_remove_chosen(struct inventory *inventory)
 		delete_part(cache, entries, part);
 	vec_for_each(entry, &entries) {
 		delete_entry(cache, *entry);
-		had_types |= (*entry)->identity.ranks[PART_DEBUG] > 0;
+		had_types |= (*entry)->identity.ranks[PART_DWARF] > 0;
 	}
 	db_run(cache, "DELETE FROM shelf WHERE id NOT IN (SELECT shelf FROM image) AND NOT EXISTS "
 	              "(SELECT 1 FROM image WHERE release = shelf.release AND arch = shelf.arch)");

@@ -97,7 +97,7 @@ static void take_part(struct batch *batch, struct entry *entry, const struct ima
 		entry->symbol_count = 0;
 		for (size_t i = 0; i < facts->symbols.count; i++)
 			entry->symbol_count += !repeats_previous_symbol(&facts->symbols, i);
-	} else if (part == PART_DEBUG) {
+	} else if (part == PART_DWARF) {
 		entry->function_count = facts->functions.count;
 		entry->inline_count = facts->inline_count;
 	} else if (part == PART_MODULE_INFO) {

@@ -12,7 +12,7 @@ struct insn {
 
 static inline bool image_has_instructions(const struct image *image)
 {
-	return image->identity.ranks[PART_CODE] >= CODE_FROM_BYTES;
+	return image_has(image, FACT_INSTRUCTIONS);
 }
 
 /* The instruction that holds a place, and the first that starts after it in its section. */

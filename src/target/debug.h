@@ -62,5 +62,5 @@ bool image_frame_at(struct image *image, place_t place, struct frame_rule *rule)
 const struct type *image_type(struct image *image, type_id id);
 /* The definitions that a TYPE_TAG has in this image, by id. */
 tag_definition_vec image_tag_definitions(struct image *image, type_id tag);
-/* False if no cached file of any kernel defines the tag. Far quicker than asking each module. */
-bool target_may_define(struct target *target, type_id tag);
+/* The target's modules that may define a tag, by name. All others do not. */
+image_vec target_modules_defining(struct target *target, type_id tag);

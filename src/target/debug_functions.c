@@ -4,8 +4,8 @@
 #include "facts/catalog_pack.h"
 #include "facts/table_pack.h"
 #include "target/debug.h"
-#include "target/rows.h"
 #include "target/symbols.h"
+#include "target/target_state.h"
 
 enum {
 	MAX_PATCHABLE_BYTES = 64
@@ -61,7 +61,7 @@ static struct body *load_body(struct image *image, uint32_t id)
 
 const struct body *image_body(struct image *image, uint32_t id)
 {
-	union map_value *known = map_slot(image_memo(image, MEMO_BODIES), id);
+	union map_value *known = map_slot(&image->state->bodies, id);
 
 	if (!known->pointer)
 		known->pointer = load_body(image, id);

@@ -3,7 +3,7 @@
 #include "facts/scope_pack.h"
 #include "facts/table_pack.h"
 #include "target/debug.h"
-#include "target/rows.h"
+#include "target/target_state.h"
 
 static scope_vec page_scopes(struct image *image, enum chunk_kind kind, uint32_t id)
 {
@@ -132,7 +132,7 @@ const struct type *image_type(struct image *image, type_id id)
 	if (id == VOID_TYPE)
 		return &nothing;
 
-	union map_value *known = map_slot(image_memo(image, MEMO_TYPES), id);
+	union map_value *known = map_slot(&image->state->types, id);
 	if (known->pointer)
 		return known->pointer;
 

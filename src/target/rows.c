@@ -135,15 +135,12 @@ static bool has_definition(struct cache *cache, type_id tag)
 	return found;
 }
 
-bool target_may_define(struct target *target, type_id tag)
+image_vec target_modules_defining(struct target *target, type_id tag)
 {
 	const struct snapshot *snapshot = target->snapshot;
 
-	return has_definition(snapshot->cache, tag) ||
-	       (snapshot->scratch && has_definition(snapshot->scratch, tag));
-}
-
-struct map *image_memo(struct image *image, enum memo memo)
-{
-	return &image->state->memos[memo];
+	if (has_definition(snapshot->cache, tag) ||
+	    (snapshot->scratch && has_definition(snapshot->scratch, tag)))
+		return target_modules(target);
+	return (image_vec){ 0 };
 }

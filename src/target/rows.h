@@ -15,15 +15,5 @@ bool image_body_row(struct image *image, uint32_t id, struct body_row *row);
 /* Empty, and damage is recorded, if there is none. */
 struct bytes image_type_record(struct image *image, type_id id);
 
-/* A table in which a reader may remember what it has unpacked; freed with the target. */
-enum memo {
-	MEMO_BODIES,
-	MEMO_TYPES,
-	MEMO_VERDICTS,
-	MEMO_ANCHORS,
-	MEMO_COUNT
-};
-struct map *image_memo(struct image *image, enum memo memo);
-
 /* Records for snapshot_finish that `what` ("a line table") of this image is damaged. */
 void image_corrupt(struct image *image, const char *what);

@@ -24,6 +24,19 @@ struct arena *target_arena(struct target *target)
 	return &target->snapshot->arena;
 }
 
+struct map *target_new_map(struct target *target)
+{
+	struct map *map = arena_new(target_arena(target), struct map);
+
+	vec_push_in(target_arena(target), &target->maps, map);
+	return map;
+}
+
+void target_note(struct target *target, struct error *note)
+{
+	snapshot_note(target->snapshot, note);
+}
+
 static struct image *new_image(struct target *target, const struct entry *entry)
 {
 	struct arena *arena = target_arena(target);
@@ -92,9 +105,12 @@ struct target *target_new(struct snapshot *snapshot, const struct build *build)
 
 void target_free(struct target *target)
 {
-	vec_for_each(image, &target->all_images)
-		for (size_t i = 0; i < MEMO_COUNT; i++)
-			map_free(&(*image)->state->memos[i]);
+	vec_for_each(image, &target->all_images) {
+		map_free(&(*image)->state->bodies);
+		map_free(&(*image)->state->types);
+	}
+	vec_for_each(map, &target->maps)
+		map_free(*map);
 	string_map_free(&target->images);
 	string_map_free(&target->choices);
 	map_free(&target->owners);

@@ -9,6 +9,7 @@
 
 #include "arch/arch.h"
 #include "base/error.h"
+#include "base/map.h"
 #include "facts/image.h"
 
 struct target;
@@ -33,10 +34,13 @@ static inline bool is_module(const struct image *image)
 	return image->identity.kind == IMAGE_MODULE;
 }
 
-static inline bool image_has(const struct image *image, enum part part)
-{
-	return image->identity.ranks[part] != 0;
-}
+/*
+ * Whether the cache has this kind of fact for the image. If not, its readers find nothing, which
+ * must not be taken for "there is none".
+ */
+bool image_has(const struct image *image, enum fact fact);
+/* NULL if it has. Otherwise the error names what is unknown, and says which file to add. */
+MUST_CHECK struct error *image_require(const struct image *image, enum fact fact);
 
 /* The order of all output: the kernel, then modules by name. It does not depend on the cache. */
 int compare_images(const struct image *a, const struct image *b);
@@ -49,6 +53,10 @@ string_vec image_paths(struct image *image);
 
 /* For results that should live as long as the target. */
 struct arena *target_arena(struct target *target);
+/* An empty table, which is freed with the target. */
+struct map *target_new_map(struct target *target);
+/* Takes the error, and shows it to the user after the answers, once however often it is given. */
+void target_note(struct target *target, struct error *note);
 
 const char *target_release(struct target *target);
 const struct arch *target_arch(struct target *target);

@@ -35,7 +35,8 @@ struct image_state {
 	const struct entry *entry;
 	section_vec sections;
 	struct chunk_spans *chunks[CHUNK_KIND_LIMIT];
-	struct map memos[MEMO_COUNT];
+	struct map bodies; /* unpacked, by id */
+	struct map types;  /* the same */
 };
 
 /* What a module's name leads to in one target. */
@@ -57,6 +58,7 @@ struct target {
 	struct string_map images;  /* by build-id */
 	struct string_map choices; /* by module name */
 	struct map owners;         /* by image id in the cache: what its rows are here */
+	VEC(struct map *) maps;    /* from target_new_map */
 	image_vec modules;
 	bool has_modules;
 };

@@ -37,7 +37,7 @@ static struct error *index_file(struct elf_file *file, struct image_facts *facts
 		return NULL;
 	read_everything(file->elf);
 	TRY(rank_parts(file->elf, &identity));
-	identity.ranks[PART_DEBUG] = 0; /* DWARF has a fuzzer of its own */
+	identity.ranks[PART_DWARF] = 0; /* DWARF has a fuzzer of its own */
 	return index_image(file->elf, &identity, NULL, NULL, facts);
 }
 

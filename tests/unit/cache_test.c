@@ -173,7 +173,7 @@ static void half_an_entry_is_not_stored_after_a_concurrent_rm(void **state)
 	assert_ok(cache_ranks(adder, "aa", ranks));
 	assert_int_equal(ranks[PART_SYMBOLS], 1);
 	rest->identity.ranks[PART_SYMBOLS] = 0;
-	rest->identity.ranks[PART_DEBUG] = 1;
+	rest->identity.ranks[PART_DWARF] = 1;
 	assert_ok(remove_all(remover));
 	assert_ok(cache_store(adder, &addition, 1));
 	assert_int_equal(addition.outcome, ADDITION_VANISHED);
@@ -187,7 +187,7 @@ static void types_are_stored_again_after_a_concurrent_rm(void **state)
 	struct image_facts *facts = kernel_facts("aa", 1);
 
 	(void)state;
-	facts->identity.ranks[PART_DEBUG] = 1;
+	facts->identity.ranks[PART_DWARF] = 1;
 	vec_push_in(&arena, &facts->types, { .id = 42 });
 	assert_ok(store(adder, facts));
 	assert_ok(remove_all(remover));

@@ -1,4 +1,4 @@
-/* PART_DEBUG: all that an image's DWARF says. */
+/* PART_DWARF: all that an image's DWARF says. */
 #pragma once
 
 #include "dwarf/unit.h"

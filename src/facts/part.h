@@ -1,0 +1,28 @@
+/*
+ * What is known of a build-id comes in parts. Each is taken from the best file that has it, so a
+ * debug file and a stripped one complete each other.
+ */
+#pragma once
+
+#include "base/macros.h"
+
+/* Stored, so never renumbered. */
+enum part {
+	PART_SYMBOLS = 0,
+	PART_DWARF = 1, /* functions, inlined copies, lines and variables */
+	PART_CODE = 2,
+	PART_MODULE_INFO = 3,
+	PART_FEATURES = 4,
+	PART_COUNT
+};
+
+/* What a query may need to know of an image. Ask for these, and not for the part that has them. */
+enum fact {
+	FACT_SYMBOLS,
+	FACT_INLINED_COPIES, /* and which source function each piece of code belongs to */
+	FACT_LINES,
+	FACT_VARIABLES,
+	FACT_PROTOTYPES,
+	FACT_TYPES,
+	FACT_INSTRUCTIONS,
+};
