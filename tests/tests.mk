@@ -10,8 +10,8 @@ FUZZERS := $(patsubst %.c,$(BUILD)/%,$(filter %_fuzz.c,$(TEST_SOURCES)))
 ORACLES := $(patsubst %.c,$(BUILD)/%,$(filter tests/oracle/%,$(TEST_SOURCES)))
 FUZZ ?= $(patsubst %_fuzz,%,$(notdir $(FUZZERS)))
 
-.PHONY: test test-quick test-kernel test-asan test-tsan test-fuzz fuzz bench unit-tests fuzzers \
-	run-quick run-kernel run-asan run-tsan run-fuzz kernels-amd64 kernels-arm64
+.PHONY: test test-quick test-kernel test-slow test-asan test-tsan test-fuzz fuzz bench unit-tests \
+	fuzzers run-quick run-kernel run-slow run-asan run-tsan run-fuzz kernels-amd64 kernels-arm64
 
 unit-tests: $(UNIT_TESTS)
 
@@ -26,14 +26,23 @@ suites = rm -rf $(RESULTS); $(MAKE) $(PARALLEL) -s -k $1; tests/count-results $(
 
 test:
 	+@$(call suites,run-kernel run-quick run-asan run-tsan run-fuzz)
-test-quick test-kernel test-asan test-tsan test-fuzz: test-%:
+test-quick test-kernel test-slow test-asan test-tsan test-fuzz: test-%:
 	+@$(call suites,run-$*)
 
 # --- Suites ---------------------------------------------------------------------------------------
 
 bats_jobs = $(patsubst %,run/%,$(sort $(wildcard $1)))
 run-quick: $(call bats_jobs,tests/cli/*.bats) $(UNIT_TESTS:$(BUILD)/%=run/%)
-run-kernel: kernels-amd64 kernels-arm64 $(call bats_jobs,tests/kernel/*.bats)
+run-slow: $(call bats_jobs,tests/slow/*.bats)
+
+KERNEL_JOBS := $(call bats_jobs,tests/kernel/*.bats)
+# The release is built from the git history, which the tarball of `make dist` does not have.
+ifeq ($(wildcard .git),)
+run-kernel: kernels-amd64 kernels-arm64 $(filter-out %/release.bats,$(KERNEL_JOBS))
+	@echo 'not run: tests/kernel/release.bats, which needs a git clone'
+else
+run-kernel: kernels-amd64 kernels-arm64 $(KERNEL_JOBS)
+endif
 
 RECORD = tests/record $(RESULTS) $(VARIANT)/$(@:run/tests/%=%)
 BATS = DBGIDX=$(abspath $(BUILD)/dbgidx) bats --tap --print-output-on-failure
@@ -51,6 +60,9 @@ run/tests/cli/%.bats: $(PROGRAMS)
 
 run/tests/kernel/%.bats: $(PROGRAMS) kernels-amd64 kernels-arm64
 	@$(RECORD) env $(BATS) tests/kernel/$*.bats
+
+run/tests/slow/%.bats: $(PROGRAMS) kernels-amd64 kernels-arm64
+	@$(RECORD) env $(BATS) tests/slow/$*.bats
 
 run/tests/unit/%: $(BUILD)/tests/unit/% FORCE
 	@$(RECORD) env CMOCKA_MESSAGE_OUTPUT=TAP $<
