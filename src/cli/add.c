@@ -11,7 +11,7 @@
 #include "cli/session.h"
 #include "ingest/add.h"
 #include "ingest/interrupt.h"
-#include "output/json.h"
+#include "output/add_report.h"
 
 enum {
 	OPTION_DEBUGINFOD = 0x100,
@@ -24,10 +24,6 @@ enum {
 struct add_options {
 	struct add_request request;
 	bool debuginfod;
-};
-
-static const char *const outcome_names[] = {
-	[OUTCOME_KNOWN] = "known", [OUTCOME_UPGRADED] = "upgraded", [OUTCOME_ADDED] = "added"
 };
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
@@ -129,47 +125,6 @@ static void take_operands(struct common_options *common, struct add_options *opt
 		vec_push_in(&common->arena, &request->paths, request->kernel);
 }
 
-static void format_text(const struct add_result *result, struct buffer *out)
-{
-	vec_for_each(image, &result->images) {
-		if (image->identity.kind != IMAGE_KERNEL)
-			continue;
-		buffer_append_string(out, "kernel ");
-		append_printable(out, image->identity.release ?: "?");
-		buffer_printf(out, " %s %s: %s\n", image->identity.arch, image->identity.build_id,
-		              outcome_names[image->outcome]);
-	}
-	buffer_printf(out, "%zu added, %zu upgraded, %zu known, %zu failed\n",
-	              result->counts[OUTCOME_ADDED], result->counts[OUTCOME_UPGRADED],
-	              result->counts[OUTCOME_KNOWN], result->failures.count);
-}
-
-static void format_json(const struct add_result *result, struct buffer *out)
-{
-	struct json_stream stream = { .out = out };
-
-	json_open_object(&stream, NULL, NULL);
-	for (enum outcome outcome = OUTCOME_ADDED; outcome > OUTCOME_NONE; outcome--)
-		json_put(&stream, outcome_names[outcome],
-		         json_integer((json_int_t)result->counts[outcome]));
-	json_put(&stream, "failed", json_integer((json_int_t)result->failures.count));
-	json_open_array(&stream, "images");
-	vec_for_each(image, &result->images) {
-		json_t *object = json_identity(&image->identity);
-
-		json_object_set_new(object, "outcome", json_string(outcome_names[image->outcome]));
-		json_put(&stream, NULL, object);
-	}
-	json_close(&stream);
-	json_open_array(&stream, "failures");
-	vec_for_each(failure, &result->failures)
-		json_put(&stream, NULL,
-		         json_pack("{s:o, s:o}", "path", json_safe_string(failure->path), "error",
-		                   json_safe_string(failure->error->message)));
-	json_close(&stream);
-	json_close(&stream);
-}
-
 static struct error *add_to_cache(const char *path, const struct add_request *request,
                                   struct add_result *result)
 {
@@ -197,9 +152,9 @@ static enum exit_status run_add(int argc, char **argv)
 	struct error *error = add_to_cache(common.cache, &options.request, &result);
 	if (options.request.show_progress)
 		fputs(CLEAR_LINE, stderr);
-	(common.json ? format_json : format_text)(&result, &out);
-	vec_for_each(text, &result.notes)
-		note("%s", *text);
+	(common.json ? format_add_json : format_add_text)(&result, &out);
+	vec_for_each(message, &result.notes)
+		note("%s", *message);
 	vec_for_each(failure, &result.failures)
 		report(TAKE(failure->error));
 	if (error)

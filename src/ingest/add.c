@@ -12,11 +12,11 @@
 #include "store/transfer.h"
 
 enum {
-	/* Two for what had to wait; more only if a concurrent `rm` takes entries away. */
+	/* Postponed files need two. More are needed only if a concurrent `rm` removes entries. */
 	MAX_RETRIES = 5
 };
 
-/* File after file needs much the same memory. Keeping it saves a page fault for every 4 KiB. */
+/* Each file needs about as much memory as the last. Reusing it saves a page fault per 4 KiB. */
 static void keep_freed_memory(void)
 {
 	mallopt(M_MMAP_THRESHOLD, 16 << 20);
@@ -24,12 +24,12 @@ static void keep_freed_memory(void)
 	mallopt(M_TOP_PAD, 1 << 20);
 }
 
-static void fail_walk(void *run, const char *shown, struct error *error)
+static void record_walk_failure(void *state, const char *shown, struct error *error)
 {
-	record_failure(run, shown, error);
+	record_failure(state, shown, error);
 }
 
-/* The largest first, so that no core is left with one at the end. */
+/* Largest first, so that one core is not left working on a large file at the end. */
 static int compare_found(const void *a, const void *b)
 {
 	const struct found_file *x = a, *y = b;
@@ -47,209 +47,211 @@ static int compare_origins(const void *a, const void *b)
 	return strcmp(((const struct origin *)a)->path, ((const struct origin *)b)->path);
 }
 
-static void list_files(struct run *run, origin_vec *files)
+static void list_files(struct ingest_state *state, origin_vec *files)
 {
 	found_file_vec found = { 0 };
 
-	vec_for_each(path, &run->request->paths)
-		if (walk_path(*path, run_arena(run), &found, fail_walk, run))
-			vec_push_in(run_arena(run), &run->folders, *path);
+	vec_for_each(path, &state->request->paths)
+		if (walk_path(*path, state_arena(state), &found, record_walk_failure, state))
+			vec_push_in(state_arena(state), &state->folders, *path);
 	vec_sort(&found, compare_found);
 	vec_for_each(file, &found) {
-		if (string_map_slot(&run->met, file->path)->number++ == 0)
+		if (string_map_slot(&state->seen_paths, file->path)->number++ == 0)
 			vec_push_in(
-				run_arena(run), files,
+				state_arena(state), files,
 				(struct origin){ file->shown, file->path, NULL, file->is_named });
 		else
-			vec_push_in(run_arena(run), &run->fruitful, file->shown);
+			vec_push_in(state_arena(state), &state->used_paths, file->shown);
 	}
 }
 
 struct file_loop {
-	struct run *run;
+	struct ingest_state *state;
 	const struct origin *files;
 };
 
-static void take_file(void *context, size_t index, unsigned worker)
+static void ingest_nth_file(void *context, size_t index, unsigned worker)
 {
 	const struct file_loop *loop = context;
 
 	(void)worker;
-	if (loop->run->has_stopped)
+	if (loop->state->has_stopped)
 		return;
-	record_progress(loop->run, loop->files[index].shown);
-	ingest_from_disk(loop->run, &loop->files[index]);
+	record_progress(loop->state, loop->files[index].shown);
+	ingest_from_disk(loop->state, &loop->files[index]);
 }
 
-static void ingest_files(struct run *run, origin_vec files)
+static void ingest_files(struct ingest_state *state, origin_vec files)
 {
-	run->has_few_files = files.count < runner_workers(run->runner);
-	run->progress.total = run->progress.done + files.count;
-	runner_for_each(run->runner, files.count, take_file,
-	                &(struct file_loop){ run, files.items });
+	state->has_few_files = files.count < runner_workers(state->runner);
+	state->progress.total = state->progress.done + files.count;
+	runner_for_each(state->runner, files.count, ingest_nth_file,
+	                &(struct file_loop){ state, files.items });
 }
 
-/* Keeps memory flat: what was in a package is read from it again, rather than held. */
-static void retry_postponed(struct run *run)
+/* A postponed package member is read again rather than kept, which bounds memory. */
+static void retry_postponed(struct ingest_state *state)
 {
 	CLEANUP(string_map_free) struct string_map members = { 0 };
-	__typeof__(run->postponed) waiting = run->postponed;
+	__typeof__(state->postponed) waiting = state->postponed;
 	origin_vec files = { 0 }, packages = { 0 };
 
-	run->postponed = (__typeof__(run->postponed)){ 0 };
-	run->retries++;
+	state->postponed = (__typeof__(state->postponed)){ 0 };
+	state->retries++;
 	vec_for_each(file, &waiting) {
 		const struct origin *package = file->origin.package;
 
-		if (file->is_copy &&
-		    ranks_cover(ledger_record(run, &file->identity)->identity.ranks,
-		                file->identity.ranks)) {
-			store_path(run, &file->origin, &file->identity);
+		if (file->is_copy && ranks_cover(find_build(state, &file->identity)->identity.ranks,
+		                                 file->identity.ranks)) {
+			store_path(state, &file->origin, &file->identity);
 		} else if (!package) {
-			vec_push_in(run_arena(run), &files, file->origin);
+			vec_push_in(state_arena(state), &files, file->origin);
 		} else {
 			string_map_slot(&members, file->origin.path)->number = 1;
 			if (string_map_slot(&members, package->path)->number++ == 0)
-				vec_push_in(run_arena(run), &packages, *package);
+				vec_push_in(state_arena(state), &packages, *package);
 		}
 	}
 	vec_sort(&files, compare_origins);
-	ingest_files(run, files);
-	ingest_packages(run, packages, &members);
+	ingest_files(state, files);
+	ingest_packages(state, packages, &members);
 }
 
-static struct error *finish_postponed(struct run *run)
+static struct error *finish_postponed(struct ingest_state *state)
 {
-	writer_flush(run->writer);
-	run->retries = 0;
-	for (int i = 0; i < MAX_RETRIES && run->postponed.count; i++) {
-		retry_postponed(run);
-		writer_flush(run->writer);
+	writer_flush(state->writer);
+	state->retries = 0;
+	for (int i = 0; i < MAX_RETRIES && state->postponed.count; i++) {
+		retry_postponed(state);
+		writer_flush(state->writer);
 	}
-	vec_for_each(file, &run->postponed)
-		record_failure(run, file->origin.shown, error_new("its entry keeps being removed"));
-	run->postponed.count = 0;
-	return TAKE(run->fatal);
+	vec_for_each(file, &state->postponed)
+		record_failure(state, file->origin.shown,
+		               error_new("its entry keeps being removed"));
+	state->postponed.count = 0;
+	return TAKE(state->fatal);
 }
 
-static void merge_caches(struct run *run)
+static void merge_caches(struct ingest_state *state)
 {
 	struct transfer_counts counts = { 0 };
 
-	vec_sort(&run->caches, compare_origins);
-	vec_for_each(cache, &run->caches) {
+	vec_sort(&state->caches, compare_origins);
+	vec_for_each(cache, &state->caches) {
 		interrupts_hold();
-		struct error *error = cache_merge(run->cache, cache->shown, &counts);
+		struct error *error = cache_merge(state->cache, cache->shown, &counts);
 		interrupts_release();
 		if (error && error->kind == ERROR_INPUT)
-			vec_push_in(run_arena(run), &run->result->failures,
+			vec_push_in(state_arena(state), &state->result->failures,
 			            (struct add_failure){ cache->shown, error });
 		else
-			record_failure(run, cache->shown, error);
+			record_failure(state, cache->shown, error);
 	}
-	run->result->counts[OUTCOME_ADDED] += counts.added;
-	run->result->counts[OUTCOME_UPGRADED] += counts.upgraded;
-	run->result->counts[OUTCOME_KNOWN] += counts.known;
+	state->result->counts[OUTCOME_ADDED] += counts.added;
+	state->result->counts[OUTCOME_UPGRADED] += counts.upgraded;
+	state->result->counts[OUTCOME_KNOWN] += counts.known;
 }
 
-static struct error *choose_kernel(struct run *run, const struct record **kernel)
+static struct error *choose_kernel(struct ingest_state *state, const struct build_state **kernel)
 {
 	AUTO_FREE char *build_id = NULL;
-	const char *name = run->request->kernel;
+	const char *name = state->request->kernel;
 
-	if (run->request->kernel_is_path)
-		TRY(ingest_build_id(name, run_arena(run), &name));
+	if (state->request->kernel_is_path)
+		TRY(ingest_build_id(name, state_arena(state), &name));
 
-	struct error *error = cache_find_kernel(run->cache, name, &build_id);
-	TRY(run->request->kernel_is_path ? error_wrap(error, "%s", run->request->kernel) : error);
-	*kernel = string_map_get(&run->builds_by_id, build_id).pointer;
+	struct error *error = cache_find_kernel(state->cache, name, &build_id);
+	TRY(state->request->kernel_is_path ? error_wrap(error, "%s", state->request->kernel)
+	                                   : error);
+	*kernel = string_map_get(&state->builds_by_id, build_id).pointer;
 	return *kernel ? NULL : error_new("kernel %s was removed meanwhile", build_id);
 }
 
 /*
- * A module that is stored without its kernel may pass for another build's. So the files that could
- * be the kernel of -k go first, and the run ends if none is. The modules stay in `files`.
+ * A module that is stored without its kernel could be taken for a module of another build. So the
+ * files that could be the kernel of -k are added first, and we stop if none of them is. The modules
+ * stay in `files`.
  */
-static struct error *ingest_kernel_first(struct run *run, origin_vec *files)
+static struct error *ingest_kernel_first(struct ingest_state *state, origin_vec *files)
 {
 	origin_vec modules = { 0 }, others = { 0 };
-	const struct record *kernel;
+	const struct build_state *kernel;
 
 	vec_for_each(file, files) {
 		origin_vec *list = is_module_file_name(file->shown) ? &modules : &others;
 
-		vec_push_in(run_arena(run), list, *file);
+		vec_push_in(state_arena(state), list, *file);
 	}
 	*files = modules;
-	ingest_files(run, others);
-	writer_flush(run->writer);
-	TRY(TAKE(run->fatal));
-	if (run->packages.count || run->caches.count || run->postponed.count)
+	ingest_files(state, others);
+	writer_flush(state->writer);
+	TRY(TAKE(state->fatal));
+	if (state->packages.count || state->caches.count || state->postponed.count)
 		return NULL;
-	TRY(ledger_load(run));
-	return choose_kernel(run, &kernel);
+	TRY(load_cached_builds(state));
+	return choose_kernel(state, &kernel);
 }
 
-static struct error *settle_membership(struct run *run)
+static struct error *bind_modules_to_kernels(struct ingest_state *state)
 {
-	const struct record *kernel = NULL;
+	const struct build_state *kernel = NULL;
 
-	/* The cache has the last word on names and releases, which several files may give. */
-	TRY(ledger_load(run));
-	if (run->request->kernel)
-		TRY(choose_kernel(run, &kernel));
-	return bind_modules(run, kernel);
+	/* Several files may give a build's name and release, so read what the cache chose. */
+	TRY(load_cached_builds(state));
+	if (state->request->kernel)
+		TRY(choose_kernel(state, &kernel));
+	return bind_modules(state, kernel);
 }
 
-static struct error *run_steps(struct run *run)
+static struct error *run_steps(struct ingest_state *state)
 {
 	origin_vec files = { 0 };
 
-	TRY(ledger_load(run));
-	TRY(fetch_files(run, &files));
-	list_files(run, &files);
-	if (run->request->kernel)
-		TRY(ingest_kernel_first(run, &files));
-	ingest_files(run, files);
-	vec_sort(&run->packages, compare_origins);
-	ingest_packages(run, run->packages, NULL);
-	TRY(finish_postponed(run));
-	TRY(withdraw_suspects(run));
-	TRY(finish_postponed(run));
-	merge_caches(run);
-	TRY(TAKE(run->fatal));
-	report_barren_paths(run);
-	TRY(settle_membership(run));
-	return TAKE(run->fatal);
+	TRY(load_cached_builds(state));
+	TRY(fetch_files(state, &files));
+	list_files(state, &files);
+	if (state->request->kernel)
+		TRY(ingest_kernel_first(state, &files));
+	ingest_files(state, files);
+	vec_sort(&state->packages, compare_origins);
+	ingest_packages(state, state->packages, NULL);
+	TRY(finish_postponed(state));
+	TRY(roll_back_corrupt_packages(state));
+	TRY(finish_postponed(state));
+	merge_caches(state);
+	TRY(TAKE(state->fatal));
+	report_empty_paths(state);
+	TRY(bind_modules_to_kernels(state));
+	return TAKE(state->fatal);
 }
 
-static void run_close(struct run *run)
+static void state_close(struct ingest_state *state)
 {
-	pool_free(run->runner);
-	writer_free(run->writer);
-	vec_for_each(alternate, &run->alternates)
-		input_close(&(*alternate)->input);
-	string_map_free(&run->alternates_by_id);
-	string_map_free(&run->builds_by_id);
-	string_map_free(&run->met);
-	error_free(run->fatal);
+	pool_free(state->runner);
+	writer_free(state->writer);
+	vec_for_each(dwz_file, &state->dwz_files)
+		input_close(&(*dwz_file)->input);
+	string_map_free(&state->dwz_files_by_id);
+	string_map_free(&state->builds_by_id);
+	string_map_free(&state->seen_paths);
+	error_free(state->fatal);
 }
 
 struct error *ingest_add(struct cache *cache, const struct add_request *request,
                          struct add_result *result)
 {
-	CLEANUP(run_close)
-	struct run run = { .cache = cache,
-		           .request = request,
-		           .result = result,
-		           .lock = PTHREAD_MUTEX_INITIALIZER };
+	CLEANUP(state_close)
+	struct ingest_state state = { .cache = cache,
+		                      .request = request,
+		                      .result = result,
+		                      .lock = PTHREAD_MUTEX_INITIALIZER };
 
 	keep_freed_memory();
-	run.runner = pool_new(request->jobs);
-	run.writer = writer_new(&run);
+	state.runner = pool_new(request->jobs);
+	state.writer = writer_new(&state);
 
-	struct error *error = run_steps(&run);
-	summarize(&run);
+	struct error *error = run_steps(&state);
+	summarize(&state);
 	return error;
 }
 

@@ -1,9 +1,9 @@
-/* Turns build-ids into files on disk, through debuginfod. A server's word is not taken for it. */
-#include "ingest/run.h"
+/* Downloads files by build-id through debuginfod, and checks the build-id of each. */
+#include "ingest/state.h"
 #include "input/debuginfod.h"
 
 struct fetching {
-	struct run *run;
+	struct ingest_state *state;
 	struct fetcher *fetcher;
 	origin_vec *files;
 };
@@ -11,7 +11,7 @@ struct fetching {
 static struct error *fetch_file(struct fetching *fetching, enum fetch_kind kind,
                                 const char *build_id, struct elf_file *file)
 {
-	struct arena *arena = run_arena(fetching->run);
+	struct arena *arena = state_arena(fetching->state);
 	const char *path;
 
 	TRY(fetch_by_build_id(fetching->fetcher, kind, build_id, arena, &path));
@@ -39,12 +39,12 @@ static struct error *fetch_build(struct fetching *fetching, const char *build_id
 {
 	CLEANUP(elf_file_close) struct elf_file debug = { 0 };
 	CLEANUP(elf_file_close) struct elf_file executable = { 0 };
-	CLEANUP(elf_file_close) struct elf_file alternate = { 0 };
+	CLEANUP(elf_file_close) struct elf_file dwz_file = { 0 };
 	CLEANUP(error_free_p)
 	struct error *missing = fetch_file(fetching, FETCH_DEBUG_INFO, build_id, &debug);
 	struct elf_link link = { 0 };
 
-	/* Either file is worth having without the other, and indexing tells what is lacking. */
+	/* Either file is useful without the other. The summary says what is missing. */
 	if (missing || !has_code(debug.elf))
 		error_free(fetch_file(fetching, FETCH_EXECUTABLE, build_id, &executable));
 	if (missing)
@@ -52,28 +52,28 @@ static struct error *fetch_build(struct fetching *fetching, const char *build_id
 	TRY(elf_dwz_link(debug.elf, &link));
 	if (link.build_id)
 		error_free(fetch_file(fetching, FETCH_DEBUG_INFO,
-		                      arena_strdup(run_arena(fetching->run), link.build_id),
-		                      &alternate));
+		                      arena_strdup(state_arena(fetching->state), link.build_id),
+		                      &dwz_file));
 	return NULL;
 }
 
-struct error *fetch_files(struct run *run, origin_vec *files)
+struct error *fetch_files(struct ingest_state *state, origin_vec *files)
 {
 	CLEANUP(fetcher_close_p) struct fetcher *fetcher = NULL;
 
-	if (!run->request->build_ids.count)
+	if (!state->request->build_ids.count)
 		return NULL;
 	TRY(fetcher_open(&fetcher));
 
-	struct fetching fetching = { run, fetcher, files };
-	vec_for_each(build_id, &run->request->build_ids) {
-		struct record *build = string_map_get(&run->builds_by_id, *build_id).pointer;
+	struct fetching fetching = { state, fetcher, files };
+	vec_for_each(build_id, &state->request->build_ids) {
+		struct build_state *build = string_map_get(&state->builds_by_id, *build_id).pointer;
 
 		if (build && build->identity.ranks[PART_DWARF] &&
 		    build->identity.ranks[PART_MODULE_INFO])
 			build->outcome = OUTCOME_KNOWN;
 		else
-			record_failure(run, *build_id, fetch_build(&fetching, *build_id));
+			record_failure(state, *build_id, fetch_build(&fetching, *build_id));
 	}
 	return NULL;
 }

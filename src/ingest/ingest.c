@@ -1,12 +1,12 @@
 #include "ingest/ingest.h"
 
 #include "index/index.h"
-#include "ingest/run.h"
+#include "ingest/state.h"
 
 static struct error *open_elf(const char *path, struct elf_file *file)
 {
 	TRY(input_open(path, &file->input));
-	TRY(refuse_content(&file->input));
+	TRY(reject_content(&file->input));
 	return elf_image_open(file->input.source, &file->elf);
 }
 
@@ -32,7 +32,7 @@ static struct error *read_identity(const char *path, struct arena *arena, struct
 
 	TRY(open_elf(path, &file));
 	TRY(elf_identify(file.elf, path, &role, &own));
-	TRY(refuse_elf(role, &own));
+	TRY(reject_elf(role, &own));
 	TRY(rank_parts(file.elf, &own));
 	*identity = copy_identity(arena, &own);
 	return NULL;

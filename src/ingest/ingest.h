@@ -3,7 +3,7 @@
 
 #include "store/cache.h"
 
-/* Only the build-id, which takes a few small reads even of a kernel. The error names the file. */
+/* Reads only the build-id, in a few small reads even for a vmlinux. The error names the file. */
 MUST_CHECK struct error *ingest_build_id(const char *path, struct arena *arena,
                                          const char **build_id);
 

@@ -15,7 +15,7 @@ enum {
 static atomic_int state;
 static const char *_Atomic unfinished_file;
 
-static void die_of(int number)
+static void exit_by_signal(int number)
 {
 	const char *path = unfinished_file;
 
@@ -28,7 +28,7 @@ static void die_of(int number)
 static void on_signal(int number)
 {
 	if (!atomic_compare_exchange_strong(&state, &(int){ HELD }, number))
-		die_of(number);
+		exit_by_signal(number);
 }
 
 void interrupts_manage(void)
@@ -59,5 +59,5 @@ void interrupts_release(void)
 	int number = atomic_exchange(&state, FREE);
 
 	if (number > 0)
-		die_of(number);
+		exit_by_signal(number);
 }

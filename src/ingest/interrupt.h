@@ -1,6 +1,7 @@
 /*
- * Ctrl-C ends the program at once, except during a transaction, which is finished first. The
- * journal would undo half of one, but only for a user who can write, and not in a copy of the file.
+ * Ctrl-C ends the program at once, except that an open transaction is finished first. SQLite's
+ * journal would roll back half a transaction, but only for a user who can write to the cache, and
+ * not in a copy of the file.
  */
 #pragma once
 
@@ -10,6 +11,6 @@ void interrupts_manage(void);
 /* A file that a signal removes before it ends the program; NULL for none. Not copied. */
 void interrupts_discard(const char *path);
 
-/* Around a transaction, on any thread, one at a time. */
+/* Call these around a transaction, on any thread, but on only one at a time. */
 void interrupts_hold(void);
 void interrupts_release(void);

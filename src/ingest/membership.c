@@ -1,12 +1,15 @@
-/* What was added together belongs together: this is how two builds of one release stay apart. */
+/*
+ * Binds modules to the kernel that they were added with, which keeps two builds of one release
+ * apart.
+ */
 #include "base/str.h"
 #include "ingest/interrupt.h"
-#include "ingest/run.h"
+#include "ingest/state.h"
 
-typedef VEC(const struct record *) record_vec;
+typedef VEC(const struct build_state *) record_vec;
 typedef VEC(struct membership) membership_vec;
 
-/* A file with only debug info does not say its release. */
+/* A separate debug file does not record its release. */
 static bool could_load(const struct identity *kernel, const struct identity *module)
 {
 	return streq(kernel->arch, module->arch) &&
@@ -24,10 +27,10 @@ static size_t shared_depth(const char *a, const char *b)
 }
 
 /* Of the kernels that could load a module, the one nearest to its file; NULL if several are. */
-static const struct record *nearest_kernel(const record_vec *kernels, const struct record *module,
-                                           const char *path)
+static const struct build_state *nearest_kernel(const record_vec *kernels,
+                                                const struct build_state *module, const char *path)
 {
-	const struct record *nearest = NULL;
+	const struct build_state *nearest = NULL;
 	size_t best = 0;
 
 	vec_for_each(kernel, kernels) {
@@ -51,14 +54,14 @@ static struct error *wrong_kernel(const struct identity *kernel, const struct id
 	                 kernel->release ?: kernel->build_id, kernel->arch);
 }
 
-/* False if it was bound to none. */
-static bool choose_kernels(const record_vec *kernels, const struct record *module,
+/* False if the module was bound to no kernel. */
+static bool choose_kernels(const record_vec *kernels, const struct build_state *module,
                            membership_vec *members)
 {
 	size_t before = members->count;
 
 	vec_for_each(path, &module->paths) {
-		const struct record *kernel = nearest_kernel(kernels, module, *path);
+		const struct build_state *kernel = nearest_kernel(kernels, module, *path);
 
 		if (kernel)
 			vec_push(members, (struct membership){ kernel->identity.build_id,
@@ -67,7 +70,7 @@ static bool choose_kernels(const record_vec *kernels, const struct record *modul
 	return members->count > before;
 }
 
-static const char *first_path(const struct record *build)
+static const char *first_path(const struct build_state *build)
 {
 	const char *first = build->paths.items[0];
 
@@ -77,31 +80,32 @@ static const char *first_path(const struct record *build)
 	return first;
 }
 
-struct error *bind_modules(struct run *run, const struct record *chosen)
+struct error *bind_modules(struct ingest_state *state, const struct build_state *chosen)
 {
 	AUTO_VEC record_vec kernels = { 0 };
 	AUTO_VEC record_vec unbound = { 0 };
 	AUTO_VEC membership_vec members = { 0 };
 
-	vec_for_each(build, &run->builds)
+	vec_for_each(build, &state->builds)
 		if (chosen ? *build == chosen
 		           : (*build)->identity.kind == IMAGE_KERNEL && (*build)->outcome)
 			vec_push(&kernels, *build);
-	vec_for_each(build, &run->builds)
+	vec_for_each(build, &state->builds)
 		if ((*build)->identity.kind == IMAGE_MODULE && (*build)->paths.count &&
 		    !choose_kernels(&kernels, *build, &members))
 			vec_push(&unbound, *build);
 
 	interrupts_hold();
 	struct error *error =
-		members.count ? cache_bind_modules(run->cache, members.items, members.count) : NULL;
+		members.count ? cache_bind_modules(state->cache, members.items, members.count)
+			      : NULL;
 	interrupts_release();
 	TRY(error);
 
 	vec_for_each(module, &unbound)
-		record_failure(
-			run, first_path(*module),
-			chosen ? wrong_kernel(&chosen->identity, &(*module)->identity)
-			       : cache_check_membership(run->cache, (*module)->identity.build_id));
+		record_failure(state, first_path(*module),
+		               chosen ? wrong_kernel(&chosen->identity, &(*module)->identity)
+		                      : cache_check_membership(state->cache,
+		                                               (*module)->identity.build_id));
 	return NULL;
 }

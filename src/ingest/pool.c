@@ -1,7 +1,7 @@
 /*
- * An idle worker joins the newest loop, so files that are open get finished before others are
- * opened. A worker that waits for its own loop helps only with the loops inside that one: so it
- * never runs two tasks of one loop at once.
+ * An idle worker joins the newest loop, so open files are finished before others are opened. A
+ * worker that waits for its own loop helps only with loops nested in that one, so it never runs two
+ * tasks of one loop at once.
  */
 #include "ingest/pool.h"
 
@@ -50,7 +50,7 @@ static bool is_within(const struct loop *loop, const struct loop *outer)
 static void work_or_wait(struct pool *pool, const struct loop *scope)
 {
 	struct loop *loop = pool->newest, *resumed = this_loop;
-	bool goes_on = true;
+	bool has_more = true;
 
 	while (loop && (loop->started == loop->count || !is_within(loop, scope)))
 		loop = loop->older;
@@ -64,13 +64,13 @@ static void work_or_wait(struct pool *pool, const struct loop *scope)
 	pthread_mutex_unlock(&pool->lock);
 	this_loop = loop;
 	if (loop->step)
-		goes_on = loop->step(loop->context);
+		has_more = loop->step(loop->context);
 	else
 		loop->task(loop->context, index, this_worker);
 	this_loop = resumed;
 	pthread_mutex_lock(&pool->lock);
 
-	if (!goes_on)
+	if (!has_more)
 		loop->count = loop->started;
 	if (--loop->running == 0 && loop->started == loop->count)
 		pthread_cond_broadcast(&pool->changed);
@@ -131,7 +131,7 @@ struct runner *pool_new(unsigned workers)
 	pool->runner = (struct runner){ .workers = 1, .for_each = for_each };
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->changed, NULL);
-	/* If the system grants fewer threads, they do all the work. */
+	/* If not all threads can be created, go on with those that were. */
 	for (; pool->runner.workers < wanted; pool->runner.workers++) {
 		struct worker *worker = &pool->workers[pool->runner.workers];
 

@@ -1,4 +1,4 @@
-/* The threads behind a runner. The thread that makes a pool is its worker 0, and alone frees it. */
+/* A thread pool. The thread that creates it is worker 0, and only that thread may free it. */
 #pragma once
 
 #include "base/runner.h"
@@ -8,5 +8,5 @@ struct runner *pool_new(unsigned workers);
 void pool_free(struct runner *runner);
 DEFINE_CLEANUP(struct runner *, pool_free)
 
-/* Calls `step` on every worker that has nothing else to do, until a call gives false. */
+/* Calls `step` on every idle worker, again and again, until a call returns false. */
 void pool_repeat(struct runner *runner, bool (*step)(void *context), void *context);

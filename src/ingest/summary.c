@@ -1,7 +1,7 @@
-/* Turns what the workers recorded, in whatever order, into a result that has one order. */
+/* Builds the result from what the workers recorded, in an order that does not depend on timing. */
 #include "base/str.h"
 #include "index/index.h"
-#include "ingest/run.h"
+#include "ingest/state.h"
 #include "input/boot_image.h"
 
 static int compare_added(const void *a, const void *b)
@@ -27,41 +27,41 @@ static int compare_notes(const void *a, const void *b)
 {
 	const struct file_note *x = a, *y = b;
 
-	return strcmp(x->text, y->text) ?: strcmp(x->shown, y->shown);
+	return strcmp(x->message, y->message) ?: strcmp(x->shown, y->shown);
 }
 
-static void add_note(struct run *run, const char *shown, const char *text)
+static void add_note(struct ingest_state *state, const char *shown, const char *message)
 {
-	vec_push_in(run_arena(run), &run->notes, (struct file_note){ shown, text });
+	vec_push_in(state_arena(state), &state->notes, (struct file_note){ shown, message });
 }
 
-/* Of the entry rather than a file, as another file may have made up for it. */
-static void note_what_lacks(struct run *run, const struct identity *identity)
+/* Judges the cache entry rather than one file, since another file may supply what one lacks. */
+static void note_missing_parts(struct ingest_state *state, const struct identity *identity)
 {
 	const char *name = identity->name;
 
 	if (!can_read_dwarf(identity->kind, arch_by_name(identity->arch)))
-		add_note(run, name,
+		add_note(state, name,
 		         "symbols only: the DWARF of this architecture's modules is not read");
 	else if (!identity->ranks[PART_DWARF])
-		add_note(run, name,
+		add_note(state, name,
 		         "no DWARF debug info, so symbols only: no inlined copies, lines or "
 		         "variables");
 	if (identity->ranks[PART_MODULE_INFO])
 		return;
 	if (identity->kind == IMAGE_KERNEL)
-		add_note(run, name,
+		add_note(state, name,
 		         "debug info only: add the vmlinux of this build for its release and its "
 		         "code");
 	else
-		add_note(run, name,
+		add_note(state, name,
 		         "debug info only: add the shipped module for its name, its kernel and its "
 		         "code");
 }
 
-static bool has_kernel(const struct run *run, const char *release)
+static bool has_kernel(const struct ingest_state *state, const char *release)
 {
-	vec_for_each(build, &run->builds) {
+	vec_for_each(build, &state->builds) {
 		const struct identity *identity = &(*build)->identity;
 
 		if (identity->kind == IMAGE_KERNEL && identity->ranks[PART_SYMBOLS] &&
@@ -71,15 +71,15 @@ static bool has_kernel(const struct run *run, const char *release)
 	return false;
 }
 
-static void note_boot_images(struct run *run)
+static void note_boot_images(struct ingest_state *state)
 {
-	vec_for_each(image, &run->boot_images) {
-		if (!image->release || has_kernel(run, image->release))
+	vec_for_each(image, &state->boot_images) {
+		if (!image->release || has_kernel(state, image->release))
 			continue;
 
 		CLEANUP(error_free_p) struct error *error = boot_image_error(image->release);
-		add_note(run, image->shown,
-		         arena_printf(run_arena(run), "%s; %s", error->message, error->hint));
+		add_note(state, image->shown,
+		         arena_printf(state_arena(state), "%s; %s", error->message, error->hint));
 	}
 }
 
@@ -91,60 +91,60 @@ static bool is_at_or_below(const char *path, const char *root)
 	                                            path[length] == '!' || ends_with(root, "/"));
 }
 
-static bool gave_anything(const struct run *run, const char *root)
+static bool has_result_below(const struct ingest_state *state, const char *root)
 {
-	vec_for_each(path, &run->fruitful)
+	vec_for_each(path, &state->used_paths)
 		if (is_at_or_below(*path, root))
 			return true;
-	vec_for_each(failure, &run->result->failures)
+	vec_for_each(failure, &state->result->failures)
 		if (is_at_or_below(failure->path, root))
 			return true;
 	return false;
 }
 
-static void report_if_barren(struct run *run, const char *path)
+static void report_if_empty(struct ingest_state *state, const char *path)
 {
-	if (!gave_anything(run, path))
-		record_failure(run, path, error_new("no kernel or module in it"));
+	if (!has_result_below(state, path))
+		record_failure(state, path, error_new("no kernel or module in it"));
 }
 
-void report_barren_paths(struct run *run)
+void report_empty_paths(struct ingest_state *state)
 {
-	vec_for_each(package, &run->packages)
+	vec_for_each(package, &state->packages)
 		if (package->is_named)
-			report_if_barren(run, package->shown);
-	vec_for_each(folder, &run->folders)
-		report_if_barren(run, *folder);
+			report_if_empty(state, package->shown);
+	vec_for_each(folder, &state->folders)
+		report_if_empty(state, *folder);
 }
 
-/* A thousand modules with one note get one line. */
-static void group_notes(struct run *run)
+/* Files that have the same note share one line. */
+static void group_notes(struct ingest_state *state)
 {
-	const struct file_note *notes = run->notes.items;
-	struct arena *arena = run_arena(run);
+	const struct file_note *notes = state->notes.items;
+	struct arena *arena = state_arena(state);
 
-	vec_sort(&run->notes, compare_notes);
-	for (size_t first = 0, end = 0; first < run->notes.count; first = end) {
-		while (end < run->notes.count && streq(notes[end].text, notes[first].text))
+	vec_sort(&state->notes, compare_notes);
+	for (size_t first = 0, end = 0; first < state->notes.count; first = end) {
+		while (end < state->notes.count && streq(notes[end].message, notes[first].message))
 			end++;
 
 		const char *others = end - first > 1
 		                             ? arena_printf(arena, " and %zu more", end - first - 1)
 		                             : "";
-		vec_push_in(arena, &run->result->notes,
+		vec_push_in(arena, &state->result->notes,
 		            arena_printf(arena, "%s%s: %s", notes[first].shown, others,
-		                         notes[first].text));
+		                         notes[first].message));
 	}
 }
 
-/* One hint does for a row of errors. */
+/* Consecutive errors with the same hint print it once. */
 static void drop_repeated_hint(struct error *error, const struct error *next)
 {
 	if (error->hint && next->hint && streq(error->hint, next->hint))
 		free(TAKE(error->hint));
 }
 
-/* A package that is read twice tells of its damage twice. */
+/* A corrupt package that is read twice reports the same failure twice. */
 static void order_failures(struct add_result *result)
 {
 	size_t kept = 0;
@@ -162,21 +162,21 @@ static void order_failures(struct add_result *result)
 		                   result->failures.items[i].error);
 }
 
-void summarize(struct run *run)
+void summarize(struct ingest_state *state)
 {
-	struct add_result *result = run->result;
+	struct add_result *result = state->result;
 
-	vec_for_each(build, &run->builds) {
+	vec_for_each(build, &state->builds) {
 		if (!(*build)->outcome)
 			continue;
-		vec_push_in(run_arena(run), &result->images,
+		vec_push_in(state_arena(state), &result->images,
 		            (struct added_image){ (*build)->identity, (*build)->outcome });
 		result->counts[(*build)->outcome]++;
 		if ((*build)->outcome != OUTCOME_KNOWN)
-			note_what_lacks(run, &(*build)->identity);
+			note_missing_parts(state, &(*build)->identity);
 	}
 	vec_sort(&result->images, compare_added);
-	note_boot_images(run);
-	group_notes(run);
+	note_boot_images(state);
+	group_notes(state);
 	order_failures(result);
 }

@@ -6,27 +6,27 @@
 enum {
 	/* Large enough to make a commit's syncs cheap, small enough not to keep readers waiting. */
 	BATCH_WEIGHT = 128 << 20,
-	LEAST_WEIGHT = 32 << 10,
+	MIN_WEIGHT = 32 << 10,
 	/* With so much queued, workers wait for the writer, which bounds memory. */
 	QUEUE_WEIGHT = 4 * BATCH_WEIGHT
 };
 
 typedef VEC(struct submission) submission_vec;
 
-/* The run's lock guards it. */
+/* The ingest state's lock guards it. */
 struct writer {
-	struct run *run;
+	struct ingest_state *state;
 	submission_vec queue;
 	uint64_t weight;
 	bool is_storing;
 	pthread_cond_t stored;
 };
 
-struct writer *writer_new(struct run *run)
+struct writer *writer_new(struct ingest_state *state)
 {
 	struct writer *writer = xcalloc(1, sizeof(*writer));
 
-	writer->run = run;
+	writer->state = state;
 	pthread_cond_init(&writer->stored, NULL);
 	return writer;
 }
@@ -46,33 +46,33 @@ void facts_free(struct image_facts *facts)
 	free(facts);
 }
 
-static void record_stored(struct run *run, const struct submission *submission,
+static void record_stored(struct ingest_state *state, const struct submission *submission,
                           const struct addition *addition)
 {
 	static const enum outcome outcomes[] = { [ADDITION_NEW] = OUTCOME_ADDED,
 		                                 [ADDITION_UPGRADED] = OUTCOME_UPGRADED,
 		                                 [ADDITION_KNOWN] = OUTCOME_KNOWN,
 		                                 [ADDITION_VANISHED] = OUTCOME_NONE };
-	struct record *build = submission->build;
+	struct build_state *build = submission->build;
 
 	if (addition->outcome == ADDITION_VANISHED)
-		postpone(run, &submission->origin, &submission->offered, false);
+		postpone(state, &submission->origin, &submission->offered, false);
 
-	HOLD(&run->lock);
+	HOLD(&state->lock);
 	build->outcome = MAX(build->outcome, outcomes[addition->outcome]);
 	if (addition->outcome == ADDITION_VANISHED)
 		memset(build->identity.ranks, 0, sizeof(build->identity.ranks));
 	else
-		vec_push_in(run_arena(run), &build->paths, submission->origin.path);
+		vec_push_in(state_arena(state), &build->paths, submission->origin.path);
 	if (submission->weight)
-		vec_push_in(run_arena(run), &build->sources, submission->origin.path);
+		vec_push_in(state_arena(state), &build->indexed_paths, submission->origin.path);
 	vec_for_each(note, &submission->facts->notes)
-		vec_push_in(run_arena(run), &run->notes,
+		vec_push_in(state_arena(state), &state->notes,
 		            (struct file_note){ submission->origin.shown,
-		                                arena_strdup(run_arena(run), *note) });
+		                                arena_strdup(state_arena(state), *note) });
 }
 
-static struct error *store(struct run *run, const submission_vec *batch)
+static struct error *store(struct ingest_state *state, const submission_vec *batch)
 {
 	AUTO_FREE struct addition *additions = xcalloc(batch->count, sizeof(*additions));
 
@@ -88,55 +88,55 @@ static struct error *store(struct run *run, const submission_vec *batch)
 		};
 	}
 	interrupts_hold();
-	struct error *error = cache_store(run->cache, additions, batch->count);
+	struct error *error = cache_store(state->cache, additions, batch->count);
 	interrupts_release();
 	for (size_t i = 0; !error && i < batch->count; i++)
-		record_stored(run, &batch->items[i], &additions[i]);
+		record_stored(state, &batch->items[i], &additions[i]);
 	return error;
 }
 
 /* The lock is held, but not while the batch is stored. */
 static void store_queue(struct writer *writer)
 {
-	struct run *run = writer->run;
+	struct ingest_state *state = writer->state;
 	AUTO_VEC submission_vec batch = writer->queue;
 
 	writer->queue = (submission_vec){ 0 };
 	writer->weight = 0;
 	writer->is_storing = true;
 	pthread_cond_broadcast(&writer->stored);
-	pthread_mutex_unlock(&run->lock);
+	pthread_mutex_unlock(&state->lock);
 
-	if (batch.count && !run->has_stopped)
-		record_failure(run, batch.items[0].origin.shown, store(run, &batch));
+	if (batch.count && !state->has_stopped)
+		record_failure(state, batch.items[0].origin.shown, store(state, &batch));
 	vec_for_each(submission, &batch)
 		facts_free(submission->facts);
 
-	pthread_mutex_lock(&run->lock);
+	pthread_mutex_lock(&state->lock);
 	writer->is_storing = false;
 	pthread_cond_broadcast(&writer->stored);
 }
 
 void writer_submit(struct writer *writer, struct submission submission)
 {
-	HOLD(&writer->run->lock);
+	HOLD(&writer->state->lock);
 	uint8_t *ranks = submission.build->identity.ranks;
 
-	/* Whatever leaves these parts out from now on is stored after them. */
+	/* A later file may now skip these parts, because the queue stores it after this one. */
 	for (size_t part = 0; part < PART_COUNT; part++)
 		ranks[part] = MAX(ranks[part], submission.facts->identity.ranks[part]);
 	vec_push(&writer->queue, submission);
-	writer->weight += MAX(submission.weight, LEAST_WEIGHT);
+	writer->weight += MAX(submission.weight, MIN_WEIGHT);
 
 	while (writer->is_storing && writer->weight >= QUEUE_WEIGHT)
-		pthread_cond_wait(&writer->stored, &writer->run->lock);
+		pthread_cond_wait(&writer->stored, &writer->state->lock);
 	while (!writer->is_storing && writer->weight >= BATCH_WEIGHT)
 		store_queue(writer);
 }
 
 void writer_flush(struct writer *writer)
 {
-	HOLD(&writer->run->lock);
+	HOLD(&writer->state->lock);
 
 	store_queue(writer);
 }

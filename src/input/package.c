@@ -30,7 +30,7 @@ void package_member_free(struct package_member *member)
 {
 	free(member->name);
 	free(member->data);
-	free(member->suspect);
+	free(member->corrupt_package);
 	*member = (struct package_member){ 0 };
 }
 
@@ -175,7 +175,7 @@ struct error *package_next(struct package *package, struct package_member *membe
 
 	struct error *error = next_member(package, member);
 	vec_for_each(level, &package->levels)
-		if (error && level->archive->has_failed && !member->suspect)
-			member->suspect = xstrdup(level->name);
+		if (error && level->archive->has_failed && !member->corrupt_package)
+			member->corrupt_package = xstrdup(level->name);
 	return error;
 }

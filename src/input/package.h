@@ -9,9 +9,10 @@ struct package_member {
 	char *name;    /* "" for the package itself; else "!MEMBER", once for each nested package */
 	uint8_t *data; /* as it is stored, so perhaps compressed; NULL after the last member */
 	size_t size;
-	/* With an error: the name of the package whose earlier members are in doubt too; or NULL.
+	/*
+	 * With an error: the name of the package whose earlier members may be corrupt too; or NULL.
 	 */
-	char *suspect;
+	char *corrupt_package;
 };
 
 void package_member_free(struct package_member *member);

@@ -245,7 +245,7 @@ section_offset() { echo $((0x$(readelf -SW "$1" | sed 's/.*\] //' | awk -v name=
 	assert_contains "$output" "built for 6.12.0 (x86_64), but -k names 6.1.0"
 }
 
-@test "a dwz alternate file is found, and its build-id is checked" {
+@test "a dwz supplementary file is found, and its build-id is checked" {
 	for form in "" --dwarf-5; do
 		cp vmlinux one && cp vmlinux-other two
 		dwz $form -m common.debug one two
@@ -253,7 +253,7 @@ section_offset() { echo $((0x$(readelf -SW "$1" | sed 's/.*\] //' | awk -v name=
 		mv common.debug elsewhere && cp bank.ko.debug common.debug
 		rm -f "$DBGIDX_CACHE"
 		run -1 dbgidx add one
-		assert_contains "$output" "one: its dwz alternate file common.debug"
+		assert_contains "$output" "one: its dwz supplementary file common.debug"
 		dbgidx add one elsewhere
 		assert_equal "$(answers "$DBGIDX_CACHE")" "$(answers whole.db)"
 	done

@@ -127,14 +127,14 @@ make_deb() {
 	assert_contains "$(dbgidx list --json)" 'evil.tar!../bank.ko'
 }
 
-@test "a dwz alternate file may come later in the package, or in another" {
+@test "a dwz supplementary file may come later in the package, or in another" {
 	dwz -m common.debug -M /usr/lib/debug/.dwz/common.debug vmlinux vmlinux-other
 	tar -czf together.tar.gz vmlinux bank.ko common.debug
 	adds_whole together.tar.gz
 	tar -czf a.tar.gz vmlinux bank.ko && tar -czf b.tar.gz common.debug
 	adds_whole a.tar.gz b.tar.gz
 	run -1 dbgidx add --cache other.db a.tar.gz
-	assert_contains "$output" "a.tar.gz!vmlinux: its dwz alternate file /usr/lib/debug/.dwz/common.debug"
+	assert_contains "$output" "a.tar.gz!vmlinux: its dwz supplementary file /usr/lib/debug/.dwz/common.debug"
 }
 
 @test "a bad member is named, and the others are indexed" {

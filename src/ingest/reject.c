@@ -1,8 +1,8 @@
-/* Why a file is not a kernel or module that can be indexed. */
-#include "ingest/run.h"
+/* The errors for files that are not a kernel or module that can be indexed. */
+#include "ingest/state.h"
 #include "input/boot_image.h"
 
-struct error *refuse_content(const struct input_file *input)
+struct error *reject_content(const struct input_file *input)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
 
@@ -20,11 +20,11 @@ struct error *refuse_content(const struct input_file *input)
 	}
 }
 
-struct error *refuse_elf(enum elf_role role, const struct identity *identity)
+struct error *reject_elf(enum elf_role role, const struct identity *identity)
 {
 	switch (role) {
 	case ELF_ROLE_DWZ:
-		return error_new("a dwz alternate file, not a kernel or module");
+		return error_new("a dwz supplementary file, not a kernel or module");
 	case ELF_ROLE_DWO:
 		return error_hint(error_new("split DWARF (.dwo) is not supported"),
 		                  "build without CONFIG_DEBUG_INFO_SPLIT");

@@ -1,120 +1,121 @@
-/* Takes one kernel or module from its identity to the writer's queue. */
+/* Decides which parts of one kernel or module to index, indexes them, and queues them. */
 #include "base/memory.h"
 #include "index/index.h"
 #include "ingest/writer.h"
 #include "input/boot_image.h"
 
 enum {
-	/* Among many files, a smaller one is not worth sharing between cores. */
-	SHARED_SIZE = 16 << 20,
-	RETRIES_FOR_ALTERNATE = 1,
+	/* When there are many files, a smaller one is indexed on a single core. */
+	PARALLEL_SIZE = 16 << 20,
+	RETRIES_FOR_DWZ = 1,
 	/* The debug file that has the symbols may itself wait for its dwz file. */
-	RETRIES_FOR_SYMBOLS = RETRIES_FOR_ALTERNATE + 1
+	RETRIES_FOR_SYMBOLS = RETRIES_FOR_DWZ + 1
 };
 
 struct job {
-	struct run *run;
+	struct ingest_state *state;
 	const struct origin *origin;
 	struct elf_file *file;
 	struct identity identity;
-	struct record *build;
-	struct elf_file debug_file; /* the separate one that `file` names, if it is of use */
-	struct elf_file alternate;
+	struct build_state *build;
+	struct elf_file debug_file; /* the separate debug file that `file` names, if needed */
+	struct elf_file dwz_file;
 };
 
 static void job_close(struct job *job)
 {
 	elf_file_close(&job->debug_file);
-	elf_file_close(&job->alternate);
+	elf_file_close(&job->dwz_file);
 }
 
 static uint8_t stored_rank(const struct job *job, enum part part)
 {
-	HOLD(&job->run->lock);
+	HOLD(&job->state->lock);
 
 	return job->build->identity.ranks[part];
 }
 
-void store_path(struct run *run, const struct origin *origin, const struct identity *identity)
+void store_path(struct ingest_state *state, const struct origin *origin,
+                const struct identity *identity)
 {
 	struct image_facts *facts = xcalloc(1, sizeof(*facts));
 
 	facts->identity = copy_identity(&facts->arena, identity);
 
 	struct submission submission = { .origin = *origin,
-		                         .build = ledger_record(run, identity),
+		                         .build = find_build(state, identity),
 		                         .facts = facts,
 		                         .offered = facts->identity };
 	memset(facts->identity.ranks, 0, sizeof(facts->identity.ranks));
-	writer_submit(run->writer, submission);
+	writer_submit(state->writer, submission);
 }
 
-enum plan {
-	PLAN_PATH_ONLY,
-	PLAN_WAIT, /* another worker is indexing a copy */
-	PLAN_INDEX,
+enum action {
+	ACTION_STORE_PATH,
+	ACTION_WAIT, /* another worker is indexing a copy */
+	ACTION_INDEX,
 };
 
-/* Keeps in `wanted` the parts that the cache lacks or has worse. */
-static enum plan claim_parts(struct job *job, uint8_t wanted[PART_COUNT])
+/* Keeps in `wanted` only the parts that the cache lacks, or has at a lower rank. */
+static enum action claim_parts(struct job *job, uint8_t wanted[PART_COUNT])
 {
-	HOLD(&job->run->lock);
-	struct record *build = job->build;
+	HOLD(&job->state->lock);
+	struct build_state *build = job->build;
 
 	if (job->identity.ranks[PART_SYMBOLS] && !job->origin->package && !build->symbols_path)
 		build->symbols_path = job->origin->path;
 	if (ranks_cover(build->identity.ranks, wanted))
-		return PLAN_PATH_ONLY;
+		return ACTION_STORE_PATH;
 	for (size_t part = 0; part < PART_COUNT; part++)
 		if (wanted[part] <= build->identity.ranks[part])
 			wanted[part] = 0;
-	if (ranks_cover(build->claimed, wanted) && !job->run->retries)
-		return PLAN_WAIT;
+	if (ranks_cover(build->claimed, wanted) && !job->state->retries)
+		return ACTION_WAIT;
 	for (size_t part = 0; part < PART_COUNT; part++)
 		build->claimed[part] = MAX(build->claimed[part], wanted[part]);
-	return PLAN_INDEX;
+	return ACTION_INDEX;
 }
 
-/* What it lacks may still turn up among the other files; else `error` stands. */
+/* The missing file may still be found among the other inputs. After `retries` rounds, fail. */
 static struct error *wait_or_fail(struct job *job, unsigned retries, struct error *error)
 {
-	if (job->run->retries >= retries)
+	if (job->state->retries >= retries)
 		return error;
 	error_free(error);
-	postpone(job->run, job->origin, &job->identity, false);
+	postpone(job->state, job->origin, &job->identity, false);
 	return NULL;
 }
 
-static struct error *missing_alternate(struct elf_link link)
+static struct error *missing_dwz_error(struct elf_link link)
 {
-	return error_hint(error_new("its dwz alternate file %s (build-id %s) is missing, or is of "
-	                            "another build",
+	return error_hint(error_new("its dwz supplementary file %s (build-id %s) is missing, "
+	                            "or is of another build",
 	                            link.path, link.build_id),
 	                  "add that file, or the package that has it, in the same command");
 }
 
 static struct error *index_and_submit(struct job *job, const struct identity *wanted)
 {
-	struct run *run = job->run;
+	struct ingest_state *state = job->state;
 	uint64_t size = job->file->input.source.size;
 	struct elf_link link = { 0 };
 
 	if (wanted->ranks[PART_DWARF])
 		TRY(elf_dwz_link(job->file->elf, &link));
 	if (link.build_id)
-		TRY(open_alternate(run, job->origin, link, &job->alternate));
-	if (link.build_id && !job->alternate.elf)
-		return wait_or_fail(job, RETRIES_FOR_ALTERNATE, missing_alternate(link));
+		TRY(open_dwz_file(state, job->origin, link, &job->dwz_file));
+	if (link.build_id && !job->dwz_file.elf)
+		return wait_or_fail(job, RETRIES_FOR_DWZ, missing_dwz_error(link));
 
 	CLEANUP(facts_free_p) struct image_facts *facts = xcalloc(1, sizeof(*facts));
-	struct runner *runner = size >= SHARED_SIZE || run->has_few_files ? run->runner : NULL;
+	struct runner *runner =
+		size >= PARALLEL_SIZE || state->has_few_files ? state->runner : NULL;
 	CLEANUP(error_free_p)
-	struct error *error =
-		index_image(job->file->elf, wanted, job->alternate.elf, runner, facts);
+	struct error *error = index_image(job->file->elf, wanted, job->dwz_file.elf, runner, facts);
 
 	/* If a file changed, that is the cause of whatever else went wrong. */
 	TRY(input_check_unchanged(&job->file->input));
-	TRY(input_check_unchanged(&job->alternate.input));
+	TRY(input_check_unchanged(&job->dwz_file.input));
 	TRY(TAKE(error));
 
 	struct submission submission = { .origin = *job->origin,
@@ -125,7 +126,7 @@ static struct error *index_and_submit(struct job *job, const struct identity *wa
 	submission.facts = TAKE(facts);
 	/* Storing can take a while, and needs none of the file's memory. */
 	elf_file_close(job->file);
-	writer_submit(run->writer, submission);
+	writer_submit(state->writer, submission);
 	return NULL;
 }
 
@@ -142,28 +143,28 @@ static struct error *follow_debug_link(struct job *job)
 	    !elf_has_section(job->debug_file.elf, ".debug_info"))
 		return NULL;
 
-	pthread_mutex_lock(&job->run->lock);
-	const char *path = arena_strdup(run_arena(job->run), job->debug_file.path);
-	bool is_new = string_map_slot(&job->run->met, path)->number++ == 0;
-	pthread_mutex_unlock(&job->run->lock);
+	pthread_mutex_lock(&job->state->lock);
+	const char *path = arena_strdup(state_arena(job->state), job->debug_file.path);
+	bool is_new = string_map_slot(&job->state->seen_paths, path)->number++ == 0;
+	pthread_mutex_unlock(&job->state->lock);
 	if (is_new)
-		ingest_from_disk(job->run, &(struct origin){ path, path, NULL, true });
+		ingest_from_disk(job->state, &(struct origin){ path, path, NULL, true });
 	return NULL;
 }
 
-/* A kernel without symbols has code that only those of its debug file make sense of. */
-static struct error *borrow_symbols(struct job *job)
+/* The code of a stripped kernel can be decoded only with the symbols of its debug file. */
+static struct error *use_debug_file_symbols(struct job *job)
 {
-	pthread_mutex_lock(&job->run->lock);
+	pthread_mutex_lock(&job->state->lock);
 	const char *path = job->build->symbols_path;
-	pthread_mutex_unlock(&job->run->lock);
+	pthread_mutex_unlock(&job->state->lock);
 
 	if (!job->debug_file.elf && path)
 		elf_file_open(&job->debug_file, path, job->identity.build_id);
 	return job->debug_file.elf ? elf_borrow_symbols(job->file->elf, job->debug_file.elf) : NULL;
 }
 
-static struct error *without_symbols(const struct identity *identity)
+static struct error *stripped_error(const struct identity *identity)
 {
 	if (identity->kind == IMAGE_KERNEL)
 		return boot_image_error(identity->release);
@@ -177,29 +178,29 @@ static struct error *ingest_parts(struct job *job)
 
 	struct identity wanted = job->identity;
 	switch (claim_parts(job, wanted.ranks)) {
-	case PLAN_PATH_ONLY:
-		store_path(job->run, job->origin, &job->identity);
+	case ACTION_STORE_PATH:
+		store_path(job->state, job->origin, &job->identity);
 		return NULL;
-	case PLAN_WAIT:
-		postpone(job->run, job->origin, &job->identity, true);
+	case ACTION_WAIT:
+		postpone(job->state, job->origin, &job->identity, true);
 		return NULL;
 	default:
 		return index_and_submit(job, &wanted);
 	}
 }
 
-struct error *ingest_image(struct run *run, const struct origin *origin, struct elf_file *file,
-                           struct identity identity)
+struct error *ingest_image(struct ingest_state *state, const struct origin *origin,
+                           struct elf_file *file, struct identity identity)
 {
 	CLEANUP(job_close)
-	struct job job = { run, origin, file, identity, .build = ledger_record(run, &identity) };
+	struct job job = { state, origin, file, identity, .build = find_build(state, &identity) };
 
 	TRY(follow_debug_link(&job));
 	if (!elf_has_symbols(file->elf) && !elf_has_section(file->elf, ".debug_info")) {
-		if (!run->retries || !stored_rank(&job, PART_SYMBOLS))
-			return wait_or_fail(&job, RETRIES_FOR_SYMBOLS, without_symbols(&identity));
+		if (!state->retries || !stored_rank(&job, PART_SYMBOLS))
+			return wait_or_fail(&job, RETRIES_FOR_SYMBOLS, stripped_error(&identity));
 		if (identity.kind == IMAGE_KERNEL)
-			TRY(borrow_symbols(&job));
+			TRY(use_debug_file_symbols(&job));
 	}
 	return ingest_parts(&job);
 }
