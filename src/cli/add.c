@@ -119,8 +119,7 @@ static void take_operands(struct common_options *common, struct add_options *opt
 	}
 	if (request->kernel && streq(request->kernel, "running"))
 		request->kernel = running_kernel(&common->arena);
-	request->kernel_is_path = request->kernel && (strchr(request->kernel, '/') ||
-	                                              starts_with(request->kernel, "vmlinux"));
+	request->kernel_is_path = request->kernel && names_a_file(request->kernel, IMAGE_KERNEL);
 	if (request->kernel_is_path)
 		vec_push_in(&common->arena, &request->paths, request->kernel);
 }

@@ -5,9 +5,11 @@
 #include "base/memory.h"
 #include "base/str.h"
 #include "ingest/ingest.h"
-#include "output/json.h"
 
-/* As `add` stored it: the part that still exists is resolved, and the rest follows as typed. */
+/*
+ * The path that `add` would have stored: the part that still exists is resolved, and the rest is
+ * kept as typed.
+ */
 static const char *former_path(struct arena *arena, const char *typed)
 {
 	const char *path = typed[0] == '/' ? typed : arena_printf(arena, "./%s", typed);
@@ -23,7 +25,10 @@ static const char *former_path(struct arena *arena, const char *typed)
 	return path;
 }
 
-/* Files are often deleted before their entries are, and a package's members never were files. */
+/*
+ * A path that does not exist is looked up in the cache: the file may have been deleted since it was
+ * added, or be a member of a package.
+ */
 static struct error *build_id_at(struct inventory *inventory, const char *path, const char **name)
 {
 	struct arena *arena = &inventory->arena;
@@ -35,7 +40,7 @@ static struct error *build_id_at(struct inventory *inventory, const char *path, 
 		return ingest_build_id(path, arena, name);
 	if (entries.count > 1)
 		return error_list_entries(
-			error_new("%s is gone, and was one of these: give its build-id", path),
+			error_new("%s no longer exists, and several builds were added from it: give a build-id", path),
 			entries);
 	*name = entries.items[0]->identity.build_id;
 	return NULL;
@@ -76,46 +81,4 @@ struct error *choose_module(struct inventory *inventory, build_vec builds, const
 
 	struct error *error = inventory_choose_module(inventory, builds, name);
 	return name == typed ? error : error_wrap(error, "%s", typed);
-}
-
-struct item_counts count_chosen(const struct inventory *inventory)
-{
-	struct item_counts counts = { 0 };
-
-	vec_for_each(item, &inventory->items) {
-		counts.kernels += item->chosen && item->entry->identity.kind == IMAGE_KERNEL;
-		counts.modules += item->chosen && item->entry->identity.kind == IMAGE_MODULE;
-	}
-	return counts;
-}
-
-void append_counts(struct buffer *out, struct item_counts counts)
-{
-	buffer_printf(out, "%zu kernel%s and %zu module%s", counts.kernels, plural(counts.kernels),
-	              counts.modules, plural(counts.modules));
-}
-
-json_t *json_item(const struct item *item)
-{
-	const struct identity *identity = &item->entry->identity;
-
-	return json_pack("{s:s, s:o, s:o, s:o, s:o}", "kind",
-	                 identity->kind == IMAGE_KERNEL ? "kernel" : "module", "name",
-	                 json_safe_string(identity->name), "release",
-	                 json_safe_string(identity->release), "arch",
-	                 json_safe_string(identity->arch), "build_id",
-	                 json_safe_string(identity->build_id));
-}
-
-void append_chosen_json(struct buffer *out, const struct inventory *inventory, const char *key)
-{
-	struct json_stream stream = { .out = out };
-
-	json_open_object(&stream, NULL, NULL);
-	json_open_array(&stream, key);
-	vec_for_each(item, &inventory->items)
-		if (item->chosen)
-			json_put(&stream, NULL, json_item(item));
-	json_close(&stream);
-	json_close(&stream);
 }

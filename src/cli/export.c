@@ -12,6 +12,7 @@
 #include "cli/choice.h"
 #include "cli/commands.h"
 #include "ingest/interrupt.h"
+#include "output/inventory.h"
 #include "store/transfer.h"
 
 #define PARTIAL ".partial"
@@ -47,14 +48,13 @@ static const struct argp export_argp = {
 	.args_doc = "FILE [KERNEL...]",
 	.doc = "Copy kernels, with their modules, into a new cache.\v"
 	       "Without a selection, everything is copied. With -m, only those modules go with "
-	       "their "
-	       "kernels. FILE must not exist, and appears only when it is complete.\n\n"
+	       "their kernels. FILE must not exist, and appears only when it is complete.\n\n"
 	       "Example:\n"
 	       "  dbgidx export -k '6.12.*' fleet.db",
 	.children = (const struct argp_child[]){ { .argp = &selection_argp }, { 0 } },
 };
 
-/* The kernels of the chosen modules, and if `builds` has any, those alone. */
+/* Chooses the kernels of `builds` or, if that is empty, those of the chosen modules. */
 static void choose_kernels(struct inventory *inventory, build_vec builds)
 {
 	if (!builds.count)
@@ -117,7 +117,7 @@ static bool is_abandoned(const char *name, const char *target)
 	       errno == ESRCH;
 }
 
-/* What `kill -9` left of earlier exports to this path. */
+/* Removes the partial files of earlier exports to this path that were killed. */
 static void remove_abandoned(const char *path)
 {
 	AUTO_FREE char *folder = xstrdup(path);
@@ -138,7 +138,7 @@ static struct error *write_then_rename(const char *path, struct inventory *inven
 	interrupts_discard(partial);
 	remove_abandoned(path);
 	unlink(partial);
-	/* One left by a deleted file of this name would be played back into the new one. */
+	/* SQLite would replay the stale journal of a deleted file into the new one. */
 	unlink(journal);
 
 	struct error *error = write_cache(partial, inventory);
@@ -150,7 +150,7 @@ static struct error *write_then_rename(const char *path, struct inventory *inven
 	return error;
 }
 
-/* An empty file, as mktemp makes, holds nothing to lose. */
+/* An empty file, such as mktemp makes, may be replaced. */
 static struct error *check_new(const char *path)
 {
 	struct stat status;
@@ -174,13 +174,10 @@ static struct error *export(const struct common_options *common,
 	TRY(choose_items(&inventory, &options->selection));
 	TRY(inventory_finish(&inventory));
 	TRY(write_then_rename(options->output, &inventory));
-	if (common->json) {
-		append_chosen_json(&out, &inventory, "exported");
-	} else {
-		buffer_append_string(&out, "exported ");
-		append_counts(&out, count_chosen(&inventory));
-		buffer_put_u8(&out, '\n');
-	}
+	if (common->json)
+		print_exported_json(&out, &inventory);
+	else
+		print_exported(&out, &inventory);
 	write_output(&out);
 	return NULL;
 }

@@ -79,7 +79,7 @@ static void ask(struct lookup *lookup, void *context)
 
 	vec_for_each(glob, lookup->operands) {
 		struct error *error =
-			list_functions(lookup->target, &lookup->near, *glob, &functions);
+			list_functions(lookup->target, &lookup->suggester, *glob, &functions);
 
 		if (error)
 			lookup_failed(lookup, *glob, error);

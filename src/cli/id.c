@@ -1,8 +1,7 @@
 /* dbgidx id: a file's build-id. */
-#include "base/str.h"
 #include "cli/commands.h"
 #include "ingest/ingest.h"
-#include "output/json.h"
+#include "output/build_ids.h"
 
 static const struct argp id_argp = {
 	.args_doc = "FILE...",
@@ -13,29 +12,15 @@ static const struct argp id_argp = {
 	       "  dbgidx id /lib/modules/*/kernel/drivers/md/dm-mod.ko.xz",
 };
 
-static struct error *add_line(struct common_options *common, const char *path, struct buffer *out)
+/* Only JSON needs more than the build-id, which is far quicker to read. */
+static struct error *identify(struct common_options *common, const char *path,
+                              identified_file_vec *files)
 {
-	const char *build_id;
+	struct identified_file file = { .path = path };
 
-	TRY(ingest_build_id(path, &common->arena, &build_id));
-	buffer_append_string(out, build_id);
-	if (common->operands.count > 1) {
-		buffer_append_string(out, "  ");
-		append_printable(out, path);
-	}
-	buffer_put_u8(out, '\n');
-	return NULL;
-}
-
-static struct error *add_object(struct common_options *common, const char *path, json_t *files)
-{
-	struct identity identity;
-
-	TRY(ingest_identify(path, &common->arena, &identity));
-
-	json_t *object = json_identity(&identity);
-	json_object_set_new(object, "path", json_safe_string(path));
-	json_array_append_new(files, object);
+	TRY(common->json ? ingest_identify(path, &common->arena, &file.identity)
+	                 : ingest_build_id(path, &common->arena, &file.identity.build_id));
+	vec_push_in(&common->arena, files, file);
 	return NULL;
 }
 
@@ -44,18 +29,18 @@ static enum exit_status run_id(int argc, char **argv)
 	CLEANUP(common_options_free) struct common_options common = { 0 };
 	CLEANUP(buffer_free) struct buffer out = { 0 };
 	enum exit_status status = EXIT_DONE;
+	identified_file_vec files = { 0 };
 
 	parse_command(&id_argp, argc, argv, NULL, &common);
 	if (!common.operands.count)
 		usage_error("id needs a file");
-
-	json_t *files = common.json ? json_array() : NULL;
 	vec_for_each(path, &common.operands)
-		if (report(files ? add_object(&common, *path, files)
-		                 : add_line(&common, *path, &out)))
+		if (report(identify(&common, *path, &files)))
 			status = EXIT_INCOMPLETE;
-	if (files)
-		json_append(&out, json_pack("{s:o}", "files", files));
+	if (common.json)
+		print_build_ids_json(&out, &files);
+	else
+		print_build_ids(&out, &files, common.operands.count > 1);
 	write_output(&out);
 	return status;
 }

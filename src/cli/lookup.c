@@ -50,7 +50,7 @@ static void ask_each(struct lookup *lookup, const struct session *session, const
 	}
 	vec_for_each(target, &session->targets) {
 		lookup->target = *target;
-		lookup->near = (struct suggester){ 0 };
+		lookup->suggester = (struct suggester){ 0 };
 		if (json) {
 			json_open_object(json, NULL, json_kernel(*target));
 			json_open_array(json, key);

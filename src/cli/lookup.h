@@ -7,7 +7,7 @@
 struct lookup {
 	struct target *target;
 	const string_vec *operands;
-	struct suggester near;
+	struct suggester suggester;
 	struct buffer out;
 	struct json_stream *json; /* inside this kernel's array of results; NULL for text */
 	/* Said once the cache is let go. */

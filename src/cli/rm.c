@@ -1,9 +1,9 @@
 /* dbgidx rm: remove kernels and modules, and give the space back. */
 #include <unistd.h>
 
-#include "base/str.h"
 #include "cli/choice.h"
 #include "cli/commands.h"
+#include "output/inventory.h"
 
 enum {
 	OPTION_SUPERSEDED = 0x100
@@ -49,9 +49,9 @@ static const struct argp rm_argp = {
 	.parser = parse_option,
 	.args_doc = "[KERNEL|MODULE...]",
 	.doc = "Remove kernels or modules from the cache, and give the space back.\v"
-	       "A kernel takes along the modules that no other kernel has. With -m, only those "
-	       "modules go, and -k says whose. A name also removes the builds that it no longer "
-	       "selects; a build-id or a path removes one build.\n\n"
+	       "Removing a kernel also removes the modules that no other kernel has. With -m, only "
+	       "those modules are removed, from the kernels that -k selects. A name also removes the "
+	       "superseded builds of that name; a build-id or a path removes one build.\n\n"
 	       "Examples:\n"
 	       "  dbgidx rm '6.1.*'\n"
 	       "  dbgidx rm -k 6.12 -m e1000e",
@@ -115,32 +115,6 @@ static struct error *choose_items(struct removal *removal, const struct rm_optio
 	return NULL;
 }
 
-/* Each kernel, each module that does not go with one, and the totals. */
-static void describe(struct buffer *out, const struct removal *removal, const char *verb)
-{
-	struct item_counts counts = count_chosen(&removal->inventory);
-
-	vec_for_each(item, &removal->inventory.items) {
-		const struct identity *identity = &item->entry->identity;
-		bool is_implied = false;
-		vec_for_each(build, &removal->builds)
-			is_implied |=
-				identity->kind == IMAGE_MODULE && item_belongs_to(item, build);
-		if (!item->chosen || is_implied)
-			continue;
-		buffer_printf(out, "%s ", verb);
-		append_printable(out, release_string(identity->release));
-		buffer_put_u8(out, ' ');
-		append_printable(out, identity->name);
-		buffer_printf(out, " %s\n", identity->build_id);
-	}
-	if (counts.kernels + counts.modules) {
-		buffer_printf(out, "%s ", verb);
-		append_counts(out, counts);
-		buffer_append_string(out, " in all\n");
-	}
-}
-
 static struct error *remove_items(struct removal *removal, const struct common_options *common,
                                   const struct rm_options *options)
 {
@@ -157,9 +131,9 @@ static struct error *remove_items(struct removal *removal, const struct common_o
 	if (removal->status == EXIT_UNUSABLE)
 		return NULL;
 	if (common->json)
-		append_chosen_json(&out, &removal->inventory, "removed");
+		print_removed_json(&out, &removal->inventory);
 	else
-		describe(&out, removal, options->dry_run ? "would remove" : "removed");
+		print_removed(&out, &removal->inventory, removal->builds, options->dry_run);
 	write_output(&out);
 	return NULL;
 }

@@ -30,11 +30,11 @@ static void ask(struct lookup *lookup, void *context)
 	size_t start = lookup->out.size;
 
 	(void)context;
-	lookup->near.with_data = true;
+	lookup->suggester.with_data = true;
 	vec_for_each(name, lookup->operands) {
 		symbol_info_vec found;
 		struct error *error =
-			find_symbol_info(lookup->target, &lookup->near, *name, &found);
+			find_symbol_info(lookup->target, &lookup->suggester, *name, &found);
 
 		if (error)
 			lookup_failed(lookup, *name, error);

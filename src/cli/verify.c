@@ -2,15 +2,13 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "cli/choice.h"
 #include "cli/commands.h"
-#include "output/json.h"
-#include "store/verify.h"
+#include "output/inventory.h"
 
 static const struct argp verify_argp = {
 	.args_doc = "[FILE]",
 	.doc = "Check every page, row, packed chunk and type of the cache.\v"
-	       "The exit status is 2 if it is damaged. A write that was interrupted is undone "
+	       "The exit status is 2 if it is corrupt. A write that was interrupted is rolled back "
 	       "first.\n\n"
 	       "Example:\n"
 	       "  dbgidx verify fleet.db",
@@ -20,22 +18,16 @@ static void print_result(const struct verification *result, bool json)
 {
 	CLEANUP(buffer_free) struct buffer out = { 0 };
 
-	if (json) {
-		json_append(&out, json_pack("{s:b, s:I, s:I, s:o}", "ok", !result->problems.count,
-		                            "kernels", (json_int_t)result->kernels, "modules",
-		                            (json_int_t)result->modules, "problems",
-		                            json_string_array(&result->problems)));
-	} else if (!result->problems.count) {
-		buffer_append_string(&out, "ok: ");
-		append_counts(&out, (struct item_counts){ result->kernels, result->modules });
-		buffer_put_u8(&out, '\n');
-	}
+	if (json)
+		print_verification_json(&out, result);
+	else
+		print_verification(&out, result);
 	write_output(&out);
 	vec_for_each(problem, &result->problems)
 		note("%s", *problem);
 	if (result->problems.count)
-		note("'dbgidx rm BUILD-ID' drops a damaged entry; for other damage, start a new "
-		     "cache");
+		note("'dbgidx rm BUILD-ID' removes a corrupt entry; for any other corruption, "
+		     "start a new cache");
 }
 
 static enum exit_status run_verify(int argc, char **argv)

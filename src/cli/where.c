@@ -112,7 +112,7 @@ static void ask(struct lookup *lookup, void *context)
 		lookup_note(lookup, "warning: the report is from %s, but the answers are for %s",
 		            questions->release, target_release(lookup->target));
 	vec_for_each(mention, &questions->mentions) {
-		struct error *error = locate(lookup->target, &lookup->near, mention, &places);
+		struct error *error = locate(lookup->target, &lookup->suggester, mention, &places);
 
 		if (error)
 			lookup_failed(lookup, mention->text, error);

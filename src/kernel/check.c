@@ -88,12 +88,13 @@ static enum refusal resolve_address(struct check *check)
 static enum refusal resolve_symbol(struct check *check)
 {
 	const struct anchor *anchor = &check->definition.anchor;
-	struct image *image;
-	enum refusal refusal = kernel_resolve(check->kernel, *anchor, check->checker->time, &image,
-	                                      &check->result.place);
+	struct image_place at;
+	enum refusal refusal = kernel_resolve(check->kernel, *anchor, check->checker->time, &at);
 
-	if (refusal == ACCEPTED)
-		check->result.image = image;
+	if (refusal == ACCEPTED) {
+		check->result.image = at.image;
+		check->result.place = at.place;
+	}
 	if (refusal != REFUSED_UNKNOWN_MODULE)
 		return refusal;
 	return leave_pending(check, arena_printf(check->arena,

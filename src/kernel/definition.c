@@ -4,7 +4,7 @@
 
 #include "base/str.h"
 #include "kernel/fetch.h"
-#include "kernel/words.h"
+#include "kernel/tokens.h"
 
 enum {
 	MAX_ACTIVE = 4096 /* KRETPROBE_MAXACTIVE_MAX */

@@ -5,7 +5,7 @@
 
 #include "base/str.h"
 #include "kernel/fetch_source.h"
-#include "kernel/words.h"
+#include "kernel/tokens.h"
 
 enum {
 	MAX_STEPS = 16 /* FETCH_INSN_MAX, with the first and the end */

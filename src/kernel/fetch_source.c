@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "base/str.h"
-#include "kernel/words.h"
+#include "kernel/tokens.h"
 
 enum {
 	MAX_STACK_SLOT = 2048 /* PARAM_MAX_STACK, for a stack of 16 KB */

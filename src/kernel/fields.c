@@ -4,7 +4,7 @@
 
 #include "base/str.h"
 #include "kernel/named_arguments.h"
-#include "kernel/words.h"
+#include "kernel/tokens.h"
 
 enum {
 	MAX_PARAMETERS_TEXT = 128, /* MAX_BTF_ARGS_LEN */

@@ -18,4 +18,4 @@ bool kernel_name_data(struct kernel *kernel, struct image *image, place_t place,
 
 /* What the kernel makes of a probe's [MOD:]SYM+OFF, with all of its modules loaded or loading. */
 enum refusal kernel_resolve(struct kernel *kernel, struct anchor anchor, enum probe_time time,
-                            struct image **image, place_t *place);
+                            struct image_place *at);

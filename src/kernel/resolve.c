@@ -1,6 +1,7 @@
 /* A probe's [MOD:]SYM+OFF to a place, as validate_probe_symbol and _kprobe_addr find it. */
 #include "base/str.h"
 #include "kernel/naming.h"
+#include "query/symbolize.h"
 
 /* is_core_symbol: a loaded module's kallsyms no longer has its init sections. */
 static bool is_dropped_after_init(const struct symbol_hit *hit)
@@ -10,31 +11,8 @@ static bool is_dropped_after_init(const struct symbol_hit *hit)
 	return is_module(hit->image) && section && starts_with(section->name, ".init");
 }
 
-static enum refusal add_offset(struct image *image, uint64_t offset, place_t *place)
-{
-	const section_vec *sections = image_sections(image);
-	const struct section *start = section_of(sections, *place);
-
-	if (!start)
-		return REFUSED_NOT_TEXT;
-	offset += place_offset(*place);
-	if (offset < start->size) {
-		*place = place_in(place_section(*place), (uint32_t)offset);
-		return ACCEPTED;
-	}
-	/* What follows a module's section is up to the loader. */
-	for (size_t i = 0; i < sections->count && !is_module(image); i++) {
-		uint64_t inside = start->address + offset - sections->items[i].address;
-		if (inside < sections->items[i].size) {
-			*place = place_in((uint32_t)i + 1, (uint32_t)inside);
-			return ACCEPTED;
-		}
-	}
-	return REFUSED_NOT_TEXT;
-}
-
 enum refusal kernel_resolve(struct kernel *kernel, struct anchor anchor, enum probe_time time,
-                            struct image **image, place_t *place)
+                            struct image_place *at)
 {
 	const struct symbol_hit *found = NULL;
 	struct image *only = NULL;
@@ -64,7 +42,7 @@ enum refusal kernel_resolve(struct kernel *kernel, struct anchor anchor, enum pr
 	}
 	if (!found)
 		return is_init ? REFUSED_INIT_CODE : REFUSED_UNKNOWN_SYMBOL;
-	*image = found->image;
-	*place = found->symbol.place;
-	return add_offset(found->image, (uint64_t)anchor.offset, place);
+	*at = (struct image_place){ found->image, place_plus(found->image, found->symbol.place,
+		                                             (uint64_t)anchor.offset) };
+	return at->place == NOWHERE ? REFUSED_NOT_TEXT : ACCEPTED;
 }

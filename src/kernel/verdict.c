@@ -218,12 +218,12 @@ static place_t rescue(struct kernel *kernel, struct probe_point point, bool only
 	return NOWHERE;
 }
 
-place_t kernel_rescue(struct kernel *kernel, struct probe_point point)
+place_t kernel_nearest_accepted(struct kernel *kernel, struct probe_point point)
 {
 	return rescue(kernel, point, false);
 }
 
-place_t kernel_rescue_forward(struct kernel *kernel, struct probe_point point)
+place_t kernel_next_accepted(struct kernel *kernel, struct probe_point point)
 {
 	return rescue(kernel, point, true);
 }
@@ -245,9 +245,4 @@ const char *kernel_unchecked(struct kernel *kernel, struct image *image)
 		       "kernel's "
 		       "config and symbols are not checked; add its vmlinux";
 	return NULL;
-}
-
-u64_vec kernel_piece_callers(struct image *image, place_t piece)
-{
-	return image_split_callers(image, piece);
 }

@@ -28,12 +28,9 @@ struct verdict kernel_verdict(struct kernel *kernel, struct probe_point point);
  * For a refused point: the nearest accepted instruction that runs exactly when it does, or
  * NOWHERE if there is none.
  */
-place_t kernel_rescue(struct kernel *kernel, struct probe_point point);
+place_t kernel_nearest_accepted(struct kernel *kernel, struct probe_point point);
 /* The same among the instructions that follow it. */
-place_t kernel_rescue_forward(struct kernel *kernel, struct probe_point point);
+place_t kernel_next_accepted(struct kernel *kernel, struct probe_point point);
 
 /* Which checks cannot be made on this image, and why, as a note for the user; or NULL. */
 const char *kernel_unchecked(struct kernel *kernel, struct image *image);
-
-/* The direct calls and jumps, from other functions of the image, to a `.part` symbol's place. */
-u64_vec kernel_piece_callers(struct image *image, place_t piece);

@@ -19,7 +19,7 @@ static bool can_probe(struct kernel *kernel, struct image *image, place_t place)
 	struct probe_point point = { .at.image = image, .at.place = place };
 
 	return kernel_verdict(kernel, point).refusal == ACCEPTED ||
-	       kernel_rescue(kernel, point) != NOWHERE;
+	       kernel_nearest_accepted(kernel, point) != NOWHERE;
 }
 
 static void add_symbol(struct listing *listing, const struct symbol_hit *hit, const char *name)
@@ -153,7 +153,7 @@ static void add_matches(struct target *target, const image_vec *scope, const cha
 	}
 }
 
-struct error *list_functions(struct target *target, struct suggester *near, const char *glob,
+struct error *list_functions(struct target *target, struct suggester *suggester, const char *glob,
                              listed_function_vec *functions)
 {
 	size_t before = functions->count;
@@ -167,5 +167,5 @@ struct error *list_functions(struct target *target, struct suggester *near, cons
 	if (profiled)
 		add_matches(target, &scope, profiled, functions);
 	return functions->count > before ? NULL
-	                                 : not_in_scope(target, &scope, near, "function", glob);
+	                                 : not_in_scope(target, &scope, suggester, "function", glob);
 }

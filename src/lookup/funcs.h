@@ -15,7 +15,7 @@ typedef VEC(struct listed_function) listed_function_vec;
  * Appends, for as long as the target lives, the functions that "[MOD:]GLOB" matches: by their
  * source names, with aliases, and with system calls as sys_NAME too. None is an error.
  */
-MUST_CHECK struct error *list_functions(struct target *target, struct suggester *near,
+MUST_CHECK struct error *list_functions(struct target *target, struct suggester *suggester,
                                         const char *glob, listed_function_vec *functions);
 
 /* Sorts by name, then image, and leaves one item for each such pair. */

@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "query/entries.h"
-#include "query/position.h"
+#include "query/symbolize.h"
 #include "query/search_scope.h"
 #include "query/symbol_name.h"
 #include "target/debug.h"
@@ -153,7 +153,7 @@ static int compare_infos(const void *a, const void *b)
 	               ?: COMPARE(x->function->line, y->function->line);
 }
 
-struct error *find_symbol_info(struct target *target, struct suggester *near, const char *name,
+struct error *find_symbol_info(struct target *target, struct suggester *suggester, const char *name,
                                symbol_info_vec *found)
 {
 	struct search search = { .target = target, .arena = target_arena(target), .found = found };
@@ -168,7 +168,7 @@ struct error *find_symbol_info(struct target *target, struct suggester *near, co
 		add_named(&search, &scope, profiled);
 	map_free(&search.has_symbol);
 	vec_sort(found, compare_infos);
-	return found->count ? NULL : not_in_scope(target, &scope, near, "symbol or function", name);
+	return found->count ? NULL : not_in_scope(target, &scope, suggester, "symbol or function", name);
 }
 
 const char *symbol_type_name(const struct symbol *symbol)

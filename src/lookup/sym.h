@@ -24,7 +24,7 @@ typedef VEC(struct symbol_info) symbol_info_vec;
  * Sets `found`, which lives as long as the target, to what "[MOD:]NAME" or a glob matches, clones
  * included: by image, name, then place. None is an error.
  */
-MUST_CHECK struct error *find_symbol_info(struct target *target, struct suggester *near,
+MUST_CHECK struct error *find_symbol_info(struct target *target, struct suggester *suggester,
                                           const char *name, symbol_info_vec *found);
 
 /* "function", "object" or "label"; "local", "global" or "weak". */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "query/locate.h"
-#include "query/position.h"
+#include "query/symbolize.h"
 
 /*
  * As symbol_refs_in_line, but a line may also be a kprobe definition, whose place it mentions. Only

@@ -80,13 +80,13 @@ static size_t count_readable(const struct placer *placer, const struct site *sit
 static place_t best_rescue(const struct placer *placer, const struct site *site,
                            struct probe_point point)
 {
-	place_t nearest = kernel_rescue(placer->kernel, point);
+	place_t nearest = kernel_nearest_accepted(placer->kernel, point);
 
 	if (nearest == NOWHERE || nearest > point.at.place ||
 	    !placer->planned->spec->arguments.count)
 		return nearest;
 
-	place_t later = kernel_rescue_forward(placer->kernel, point);
+	place_t later = kernel_next_accepted(placer->kernel, point);
 	return later != NOWHERE && count_readable(placer, site, later) >
 	                                   count_readable(placer, site, nearest)
 	               ? later

@@ -11,7 +11,7 @@ struct planner {
 	struct plan *plan;
 	const struct plan_options *options;
 	struct arena *arena; /* the target's */
-	struct suggester near;
+	struct suggester suggester;
 	struct string_map originals; /* each spec's key, to the first planned_spec with it */
 	struct map images;           /* those that have had their notes */
 	struct string_map notes;
@@ -114,7 +114,7 @@ static struct error *add_sites(struct planner *planner, struct planned_spec *pla
 	struct site_options site_options = { .within = options->within,
 		                             .no_inlines = options->no_inlines,
 		                             .sources = options->sources,
-		                             .near = &planner->near };
+		                             .suggester = &planner->suggester };
 	site_vec sites;
 
 	TRY(spec_sites(kernel->target, planned->spec, &site_options, planner->arena, &sites,

@@ -252,7 +252,7 @@ struct error *spec_sites(struct target *target, const struct spec *spec,
 		.query = { .file = spec->file,
 		           .within = options->within,
 		           .no_inlines = options->no_inlines,
-		           .near = options->near },
+		           .suggester = options->suggester },
 	};
 
 	*sites = (site_vec){ 0 };

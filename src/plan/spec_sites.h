@@ -9,7 +9,7 @@ struct site_options {
 	const char *within; /* a glob, or NULL */
 	bool no_inlines;
 	struct sources sources;
-	struct suggester *near; /* if a run of specs shares one */
+	struct suggester *suggester; /* if a run of specs shares one */
 };
 
 /*

@@ -96,11 +96,11 @@ enum standing block_standing(struct block_search *search, const struct scope *bl
 	const struct site *site = search->site;
 
 	if (!block->range_count && !site->is_entry &&
-	    !marks_every_statement(site->at.image, site->body))
+	    !has_statement_frontiers(site->at.image, site->body))
 		return UNPLACED_BLOCK;
 	if (site->is_entry || !is_at_edge(block, site->at.place) ||
 	    site->line <= first_declaration(block) ||
-	    !marks_every_statement(site->at.image, site->body))
+	    !has_statement_frontiers(site->at.image, site->body))
 		return ranges_hold(block->ranges, block->range_count, site->at.place)
 		               ? INSIDE_BLOCK
 		               : OUTSIDE_BLOCK;

@@ -32,7 +32,7 @@ const struct type *c_type_bare(struct c_type type)
 
 struct c_type c_type_target(struct c_type type)
 {
-	return c_type_near(type, c_type_bare(type)->target);
+	return c_type_with_id(type, c_type_bare(type)->target);
 }
 
 bool type_has_members(const struct type *bare)
@@ -56,12 +56,12 @@ static void add_definitions(struct c_type tag, struct arena *arena, c_type_vec *
 
 	vec_for_each(definition, &definitions) {
 		if (lists_unit(definition, tag.unit)) {
-			vec_push_in(arena, found, c_type_near(tag, definition->type));
+			vec_push_in(arena, found, c_type_with_id(tag, definition->type));
 			return;
 		}
 	}
 	vec_for_each(definition, &definitions) {
-		struct c_type type = c_type_near(tag, definition->type);
+		struct c_type type = c_type_with_id(tag, definition->type);
 
 		if (definition->units.count)
 			type.unit = definition->units.items[0];
@@ -162,7 +162,7 @@ static void walk_members(struct member_walk *walk, struct c_type type, uint64_t 
 	if (!type_has_members(bare) || depth > MAX_TYPE_DEPTH)
 		return;
 	vec_for_each(member, &bare->members) {
-		struct c_member found = { member->name, c_type_near(type, member->type),
+		struct c_member found = { member->name, c_type_with_id(type, member->type),
 			                  bit_offset + member->bit_offset, member->bit_size };
 
 		if (++walk->visits > MAX_MEMBER_VISITS)

@@ -17,7 +17,7 @@ struct c_type {
 };
 typedef VEC(struct c_type) c_type_vec;
 
-static inline struct c_type c_type_near(struct c_type context, type_id id)
+static inline struct c_type c_type_with_id(struct c_type context, type_id id)
 {
 	context.id = id;
 	return context;

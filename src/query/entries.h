@@ -15,7 +15,7 @@ struct entry_query {
 	 * of the function, but no call starts at them.
 	 */
 	bool with_split_parts;
-	struct suggester *near; /* for no_entries_error, if a run of look-ups shares one */
+	struct suggester *suggester; /* for no_entries_error, if a run of look-ups shares one */
 };
 
 /* What a search passed over. Each is added to. */

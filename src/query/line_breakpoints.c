@@ -219,7 +219,7 @@ static size_t add_chosen(const site_vec *statements, uint32_t line, struct arena
 	add_jumps(&flow, any);
 	vec_sort(&flow.steps, compare_steps);
 	flow.entry = first_step_at(&flow, any->body->instances.items[0].entry);
-	if (marks_every_statement(any->at.image, any->body))
+	if (has_statement_frontiers(any->at.image, any->body))
 		choose_by_order(&flow);
 	else
 		choose_by_dominance(&flow);

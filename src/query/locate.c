@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/str.h"
-#include "query/position.h"
+#include "query/symbolize.h"
 #include "query/search_scope.h"
 #include "query/symbol_name.h"
 #include "target/symbols.h"
@@ -18,22 +18,6 @@ static place_t section_start(struct image *image, const char *name)
 	return NOWHERE;
 }
 
-/* In a kernel an offset runs on into later sections; the loader moves a module's apart. */
-static place_t advance(struct image *image, place_t start, uint64_t offset)
-{
-	const struct section *section = section_of(image_sections(image), start);
-	uint64_t address;
-
-	if (!section)
-		return NOWHERE;
-	if (offset <= UINT32_MAX && place_offset(start) + offset < MIN(section->size, UINT32_MAX))
-		return start + offset;
-	if (is_module(image) ||
-	    __builtin_add_overflow(place_address(image, start), offset, &address))
-		return NOWHERE;
-	return place_of_address(image, address);
-}
-
 static struct error *locate_address(struct target *target, const image_vec *scope, uint64_t address,
                                     located_vec *places)
 {
@@ -43,8 +27,8 @@ static struct error *locate_address(struct target *target, const image_vec *scop
 		return error_hint(error_new("an address needs a kernel, or one module"),
 		                  "a place in a module is MOD:SYM+OFF or MOD:SECTION+OFF");
 
-	place_t place = is_module(image) ? advance(image, section_start(image, ".text"), address)
-	                                 : place_of_address(image, address);
+	place_t place = is_module(image) ? place_plus(image, section_start(image, ".text"), address)
+	                                 : place_at_address(image_sections(image), address);
 	if (place == NOWHERE && is_module(image))
 		return error_hint(
 			error_new("is not an offset in the .text of %s", image->identity.name),
@@ -177,16 +161,16 @@ static void find_symbols(struct target *target, const image_vec *scope, const ch
 }
 
 static struct error *no_symbol(struct target *target, const image_vec *scope,
-                               struct suggester *near, const char *name)
+                               struct suggester *suggester, const char *name)
 {
-	struct error *error = not_in_scope(target, scope, near, "symbol", name);
+	struct error *error = not_in_scope(target, scope, suggester, "symbol", name);
 
 	if (target_functions(target, scope->items[0], MATCH_EXACT, name).count)
 		return error_hint(error, "it is inlined or cloned here: see 'dbgidx sym %s'", name);
 	return error;
 }
 
-struct error *locate(struct target *target, struct suggester *near,
+struct error *locate(struct target *target, struct suggester *suggester,
                      const struct symbol_ref *mention, located_vec *places)
 {
 	AUTO_VEC symbol_hit_vec hits = { 0 };
@@ -198,7 +182,7 @@ struct error *locate(struct target *target, struct suggester *near,
 		return locate_address(target, &scope, mention->offset, places);
 	find_symbols(target, &scope, mention->symbol, &hits);
 	if (!hits.count)
-		return no_symbol(target, &scope, near, mention->symbol);
+		return no_symbol(target, &scope, suggester, mention->symbol);
 	if (mention->size)
 		TRY(pick_by_size(&hits, mention));
 
@@ -207,7 +191,7 @@ struct error *locate(struct target *target, struct suggester *near,
 		mention->is_return_address && symbol_role(mention->symbol) != ROLE_PADDING;
 	vec_for_each(hit, &hits) {
 		place_t place =
-			advance(hit->image, hit->symbol.place, mention->offset - steps_back);
+			place_plus(hit->image, hit->symbol.place, mention->offset - steps_back);
 
 		if (place != NOWHERE)
 			vec_push(places, { { hit->image, place }, steps_back });

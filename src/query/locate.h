@@ -14,5 +14,5 @@ typedef VEC(struct located) located_vec;
  * Sets a heap vector to the places that a mention can mean: several if symbols share its name and
  * size. None is an error.
  */
-MUST_CHECK struct error *locate(struct target *target, struct suggester *near,
+MUST_CHECK struct error *locate(struct target *target, struct suggester *suggester,
                                 const struct symbol_ref *mention, located_vec *places);

@@ -42,7 +42,7 @@ static struct error *not_found_error(struct target *target, const struct entry_q
 
 	struct error *error = error_new("no function %s'%s' in %s",
 	                                is_glob(query->name) ? "matches " : "", query->name, where);
-	const char *hint = suggest_names(query->near ?: &own, target, only, query->name);
+	const char *hint = suggest_names(query->suggester ?: &own, target, only, query->name);
 	return hint ? error_hint(error, "%s", hint) : error;
 }
 

@@ -37,7 +37,7 @@ struct error *search_scope_of_name(struct target *target, const char **name, ima
 	return search_scope(target, module, images);
 }
 
-struct error *not_in_scope(struct target *target, const image_vec *images, struct suggester *near,
+struct error *not_in_scope(struct target *target, const image_vec *images, struct suggester *suggester,
                            const char *what, const char *name)
 {
 	struct image *only = images->count == 1 ? images->items[0] : NULL;
@@ -46,7 +46,7 @@ struct error *not_in_scope(struct target *target, const image_vec *images, struc
 	                                        : target_release(target);
 	struct error *error = is_glob(name) ? error_new("matches no %s in %s", what, scope)
 	                                    : error_new("no such %s in %s", what, scope);
-	const char *hint = suggest_names(near, target, only, name);
+	const char *hint = suggest_names(suggester, target, only, name);
 
 	return hint ? error_hint(error, "%s", hint) : error;
 }

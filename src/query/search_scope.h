@@ -15,7 +15,7 @@ MUST_CHECK struct error *search_scope_of_name(struct target *target, const char 
 
 /* "no such WHAT in dm_mod", with near matches as its hint. */
 RETURNS_ERROR struct error *not_in_scope(struct target *target, const image_vec *images,
-                                         struct suggester *near, const char *what,
+                                         struct suggester *suggester, const char *what,
                                          const char *name);
 
 /* The MOD of "MOD:NAME", or NULL. */

@@ -1,9 +1,9 @@
 #include "query/split_functions.h"
 
 #include "base/str.h"
-#include "kernel/verdict.h"
 #include "query/named.h"
 #include "query/symbol_name.h"
+#include "target/code.h"
 #include "target/debug.h"
 #include "target/symbols.h"
 
@@ -77,7 +77,7 @@ static bool is_shared(struct image *image, place_t piece, const char *function)
 
 struct piece_calls piece_calls(struct image *image, place_t piece, const struct heads *heads)
 {
-	u64_vec callers = kernel_piece_callers(image, piece);
+	u64_vec callers = image_split_callers(image, piece);
 	bool has_heads = heads->out_of_line || (heads->inlined && !heads->without_inlined);
 	struct piece_calls calls = { .is_entry = true };
 

@@ -7,7 +7,7 @@
 
 #include "base/map.h"
 #include "base/str.h"
-#include "query/position.h"
+#include "query/symbolize.h"
 #include "target/debug.h"
 
 /* One function within one body. */
@@ -36,7 +36,7 @@ bool same_definition(struct image *image, const struct body *body, uint32_t a, u
 	return x->file == y->file && x->line == y->line;
 }
 
-bool marks_every_statement(struct image *image, const struct body *body)
+bool has_statement_frontiers(struct image *image, const struct body *body)
 {
 	const char *producer = image_unit(image, body->unit)->producer;
 	const char *version =
@@ -137,7 +137,7 @@ static void add_statement(struct scan *scan, uint32_t instance, const struct lin
  */
 static void add_inlined_calls(struct scan *scan)
 {
-	if (marks_every_statement(scan->image, scan->body))
+	if (has_statement_frontiers(scan->image, scan->body))
 		return;
 	vec_for_each(callee, &scan->body->instances)
 		if (callee->parent != NO_PARENT && callee->entry != NOWHERE &&

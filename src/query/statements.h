@@ -24,4 +24,4 @@ bool same_definition(struct image *image, const struct body *body, uint32_t a, u
  * Whether the compiler marked where each statement begins, in the order of the source, as gcc
  * does. Others flag any instruction whose line differs from the last one's, however reordered.
  */
-bool marks_every_statement(struct image *image, const struct body *body);
+bool has_statement_frontiers(struct image *image, const struct body *body);

@@ -193,19 +193,19 @@ visible_variable_vec site_globals(const struct site *site, struct arena *arena)
 	return distinct;
 }
 
-static bool is_before(struct position position, place_t place, uint32_t view)
+static bool is_before(struct location_view position, place_t place, uint32_t view)
 {
 	return position.place < place || (position.place == place && position.view < view);
 }
 
-bool location_holds(const struct location *location, struct position position)
+bool location_holds(const struct location *location, struct location_view position)
 {
 	return location_is_whole_scope(location) ||
 	       (!is_before(position, location->range.start, location->start_view) &&
 	        is_before(position, location->range.end, location->end_view));
 }
 
-const struct location *location_at(const struct variable *variable, struct position position)
+const struct location *location_at(const struct variable *variable, struct location_view position)
 {
 	for (uint32_t i = 0; i < variable->location_count; i++)
 		if (location_holds(&variable->locations[i], position))

@@ -34,7 +34,7 @@ bool find_global(const struct site *site, const char *name, struct visible_varia
 bool find_module_static(const struct site *site, const char *name, struct visible_variable *found);
 
 /* One of the source positions that share an instruction. */
-struct position {
+struct location_view {
 	place_t place;
 	uint32_t view;
 };
@@ -46,6 +46,6 @@ static inline bool location_is_whole_scope(const struct location *location)
 	return location->range.start == NOWHERE;
 }
 
-bool location_holds(const struct location *location, struct position position);
+bool location_holds(const struct location *location, struct location_view position);
 /* NULL if the variable has none there. */
-const struct location *location_at(const struct variable *variable, struct position position);
+const struct location *location_at(const struct variable *variable, struct location_view position);

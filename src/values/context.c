@@ -18,7 +18,7 @@ static void find_entry(struct probe_context *context)
 
 	/* gcc's DWARF for arm64 starts a function after its patchable nops. */
 	if (root && site->is_entry && !site_is_inlined(site) && site->at.place < entry)
-		context->position = (struct position){ entry, root->entry_view };
+		context->position = (struct location_view){ entry, root->entry_view };
 
 	place_t start = context->position.place;
 	context->body_entry = entry;

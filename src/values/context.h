@@ -12,7 +12,7 @@ struct probe_context {
 	bool is_return;
 	struct arena *arena;
 
-	struct position position; /* of the site, at which locations are looked up */
+	struct location_view position; /* of the site, at which locations are looked up */
 	/* Nothing of the out-of-line body has run yet, but for padding such as __fentry__. */
 	bool is_body_entry;
 	place_t body_entry;

@@ -78,7 +78,7 @@ static bool is_plain(struct c_type type, uint64_t bit_offset, unsigned *budget)
 	case TYPE_STRUCT:
 	case TYPE_UNION:
 		vec_for_each(member, &bare->members)
-			if (!member->bit_size && !is_plain(c_type_near(type, member->type),
+			if (!member->bit_size && !is_plain(c_type_with_id(type, member->type),
 			                                   bit_offset + member->bit_offset, budget))
 				return false;
 		return true;
@@ -153,7 +153,7 @@ static bool contradicts(const struct probe_context *context, const struct variab
                         const struct location *expected)
 {
 	place_t entry = context->body_entry;
-	const struct location *stated = location_at(parameter, (struct position){ entry, 0 });
+	const struct location *stated = location_at(parameter, (struct location_view){ entry, 0 });
 
 	if (!stated || stated->pieces[0].base != BASE_REGISTER ||
 	    argument_register_index(context->kernel->arch, stated->pieces[0].reg) < 0)
@@ -214,7 +214,7 @@ const struct location *convention_location(const struct probe_context *context,
 	if (changes.parameters || !reserve_result_pointer(context, result, &allocator))
 		return NULL;
 	vec_for_each(each, &context->function->variables) {
-		if (!each->is_parameter || !passed_size(c_type_near(result, each->type), &size))
+		if (!each->is_parameter || !passed_size(c_type_with_id(result, each->type), &size))
 			break;
 		if (!found && is_clang && size && (changes.is_local || each == parameter) &&
 		    may_be_dropped(each, size))

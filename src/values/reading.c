@@ -153,7 +153,7 @@ static const struct type *unwrapped(struct c_type type)
 		    bare->members.items[0].bit_size)
 			break;
 
-		struct c_type inner = c_type_near(type, bare->members.items[0].type);
+		struct c_type inner = c_type_with_id(type, bare->members.items[0].type);
 		uint64_t size;
 		if (!c_type_size(inner, &size) || size != bare->size)
 			break;

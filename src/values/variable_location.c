@@ -119,11 +119,11 @@ static bool has_value(const struct location *location)
 static const struct location *first_location(const struct probe_context *context,
                                              const struct variable *parameter)
 {
-	struct position next = { context->position.place, context->position.view + 1 };
+	struct location_view next = { context->position.place, context->position.view + 1 };
 	const struct location *found = location_at(parameter, next);
 
 	if (!found && context->is_body_entry && !site_is_inlined(context->site))
-		found = location_at(parameter, (struct position){ context->padding_end, 0 });
+		found = location_at(parameter, (struct location_view){ context->padding_end, 0 });
 	return found && !is_premature(context, parameter, found) ? found : NULL;
 }
 
@@ -162,7 +162,7 @@ static bool survives_move(const struct probe_context *context,
 	if (!location_is_whole_scope(location))
 		return location_holds(
 			location,
-			(struct position){ context->place,
+			(struct location_view){ context->place,
 		                           context->place < site->at.place ? LAST_VIEW : 0 });
 	if (!site->body)
 		return false;

@@ -9,7 +9,7 @@
 #include "bare_kernel.h"
 #include "kernel/definition.h"
 #include "kernel/fetch.h"
-#include "kernel/words.h"
+#include "kernel/tokens.h"
 #include "random.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "query/position.h"
+#include "query/symbolize.h"
 
 #include "query/named.h"
 #include "target/debug.h"
@@ -105,15 +105,17 @@ struct symbol_offset symbol_offset_at(struct image *image, place_t place)
 		                       section ? (uint32_t)section->size : 0 };
 }
 
-place_t place_of_address(struct image *image, uint64_t address)
+place_t place_plus(struct image *image, place_t start, uint64_t offset)
 {
-	const section_vec *sections = image_sections(image);
+	const struct section *section = section_of(image_sections(image), start);
+	uint64_t address;
 
-	for (uint32_t i = 0; i < sections->count; i++) {
-		uint64_t offset = address - sections->items[i].address;
-
-		if (offset < sections->items[i].size && offset <= UINT32_MAX)
-			return place_in(i + 1, (uint32_t)offset);
-	}
-	return NOWHERE;
+	if (!section)
+		return NOWHERE;
+	if (offset <= UINT32_MAX && place_offset(start) + offset < MIN(section->size, UINT32_MAX))
+		return start + offset;
+	if (is_module(image) ||
+	    __builtin_add_overflow(place_address(image, start), offset, &address))
+		return NOWHERE;
+	return place_at_address(image_sections(image), address);
 }

@@ -34,5 +34,8 @@ struct symbol_offset {
 
 struct symbol_offset symbol_offset_at(struct image *image, place_t place);
 
-/* The reverse of place_address, for a kernel; NOWHERE if no section holds the address. */
-place_t place_of_address(struct image *image, uint64_t address);
+/*
+ * The place `offset` bytes after `start`, or NOWHERE. In vmlinux that may be in a later section;
+ * in a module it may not, because the loader lays the sections out anew.
+ */
+place_t place_plus(struct image *image, place_t start, uint64_t offset);

@@ -1,4 +1,4 @@
-#include "kernel/words.h"
+#include "kernel/tokens.h"
 
 #include <ctype.h>
 #include <string.h>

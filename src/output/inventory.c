@@ -1,0 +1,244 @@
+#include "output/inventory.h"
+
+#include "base/str.h"
+#include "base/string_list.h"
+#include "output/json.h"
+
+static const char *const state_names[] = {
+	[ITEM_CURRENT] = "current",
+	[ITEM_SUPERSEDED] = "superseded",
+	[ITEM_SHADOWED] = "shadowed",
+	[ITEM_AMBIGUOUS] = "ambiguous",
+};
+
+static const char *const part_names[PART_COUNT] = {
+	[PART_SYMBOLS] = "symbols",     [PART_DWARF] = "dwarf",       [PART_CODE] = "code",
+	[PART_MODULE_INFO] = "modinfo", [PART_FEATURES] = "features",
+};
+
+static bool is_kernel(const struct item *item)
+{
+	return item->entry->identity.kind == IMAGE_KERNEL;
+}
+
+static string_vec cached_parts(const struct item *item, struct arena *arena)
+{
+	string_vec parts = { 0 };
+
+	for (enum part part = 0; part < PART_COUNT; part++)
+		if (item->entry->identity.ranks[part])
+			vec_push_in(arena, &parts, part_names[part]);
+	return parts;
+}
+
+static void print_field(struct buffer *out, const char *value, char separator)
+{
+	append_printable(out, value);
+	buffer_put_u8(out, (uint8_t)separator);
+}
+
+static void print_row(struct buffer *out, const struct item *item, struct arena *arena)
+{
+	const struct identity *identity = &item->entry->identity;
+	string_vec paths = entry_paths(item->entry, arena), parts = cached_parts(item, arena);
+
+	print_field(out, release_string(identity->release), '\t');
+	print_field(out, identity->arch, '\t');
+	print_field(out, identity->name, '\t');
+	print_field(out, identity->build_id, '\t');
+	vec_for_each(part, &parts)
+		buffer_printf(out, "%s%s", part == parts.items ? "" : ",", *part);
+	buffer_printf(out, "\t%s\t", state_names[item->state]);
+	print_field(out, paths.count ? paths.items[0] : "", '\n');
+}
+
+static bool is_module_of_cached_kernel(const struct item *item)
+{
+	return !is_kernel(item) && item->owners.count && item->owners.items[0]->kernel &&
+	       !item->unsettled;
+}
+
+static void print_module_count(struct buffer *out, const struct inventory *inventory,
+                               const struct item *kernel)
+{
+	size_t count = 0;
+
+	vec_for_each(item, &inventory->items)
+		count += is_module_of_cached_kernel(item) &&
+		         item_belongs_to(item, kernel->owners.items[0]);
+	if (count)
+		buffer_printf(out, "  and %zu module%s\n", count, plural(count));
+}
+
+void print_inventory(struct buffer *out, struct inventory *inventory, bool count_modules)
+{
+	vec_for_each(item, &inventory->items) {
+		if (!item->chosen || (count_modules && is_module_of_cached_kernel(item)))
+			continue;
+		print_row(out, item, &inventory->arena);
+		if (count_modules && is_kernel(item) && item->owners.count)
+			print_module_count(out, inventory, item);
+	}
+}
+
+/* A kernel's release if that is enough to select it, else its build-id. */
+static const char *kernel_selector(const struct item *item)
+{
+	const struct identity *identity = &item->entry->identity;
+	bool is_unique = item->state == ITEM_CURRENT && item->owners.count &&
+	                 item->owners.items[0]->peers.count == 1;
+
+	return identity->release && is_unique ? identity->release : identity->build_id;
+}
+
+void print_inventory_names(struct buffer *out, struct inventory *inventory, bool modules)
+{
+	string_vec names = { 0 };
+
+	vec_for_each(item, &inventory->items)
+		if (item->chosen && is_kernel(item) != modules)
+			vec_push_in(&inventory->arena, &names,
+			            modules ? item->entry->identity.name : kernel_selector(item));
+	sort_unique_strings(&names);
+	vec_for_each(name, &names)
+		print_field(out, *name, '\n');
+}
+
+static json_t *json_item(const struct item *item)
+{
+	const struct identity *identity = &item->entry->identity;
+
+	return json_pack("{s:s, s:o, s:o, s:o, s:o}", "kind", is_kernel(item) ? "kernel" : "module",
+	                 "name", json_safe_string(identity->name), "release",
+	                 json_safe_string(identity->release), "arch",
+	                 json_safe_string(identity->arch), "build_id",
+	                 json_safe_string(identity->build_id));
+}
+
+static json_t *json_item_details(const struct item *item, struct arena *arena)
+{
+	const struct entry *entry = item->entry;
+	string_vec paths = entry_paths(entry, arena), parts = cached_parts(item, arena);
+	string_vec kernels = { 0 };
+	json_t *object = json_item(item);
+
+	json_object_update_new(
+		object, json_pack("{s:s, s:o, s:o, s:o, s:I, s:I, s:I}", "state",
+	                          state_names[item->state], is_kernel(item) ? "banner" : "vermagic",
+	                          json_safe_string(entry->identity.banner), "parts",
+	                          json_string_array(&parts), "paths", json_string_array(&paths),
+	                          "symbols", (json_int_t)entry->symbol_count, "functions",
+	                          (json_int_t)entry->function_count, "inline_instances",
+	                          (json_int_t)entry->inline_count));
+	if (is_kernel(item))
+		return object;
+	vec_for_each(owner, &item->owners)
+		if ((*owner)->kernel && !item->unsettled)
+			vec_push_in(arena, &kernels, (*owner)->kernel->identity.build_id);
+	json_object_set_new(object, "kernels", json_string_array(&kernels));
+	return object;
+}
+
+void print_inventory_json(struct buffer *out, struct inventory *inventory)
+{
+	struct json_stream stream = { .out = out };
+
+	json_open_object(&stream, NULL, NULL);
+	for (enum image_kind kind = IMAGE_KERNEL; kind <= IMAGE_MODULE; kind++) {
+		json_open_array(&stream, kind == IMAGE_KERNEL ? "kernels" : "modules");
+		vec_for_each(item, &inventory->items)
+			if (item->chosen && item->entry->identity.kind == kind)
+				json_put(&stream, NULL, json_item_details(item, &inventory->arena));
+		json_close(&stream);
+	}
+	json_close(&stream);
+}
+
+static size_t count_chosen(const struct inventory *inventory, enum image_kind kind)
+{
+	size_t count = 0;
+
+	vec_for_each(item, &inventory->items)
+		count += item->chosen && item->entry->identity.kind == kind;
+	return count;
+}
+
+static void print_totals(struct buffer *out, const char *before, size_t kernels, size_t modules,
+                         const char *after)
+{
+	buffer_printf(out, "%s %zu kernel%s and %zu module%s%s\n", before, kernels, plural(kernels),
+	              modules, plural(modules), after);
+}
+
+static void print_chosen_json(struct buffer *out, const struct inventory *inventory,
+                              const char *key)
+{
+	struct json_stream stream = { .out = out };
+
+	json_open_object(&stream, NULL, NULL);
+	json_open_array(&stream, key);
+	vec_for_each(item, &inventory->items)
+		if (item->chosen)
+			json_put(&stream, NULL, json_item(item));
+	json_close(&stream);
+	json_close(&stream);
+}
+
+static bool is_module_of_any(const struct item *item, build_vec builds)
+{
+	vec_for_each(build, &builds)
+		if (!is_kernel(item) && item_belongs_to(item, build))
+			return true;
+	return false;
+}
+
+void print_removed(struct buffer *out, const struct inventory *inventory, build_vec whole,
+                   bool is_dry_run)
+{
+	const char *verb = is_dry_run ? "would remove" : "removed";
+	size_t kernels = count_chosen(inventory, IMAGE_KERNEL);
+	size_t modules = count_chosen(inventory, IMAGE_MODULE);
+
+	vec_for_each(item, &inventory->items) {
+		const struct identity *identity = &item->entry->identity;
+
+		if (!item->chosen || is_module_of_any(item, whole))
+			continue;
+		print_field(out, verb, ' ');
+		print_field(out, release_string(identity->release), ' ');
+		print_field(out, identity->name, ' ');
+		print_field(out, identity->build_id, '\n');
+	}
+	if (kernels + modules)
+		print_totals(out, verb, kernels, modules, " in all");
+}
+
+void print_removed_json(struct buffer *out, const struct inventory *inventory)
+{
+	print_chosen_json(out, inventory, "removed");
+}
+
+void print_exported(struct buffer *out, const struct inventory *inventory)
+{
+	print_totals(out, "exported", count_chosen(inventory, IMAGE_KERNEL),
+	             count_chosen(inventory, IMAGE_MODULE), "");
+}
+
+void print_exported_json(struct buffer *out, const struct inventory *inventory)
+{
+	print_chosen_json(out, inventory, "exported");
+}
+
+void print_verification(struct buffer *out, const struct verification *result)
+{
+	if (!result->problems.count)
+		print_totals(out, "ok:", result->kernels, result->modules, "");
+}
+
+void print_verification_json(struct buffer *out, const struct verification *result)
+{
+	json_append(out, json_pack("{s:b, s:I, s:I, s:o}", "ok", !result->problems.count, "kernels",
+	                           (json_int_t)result->kernels, "modules",
+	                           (json_int_t)result->modules, "problems",
+	                           json_string_array(&result->problems)));
+}
