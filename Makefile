@@ -9,16 +9,21 @@ CFLAGS ?= -O2 -g
 # static: only libc is loaded at start, which is most of a query's time. shared: for packagers.
 LINK ?= static
 
-# src/arch/NAME.c defines arch_NAME, and that is all it takes to add an architecture.
+# Each src/arch/NAME.c defines arch_NAME.
 ARCHITECTURES := $(filter-out arch %_decode,$(basename $(notdir $(sort $(wildcard src/arch/*.c)))))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE -DDBGIDX_VERSION='"$(VERSION)"' \
-	-DARCHITECTURES='$(patsubst %,ARCH(%),$(ARCHITECTURES))' $(CPPFLAGS)
+	-DARCHITECTURES='$(patsubst %,ARCH(%),$(ARCHITECTURES))' $(PACKAGE_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -pthread -ffunction-sections -fdata-sections $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS = -Wl,--gc-sections,--as-needed $(LDFLAGS)
 
-SHARED_LIBRARIES := -larchive -ldw -lelf -lsqlite3 -ljansson -lzstd -llzma -lz -lnettle
+PKG_CONFIG ?= pkg-config
+PACKAGES := libarchive libdw libelf sqlite3 jansson libzstd liblzma zlib nettle libxxhash
+PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --silence-errors --cflags $(PACKAGES))
+SHARED_LIBRARIES := $(shell $(PKG_CONFIG) --silence-errors --libs $(PACKAGES))
+# Not `pkg-config --static`, which adds libxml2 and libacl for parts of libarchive that we never
+# call, and leaves out liblz4.
 STATIC_LIBRARIES := $(SHARED_LIBRARIES) -lbz2 -llz4
 ifeq ($(LINK),static)
 LINK_OBJECTS := $(BUILD)/src/cli/link/lazy_libm.o
@@ -61,15 +66,16 @@ link.flags = $(LINK_PROGRAM) $(LIBRARIES)
 sources.list = $(SOURCES)
 $(foreach name,compile.flags link.flags sources.list,$(eval $(call remember,$(name))))
 
-$(BUILD)/libraries.found: scripts/check-libraries $(BUILD)/compile.flags $(BUILD)/link.flags
-	@$< $(LINK) $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+$(BUILD)/libraries.found: $(BUILD)/compile.flags $(BUILD)/link.flags
+	@$(PKG_CONFIG) --print-errors --exists $(PACKAGES) || \
+		{ echo "On Debian, 'scripts/install-packages build' installs the libraries." >&2; exit 1; }
 	@touch $@
 
 $(BUILD)/%.o: %.c $(BUILD)/compile.flags | $(BUILD)/libraries.found
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
-# The compiler's lists of dependencies miss what the assembler reads.
+# The compiler's dependency files do not list the files that .incbin embeds.
 $(patsubst %.c,$(BUILD)/%.o,$(shell grep -liE 'incbin|embed' $(SOURCES))): $(EMBEDDED)
 
 $(CORE): $(CORE_OBJECTS) $(BUILD)/sources.list
@@ -83,24 +89,20 @@ $(BUILD)/dbgidx-static: $(CLI_OBJECTS) $(BUILD)/src/cli/link/no_dlopen.o $(CORE)
 	$(LINK_PROGRAM) -static -Wl,--wrap=dlopen,--wrap=dlerror -o $@ $(INPUTS) \
 		$(STATIC_LIBRARIES) -lm $(LDLIBS)
 
-# What is installed: each file, an = sign, and the setting and path that say where it goes.
-INSTALLED := $(BUILD)/dbgidx=BINDIR=dbgidx \
-	$(foreach page,$(wildcard man/*.[1-9]),\
-		$(page)=MANDIR=man$(subst .,,$(suffix $(page)))/$(notdir $(page))) \
-	scripts/completion/dbgidx.bash=DATADIR=bash-completion/completions/dbgidx \
-	scripts/completion/dbgidx.zsh=DATADIR=zsh/site-functions/_dbgidx
-field = $(word $1,$(subst =, ,$2))
-destination = "$(DESTDIR)$($(call field,2,$1))/$(call field,3,$1)"
-define install_file
-install -D -m $(if $(filter BINDIR,$(call field,2,$1)),755,644) $(call field,1,$1) $(destination)
-
-endef
+BASH_COMPLETION = $(DATADIR)/bash-completion/completions/dbgidx
+ZSH_COMPLETION = $(DATADIR)/zsh/site-functions/_dbgidx
 
 install: all
-	$(foreach file,$(INSTALLED),$(call install_file,$(file)))
+	install -D -m 755 $(BUILD)/dbgidx "$(DESTDIR)$(BINDIR)/dbgidx"
+	install -D -m 644 man/dbgidx.1 "$(DESTDIR)$(MANDIR)/man1/dbgidx.1"
+	install -D -m 644 man/dbgidx-cache.5 "$(DESTDIR)$(MANDIR)/man5/dbgidx-cache.5"
+	install -D -m 644 scripts/completion/dbgidx.bash "$(DESTDIR)$(BASH_COMPLETION)"
+	install -D -m 644 scripts/completion/dbgidx.zsh "$(DESTDIR)$(ZSH_COMPLETION)"
 
 uninstall:
-	rm -f $(foreach file,$(INSTALLED),$(call destination,$(file)))
+	rm -f "$(DESTDIR)$(BINDIR)/dbgidx" "$(DESTDIR)$(MANDIR)/man1/dbgidx.1" \
+		"$(DESTDIR)$(MANDIR)/man5/dbgidx-cache.5" "$(DESTDIR)$(BASH_COMPLETION)" \
+		"$(DESTDIR)$(ZSH_COMPLETION)"
 
 deb: all
 	rm -rf $(BUILD)/deb
@@ -109,7 +111,7 @@ deb: all
 	scripts/make-deb $(VERSION) $(BUILD)/deb $(BUILD)
 
 DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md mypy.ini \
-	ruff.toml docs man schema scripts src testdata tests
+	ruff.toml bench docs man schema scripts src testdata tests
 dist:
 	@mkdir -p $(BUILD)
 	tar --create --gzip --file=$(BUILD)/dbgidx-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \

@@ -4,7 +4,7 @@ load ../lib
 
 setup() {
 	BUILD=$BATS_TEST_TMPDIR/build
-	OBJECT=$BUILD/src/base/text.o
+	OBJECT=$BUILD/src/cli/main.o
 }
 
 build() { make -C "$ROOT" BUILD="$BUILD" "$@"; }
@@ -20,12 +20,14 @@ build() { make -C "$ROOT" BUILD="$BUILD" "$@"; }
 	run -1 build -q "$OBJECT" CFLAGS=-O0 "CPPFLAGS=-DWHO='\"me\"'" CC=clang
 }
 
-@test "a missing library stops make before anything is compiled, and names its package" {
-	echo '#error not installed' >"$BATS_TEST_TMPDIR/sqlite3.h"
-	echo 'not an archive' >"$BATS_TEST_TMPDIR/libjansson.a"
+@test "a missing library stops make before anything is compiled, and is named" {
+	local folder=$BATS_TEST_TMPDIR/pkgconfig
+	cp -rL "$(pkg-config --variable=pcfiledir sqlite3)" "$folder"
+	rm "$folder/sqlite3.pc"
 
-	run -2 build -j4 CPPFLAGS="-I$BATS_TEST_TMPDIR" LDFLAGS="-L$BATS_TEST_TMPDIR"
-	assert_contains "$output" "apt-get install libjansson-dev libsqlite3-dev"
+	PKG_CONFIG_LIBDIR=$folder run -2 build -j4
+	assert_matches "$output" "'sqlite3'.* not found"
+	assert_contains "$output" "scripts/install-packages build"
 	assert_equal "$(find "$BUILD" -name '*.o')" ""
 }
 
