@@ -5,12 +5,12 @@ C_FILES := $(SOURCES) $(sort $(wildcard tests/*/*.c))
 HEADERS := $(sort $(wildcard src/*/*.h src/*/*/*.h tests/*/*.h))
 FIXTURES := $(sort $(wildcard testdata/*.[ch] testdata/*/*.[ch]))
 
-# Scripts have no ending, so their first line tells their language.
+# Scripts have no file extension, so their first line tells their language.
 scripts_in = $(shell find $2 -type f ! -path '*/seeds/*' -exec \
 	awk 'FNR == 1 && /^.!.*$1/ { print FILENAME } { nextfile }' {} +)
 named = $(shell find $2 -name '$1')
-SHELL_FILES = $(sort $(call scripts_in,(sh|bats)$$,.ci scripts tests) \
-	$(foreach ending,sh bash bats,$(call named,*.$(ending),scripts src tests)))
+SHELL_FILES = $(sort $(call scripts_in,(sh|bats)$$,.ci bench scripts tests) \
+	$(foreach suffix,sh bash bats,$(call named,*.$(suffix),scripts src tests)))
 python_in = $(sort $(call scripts_in,python,$1) $(call named,*.py,$1))
 
 LINTERS := $(addprefix lint-,format layout man python shell warnings tidy fixtures)
@@ -32,8 +32,8 @@ lint-man:
 	mandoc -T lint -W warning $(wildcard man/*.[1-9])
 
 lint-python:
-	mypy --cache-dir=$(LINT)/mypy --no-error-summary $(call python_in,scripts)
-	ruff=$$(scripts/find-ruff) && "$$ruff" check --quiet --no-cache $(call python_in,scripts tests)
+	mypy --cache-dir=$(LINT)/mypy --no-error-summary $(call python_in,bench scripts)
+	ruff=$$(scripts/find-ruff) && "$$ruff" check --quiet --no-cache $(call python_in,bench scripts tests)
 
 lint-shell:
 	shellcheck --external-sources $(SHELL_FILES)
@@ -47,7 +47,7 @@ lint-fixtures:
 		clang-tidy --quiet $$file -- -Itestdata -DRELEASE='"1"' -DNAME='"a"' -DPADDING=1 || exit; \
 	done
 
-# gcc finds much only while it optimises.
+# gcc gives many of its warnings only when it optimises.
 $(LINT)/%.warnings: % Makefile
 	@mkdir -p $(@D)
 	gcc $(ALL_CPPFLAGS) $(ALL_CFLAGS) -O2 -g0 -Werror -MMD -MP -MT $@ -MF $@.d -S -o /dev/null $<

@@ -3,6 +3,7 @@
 #
 #   $DBGIDX        the binary under test
 #   $DBGIDX_CACHE  a cache that only this test file uses
+#   $ORACLES       the programs built from tests/oracle/*.c, by `make oracles`
 #   $TESTDATA      fixture sources
 # shellcheck disable=SC2154 # bats sets $status, $output and $stderr.
 bats_require_minimum_version 1.5.0
@@ -10,7 +11,8 @@ bats_require_minimum_version 1.5.0
 ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 TESTDATA=$ROOT/testdata
 DBGIDX=$(realpath -m "${DBGIDX:-$ROOT/build/dbgidx}")
-export ROOT TESTDATA DBGIDX DBGIDX_CACHE=$BATS_FILE_TMPDIR/cache.db
+ORACLES=${DBGIDX%/*}/tests/oracle
+export ROOT TESTDATA DBGIDX ORACLES DBGIDX_CACHE=$BATS_FILE_TMPDIR/cache.db
 
 dbgidx() { "$DBGIDX" "$@"; }
 

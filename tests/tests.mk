@@ -11,9 +11,11 @@ ORACLES := $(patsubst %.c,$(BUILD)/%,$(filter tests/oracle/%,$(TEST_SOURCES)))
 FUZZ ?= $(patsubst %_fuzz,%,$(notdir $(FUZZERS)))
 
 .PHONY: test test-quick test-kernel test-slow test-asan test-tsan test-fuzz fuzz bench unit-tests \
-	fuzzers run-quick run-kernel run-slow run-asan run-tsan run-fuzz kernels-amd64 kernels-arm64
+	oracles fuzzers run-quick run-kernel run-slow run-asan run-tsan run-fuzz kernels-amd64 \
+	kernels-arm64
 
 unit-tests: $(UNIT_TESTS)
+oracles: $(ORACLES)
 
 $(UNIT_TESTS) $(ORACLES): %: %.o $(CORE) $(BUILD)/link.flags
 	$(LINK_PROGRAM) -o $@ $(INPUTS) $(LIBRARIES) -lcmocka
@@ -98,4 +100,4 @@ fuzz/%: $(BUILD)/tests/fuzz/%_fuzz FORCE
 	@tests/fuzz/run $< $(FUZZ_SECONDS)
 
 bench: all
-	@python3 -B scripts/bench --dbgidx $(BUILD)/dbgidx $(BENCH)
+	@python3 -B bench/measure-speed --dbgidx $(BUILD)/dbgidx $(BENCH)

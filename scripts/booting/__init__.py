@@ -1,1 +1,1 @@
-"""Boot real kernels under QEMU, and compare what they say with what dbgidx predicts."""
+"""Boot real kernels under QEMU."""

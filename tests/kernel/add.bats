@@ -16,7 +16,7 @@ agrees_with_kallsyms() {
 	"$ROOT/scripts/boot-check" "$kernel/vmlinuz" /dev/null --module dm-mod \
 		--run 'gzip -1 </proc/kallsyms | base64' >rows
 	grep ^run rows | cut -f2 | base64 -d | zcat |
-		python3 -B "$BATS_TEST_DIRNAME/check_kallsyms.py" "$DBGIDX" "$(real_cache "$@")" dm_mod
+		python3 -B "$ROOT/tests/oracle/check_kallsyms.py" "$DBGIDX" "$(real_cache "$@")" dm_mod
 }
 
 @test "symbols, and their order at one address, are those of /proc/kallsyms" {

@@ -2,15 +2,10 @@
 # The x86 length decoder, against objdump.
 load ../lib
 
-setup_file() {
-	"${CC:-cc}" -O2 "-I$ROOT/src" -o "$BATS_FILE_TMPDIR/lengths" \
-		"$BATS_TEST_DIRNAME/x86_lengths.c" "$ROOT/src/arch/x86_64_decode.c"
-}
-
 # agrees_with_objdump AT_LEAST OBJDUMP_ARGUMENT...
 agrees_with_objdump() {
 	local report
-	report=$(objdump --insn-width=15 -M intel64 "${@:2}" | "$BATS_FILE_TMPDIR/lengths")
+	report=$(objdump --insn-width=15 -M intel64 "${@:2}" | "$ORACLES/x86_lengths")
 	assert_matches "$(head -n 20 <<<"$report")" '^[0-9]+$'
 	((report >= $1)) || fail "only $report instructions were compared"
 }
@@ -25,7 +20,7 @@ agrees_with_objdump() {
 	agrees_with_objdump 2000000 -d "$kernel/vmlinux" "${modules[@]}"
 }
 
-@test "so have the instructions in random bytes" {
+@test "every instruction in random bytes has objdump's length" {
 	python3 -c 'import random, sys; sys.stdout.buffer.write(random.Random(1).randbytes(600000))' \
 		>"$BATS_TEST_TMPDIR/bytes"
 	agrees_with_objdump 150000 -D -b binary -m i386:x86-64 "$BATS_TEST_TMPDIR/bytes"

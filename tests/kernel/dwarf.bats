@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# The index and `where`, beside readelf, llvm-dwarfdump, libdw and llvm-symbolizer. The scripts in
-# oracle/ name each kind of difference that is no fault, and why.
+# The index and `where`, against readelf, llvm-dwarfdump, libdw and llvm-symbolizer. The scripts in
+# tests/oracle/ name each kind of expected difference, and its cause.
 #
 # FULL_DWARFDUMP=1 also reads vmlinux with llvm-dwarfdump, which takes minutes.
 load ../lib
@@ -20,7 +20,7 @@ setup_file() {
 
 setup() { mapfile -t modules <"$MODULES"; }
 
-compare() { python3 -B "$BATS_TEST_DIRNAME/compare_dwarf.py" "$@"; }
+compare() { python3 -B "$ROOT/tests/oracle/compare_dwarf.py" "$@"; }
 
 @test "the symbols of a kernel and 20 modules are those that readelf lists" {
 	compare symbols "$VMLINUX" "${modules[@]}"
@@ -31,8 +31,7 @@ compare() { python3 -B "$BATS_TEST_DIRNAME/compare_dwarf.py" "$@"; }
 }
 
 @test "every function and inline instance of a kernel is as libdw reads it" {
-	cc -O2 -o "$BATS_TEST_TMPDIR/libdw_instances" "$BATS_TEST_DIRNAME/libdw_instances.c" -ldw
-	compare instances --libdw "$BATS_TEST_TMPDIR/libdw_instances" "$VMLINUX"
+	compare instances --libdw "$ORACLES/libdw_instances" "$VMLINUX"
 }
 
 @test "where agrees with llvm-symbolizer on random addresses of a kernel and its modules" {
@@ -40,7 +39,7 @@ compare() { python3 -B "$BATS_TEST_DIRNAME/compare_dwarf.py" "$@"; }
 	compare where --count 500 "${modules[@]}"
 }
 
-@test "all of that holds on arm64" {
+@test "symbols, inline instances and where agree with the other tools on arm64" {
 	fresh_cache
 	local kernel
 	kernel=$(real_kernel 6.12 cloud-arm64)/vmlinux
@@ -52,7 +51,7 @@ compare() { python3 -B "$BATS_TEST_DIRNAME/compare_dwarf.py" "$@"; }
 	compare where --count 500 "${modules[@]}"
 }
 
-@test "and for gcc and clang, DWARF 4 and 5, with plain and compressed sections" {
+@test "they agree for gcc and clang, DWARF 4 and 5, with plain and compressed sections" {
 	local cc version kind packing plain packed
 	for cc in gcc clang; do
 		for version in 4 5; do

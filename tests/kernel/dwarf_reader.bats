@@ -3,7 +3,7 @@
 load ../lib
 
 reads_as_libdw() {
-	run "${DBGIDX%/*}/tests/oracle/dwarf_reader" "$(real_kernel "$@")/vmlinux"
+	run "$ORACLES/dwarf_reader" "$(real_kernel "$@")/vmlinux"
 	assert_status 0
 	assert_matches "$output" 'dies [0-9]{8}'
 	assert_matches "$output" 'locations [0-9]{7}'

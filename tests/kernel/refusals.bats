@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Verdicts on Debian's kernels, held to those of the booted kernel.
+# Verdicts on Debian's kernels, compared with those of the booted kernel.
 load ../lib
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
@@ -94,7 +94,7 @@ really_refused() {
 # moves_cross_no_branch OBJDUMP
 moves_cross_no_branch() {
 	dbgidx probe -m vmlinux --json '*' >sites.json 2>/dev/null
-	run python3 "$BATS_TEST_DIRNAME/rescue_oracle.py" "$1" "$KERNEL/vmlinux" <sites.json
+	run python3 -B "$ROOT/tests/oracle/check_rescues.py" "$1" "$KERNEL/vmlinux" <sites.json
 	assert_matches "$output" '^[0-9]{4,}$'
 }
 
@@ -104,14 +104,14 @@ moves_cross_no_branch() {
 	((3 * $(grep -c moved_from sites.json) >= $(grep -cE '"(jump-label|static-call)"' sites.json)))
 }
 
-@test "nor does one on arm64" {
+@test "no rescue on arm64 crosses a branch" {
 	use_kernel 6.12 cloud-arm64
 	moves_cross_no_branch aarch64-linux-gnu-objdump
 }
 
 # trial 'SERIES FLAVOUR'
 trial() {
-	"$ROOT/scripts/measure-refusals" --seed 1 --modules 3 --names 3000 --sites 300 --offsets 400 \
+	"$ROOT/bench/measure-refusals" --seed 1 --modules 3 --names 3000 --sites 300 --offsets 400 \
 		--perf 2 "$1"
 }
 

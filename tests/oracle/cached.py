@@ -1,8 +1,8 @@
-"""The cache, read through its SQL views, beside other tools."""
+"""Compares the cache, as its SQL views show it, with what other tools read."""
 
 from collections import Counter, defaultdict
 
-from oracle.instances import Instance
+from instances import Instance
 
 
 def tally_of(binary, ours, theirs, explain):

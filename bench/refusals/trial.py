@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from .guest import Guest
-from .modules import BootError
+from booting.guest import Guest
+from booting.modules import BootError
+
 from .sample import Dbgidx, Site
 
 CRASHES = "crashes-kernel"
@@ -13,8 +14,8 @@ RESCUABLE = ("jump-label", "static-call")
 
 
 @dataclass
-class Share:
-    """So many of so many."""
+class Ratio:
+    """A count out of a total."""
 
     count: int = 0
     total: int = 0
@@ -41,19 +42,19 @@ class Trial:
     answers: dict[str, list[tuple[bool, str]]] = field(default_factory=dict)
     findings: list[str] = field(default_factory=list)
     reasons: Counter[str] = field(default_factory=Counter)
-    failed: Share = field(default_factory=Share)
-    needless: Share = field(default_factory=Share)
-    patched: Share = field(default_factory=Share)
-    unconfirmed: Share = field(default_factory=Share)  # patched, but no guest refuses it
-    rescued: Share = field(default_factory=Share)
+    failed: Ratio = field(default_factory=Ratio)
+    needless: Ratio = field(default_factory=Ratio)
+    patched: Ratio = field(default_factory=Ratio)
+    unconfirmed: Ratio = field(default_factory=Ratio)  # patched, but no guest refuses it
+    rescued: Ratio = field(default_factory=Ratio)
 
     def harmless(self, lines: list[str]) -> list[str]:
-        """Without those that would end the guest."""
+        """The lines that would not crash the guest."""
         verdicts = zip(lines, self.dbgidx.check(lines), strict=True)
         return [line for line, (_, reason) in verdicts if not reason.startswith(CRASHES)]
 
     def try_alone(self, lines: list[str]) -> None:
-        """Fills `answers`."""
+        """Adds each line alone in every guest, and records the results in `answers`."""
         for guest in self.guests:
             rows = [row.split("\t") for row in guest.ask(lines)]
             if [row[1] for row in rows] != lines:
@@ -92,9 +93,9 @@ class Trial:
             if reason.startswith(RESCUABLE):
                 self.rescued.add(True)
 
-    def agreement(self, lines: list[str]) -> tuple[Share, Share]:
+    def agreement(self, lines: list[str]) -> tuple[Ratio, Ratio]:
         """How often `check` gives the verdict and place of all guests, and of the first."""
-        with_all, with_first = Share(), Share()
+        with_all, with_first = Ratio(), Ratio()
         for line, ours in zip(lines, self.dbgidx.check(lines), strict=True):
             answers = self.answers[line]
             same = [theirs == ours or not (theirs[0] or ours[0]) for theirs in answers]

@@ -1,6 +1,6 @@
 """Checks each move in `probe --json` (standard input) against objdump and the jump table.
 
-Usage: rescue_oracle.py OBJDUMP VMLINUX. Prints each wrong move, then how many were checked.
+Usage: check_rescues.py OBJDUMP VMLINUX. Prints each wrong move, then how many were checked.
 """
 
 import bisect
@@ -8,23 +8,22 @@ import collections
 import json
 import re
 import struct
-import subprocess
 import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[2] / "scripts"))
+
+from commands import output_of
 
 objdump, vmlinux = sys.argv[1:]
 BRANCH = re.compile(
-    rb"^(\w{16}):\t(?:cs |bnd |notrack )*"
-    rb"(j\w+|call|ret|loop\w*|ud[012]|int3|b|b\.\w+|blr?|br|brk|[ct]bn?z)\b(?:.*?(\w{16}) <)?",
+    r"^(\w{16}):\t(?:cs |bnd |notrack )*"
+    r"(j\w+|call|ret|loop\w*|ud[012]|int3|b|b\.\w+|blr?|br|brk|[ct]bn?z)\b(?:.*?(\w{16}) <)?",
     re.MULTILINE,
 )
 
-
-def output_of(*command):
-    return subprocess.run(command, capture_output=True, check=True).stdout
-
-
 addresses = collections.defaultdict(list)
-for address, name in re.findall(r"(\w+) \w (\S+)", output_of("nm", vmlinux).decode()):
+for address, name in re.findall(r"(\w+) \w (\S+)", output_of("nm", vmlinux)):
     addresses[name].append(int(address, 16))
 
 
@@ -34,8 +33,8 @@ def table(name, entry_size):
     if not start:
         return
     limits = (f"--start-address={start[0]}", f"--stop-address={end[0]}")
-    rows = re.findall(rb"^ \w{16} (.{35})", output_of(objdump, "-s", *limits, vmlinux), re.M)
-    data = bytes.fromhex(b"".join(rows).decode())
+    rows = re.findall(r"^ \w{16} (.{35})", output_of(objdump, "-s", *limits, vmlinux), re.M)
+    data = bytes.fromhex("".join(rows))
     for at in range(0, len(data), entry_size):
         first, second = struct.unpack_from("<ii", data, at)
         yield start[0] + at + first, start[0] + at + 4 + second
@@ -47,7 +46,7 @@ listing = output_of(objdump, "-d", "--no-show-raw-insn", vmlinux)
 for address, mnemonic, target in BRANCH.findall(listing):
     source, target = int(address, 16), int(target or "0", 16)
     returns = source in static_calls or [target] == addresses["__fentry__"]
-    if not (mnemonic == b"call" and returns):
+    if not (mnemonic == "call" and returns):
         exits.add(source)
     entries.add(target)
 for source, target in [*table("__jump_table", 16), *table("__ex_table", 12)]:

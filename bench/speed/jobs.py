@@ -1,11 +1,13 @@
-"""The commands that are measured. What several rows share is run once."""
+"""The commands that are measured. A command that several rows need is run once."""
 
 from functools import cached_property
 from itertools import cycle, islice
 from pathlib import Path
 
+from commands import output_of
+
 from .inputs import Kernel
-from .measure import Cost, Job, find_tool, measure, measure_brief, output_of, run_once
+from .measure import Cost, Job, find_tool, measure, measure_brief, run_once
 
 NAME_SPEC = "vfs_read"
 ARGUMENT_SPEC = "vfs_read count file->f_inode->i_ino"
@@ -55,7 +57,7 @@ class Jobs:
         cache, partial = self.work / f"fleet-{self.fleet_size}.db", self.work / "partial.db"
         if not cache.exists():
             run_once(self.add(partial.name, self.kernel.tree))
-            for tree in self.kernel.lookalikes(self.fleet_size - 1, self.work):
+            for tree in self.kernel.relabeled_copies(self.fleet_size - 1, self.work):
                 run_once(Job(self.add(partial.name, tree).words))
             partial.rename(cache)
         return cache
@@ -80,7 +82,7 @@ class Jobs:
         return measure_brief(jobs, self.runs * 100)
 
     def perf(self, spec: str) -> Cost:
-        # With these, perf keeps away from the host's own tracing.
+        # These keep perf away from the host's tracefs.
         tracing = self.work / "tracing"
         tracing.mkdir(exist_ok=True)
         environment = dict.fromkeys(["TRACEFS_PATH", "DEBUGFS_PATH", "HOME"], str(tracing))
@@ -93,7 +95,7 @@ class Jobs:
 
     @cached_property
     def function_names(self) -> list[str]:
-        listing = output_of(self.query("funcs", "--all", "-m", "vmlinux").words)
+        listing = output_of(*self.query("funcs", "--all", "-m", "vmlinux").words)
         return sorted({line.split()[0] for line in listing.splitlines()})
 
     def probe_file(self, specs: list[str]) -> Cost:

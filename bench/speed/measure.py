@@ -4,18 +4,15 @@ import os
 import shlex
 import shutil
 import statistics
-import subprocess
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from commands import CommandError
+
 Words = Sequence[str | Path]
-
-
-class BenchError(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -37,14 +34,7 @@ def find_tool(*names: str) -> str:
     for name in names:
         if path := shutil.which(name):
             return path
-    raise BenchError(f"{names[0]} is missing: run scripts/install-packages bench")
-
-
-def output_of(words: Words) -> str:
-    result = subprocess.run(words, capture_output=True, text=True)
-    if result.returncode:
-        raise BenchError(f"{shlex.join(map(str, words))} failed:\n{result.stderr[-2000:]}")
-    return result.stdout
+    raise CommandError(f"{names[0]} is missing: run scripts/install-packages bench")
 
 
 def run_once(job: Job, wrapper: Words = ()) -> float:
@@ -64,12 +54,12 @@ def run_once(job: Job, wrapper: Words = ()) -> float:
         if not 0 <= os.waitstatus_to_exitcode(status) <= job.worst_status:
             errors.seek(0)
             said = errors.read()[-2000:].decode(errors="replace")
-            raise BenchError(f"{shlex.join(words)} failed:\n{said}")
+            raise CommandError(f"{shlex.join(words)} failed:\n{said}")
     return seconds
 
 
 def run_with_memory(job: Job) -> Cost:
-    # A child of this process would start with Python's own peak, so GNU time stands between.
+    # A child of this process would start with Python's own peak, so GNU time starts the job.
     with tempfile.NamedTemporaryFile("r") as report:
         seconds = run_once(job, [find_tool("time"), "--format=%M", f"--output={report.name}"])
         return Cost(seconds, int(report.read().split()[-1]) * 1024)
@@ -82,7 +72,7 @@ def measure(job: Job, runs: int) -> Cost:
 
 
 def measure_brief(jobs: Sequence[Job], runs: int) -> list[Cost]:
-    """For jobs of milliseconds: no wrapper is timed, and they take turns to share any drift."""
+    """For jobs of milliseconds: no wrapper is timed, and they alternate so drift hits all."""
     peaks = [run_with_memory(job).peak_bytes for job in jobs]
     rounds = [[run_once(job) for job in jobs] for _ in range(runs)]
     return [Cost(statistics.median(times[i] for times in rounds), peak)

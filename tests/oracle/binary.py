@@ -5,14 +5,10 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from commands import output_of
+
 SECTION = re.compile(r"\[ *(\d+)\] (\S+) +\S+ +([0-9a-f]+) [0-9a-f]+ ([0-9a-f]+) \w+ +([A-Za-z]*) ")
 MODULE_BASE = 0xFFFFFFFFA0000000
-
-
-def output_of(*command, feed=None):
-    return subprocess.run(
-        [str(word) for word in command], input=feed, stdout=subprocess.PIPE, text=True, check=True
-    ).stdout
 
 
 @dataclass
@@ -57,7 +53,7 @@ class Binary:
         self.linked = work / f"{self.build_id}.elf"
         linker = "aarch64-linux-gnu-ld" if self.is_arm64 else "x86_64-linux-gnu-ld"
         options = ["--unresolved-symbols=ignore-all", "--noinhibit-exec", "-e0", "-T", script]
-        # Calls to the kernel are out of reach, which it reports and we do not mind.
+        # The linker warns that calls into vmlinux are out of range, which does not matter here.
         subprocess.run(
             [linker, *options, "-o", self.linked, self.path], stderr=subprocess.DEVNULL, check=True
         )

@@ -12,11 +12,14 @@ import sqlite3
 import sys
 import tempfile
 from collections import Counter
+from pathlib import Path
 
-from oracle.binary import Binary
-from oracle.cached import compare_instances, compare_symbols
-from oracle.instances import from_dwarfdump, from_libdw
-from oracle.where import compare_where
+sys.path.append(str(Path(__file__).resolve().parents[2] / "scripts"))
+
+from binary import Binary
+from cached import compare_instances, compare_symbols
+from instances import from_dwarfdump, from_libdw
+from where import compare_where
 
 
 def compare(options, binary, cache):
@@ -33,7 +36,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["instances", "symbols", "where"])
     parser.add_argument("files", nargs="+")
-    parser.add_argument("--libdw", help="a build of libdw_instances.c, in llvm-dwarfdump's place")
+    parser.add_argument("--libdw", help="use this build of libdw_instances.c, not llvm-dwarfdump")
     parser.add_argument("--count", type=int, default=10000, help="addresses in each file")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()

@@ -6,7 +6,7 @@ import subprocess
 from functools import cache
 from typing import NamedTuple
 
-from oracle.binary import output_of
+from commands import output_of
 
 
 class Instance(NamedTuple):

@@ -1,4 +1,4 @@
-"""What is measured on: a real kernel, and inputs made from it."""
+"""The benchmark's inputs: a real kernel, and files made from it."""
 
 import mmap
 import random
@@ -6,9 +6,11 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from .measure import find_tool, output_of
+from commands import get_kernel, output_of
 
-# The head of a note with a 20-byte GNU build-id, in a little-endian file.
+from .measure import find_tool
+
+# The header of a note with a 20-byte GNU build-id, in a little-endian file.
 BUILD_ID_NOTE = b"\x04\0\0\0\x14\0\0\0\x03\0\0\0GNU\0"
 
 
@@ -45,34 +47,33 @@ class Kernel:
 
     @staticmethod
     def fetch(flavour: str) -> "Kernel":
-        get_kernel = Path(__file__).resolve().parent.parent / "get-kernel"
-        return Kernel(Path(output_of([get_kernel, "6.12", flavour]).strip()))
+        return Kernel(get_kernel("6.12", flavour))
 
     def random_addresses(self, count: int) -> list[str]:
         """Link-time addresses, spread evenly over the bytes of all functions."""
-        symbols = output_of([find_tool("nm"), "-S", self.vmlinux])
+        symbols = output_of(find_tool("nm"), "-S", self.vmlinux)
         rows = [line.split() for line in symbols.splitlines()]
         functions = [(int(row[0], 16), int(row[1], 16))
                      for row in rows if len(row) == 4 and row[2] in "tT"]
-        chance = random.Random(1)
-        chosen = chance.choices(functions, weights=[size for _, size in functions], k=count)
-        return [hex(start + chance.randrange(size)) for start, size in chosen]
+        rng = random.Random(1)
+        chosen = rng.choices(functions, weights=[size for _, size in functions], k=count)
+        return [hex(start + rng.randrange(size)) for start, size in chosen]
 
-    def lookalikes(self, count: int, work: Path) -> Iterator[Path]:
+    def relabeled_copies(self, count: int, work: Path) -> Iterator[Path]:
         """Copies of the debug tree, one at a time, each with its own release and build-ids."""
-        copy = Path(shutil.copytree(self.tree, work / "lookalike", symlinks=True))
+        copy = Path(shutil.copytree(self.tree, work / "copy", symlinks=True))
         release = self.release.encode()
-        marks = {}
+        id_offsets = {}
         for path in files_under(copy):
             with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
-                marks[path.relative_to(copy)] = [
+                id_offsets[path.relative_to(copy)] = [
                     *(at + len(BUILD_ID_NOTE) for at in offsets_of(BUILD_ID_NOTE, data)),
                     *(at + len(release) - 3 for at in offsets_of(release, data))]
         try:
             for number in range(count):
                 # A file that comes from a known path would supersede the last one.
-                copy = copy.rename(work / f"lookalike-{number}")
-                for name, offsets in marks.items():
+                copy = copy.rename(work / f"copy-{number}")
+                for name, offsets in id_offsets.items():
                     with (copy / name).open("r+b") as writable:
                         for offset in offsets:
                             writable.seek(offset)

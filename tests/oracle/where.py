@@ -1,10 +1,10 @@
-"""`dbgidx where` beside llvm-symbolizer, on random addresses."""
+"""Compares `dbgidx where` with llvm-symbolizer, on random addresses."""
 
 import json
 import os
 from collections import Counter
 
-from oracle.binary import output_of
+from commands import output_of
 
 
 def random_places(binary, count, rng):
@@ -18,7 +18,7 @@ def random_places(binary, count, rng):
 def symbolize(binary, addresses):
     feed = "".join(f"{address:#x}\n" for address in addresses)
     options = ["--output-style=JSON", "--inlines", "--functions=short", f"--obj={binary.linked}"]
-    for line in output_of("llvm-symbolizer", *options, feed=feed).splitlines():
+    for line in output_of("llvm-symbolizer", *options, stdin=feed).splitlines():
         yield [(s["FunctionName"], s["FileName"], s["Line"]) for s in json.loads(line)["Symbol"]]
 
 
@@ -32,7 +32,7 @@ def same_position(ours, theirs):
 
 
 def in_entry_nops(binary, ours, theirs):
-    """gcc's DWARF for arm64 starts a function behind its two patchable nops."""
+    """gcc's DWARF for arm64 starts a function after its two patchable nops."""
     return binary.is_arm64 and ours["offset"] < 8 and not theirs[0][0] and ours["line"]
 
 
@@ -56,7 +56,7 @@ def compare_where(dbgidx, binary, count, rng):
     places = list(random_places(binary, count, rng))
     selection = ["-m" if binary.is_module else "-k", binary.path]
     feed = "".join(f"{text}\n" for text, _ in places)
-    answer = json.loads(output_of(dbgidx, "where", "--json", *selection, "-f", "-", feed=feed))
+    answer = json.loads(output_of(dbgidx, "where", "--json", *selection, "-f", "-", stdin=feed))
     stacks = symbolize(binary, [address for _, address in places])
     tally = Counter()
     for ours, theirs in zip(answer["kernels"][0]["places"], stacks, strict=True):

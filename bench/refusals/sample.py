@@ -1,4 +1,4 @@
-"""Random probe definitions for one kernel: from dbgidx, from perf, and made up."""
+"""Random probe definitions for one kernel: from dbgidx, from perf, and at random offsets."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .modules import BootError
+from commands import CommandError, output_of
 
 NAMES_PER_QUERY = 10_000
 
@@ -35,7 +35,7 @@ class Dbgidx:
             text=True,
         )
         if done.returncode not in (0, 1):
-            raise BootError(f"dbgidx {command} failed:\n{done.stderr[-3000:]}")
+            raise CommandError(f"dbgidx {command} failed:\n{done.stderr[-3000:]}")
         return done.stdout
 
     def function_names(self) -> list[str]:
@@ -68,13 +68,13 @@ def shifted(definition: str, by: int) -> str:
 
 def functions_of(file: Path) -> list[tuple[str, int]]:
     """Names and sizes, from nm."""
-    listing = subprocess.run(["nm", "-S", file], capture_output=True, text=True, check=True).stdout
+    listing = output_of("nm", "-S", file)
     rows = re.findall(r"^\w+ (\w+) [tTW] ([\w.]+)$", listing, re.MULTILINE)
     return [(name, int(size, 16)) for size, name in rows if not name.startswith("__pfx_")]
 
 
-def offset_lines(images: dict[str, Path], count: int, chance: random.Random) -> list[str]:
-    """SYM+OFF anywhere in a function. Half are aligned, or arm64 would refuse most at a glance."""
+def offset_lines(images: dict[str, Path], count: int, rng: random.Random) -> list[str]:
+    """SYM+OFF anywhere in a function. Half are aligned, since arm64 refuses all others."""
     functions = [
         (f"{module}:{name}" if module else name, size)
         for module, file in images.items()
@@ -82,18 +82,17 @@ def offset_lines(images: dict[str, Path], count: int, chance: random.Random) -> 
         if size
     ]
     lines = []
-    for number, (name, size) in enumerate(chance.choices(functions, k=count)):
-        offset = chance.randrange(0, size, chance.choice((1, 4)))
+    for number, (name, size) in enumerate(rng.choices(functions, k=count)):
+        offset = rng.randrange(0, size, rng.choice((1, 4)))
         lines.append(f"{'r' if number % 20 == 0 else 'p'}:offset/e{number} {name}+{offset}")
     return lines
 
 
 def perf_lines(vmlinux: Path, names: list[str], work: Path) -> list[str]:
     """What perf would write. It is kept away from this machine's own tracing files."""
-    environment = os.environ | {"TRACEFS_PATH": str(work), "DEBUGFS_PATH": str(work)}
+    env = os.environ | {"TRACEFS_PATH": str(work), "DEBUGFS_PATH": str(work)}
     lines = []
     for name in names:
-        command = ["perf", "probe", "-k", str(vmlinux), "-D", name]
-        done = subprocess.run(command, env=environment, capture_output=True, text=True)
-        lines += [line for line in done.stdout.splitlines() if line.startswith("p:")]
+        printed = output_of("perf", "probe", "-k", vmlinux, "-D", name, env=env, check=False)
+        lines += [line for line in printed.splitlines() if line.startswith("p:")]
     return lines

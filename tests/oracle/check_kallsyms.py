@@ -6,8 +6,12 @@ check_kallsyms.py DBGIDX CACHE MODULE
 import collections
 import json
 import sqlite3
-import subprocess
 import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[2] / "scripts"))
+
+from commands import output_of
 
 dbgidx, cache, module = sys.argv[1:]
 BOOKKEEPING = ("$", ".L", "__crc_", "__kstrtab")
@@ -30,7 +34,7 @@ ROWS = """SELECT s.name, c.name, c.flags & 1 FROM symbol s JOIN image i ON i.id 
 ours = {name for name, _, _ in database.execute(ROWS, ["vmlinux"])}
 assert ours == known["vmlinux"], sorted(ours ^ known["vmlinux"])[:20]
 
-# A module's init symbols are gone by now, and its data is there only if the kernel's is.
+# A module's init symbols are gone by now, and data symbols need CONFIG_KALLSYMS_ALL.
 has_data = "linux_banner" in ours
 ours = {
     name
@@ -48,14 +52,9 @@ text = {at - slide: name for at, name in first_name.items() if at >= running_sta
 for (end,) in database.execute("SELECT address + size FROM section WHERE address"):
     if text.get(end % 2**64) not in (None, "_stext"):
         del text[end % 2**64]
-answer = subprocess.run(
-    [dbgidx, "where", "--cache", cache, "--json", "-f", "-"],
-    input="".join(f"{at:#x}\n" for at in text),
-    capture_output=True,
-    text=True,
-    check=False,
-)
-places = json.loads(answer.stdout)["kernels"][0]["places"]
+queries = "".join(f"{at:#x}\n" for at in text)
+answer = output_of(dbgidx, "where", f"--cache={cache}", "--json", "-f-", stdin=queries, check=False)
+places = json.loads(answer)["kernels"][0]["places"]
 named = {int(place["query"], 16): place["symbol"] for place in places if place.get("symbol")}
 wrong = [(hex(at), text[at], name) for at, name in named.items() if text[at] != name]
 # A few markers lie between sections.
