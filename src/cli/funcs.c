@@ -84,7 +84,7 @@ static void ask(struct lookup *lookup, void *context)
 		if (error)
 			lookup_failed(lookup, *glob, error);
 	}
-	merge_functions(&functions);
+	sort_unique_functions(&functions);
 	print_functions(lookup, &functions, options->with_refused);
 }
 

@@ -1,8 +1,9 @@
 #include "lookup/line_range.h"
 
 #include <ctype.h>
+#include <string.h>
 
-#include "base/str.h"
+#include "query/source_path.h"
 
 /* Up to the next ':' or '@' that no backslash escapes. */
 static const char *read_word(const char **text, struct arena *arena)
@@ -37,20 +38,12 @@ static struct error *read_lines(const char *text, struct line_range *range)
 	char sign = *text++;
 	uint32_t number;
 	if ((sign != '+' && sign != '-') || !read_number(&text, &number) || *text)
-		return error_new("lines are LINE, LINE-LAST or LINE+COUNT");
+		return error_new("a range must be LINE, LINE-LAST or LINE+COUNT");
 	if (sign == '+' ? !number : number < range->first)
 		return error_new("the range ends before it starts");
 	range->last = sign == '-' ? number
 	                          : (uint32_t)MIN((uint64_t)range->first + number - 1, UINT32_MAX);
 	return NULL;
-}
-
-/* "inode.c" is a file, but "foo.isra.0" and "foo.cold" are functions. */
-static bool names_file(const char *word)
-{
-	const char *dot = strrchr(word, '.');
-
-	return strchr(word, '/') || (dot && isalpha((uint8_t)dot[1]) && strlen(dot + 1) <= 3);
 }
 
 static bool starts_name(const char *text)
@@ -63,20 +56,20 @@ struct error *line_range_parse(const char *text, struct arena *arena, struct lin
 	const char *word = read_word(&text, arena);
 
 	*range = (struct line_range){ .last = UINT32_MAX };
-	if (*word && starts_name(text) && !names_file(word)) {
+	if (*word && starts_name(text) && !names_source_file(word, true)) {
 		range->module = word;
 		text++;
 		word = read_word(&text, arena);
 	}
 	if (!*word)
-		return error_new("names no function or file");
+		return error_new("no function or file is named");
 	if (*text == '@') {
 		text++;
 		range->function = word;
 		range->file = read_word(&text, arena);
 		if (!*range->file || *text == '@')
 			return error_new("one source file must follow '@'");
-	} else if (names_file(word)) {
+	} else if (names_source_file(word, true)) {
 		range->file = word;
 	} else {
 		range->function = word;

@@ -2,6 +2,7 @@
 
 #include "query/entries.h"
 #include "query/search_scope.h"
+#include "query/source_path.h"
 #include "query/statements.h"
 
 enum {
@@ -81,17 +82,8 @@ static struct error *list_file(struct target *target, const struct line_range *r
 {
 	struct arena *arena = target_arena(target);
 	struct line_set lines = { MAX(range->first, 1), range->last, NULL };
-	const char *slash = strrchr(range->file, '/');
-	file_hit_vec hits = { 0 };
+	file_hit_vec hits = find_source_files(target, scope, range->file, arena);
 	struct file_copies file;
-
-	vec_for_each(image, scope) {
-		file_hit_vec more = target_files(target, *image, slash ? slash + 1 : range->file);
-
-		vec_for_each(hit, &more)
-			if (path_matches(hit->row.path, range->file))
-				vec_push_in(arena, &hits, *hit);
-	}
 
 	TRY(choose_file(&hits, range->file, arena, &file));
 

@@ -4,22 +4,19 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "plan/event_name.h"
-#include "target/symbols.h"
+#include "query/symbolize.h"
 
 struct placer {
 	struct kernel *kernel;
-	const struct plan_options *options;
-	struct planned_spec *planned;
-	bool by_function; /* each function has its own events, and so its own places */
+	const struct spec *spec;
+	enum probe_time time;
+	bool by_function; /* each function has its own event, so two may probe one place */
 	struct map taken; /* the places that have a probe, to its site */
 };
 
 static struct probe_point point_at(const struct placer *placer, struct image *image, place_t place)
 {
-	return (struct probe_point){ .at.image = image,
-		                     .at.place = place,
-		                     .kind = spec_probe_kind(placer->planned->spec),
-		                     .time = placer->options->time };
+	return (struct probe_point){ { image, place }, spec_probe_kind(placer->spec), placer->time };
 }
 
 static bool is_same_probe(const struct placer *placer, const struct planned_site *a,
@@ -29,7 +26,7 @@ static bool is_same_probe(const struct placer *placer, const struct planned_site
 	       (!placer->by_function || streq(site_name(&a->site), site_name(&b->site)));
 }
 
-/* False if the place has a probe already: a second would count each pass twice, or be EEXIST. */
+/* False if the place has a probe already: a second one would double each hit, or get EEXIST. */
 static bool take_place(struct placer *placer, struct planned_site *site)
 {
 	uint64_t key = site->place + (uintptr_t)site->site.at.image * 0x9e3779b97f4a7c15;
@@ -47,19 +44,16 @@ static bool take_place(struct placer *placer, struct planned_site *site)
 	}
 }
 
-static void judge(struct placer *placer, const struct site *site)
+static struct planned_site with_verdict(const struct placer *placer, const struct site *site)
 {
-	struct planned_spec *planned = placer->planned;
 	struct verdict verdict =
 		kernel_verdict(placer->kernel, point_at(placer, site->at.image, site->at.place));
-	struct planned_site *judged = &planned->sites.items[planned->sites.count];
+	place_t place = verdict.place ?: site->at.place;
 
-	*judged = (struct planned_site){ .site = *site,
-		                         .place = verdict.place ?: site->at.place,
-		                         .refusal = verdict.refusal };
-	judged->is_past_endbr = judged->place != site->at.place;
-	if (take_place(placer, judged))
-		planned->sites.count++;
+	return (struct planned_site){ .site = *site,
+		                      .place = place,
+		                      .is_past_endbr = place != site->at.place,
+		                      .refusal = verdict.refusal };
 }
 
 static size_t count_readable(const struct placer *placer, const struct site *site, place_t place)
@@ -68,67 +62,63 @@ static size_t count_readable(const struct placer *placer, const struct site *sit
 	struct argument_site probe = { .site = site, .place = place };
 	size_t count = 0;
 
-	/* A mistake in the arguments is reported once all sites are placed. */
-	error_free(arguments_resolve(placer->kernel, &placer->planned->spec->arguments, false,
+	/* An error in the arguments is reported once all sites are placed. */
+	error_free(arguments_resolve(placer->kernel, &placer->spec->arguments, false,
 	                             &probe, 1, &arena));
 	vec_for_each(argument, &probe.arguments)
 		count += argument->fetch != NULL;
 	return count;
 }
 
-/* Before an inlined function's entry, its parameters are seldom known. */
-static place_t best_rescue(const struct placer *placer, const struct site *site,
-                           struct probe_point point)
+/*
+ * The nearest accepted instruction, unless a later one can read more arguments: the parameters of
+ * an inlined function seldom have a location before its entry.
+ */
+static place_t best_neighbour(const struct placer *placer, const struct planned_site *site)
 {
+	struct probe_point point = point_at(placer, site->site.at.image, site->place);
 	place_t nearest = kernel_nearest_accepted(placer->kernel, point);
 
-	if (nearest == NOWHERE || nearest > point.at.place ||
-	    !placer->planned->spec->arguments.count)
+	if (nearest == NOWHERE || nearest > site->place || !placer->spec->arguments.count)
 		return nearest;
 
 	place_t later = kernel_next_accepted(placer->kernel, point);
-	return later != NOWHERE && count_readable(placer, site, later) >
-	                                   count_readable(placer, site, nearest)
+	return later != NOWHERE && count_readable(placer, &site->site, later) >
+	                                   count_readable(placer, &site->site, nearest)
 	               ? later
 	               : nearest;
 }
 
-static void rescue(struct placer *placer, struct planned_site *site)
+/* Moves a refused probe to a neighbouring instruction. False if it stays. */
+static bool move_if_refused(const struct placer *placer, struct planned_site *site)
 {
-	struct probe_point point = point_at(placer, site->site.at.image, site->place);
-	struct planned_site moved = *site;
+	/* An offset names one exact instruction, and a return probe must be on the entry. */
+	if (site->refusal == ACCEPTED || placer->spec->point == POINT_OFFSET ||
+	    placer->spec->point == POINT_RETURN)
+		return false;
 
-	point.at.place = best_rescue(placer, &site->site, point);
-	if (point.at.place == NOWHERE)
-		return;
-	moved.place = kernel_verdict(placer->kernel, point).place;
-	moved.refusal = ACCEPTED;
-	moved.was_moved = true;
-	moved.is_past_endbr = false;
-
-	struct planned_site refused = *site;
-	*site = moved;
-	if (!take_place(placer, site))
-		*site = refused;
+	place_t place = best_neighbour(placer, site);
+	if (place == NOWHERE)
+		return false;
+	site->place = kernel_verdict(placer->kernel, point_at(placer, site->site.at.image, place)).place;
+	site->refusal = ACCEPTED;
+	site->was_moved = true;
+	site->is_past_endbr = false;
+	return true;
 }
 
-static void locate(struct planned_site *site)
+static void set_symbol(struct planned_site *site)
 {
-	struct symbol_group group = image_kallsyms_at(site->site.at.image, site->place);
+	struct symbol_offset shown = symbol_offset_at(site->site.at.image, site->place);
 
-	if (!group.count)
-		group = image_symbols_at(site->site.at.image, site->place);
-
-	place_t start =
-		group.count ? group.symbols[0].place : place_in(place_section(site->place), 0);
-	site->symbol = group.count ? group.symbols[0].name : "?";
-	site->offset = (uint32_t)(site->place - start);
+	site->symbol = shown.symbol;
+	site->offset = shown.offset;
 	if (site->was_moved)
-		site->moved_from = (uint32_t)(site->site.at.place - start);
+		site->moved_from = shown.offset + (uint32_t)(site->site.at.place - site->place);
 }
 
-/* The line says +0 for an entry, and leaves the step past an endbr64 to the kernel. */
-static void anchor(struct placer *placer, struct planned_site *site)
+/* A definition gives an entry as +0, and leaves it to the kernel to skip an endbr64. */
+static void set_anchor(const struct placer *placer, struct planned_site *site)
 {
 	place_t place = site->was_moved ? site->place : site->site.at.place;
 	enum refusal refusal = ACCEPTED;
@@ -136,7 +126,7 @@ static void anchor(struct placer *placer, struct planned_site *site)
 	if (!kernel_name_code(placer->kernel, site->site.at.image, place, &site->anchor)) {
 		site->anchor = (struct anchor){ 0 };
 		refusal = REFUSED_NO_ANCHOR;
-	} else if (placer->planned->spec->point == POINT_RETURN && site->anchor.offset &&
+	} else if (placer->spec->point == POINT_RETURN && site->anchor.offset &&
 	           !placer->kernel->features.return_offset) {
 		refusal = REFUSED_MISSING_FEATURE;
 	}
@@ -147,26 +137,41 @@ static void anchor(struct placer *placer, struct planned_site *site)
 void place_sites(struct kernel *kernel, const site_vec *sites, const struct plan_options *options,
                  struct planned_spec *planned)
 {
-	struct placer placer = {
-		kernel, options, planned, spec_names_by_function(planned->spec), { 0 }
-	};
-	/* An offset names one very instruction, and a return probe has only the entry. */
-	bool may_move =
-		planned->spec->point != POINT_OFFSET && planned->spec->point != POINT_RETURN;
+	struct placer placer = { kernel, planned->spec, options->time,
+		                 .by_function = spec_names_by_function(planned->spec) };
 
 	planned->sites.items =
 		arena_array(target_arena(kernel->target), struct planned_site, sites->count);
 	planned->sites.capacity = sites->count;
-	vec_for_each(site, sites)
-		judge(&placer, site);
+	/* Every site takes its own place before any is moved onto another's. */
+	vec_for_each(site, sites) {
+		struct planned_site *next = &planned->sites.items[planned->sites.count];
+
+		*next = with_verdict(&placer, site);
+		planned->sites.count += take_place(&placer, next);
+	}
 	vec_for_each(site, &planned->sites) {
-		if (site->refusal != ACCEPTED && may_move)
-			rescue(&placer, site);
-		locate(site);
-		anchor(&placer, site);
+		struct planned_site unmoved = *site;
+
+		if (move_if_refused(&placer, site) && !take_place(&placer, site))
+			*site = unmoved;
+		set_symbol(site);
+		set_anchor(&placer, site);
 		site->is_printed =
 			site->refusal == ACCEPTED || (options->force && site->anchor.symbol);
 		planned->printed_count += site->is_printed;
 	}
 	map_free(&placer.taken);
+}
+
+bool entry_can_be_probed(struct kernel *kernel, const struct site *entry)
+{
+	static const struct spec bare_name = { .point = POINT_ENTRY };
+	const struct placer placer = { kernel, &bare_name, .time = AT_RUN_TIME };
+	struct planned_site site = with_verdict(&placer, entry);
+
+	move_if_refused(&placer, &site);
+	if (site.refusal == ACCEPTED)
+		set_anchor(&placer, &site);
+	return site.refusal == ACCEPTED;
 }

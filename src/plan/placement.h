@@ -1,4 +1,7 @@
-/* The sites of one spec, as the kernel will take them: judged, rescued, and named by an anchor. */
+/*
+ * Puts a probe on each site of a spec: asks the kernel's verdict, moves the probe off a refused
+ * instruction where it can, and finds the SYM+OFF that the definition will give.
+ */
 #pragma once
 
 #include "plan/plan.h"
@@ -6,3 +9,6 @@
 /* Fills planned->sites, all but their arguments and events, and planned->printed_count. */
 void place_sites(struct kernel *kernel, const site_vec *sites, const struct plan_options *options,
                  struct planned_spec *planned);
+
+/* Whether place_sites would accept this entry for a spec that is just its function's name. */
+bool entry_can_be_probed(struct kernel *kernel, const struct site *entry);

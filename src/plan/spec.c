@@ -6,6 +6,7 @@
 #include "base/str.h"
 #include "kernel/fetch.h"
 #include "plan/event_name.h"
+#include "query/source_path.h"
 
 /* A backslash before any other character stays, for the glob matcher. */
 #define ESCAPABLE "=@+:;%|.# \t"
@@ -141,18 +142,11 @@ static struct error *parse_suffix(char mark, const char *start, const char *end,
 	}
 }
 
-/* A dot marks a file, unless it is escaped or the name ends as a clone's does: foo.isra.0. */
+/* `name` is still escaped: an escaped dot belongs to a symbol. */
 static bool names_file(const char *name, const struct spec *spec)
 {
-	const char *extension = strrchr(name, '.');
-
-	if (strchr(name, '/'))
-		return true;
-	if (!*find_unescaped(name, ".") || isdigit((unsigned char)extension[1]))
-		return false;
-	if (spec->point == POINT_LINE || spec->point == POINT_PATTERN)
-		return true;
-	return streq(extension, ".c") || streq(extension, ".h") || streq(extension, ".S");
+	return (strchr(name, '/') || *find_unescaped(name, ".")) &&
+	       names_source_file(name, spec->point == POINT_LINE || spec->point == POINT_PATTERN);
 }
 
 static struct error *parse_functions(const char *names, struct arena *arena, struct spec *spec)

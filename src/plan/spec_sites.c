@@ -2,7 +2,9 @@
 
 #include "base/str.h"
 #include "query/entries.h"
-#include "query/named.h"
+#include "query/inline_filter.h"
+#include "query/search_scope.h"
+#include "query/source_path.h"
 #include "query/symbol_name.h"
 #include "target/debug.h"
 #include "target/symbols.h"
@@ -39,7 +41,7 @@ static void move_site(struct site *site, place_t place)
 	site->syscall = NULL;
 	site->body = image_body_at(site->at.image, place) ?: site->body;
 	if (site->body)
-		site->function = instance_name(site->at.image, &site->body->instances.items[0]);
+		site->function = instance_function(site->at.image, site->body, 0)->name;
 	if (image_line_at(site->at.image, place, &row)) {
 		site->file = image_file(site->at.image, row.file)->path;
 		site->line = row.line;
@@ -218,21 +220,18 @@ static struct error *function_sites(struct search *search, site_vec *sites, stri
 static struct error *file_sites(const struct search *search, site_vec *sites)
 {
 	const char *wanted = search->spec->file;
-	const char *slash = strrchr(wanted, '/');
-	file_hit_vec hits =
-		target_files(search->target, search->query.image, slash ? slash + 1 : wanted);
-	file_hit_vec files = { 0 };
+	image_vec scope;
 
-	vec_for_each(hit, &hits)
-		if (is_chosen(search, hit->image) && path_matches(hit->row.path, wanted))
-			vec_push_in(search->arena, &files, *hit);
+	TRY(search_scope(search->target, search->spec->module, &scope));
+
+	file_hit_vec files = find_source_files(search->target, &scope, wanted, search->arena);
 	if (!files.count)
 		return error_new("no code in %s comes from a file '%s'",
 		                 search->query.image ? search->query.image->identity.name
 		                                     : target_release(search->target),
 		                 wanted);
 	TRY(file_line_sites(&files, wanted, line_query_of(search), search->arena, sites));
-	keep_wanted_copies(search->target, &search->query, sites);
+	filter_inlined_sites(search->target, &search->query, sites);
 	if (!sites->count && search->query.within)
 		return error_new("no copy of it is inlined into '%s'", search->query.within);
 	if (!sites->count)

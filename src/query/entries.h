@@ -1,6 +1,7 @@
-/* Names to sites: a name means the source function, wherever its code went. */
+/* Finds the entries of a source function: of its out-of-line bodies, clones and inlined copies. */
 #pragma once
 
+#include "query/name_rows.h"
 #include "query/site.h"
 #include "query/suggestions.h"
 
@@ -11,39 +12,36 @@ struct entry_query {
 	const char *within;  /* only copies inlined, at any depth, into this glob; or NULL */
 	bool no_inlines;     /* only out-of-line bodies */
 	/*
-	 * Also the pieces that the compiler split off, out of line or inlined back. They hold lines
-	 * of the function, but no call starts at them.
+	 * Also the .part of a split function, whether out of line or inlined back. It holds lines
+	 * of the function, but no call starts at it.
 	 */
 	bool with_split_parts;
 	struct suggester *suggester; /* for no_entries_error, if a run of look-ups shares one */
 };
 
-/* What a search passed over. Each is added to. */
+/* What a search left out, for no_entries_error. A search adds to the counts. */
 struct entry_misses {
 	size_t inlined;       /* copies that `no_inlines` left out */
 	size_t outside;       /* copies that `within` left out */
 	size_t other_file;    /* functions that `file` left out */
 	size_t not_built_in;  /* system calls that are weak stubs */
-	size_t overridden;    /* weak functions whose code no symbol leads to */
-	size_t not_functions; /* symbols that are no entry: data, cold pieces, padding */
+	size_t overridden;    /* weak functions that a strong definition replaced */
+	size_t not_functions; /* symbols that are not entries: data, .cold parts, padding */
 };
 
 /*
- * Appends the entries of every copy of the function, in `arena`, sorted by image, then place.
- * One call of the function passes exactly one of them. `misses` may be NULL.
+ * Appends the entries of every copy of the function, in `arena`, sorted by image, then place. Each
+ * call of the function executes exactly one of them. `misses` may be NULL.
  */
 void find_entries(struct target *target, const struct entry_query *query, struct arena *arena,
                   site_vec *sites, struct entry_misses *misses);
 
-/* Applies a query's `within` and `no_inlines` to sites that were found by other means. */
-void keep_wanted_copies(struct target *target, const struct entry_query *query, site_vec *sites);
+/* Returns whether it wants more entries. */
+typedef bool entry_visitor(const struct site *entry, void *context);
 
-/* Why find_entries found nothing, with near matches and where else the name is. */
+/* The same entries for one name in one image, in no order and possibly with duplicates. */
+void visit_entries(const struct name_rows *rows, entry_visitor *visit, void *context);
+
+/* Why find_entries found nothing, with suggestions. */
 RETURNS_ERROR struct error *no_entries_error(struct target *target, const struct entry_query *query,
                                              const struct entry_misses *misses);
-
-/* By image, place, name, then instance. */
-int compare_sites(const void *a, const void *b);
-
-/* Whether SRC in a spec means this source file: it is the path's last components. */
-bool path_matches(const char *path, const char *suffix);

@@ -63,24 +63,16 @@ static int compare_copies(const struct site *x, const struct site *y)
 	return COMPARE(x->body->id, y->body->id) ?: COMPARE(whole_copy(x), whole_copy(y));
 }
 
-static int compare_positions(const struct site *x, const struct site *y)
-{
-	return COMPARE(x->at.place, y->at.place) ?:
-	       COMPARE(x->view, y->view)   ?:
-	       COMPARE(x->line, y->line)   ?:
-	                                     COMPARE(x->instance, y->instance);
-}
-
 static int compare_by_copy(const void *a, const void *b)
 {
-	return compare_copies(a, b) ?: compare_positions(a, b);
+	return compare_copies(a, b) ?: compare_site_views(a, b);
 }
 
 static int compare_by_image(const void *a, const void *b)
 {
 	const struct site *x = a, *y = b;
 
-	return compare_images(x->at.image, y->at.image) ?: compare_positions(x, y);
+	return compare_images(x->at.image, y->at.image) ?: compare_site_views(x, y);
 }
 
 /* Lines up to `last_entry_line` are left out. */

@@ -19,11 +19,6 @@ struct search {
 	struct map seen; /* what is in `found`, to its index plus one */
 };
 
-const char *instance_name(struct image *image, const struct instance *instance)
-{
-	return image_function(image, instance->function)->name;
-}
-
 bool symbol_belongs_to(const struct symbol *symbol, const char *name)
 {
 	size_t length = source_name_length(symbol->name);
@@ -31,13 +26,15 @@ bool symbol_belongs_to(const struct symbol *symbol, const char *name)
 	return strncmp(symbol->name, name, length) == 0 && !name[length];
 }
 
-/* What tells one result from another in its image. Ids are below every place. */
-static uint64_t identity_of(const struct named_function *named)
+/*
+ * A result's key within its image. A function's id cannot be mistaken for a place, which is larger.
+ */
+static uint64_t key_of(const struct named_function *named)
 {
 	return named->function ? named->function->row.id : named->symbol->place;
 }
 
-/* The slot that holds the index of this result plus one, or that is to. */
+/* The slot for this result: its index plus one, or 0 if it has not been found yet. */
 static union map_value *seen_slot(struct search *search, struct image *image, uint64_t identity)
 {
 	for (uint64_t key = (uintptr_t)image * 0x9e3779b97f4a7c15 + identity;; key++) {
@@ -46,7 +43,7 @@ static union map_value *seen_slot(struct search *search, struct image *image, ui
 			return slot;
 
 		const struct named_function *other = &search->found->items[slot->number - 1];
-		if (other->image == image && identity_of(other) == identity)
+		if (other->image == image && key_of(other) == identity)
 			return slot;
 	}
 }
@@ -54,7 +51,7 @@ static union map_value *seen_slot(struct search *search, struct image *image, ui
 /* A function keeps the first name that it is found by. */
 static void add(struct search *search, struct named_function named)
 {
-	union map_value *slot = seen_slot(search, named.image, identity_of(&named));
+	union map_value *slot = seen_slot(search, named.image, key_of(&named));
 
 	if (slot->number)
 		return;
@@ -62,7 +59,7 @@ static void add(struct search *search, struct named_function named)
 	slot->number = search->found->count;
 }
 
-/* Adds the function of a body under another name. */
+/* Adds the function with this id, which was found under the name of an alias or a clone. */
 static void add_aliased(struct search *search, struct named_function named, uint32_t id)
 {
 	if (seen_slot(search, named.image, id)->number)
@@ -78,10 +75,10 @@ static void add_aliased(struct search *search, struct named_function named, uint
 }
 
 /*
- * The other direction: debug info can know inlined copies by the name of an alias. C defines an
- * alias in the same file as its function.
+ * Adds the aliases of a body's function, because DWARF may attribute inlined copies to an alias. C
+ * requires an alias to be defined in the same file as its function.
  */
-static void add_other_names(struct search *search, struct named_function named,
+static void add_aliases(struct search *search, struct named_function named,
                             const struct body *body)
 {
 	const struct instance *root = &body->instances.items[0];
@@ -115,11 +112,13 @@ static void add_symbol(struct search *search, struct named_function named)
 	const struct instance *root = &body->instances.items[0];
 	if (symbol_role(named.symbol->name) == ROLE_PLAIN) {
 		add_aliased(search, named, root->function);
-		add_other_names(search, named, body);
-	} else if (symbol_belongs_to(named.symbol, instance_name(named.image, root))) {
+		add_aliases(search, named, body);
+	} else if (symbol_belongs_to(named.symbol, instance_function(named.image, body, 0)->name)) {
 		add_aliased(search, named, root->function);
 	} else {
-		/* A clone that was folded with another function's is no alias of that function. */
+		/*
+		 * ICF merged this clone with another function's, which does not make it an alias.
+		 */
 		add(search, named);
 	}
 }
@@ -176,12 +175,11 @@ static void find_wrappers(struct search *search)
 	}
 }
 
-static void find_functions(struct search *search)
+static void add_functions(struct search *search, function_hit_vec hits)
 {
-	function_hit_vec hits =
-		target_functions(search->target, search->only, search->match, search->name);
-
-	/* The assembler describes every symbol as a function, padding and pieces too. */
+	/*
+	 * The assembler emits a DW_TAG_subprogram for every symbol, even padding and .cold parts.
+	 */
 	vec_for_each(hit, &hits)
 		if (symbol_role(hit->row.function.name) == ROLE_PLAIN)
 			add(search, (struct named_function){ .image = hit->image,
@@ -195,10 +193,8 @@ static bool name_matches(const struct search *search, const char *name)
 	                                   : streq(search->name, name);
 }
 
-static void find_symbols(struct search *search, enum match match, const char *pattern)
+static void add_symbols(struct search *search, symbol_hit_vec hits)
 {
-	symbol_hit_vec hits = target_symbols(search->target, search->only, match, pattern);
-
 	vec_for_each(hit, &hits) {
 		struct named_function named = {
 			.image = hit->image,
@@ -207,7 +203,7 @@ static void find_symbols(struct search *search, enum match match, const char *pa
 		};
 
 		if (named.found_as != hit->symbol.name && !name_matches(search, named.found_as)) {
-			/* A suffix is matched only by a name that spells a dot. */
+			/* Only a name or glob with a dot in it can match a suffix. */
 			if (!strchr(search->name, '.'))
 				continue;
 			named.found_as = hit->symbol.name;
@@ -222,23 +218,51 @@ static void find_symbols(struct search *search, enum match match, const char *pa
 	}
 }
 
-static void find_suffixed_symbols(struct search *search)
+/* The symbols NAME.SUFFIX, unless a search for the name itself finds them. */
+static symbol_hit_vec suffixed_symbols(const struct search *search)
 {
+	bool is_pattern = search->match == MATCH_GLOB;
+
 	if (strchr(search->name, '.') || ends_with(search->name, "*"))
-		return;
-	if (search->match == MATCH_GLOB)
-		find_symbols(search, MATCH_GLOB, arena_printf(search->arena, "%s.*", search->name));
-	else
-		find_symbols(search, MATCH_PREFIX,
-		             arena_printf(search->arena, "%s.", search->name));
+		return (symbol_hit_vec){ 0 };
+	return target_symbols(search->target, search->only, is_pattern ? MATCH_GLOB : MATCH_PREFIX,
+	                      arena_printf(search->arena, "%s.%s", search->name, is_pattern ? "*" : ""));
+}
+
+static void add_rows(struct search *search, const struct name_rows *rows)
+{
+	find_wrappers(search);
+	add_functions(search, rows->functions);
+	add_symbols(search, rows->symbols);
+	add_symbols(search, rows->suffixed_symbols);
 }
 
 static void run_search(struct search *search)
 {
-	find_wrappers(search);
-	find_functions(search);
-	find_symbols(search, search->match, search->name);
-	find_suffixed_symbols(search);
+	struct target *target = search->target;
+	struct name_rows rows = { 0 };
+
+	rows.functions = target_functions(target, search->only, search->match, search->name);
+	rows.symbols = target_symbols(target, search->only, search->match, search->name);
+	rows.suffixed_symbols = suffixed_symbols(search);
+	add_rows(search, &rows);
+}
+
+void find_named_in_rows(const struct name_rows *rows, named_function_vec *found)
+{
+	struct entry_misses ignored = { 0 };
+	struct search search = {
+		.target = rows->image->target,
+		.only = rows->image,
+		.arena = target_arena(rows->image->target),
+		.name = rows->name,
+		.match = MATCH_EXACT,
+		.found = found,
+		.misses = &ignored,
+	};
+
+	add_rows(&search, rows);
+	map_free(&search.seen);
 }
 
 void find_named(struct target *target, struct image *only, const char *name,

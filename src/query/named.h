@@ -8,9 +8,9 @@ struct named_function {
 	struct image *image;
 	const char *found_as;
 	const char *syscall; /* NAME, if it was found as sys_NAME's wrapper */
-	/* If not NULL, all of its copies are meant. */
+	/* If not NULL, the name means every copy of this function. */
 	const struct function_hit *function;
-	/* Otherwise: code without debug info, or a clone that is meant alone. */
+	/* Otherwise it means this symbol alone: code without debug info, or one clone. */
 	const struct symbol *symbol;
 	bool is_full_name; /* the symbol was asked for with its suffix */
 };
@@ -22,9 +22,8 @@ typedef VEC(struct named_function) named_function_vec;
  */
 void find_named(struct target *target, struct image *only, const char *name,
                 named_function_vec *found, struct entry_misses *misses);
+/* The same for a name whose rows have been read. */
+void find_named_in_rows(const struct name_rows *rows, named_function_vec *found);
 
-/* The name of the function that an instance is a copy of. */
-const char *instance_name(struct image *image, const struct instance *instance);
-
-/* Whether a symbol is the function `name`, or a clone or piece of it. */
+/* Whether a symbol is the function `name`, or a clone, .part or .cold of it. */
 bool symbol_belongs_to(const struct symbol *symbol, const char *name);

@@ -1,18 +1,18 @@
 /* One instruction that a spec leads to, and its position in the source. */
 #pragma once
 
-#include "target/target.h"
+#include "target/debug.h"
 
 struct site {
 	struct image_place at;
-	uint32_t view;           /* which of the source positions at `place` is meant */
+	uint32_t view;           /* the DWARF location view: which line row at this place */
 	const struct body *body; /* NULL where only a symbol is known */
 	uint32_t instance;       /* the index in `body` of the function's copy */
 	const char *function;    /* its name in the source, else the symbol's */
 	const char *found_as;    /* the name that led here, such as an alias; NULL: `function` */
 	const char *file;        /* NULL if unknown */
 	uint32_t line;
-	bool is_entry; /* of that copy, inlined or not */
+	bool is_entry; /* the copy starts here, whether or not it is inlined */
 	/* NAME, if the site is the entry of sys_NAME's wrapper, whose one parameter is pt_regs. */
 	const char *syscall;
 };
@@ -27,3 +27,24 @@ static inline const char *site_name(const struct site *site)
 {
 	return site->found_as ? site->found_as : site->function;
 }
+
+/* The function that one of a body's instances is a copy of. */
+static inline const struct function *instance_function(struct image *image, const struct body *body,
+                                                       uint32_t instance)
+{
+	return image_function(image, body->instances.items[instance].function);
+}
+
+/* The same for a site, which must have a body. */
+static inline const struct function *site_function(const struct site *site)
+{
+	return instance_function(site->at.image, site->body, site->instance);
+}
+
+/* The deepest inlined copy whose ranges hold a place; 0, the body itself, if there is none. */
+uint32_t innermost_instance(const struct body *body, place_t place);
+
+/* For vec_sort: by image, place, name, then instance. */
+int compare_sites(const void *a, const void *b);
+/* For the sites of one image, in the order of the line table: by place, view, line, then instance. */
+int compare_site_views(const void *a, const void *b);

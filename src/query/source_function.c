@@ -3,6 +3,7 @@
 #include "base/str.h"
 #include "base/string_list.h"
 #include "query/entries.h"
+#include "query/source_path.h"
 #include "query/split_functions.h"
 #include "target/debug.h"
 
@@ -27,11 +28,6 @@ bool line_set_meets(struct line_set set, uint32_t first, uint32_t last)
 			high = middle;
 	}
 	return low < set.only->count && set.only->items[low] <= last;
-}
-
-static const struct function *function_of(const struct site *site)
-{
-	return image_function(site->at.image, site->body->instances.items[site->instance].function);
 }
 
 /* An entry, beside what it is grouped by. */
@@ -60,7 +56,7 @@ static int compare_copies(const void *a, const void *b)
 
 static void add_copy(copy_vec *copies, const struct site *entry)
 {
-	const struct function *function = entry->body ? function_of(entry) : NULL;
+	const struct function *function = entry->body ? site_function(entry) : NULL;
 
 	if (function && function->file != NO_FILE)
 		vec_push(copies,
@@ -88,22 +84,22 @@ static void add_syscall_bodies(copy_vec *copies, const struct site *wrapper, str
 	}
 }
 
-static bool is_piece(const struct site *copy)
+static bool is_part(const struct site *copy)
 {
-	return copy->instance ? is_inlined_piece(copy->body, copy->instance)
-	                      : is_piece_at(copy->at.image, copy->at.place);
+	return copy->instance ? is_inlined_part(copy->body, copy->instance)
+	                      : is_part_at(copy->at.image, copy->at.place);
 }
 
 /* Whether a piece is an entry depends on its callers, which find_entries knows about. */
-static void add_piece_entries(const struct site *piece, struct arena *arena, site_vec *entries)
+static void add_part_entries(const struct site *part, struct arena *arena, site_vec *entries)
 {
-	struct entry_query query = { .name = piece->function, .image = piece->at.image };
+	struct entry_query query = { .name = part->function, .image = part->at.image };
 	site_vec all = { 0 };
 
-	find_entries(piece->at.image->target, &query, arena, &all, NULL);
+	find_entries(part->at.image->target, &query, arena, &all, NULL);
 	vec_for_each(entry, &all)
-		if (entry->body ? entry->body == piece->body && !entry->instance
-		                : !entry->is_entry && entry->line == piece->line)
+		if (entry->body ? entry->body == part->body && !entry->instance
+		                : !entry->is_entry && entry->line == part->line)
 			vec_push_in(arena, entries, *entry);
 }
 
@@ -114,10 +110,10 @@ site_vec function_entries(const struct source_function *function, struct arena *
 	vec_for_each(copy, &function->copies) {
 		if (!copy->is_entry)
 			continue;
-		if (!is_piece(copy))
+		if (!is_part(copy))
 			vec_push_in(arena, &entries, *copy);
 		else if (!copy->instance)
-			add_piece_entries(copy, arena, &entries);
+			add_part_entries(copy, arena, &entries);
 	}
 	return entries;
 }
@@ -258,7 +254,7 @@ static void add_copies_of(copy_vec *copies, const struct defined *defined,
 
 	find_entries(defined->image->target, &query, arena, &entries, NULL);
 	vec_for_each(entry, &entries) {
-		const struct function *found = entry->body ? function_of(entry) : NULL;
+		const struct function *found = entry->body ? site_function(entry) : NULL;
 
 		if (found && found->file == wanted->file && found->line == wanted->line)
 			vec_push(copies, { file, found->line, *entry });

@@ -23,15 +23,9 @@ struct scan {
 	site_vec found;
 };
 
-static const struct function *function_at(struct image *image, const struct body *body,
-                                          uint32_t instance)
-{
-	return image_function(image, body->instances.items[instance].function);
-}
-
 bool same_definition(struct image *image, const struct body *body, uint32_t a, uint32_t b)
 {
-	const struct function *x = function_at(image, body, a), *y = function_at(image, body, b);
+	const struct function *x = instance_function(image, body, a), *y = instance_function(image, body, b);
 
 	return x->file == y->file && x->line == y->line;
 }
@@ -51,7 +45,7 @@ bool has_statement_frontiers(struct image *image, const struct body *body)
 static void find_copies(struct scan *scan)
 {
 	for (uint32_t i = 0; i < scan->body->instances.count; i++) {
-		const struct function *function = function_at(scan->image, scan->body, i);
+		const struct function *function = instance_function(scan->image, scan->body, i);
 		uint32_t parent = scan->body->instances.items[i].parent;
 
 		if (function->file != scan->file || function->line < scan->first_line)
@@ -126,7 +120,7 @@ static void add_statement(struct scan *scan, uint32_t instance, const struct lin
 		           .view = row->view,
 		           .body = scan->body,
 		           .instance = instance,
-		           .function = function_at(scan->image, scan->body, instance)->name,
+		           .function = instance_function(scan->image, scan->body, instance)->name,
 		           .file = scan->path,
 		           .line = row->line });
 }
@@ -145,16 +139,6 @@ static void add_inlined_calls(struct scan *scan)
 			add_statement(scan, callee->parent,
 			              &(struct line_row){ .place = callee->entry,
 			                                  .line = callee->call_line });
-}
-
-static int compare_positions(const void *a, const void *b)
-{
-	const struct site *x = a, *y = b;
-
-	return COMPARE(x->at.place, y->at.place) ?:
-	       COMPARE(x->view, y->view)   ?:
-	       COMPARE(x->line, y->line)   ?:
-	                                     COMPARE(x->instance, y->instance);
 }
 
 static void add_rows(struct scan *scan)
@@ -179,7 +163,7 @@ static void scan_body(const struct source_function *function, const struct site 
 		.image = copies->at.image,
 		.body = copies->body,
 		.path = function->file->path,
-		.file = function_at(copies->at.image, copies->body, copies->instance)->file,
+		.file = instance_function(copies->at.image, copies->body, copies->instance)->file,
 		.first_line = function->line,
 		.next_function_line = UINT32_MAX,
 	};
@@ -189,7 +173,7 @@ static void scan_body(const struct source_function *function, const struct site 
 	find_copies(&scan);
 	add_rows(&scan);
 	add_inlined_calls(&scan);
-	vec_sort(&scan.found, compare_positions);
+	vec_sort(&scan.found, compare_site_views);
 	vec_for_each(site, &scan.found)
 		vec_push_in(arena, sites, *site);
 	vec_free(&scan.found);

@@ -1,6 +1,5 @@
 #include "query/symbolize.h"
 
-#include "query/named.h"
 #include "target/debug.h"
 #include "target/symbols.h"
 
@@ -26,16 +25,6 @@ static bool instance_holds(const struct instance *instance, place_t place)
 	return ranges_hold(instance->ranges, instance->range_count, place);
 }
 
-/* In preorder, the last instance that holds a place is the innermost. */
-static uint32_t innermost_instance(const struct body *body, place_t place)
-{
-	uint32_t index = (uint32_t)body->instances.count - 1;
-
-	while (index && !instance_holds(&body->instances.items[index], place))
-		index--;
-	return index;
-}
-
 struct site site_at(struct image *image, place_t place)
 {
 	struct site site = { .at.image = image,
@@ -47,9 +36,7 @@ struct site site_at(struct image *image, place_t place)
 		if (!instance_holds(site.body->instances.items, place))
 			place = site.body->instances.items[0].entry;
 		site.instance = innermost_instance(site.body, place);
-		site.function =
-			image_function(image, site.body->instances.items[site.instance].function)
-				->name;
+		site.function = site_function(&site)->name;
 	} else {
 		site.function = symbol_offset_at(image, place).symbol;
 	}
@@ -68,9 +55,8 @@ void inline_stack(const struct site *site, frame_vec *frames)
 	vec_push(frames, { site->function, site->file, site->line });
 	for (uint32_t index = site->body ? site->instance : 0; index;) {
 		const struct instance *callee = &site->body->instances.items[index];
-		const struct instance *caller = &site->body->instances.items[callee->parent];
 
-		vec_push(frames, { image_function(site->at.image, caller->function)->name,
+		vec_push(frames, { instance_function(site->at.image, site->body, callee->parent)->name,
 		                   path_of(site->at.image, callee->call_file), callee->call_line });
 		index = callee->parent;
 	}

@@ -31,6 +31,10 @@ static void tells_functions_files_and_modules_apart(void **state)
 	assert_range("vfs_read", "|vfs_read||0|-1");
 	assert_range("vfs_read:3", "|vfs_read||3|-1");
 	assert_range("foo.isra.0:3-9", "|foo.isra.0||3|9");
+	assert_range("foo.localalias:3", "|foo.localalias||3|-1");
+	assert_range("foo.isra.*", "|foo.isra.*||0|-1");
+	assert_range("lib.rs", "||lib.rs|0|-1");
+	assert_range("table.c_shipped:3", "||table.c_shipped|3|-1");
 	assert_range("show@fs/a.c:3+2", "|show|fs/a.c|3|4");
 	assert_range("inode.c:10-20", "||inode.c|10|20");
 	assert_range("dm-mod:dev_create", "dm-mod|dev_create||0|-1");
@@ -41,12 +45,12 @@ static void tells_functions_files_and_modules_apart(void **state)
 static void says_what_is_wrong(void **state)
 {
 	(void)state;
-	assert_range("", "names no function or file");
+	assert_range("", "no function or file is named");
 	assert_range("foo@", "one source file must follow '@'");
 	assert_range("foo:", "a line number must follow ':'");
 	assert_range("a.c:x", "a line number must follow ':'");
 	assert_range("foo:4294967296", "a line number must follow ':'");
-	assert_range("foo:1-2-3", "lines are LINE, LINE-LAST or LINE+COUNT");
+	assert_range("foo:1-2-3", "a range must be LINE, LINE-LAST or LINE+COUNT");
 	assert_range("foo:9-3", "the range ends before it starts");
 	assert_range("foo:9+0", "the range ends before it starts");
 }

@@ -1,0 +1,38 @@
+#include "query/site.h"
+
+#include <string.h>
+
+/* Instances are in preorder, so the last one that holds the place is the deepest. */
+uint32_t innermost_instance(const struct body *body, place_t place)
+{
+	uint32_t index = (uint32_t)body->instances.count - 1;
+
+	while (index && !ranges_hold(body->instances.items[index].ranges,
+	                             body->instances.items[index].range_count, place))
+		index--;
+	return index;
+}
+
+int compare_sites(const void *a, const void *b)
+{
+	const struct site *first = a, *second = b;
+
+	if (first->at.image != second->at.image)
+		return compare_images(first->at.image, second->at.image);
+	if (first->at.place != second->at.place)
+		return COMPARE(first->at.place, second->at.place);
+
+	int order = strcmp(site_name(first), site_name(second));
+	if (order || !first->body != !second->body)
+		return order ? order : COMPARE(!first->body, !second->body);
+	order = COMPARE(first->instance, second->instance);
+	return order ? order : strcmp(first->function, second->function);
+}
+
+int compare_site_views(const void *a, const void *b)
+{
+	const struct site *x = a, *y = b;
+	int order = COMPARE(x->at.place, y->at.place) ?: COMPARE(x->view, y->view);
+
+	return order ?: COMPARE(x->line, y->line) ?: COMPARE(x->instance, y->instance);
+}
