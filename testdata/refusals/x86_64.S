@@ -117,7 +117,7 @@ traceable checked_call
 1:	ud2
 2:	call *%r11 /* +19 */
 	ret
-	entry .kcfi_traps, .long 1b - .
+	entry __kcfi_traps, .long 1b - .
 
 .data
 .globl variable

@@ -72,6 +72,14 @@ reasons() {
 	verdicts none <<<"plain no-kprobe-events"
 }
 
+@test "a module's kCFI checks are found in __kcfi_traps, as its linker script names the table" {
+	verdicts x86.ko <<-END
+		checked_call+5 cfi
+		checked_call+11 cfi
+		checked_call+19 ok
+	END
+}
+
 @test "x86 instructions are refused for the tables that list them, in old and new layouts" {
 	for kernel in x86 x86-old; do
 		reasons $kernel <<-END

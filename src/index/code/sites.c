@@ -69,7 +69,7 @@ static const struct site_table {
 	{ { "__start___ex_table", "__stop___ex_table", "__ex_table" },
 	  { { 8, false }, { 12, false }, { 16, true } },
 	  mark_fixup },
-	{ { "__start___kcfi_traps", "__stop___kcfi_traps", ".kcfi_traps" },
+	{ { "__start___kcfi_traps", "__stop___kcfi_traps", "__kcfi_traps" },
 	  { { 4, false } },
 	  mark_cfi_check },
 };
