@@ -9,8 +9,9 @@ CFLAGS ?= -O2 -g
 # static: only libc is loaded at start, which is most of a query's time. shared: for packagers.
 LINK ?= static
 
-# Each src/arch/NAME.c defines arch_NAME.
-ARCHITECTURES := $(filter-out arch %_decode,$(basename $(notdir $(sort $(wildcard src/arch/*.c)))))
+# Each src/arch/NAME.c or src/arch/NAME/arch.c defines arch_NAME.
+ARCHITECTURES := $(filter-out arch,$(sort $(patsubst src/arch/%.c,%,\
+	$(subst /arch.c,.c,$(wildcard src/arch/*/arch.c)) $(wildcard src/arch/*.c))))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE -DDBGIDX_VERSION='"$(VERSION)"' \

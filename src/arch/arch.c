@@ -4,7 +4,7 @@
 
 #include "base/str.h"
 
-/* The Makefile defines ARCHITECTURES as ARCH(NAME) for each NAME.c that describes one. */
+/* The Makefile defines ARCHITECTURES as ARCH(NAME) for each architecture's file or folder. */
 #define ARCH(name) extern const struct arch arch_##name;
 ARCHITECTURES
 #undef ARCH
@@ -70,7 +70,7 @@ static const struct arch others[] = {
 	BIG("xtensaeb", EM_XTENSA, 4),
 };
 
-/* Supported ones come first, so a new file takes the place of its row above. NULL at the end. */
+/* Supported ones come first, so a new one overrides its row above. NULL at the end. */
 static const struct arch *nth_arch(size_t index)
 {
 	if (index < ARRAY_SIZE(supported))

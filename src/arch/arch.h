@@ -1,19 +1,13 @@
-/* All that differs between architectures. Each is described by one file in this folder. */
+/* All that differs between architectures. Each is described by one file or folder in here. */
 #pragma once
 
 #include "arch/instruction.h"
+#include "arch/relocation.h"
 
 struct arch_register {
 	const char *name;     /* as the fetch syntax spells it, without the % */
 	int dwarf_number;     /* -1 if it has none */
 	unsigned regs_offset; /* in struct pt_regs */
-};
-
-/* How one ELF relocation type patches data. Types that patch instructions are not listed. */
-struct arch_relocation {
-	uint32_t type;
-	uint8_t size; /* bytes; 0 does nothing */
-	bool is_pc_relative;
 };
 
 struct arch {

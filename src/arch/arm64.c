@@ -11,10 +11,14 @@ enum {
 };
 
 static const struct arch_relocation relocations[] = {
-	{ R_AARCH64_NONE, 0, false },  { R_AARCH64_OLD_NONE, 0, false },
-	{ R_AARCH64_ABS64, 8, false }, { R_AARCH64_ABS32, 4, false },
-	{ R_AARCH64_ABS16, 2, false }, { R_AARCH64_PREL64, 8, true },
-	{ R_AARCH64_PREL32, 4, true }, { R_AARCH64_PREL16, 2, true },
+	{ R_AARCH64_NONE, 0, NULL },
+	{ R_AARCH64_OLD_NONE, 0, NULL },
+	{ R_AARCH64_ABS64, 8, NULL },
+	{ R_AARCH64_ABS32, 4, NULL },
+	{ R_AARCH64_ABS16, 2, NULL },
+	{ R_AARCH64_PREL64, 8, relocate_pc_relative },
+	{ R_AARCH64_PREL32, 4, relocate_pc_relative },
+	{ R_AARCH64_PREL16, 2, relocate_pc_relative },
 };
 
 #define X(number)                                   \

@@ -1,4 +1,4 @@
-/* What an architecture's kprobes make of its instructions, and how its kernel patches them. */
+/* How an architecture's kprobes treat its instructions, and how its kernel patches them. */
 #pragma once
 
 #include "base/macros.h"
@@ -9,13 +9,13 @@ enum insn_class {
 	CLASS_COMPUTED_JUMP = 1 << 2, /* perhaps through a switch table */
 	CLASS_CALL = 1 << 3,
 	CLASS_NOP = 1 << 4,
-	CLASS_PREAMBLE = 1 << 5, /* a landing pad or the like: arguments and stack stay */
-	CLASS_SKIPPED = 1 << 6,  /* a probe on it at a function's entry moves past it */
-	CLASS_UNSTEPPABLE = 1 << 7,
-	CLASS_TRAP = 1 << 8, /* raises an exception, and only newer kernels refuse it */
-	CLASS_OPENS_ATOMIC = 1 << 9,
-	CLASS_CLOSES_ATOMIC = 1 << 10,
-	CLASS_ALWAYS_JUMPS = 1 << 11, /* of CLASS_DIRECT: it has no condition */
+	CLASS_PREAMBLE = 1 << 5,     /* endbr64, bti, paciasp: keeps the arguments and the stack */
+	CLASS_SKIPPED = 1 << 6,      /* a probe on it at a function's entry moves past it */
+	CLASS_UNSTEPPABLE = 1 << 7,  /* kprobes can neither single-step nor emulate it */
+	CLASS_TRAP = 1 << 8,         /* raises an exception, and only newer kernels refuse it */
+	CLASS_OPENS_ATOMIC = 1 << 9, /* a load-exclusive */
+	CLASS_CLOSES_ATOMIC = 1 << 10, /* a store-exclusive */
+	CLASS_ALWAYS_JUMPS = 1 << 11,  /* of CLASS_DIRECT: it has no condition */
 };
 
 enum {
@@ -28,7 +28,7 @@ struct instruction {
 	int32_t displacement; /* from its own start */
 };
 
-/* One form of struct alt_instr. Each starts with the original and the replacement, relative. */
+/* One layout of struct alt_instr. Each starts with relative pointers to the old and new code. */
 struct alternative_layout {
 	uint8_t size;
 	uint8_t feature_size; /* the feature and its flags follow the two pointers, then lengths */
@@ -45,12 +45,13 @@ struct code_rules {
 	uint8_t unit; /* instructions are aligned to this many bytes */
 	/* `size` is at least `unit`. An instruction that is cut short is unsteppable. */
 	struct instruction (*decode)(const uint8_t *code, size_t size);
-	/* How many instructions after CLASS_OPENS_ATOMIC the kernel takes for part of a sequence.
-	 */
+	/* The kernel treats this many instructions after CLASS_OPENS_ATOMIC as atomic. */
 	uint8_t atomic_window;
 
 	const char *ftrace_section; /* a module's table of ftrace sites */
-	/* From an address in that table to the call. `at_entry` is false if it precedes a symbol.
+	/*
+	 * The distance from an address in that table to the call. `at_entry` is false if the table
+	 * points at padding before each function.
 	 */
 	unsigned (*ftrace_call_offset)(struct bytes code, bool at_entry);
 	bool refuses_ftrace_site; /* it lacks CONFIG_KPROBES_ON_FTRACE */
@@ -64,7 +65,7 @@ struct code_rules {
 	const struct alternative_layout *alternative_layouts;
 	/* Whether an alternative with this feature word is applied on every CPU. */
 	bool (*is_always_applied)(uint32_t feature);
-	bool merges_nops; /* optimize_nops: a run of them becomes fewer, longer ones */
-	/* Where a retpoline call, once rewritten, may have further instructions. */
+	bool merges_nops; /* optimize_nops: a run of nops becomes fewer, longer ones */
+	/* The offsets in a retpoline call at which patching may start further instructions. */
 	const uint8_t *retpoline_splits;
 };

@@ -64,17 +64,17 @@ void *arena_copy(struct arena *arena, const void *data, size_t size)
 	return size ? memcpy(copy, data, size) : copy;
 }
 
-char *arena_strdup(struct arena *arena, const char *text)
+char *arena_strdup(struct arena *arena, const char *string)
 {
-	return text ? arena_copy(arena, text, strlen(text) + 1) : NULL;
+	return string ? arena_copy(arena, string, strlen(string) + 1) : NULL;
 }
 
-char *arena_strndup(struct arena *arena, const char *text, size_t length)
+char *arena_strndup(struct arena *arena, const char *string, size_t length)
 {
 	char *copy = take(arena, length + 1);
 
 	if (length)
-		memcpy(copy, text, length);
+		memcpy(copy, string, length);
 	copy[length] = '\0';
 	return copy;
 }
@@ -92,11 +92,11 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 	if (length < sizeof(start))
 		return arena_strndup(arena, start, length);
 
-	char *text = take(arena, length + 1);
+	char *string = take(arena, length + 1);
 	va_start(arguments, format);
-	vsnprintf(text, length + 1, format, arguments);
+	vsnprintf(string, length + 1, format, arguments);
 	va_end(arguments);
-	return text;
+	return string;
 }
 
 void arena_adopt(struct arena *to, struct arena *from)

@@ -17,9 +17,9 @@ __attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t c
 __attribute__((returns_nonnull)) void *arena_copy(struct arena *arena, const void *data,
                                                   size_t size);
 /* NULL gives NULL. */
-char *arena_strdup(struct arena *arena, const char *text);
-/* Exactly `length` bytes of `text`, and a NUL. */
-__attribute__((returns_nonnull)) char *arena_strndup(struct arena *arena, const char *text,
+char *arena_strdup(struct arena *arena, const char *string);
+/* Exactly `length` bytes of `string`, and a NUL. */
+__attribute__((returns_nonnull)) char *arena_strndup(struct arena *arena, const char *string,
                                                      size_t length);
 __attribute__((returns_nonnull)) char *arena_printf(struct arena *arena, const char *format, ...)
 	PRINTF_LIKE(2, 3);

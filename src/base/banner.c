@@ -32,7 +32,10 @@ const char *find_banner(struct arena *arena, struct bytes bytes)
 		struct bytes string = { found, bytes.size - (size_t)(found - bytes.data) };
 		if (string.size > PREFIX_LENGTH && isdigit(found[PREFIX_LENGTH])) {
 			const char *next = banner_at(arena, string);
-			/* Since 6.1 a draft without the build's number is linked in too. */
+			/*
+			 * Since 6.1, vmlinux also has a temporary banner that lacks the build
+			 * number.
+			 */
 			if (!strstr(next, " # "))
 				return next;
 			if (banner)

@@ -7,9 +7,9 @@ enum {
 	BANNER_LIMIT = 1024
 };
 
-/* The banner that `string` starts with, less its newline; or NULL. */
+/* The banner that `string` starts with, without its newline; or NULL. */
 const char *banner_at(struct arena *arena, struct bytes string);
-/* The same anywhere in `bytes`, where only a release that starts with a digit can be trusted. */
+/* Searches `bytes` for one. The release must start with a digit, to skip format strings. */
 const char *find_banner(struct arena *arena, struct bytes bytes);
 const char *banner_release(struct arena *arena, const char *banner);
 

@@ -42,10 +42,10 @@ static inline void buffer_append(struct buffer *buffer, const void *data, size_t
 	buffer->size += size;
 }
 
-/* Text without its NUL. */
-static inline void buffer_append_string(struct buffer *buffer, const char *text)
+/* Without its NUL. */
+static inline void buffer_append_string(struct buffer *buffer, const char *string)
 {
-	buffer_append(buffer, text, strlen(text));
+	buffer_append(buffer, string, strlen(string));
 }
 
 static inline void buffer_put_u8(struct buffer *buffer, uint8_t value)
@@ -54,10 +54,22 @@ static inline void buffer_put_u8(struct buffer *buffer, uint8_t value)
 	buffer->size++;
 }
 
-/* Little-endian. The put_ forms write into reserved room, and give the end. */
+/* Writes the low `size` bytes of a value, as read_fixed reads them. */
+static inline void put_fixed(uint8_t *out, uint64_t value, size_t size, bool big_endian)
+{
+	if (likely(big_endian == HOST_IS_BIG_ENDIAN && size == 4))
+		memcpy(out, &(uint32_t){ (uint32_t)value }, 4);
+	else if (likely(big_endian == HOST_IS_BIG_ENDIAN && size == 8))
+		memcpy(out, &value, 8);
+	else
+		for (size_t i = 0; i < size; i++)
+			out[big_endian ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
+}
+
+/* Little-endian. This and put_varint write into reserved space, and return the end. */
 static inline uint8_t *put_u64(uint8_t *out, uint64_t value)
 {
-	if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+	if (HOST_IS_BIG_ENDIAN)
 		value = __builtin_bswap64(value);
 	return (uint8_t *)memcpy(out, &value, sizeof(value)) + sizeof(value);
 }
@@ -94,8 +106,8 @@ static inline void buffer_put_zigzag(struct buffer *buffer, int64_t value)
 	buffer_put_varint(buffer, (uint64_t)value << 1 ^ (uint64_t)(value >> 63));
 }
 
-/* Text with its NUL. */
-static inline void buffer_put_string(struct buffer *buffer, const char *text)
+/* With its NUL. */
+static inline void buffer_put_string(struct buffer *buffer, const char *string)
 {
-	buffer_append(buffer, text, strlen(text) + 1);
+	buffer_append(buffer, string, strlen(string) + 1);
 }

@@ -7,16 +7,16 @@ enum {
 	MAX_BUILD_ID = 64
 };
 
-const char *hex_text(struct arena *arena, struct bytes bytes)
+const char *hex_string(struct arena *arena, struct bytes bytes)
 {
 	static const char digits[] = "0123456789abcdef";
-	char *text = arena_alloc(arena, 2 * bytes.size + 1, 1);
+	char *string = arena_alloc(arena, 2 * bytes.size + 1, 1);
 
 	for (size_t i = 0; i < bytes.size; i++) {
-		text[2 * i] = digits[bytes.data[i] >> 4];
-		text[2 * i + 1] = digits[bytes.data[i] & 15];
+		string[2 * i] = digits[bytes.data[i] >> 4];
+		string[2 * i + 1] = digits[bytes.data[i] & 15];
 	}
-	return text;
+	return string;
 }
 
 const char *build_id_in_notes(struct reader notes, struct arena *arena)
@@ -29,7 +29,7 @@ const char *build_id_in_notes(struct reader notes, struct arena *arena)
 
 		if (!notes.failed && type == NT_GNU_BUILD_ID && name_size == sizeof(ELF_NOTE_GNU) &&
 		    memcmp(name.data, ELF_NOTE_GNU, name_size) == 0 && size && size <= MAX_BUILD_ID)
-			return hex_text(arena, id);
+			return hex_string(arena, id);
 		read_bytes(&notes, -size & 3);
 	}
 	return NULL;

@@ -1,4 +1,4 @@
-/* Memory for a size that a file chose, which may be hundreds of megabytes or a lie. */
+/* Memory whose size comes from a file, and so may be very large or invalid. */
 #pragma once
 
 #include "base/error.h"
@@ -6,6 +6,5 @@
 /* No ELF file or section unpacks to more than this. */
 #define BULK_LIMIT ((uint64_t)4 << 30)
 
-/* Not cleared; release it with free(). Too much is an error, where xmalloc would end the program.
- */
+/* Not cleared; release it with free(). Unlike xmalloc, it fails with an error. */
 MUST_CHECK struct error *bulk_alloc(uint64_t size, uint8_t **memory);

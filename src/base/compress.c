@@ -6,7 +6,7 @@
 
 enum {
 	LEVEL = 1,
-	SMALLEST_BLOCK = 400, /* that is worth its own code tables */
+	SMALLEST_BLOCK = 400, /* below this, separate entropy tables do not pay */
 	BLOCK_OVERHEAD = 32,
 };
 

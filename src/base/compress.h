@@ -13,10 +13,10 @@ struct compressor {
 };
 
 struct bytes compress_bytes(struct compressor *compressor, struct arena *arena, struct bytes plain);
-/* The same for parts of different kinds, which end at `ends`: each gets its own entropy coding. */
+/* The same for data in parts that end at `ends`. Each part gets its own entropy tables. */
 struct bytes compress_parts(struct compressor *compressor, struct arena *arena, struct bytes plain,
                             const size_t *ends, size_t count);
-/* False if `packed` is damaged, or would unpack to more than COMPRESS_LIMIT. */
+/* False if `packed` is corrupt, or would unpack to more than COMPRESS_LIMIT. */
 MUST_CHECK bool decompress_bytes(struct compressor *compressor, struct arena *arena,
                                  struct bytes packed, struct bytes *plain);
 void compressor_free(struct compressor *compressor);

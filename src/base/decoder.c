@@ -10,7 +10,7 @@
 
 #include "base/memory.h"
 
-/* `xz -9` needs 65 MiB. Past the first figure xz uses fewer threads; past the second, it stops. */
+/* `xz -9` needs 65 MiB. Above the first limit xz uses fewer threads; above the second it fails. */
 #define XZ_THREADING_MEMORY ((uint64_t)1 << 30)
 #define XZ_MEMORY_LIMIT ((uint64_t)2 << 30)
 
@@ -97,7 +97,7 @@ static void advance(struct decoding *decoding, size_t consumed, size_t produced)
 	decoding->room -= produced;
 }
 
-/* The steps give NULL, or what is wrong with the stream. */
+/* Each step returns NULL, or what is wrong with the stream. */
 static const char *step_xz(lzma_stream *xz, struct decoding *decoding)
 {
 	xz->next_in = decoding->in.data;
@@ -118,7 +118,7 @@ static const char *step_xz(lzma_stream *xz, struct decoding *decoding)
 	case LZMA_MEMLIMIT_ERROR:
 		return "needs too much memory";
 	default:
-		return "is damaged";
+		return "is corrupt";
 	}
 }
 
@@ -129,7 +129,7 @@ static const char *step_zlib(struct decoder *decoder, struct decoding *decoding)
 	uInt room = (uInt)MIN(decoding->room, UINT_MAX);
 
 	if (decoder->at_boundary) {
-		/* As gzip does, take zeros after a stream for padding. */
+		/* As gzip does, treat zeros after a stream as padding. */
 		if (!decoding->in.data[0]) {
 			advance(decoding, 1, 0);
 			return NULL;
@@ -146,7 +146,7 @@ static const char *step_zlib(struct decoder *decoder, struct decoding *decoding)
 	decoder->at_boundary = result == Z_STREAM_END;
 	if (result == Z_OK || result == Z_STREAM_END)
 		return NULL;
-	return result == Z_BUF_ERROR ? "is truncated" : "is damaged";
+	return result == Z_BUF_ERROR ? "is truncated" : "is corrupt";
 }
 
 static const char *step_zstd(struct decoder *decoder, struct decoding *decoding)
@@ -159,7 +159,7 @@ static const char *step_zstd(struct decoder *decoder, struct decoding *decoding)
 	    ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
 		return "needs too much memory";
 	if (ZSTD_isError(result))
-		return "is damaged";
+		return "is corrupt";
 	advance(decoding, in.pos, out.pos);
 	decoder->at_boundary = result == 0;
 	return in.size || out.pos || decoder->at_boundary ? NULL : "is truncated";

@@ -7,7 +7,7 @@
 #include "base/macros.h"
 
 enum error_kind {
-	ERROR_INPUT, /* one spec, name or file gave nothing; the rest can go on */
+	ERROR_INPUT, /* one spec, name or file failed; the others can go on */
 	ERROR_USAGE, /* the command line is wrong */
 	ERROR_CACHE, /* the cache cannot be used */
 };

@@ -11,8 +11,8 @@ const char *last_component(const char *path)
 	return start;
 }
 
-/* The length of a name without `suffix`, if it ends so. */
-static size_t without(const char *name, size_t length, const char *suffix)
+/* The length of a name without `suffix`, if it ends in that. */
+static size_t length_without(const char *name, size_t length, const char *suffix)
 {
 	size_t size = strlen(suffix);
 
@@ -20,7 +20,7 @@ static size_t without(const char *name, size_t length, const char *suffix)
 	                                                                         : length;
 }
 
-/* Whether a name ends in `suffix`, endings for compression and debug files aside. */
+/* Whether a name ends in `suffix`, ignoring a compression or .debug extension. */
 static bool has_ending(const char *name, const char *suffix)
 {
 	static const char *const extras[] = { ".xz",  ".gz",   ".zst",  ".bz2",
@@ -28,8 +28,8 @@ static bool has_ending(const char *name, const char *suffix)
 	size_t length = strlen(name);
 
 	for (size_t i = 0; i < ARRAY_SIZE(extras); i++)
-		length = without(name, length, extras[i]);
-	return without(name, length, suffix) < length;
+		length = length_without(name, length, extras[i]);
+	return length_without(name, length, suffix) < length;
 }
 
 bool is_module_file_name(const char *path)
@@ -45,7 +45,7 @@ bool is_kernel_file_name(const char *path)
 	       (starts_with(name, "vmlinux") && has_ending(name, "vmlinux"));
 }
 
-bool is_draft_file_name(const char *path)
+bool is_temporary_file_name(const char *path)
 {
 	return starts_with(last_component(path), ".tmp_");
 }

@@ -1,4 +1,4 @@
-/* What a file's name suggests. Its content decides; the name only tells what to expect. */
+/* Tests of a file's name. The name only says what to expect; the content decides what it is. */
 #pragma once
 
 #include "base/macros.h"
@@ -11,5 +11,5 @@ bool is_module_file_name(const char *path);
 /* vmlinux or vmlinux-RELEASE, likewise. */
 bool is_kernel_file_name(const char *path);
 bool is_package_file_name(const char *path);
-/* A kernel's build leaves drafts of vmlinux behind, with its release and other build-ids. */
-bool is_draft_file_name(const char *path);
+/* Kbuild's .tmp_vmlinux* files have the kernel's release, but other build-ids. */
+bool is_temporary_file_name(const char *path);

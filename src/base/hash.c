@@ -10,7 +10,7 @@ uint64_t hash_bytes(const void *data, size_t size, uint64_t seed)
 	return XXH3_64bits_withSeed(data, size, seed);
 }
 
-uint64_t hash_string(const char *text)
+uint64_t hash_string(const char *string)
 {
-	return XXH3_64bits(text, strlen(text));
+	return XXH3_64bits(string, strlen(string));
 }

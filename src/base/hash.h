@@ -9,4 +9,4 @@ enum {
 };
 
 uint64_t hash_bytes(const void *data, size_t size, uint64_t seed);
-uint64_t hash_string(const char *text);
+uint64_t hash_string(const char *string);

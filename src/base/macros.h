@@ -19,6 +19,8 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+#define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
 /* The three-way result that qsort wants, without overflow. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

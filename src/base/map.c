@@ -42,9 +42,9 @@ void map_free(struct map *map)
 	*map = (struct map){ 0 };
 }
 
-/* Finds the key's entry; texts whose hashes collide take the following hash values. */
-static struct string_map_entry *find_text(const struct string_map *map, const char *key,
-                                          uint64_t *hash)
+/* Finds the key's entry. A key whose hash collides takes the next free hash value. */
+static struct string_map_entry *find_entry(const struct string_map *map, const char *key,
+                                           uint64_t *hash)
 {
 	for (*hash = hash_string(key);; ++*hash) {
 		uint64_t number = map_get(&map->by_hash, *hash).number;
@@ -58,7 +58,7 @@ static struct string_map_entry *find_text(const struct string_map *map, const ch
 union map_value string_map_get(const struct string_map *map, const char *key)
 {
 	uint64_t hash;
-	const struct string_map_entry *entry = find_text(map, key, &hash);
+	const struct string_map_entry *entry = find_entry(map, key, &hash);
 
 	return entry ? entry->value : (union map_value){ 0 };
 }
@@ -66,7 +66,7 @@ union map_value string_map_get(const struct string_map *map, const char *key)
 union map_value *string_map_slot(struct string_map *map, const char *key)
 {
 	uint64_t hash;
-	struct string_map_entry *entry = find_text(map, key, &hash);
+	struct string_map_entry *entry = find_entry(map, key, &hash);
 
 	if (entry)
 		return &entry->value;

@@ -66,7 +66,7 @@ static inline bool map_add(struct map *map, uint64_t key)
 	return true;
 }
 
-/* The same with text keys, which are borrowed and must outlive the map. */
+/* The same with string keys, which are borrowed and must outlive the map. */
 struct string_map {
 	struct map by_hash;
 	struct string_map_entry *entries;

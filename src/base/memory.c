@@ -30,18 +30,18 @@ void *xreallocarray(void *memory, size_t count, size_t size)
 	return checked(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
 }
 
-char *xstrdup(const char *text)
+char *xstrdup(const char *string)
 {
-	return checked(strdup(text));
+	return checked(strdup(string));
 }
 
 char *xasprintf(const char *format, ...)
 {
 	va_list arguments;
-	char *text;
+	char *string;
 
 	va_start(arguments, format);
-	int length = vasprintf(&text, format, arguments);
+	int length = vasprintf(&string, format, arguments);
 	va_end(arguments);
-	return checked(length < 0 ? NULL : text);
+	return checked(length < 0 ? NULL : string);
 }

@@ -14,7 +14,7 @@ extern void (*out_of_memory_handler)(void);
 __attribute__((returns_nonnull)) void *xmalloc(size_t size);
 __attribute__((returns_nonnull)) void *xcalloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *xreallocarray(void *memory, size_t count, size_t size);
-__attribute__((returns_nonnull)) char *xstrdup(const char *text);
+__attribute__((returns_nonnull)) char *xstrdup(const char *string);
 __attribute__((returns_nonnull)) char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 
 static inline void free_pointer(void *pointer)

@@ -58,7 +58,7 @@ static inline uint64_t read_fixed(struct reader *reader, size_t size)
 	}
 	memcpy(&value, reader->next, size);
 	reader->next += size;
-	if (unlikely(reader->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)))
+	if (unlikely(reader->big_endian != HOST_IS_BIG_ENDIAN))
 		value = __builtin_bswap64(value);
 	return reader->big_endian ? value >> (64 - 8 * size) : value;
 }
@@ -110,7 +110,7 @@ static inline int64_t read_zigzag(struct reader *reader)
 	return (int64_t)(value >> 1 ^ -(value & 1));
 }
 
-/* A count of items that each take a byte or more: safe to allocate and loop by. */
+/* Reads a count of items that each take at least one byte. It cannot exceed the input's size. */
 static inline size_t read_count(struct reader *reader)
 {
 	uint64_t count = read_varint(reader);

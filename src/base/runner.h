@@ -1,15 +1,14 @@
-/* Lets code that knows nothing of threads spread a loop over the cores that ingest/ owns. */
+/* Runs a loop in parallel on ingest/'s thread pool, so that no other folder needs threads. */
 #pragma once
 
 #include "base/macros.h"
 
-/* `worker` is below the runner's `workers`; no two tasks of a loop run at once with the same. */
+/* `worker` is below the runner's `workers`, and differs between tasks that run at once. */
 typedef void runner_task(void *context, size_t index, unsigned worker);
 
 struct runner {
 	unsigned workers;
-	/* Starts the tasks in index order, and returns when all have ended. Tasks may nest loops.
-	 */
+	/* Starts the tasks in order, and waits for all. A task may start a nested loop. */
 	void (*for_each)(struct runner *runner, size_t count, runner_task *task, void *context);
 };
 

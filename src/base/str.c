@@ -2,38 +2,38 @@
 
 #include <fnmatch.h>
 
-bool ends_with(const char *text, const char *suffix)
+bool ends_with(const char *string, const char *suffix)
 {
-	size_t length = strlen(text);
+	size_t length = strlen(string);
 	size_t suffix_length = strlen(suffix);
 
-	return length >= suffix_length && streq(text + length - suffix_length, suffix);
+	return length >= suffix_length && streq(string + length - suffix_length, suffix);
 }
 
-bool is_glob(const char *text)
+bool is_glob(const char *string)
 {
-	return strpbrk(text, "*?[") != NULL;
+	return strpbrk(string, "*?[") != NULL;
 }
 
-bool glob_matches(const char *pattern, const char *text)
+bool glob_matches(const char *pattern, const char *string)
 {
-	return fnmatch(pattern, text, 0) == 0;
+	return fnmatch(pattern, string, 0) == 0;
 }
 
-/* The length of the C0, DEL or (in UTF-8) C1 control character at `text`, or 0. */
-static size_t control_length(const uint8_t *text, uint8_t previous)
+/* The length of the C0, DEL or (in UTF-8) C1 control character at `string`, or 0. */
+static size_t control_length(const uint8_t *string, uint8_t previous)
 {
-	if (text[0] == 0xc2 && text[1] >= 0x80 && text[1] < 0xa0)
+	if (string[0] == 0xc2 && string[1] >= 0x80 && string[1] < 0xa0)
 		return 2;
-	bool bare_c1 = text[0] >= 0x80 && text[0] < 0xa0 && previous < 0x80;
-	return text[0] < 0x20 || text[0] == 0x7f || bare_c1;
+	bool bare_c1 = string[0] >= 0x80 && string[0] < 0xa0 && previous < 0x80;
+	return string[0] < 0x20 || string[0] == 0x7f || bare_c1;
 }
 
-void append_printable(struct buffer *out, const char *text)
+void append_printable(struct buffer *out, const char *string)
 {
 	uint8_t previous = 0;
 
-	for (const uint8_t *next = (const uint8_t *)text; *next;) {
+	for (const uint8_t *next = (const uint8_t *)string; *next;) {
 		size_t control = control_length(next, previous);
 		previous = control ? 0 : *next;
 		if (!control)

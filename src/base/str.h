@@ -1,4 +1,4 @@
-/* Small things done to C strings. */
+/* Helpers for C strings. */
 #pragma once
 
 #include <string.h>
@@ -10,19 +10,19 @@ static inline bool streq(const char *a, const char *b)
 	return strcmp(a, b) == 0;
 }
 
-static inline bool starts_with(const char *text, const char *prefix)
+static inline bool starts_with(const char *string, const char *prefix)
 {
-	return strncmp(text, prefix, strlen(prefix)) == 0;
+	return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
-bool ends_with(const char *text, const char *suffix);
+bool ends_with(const char *string, const char *suffix);
 
 /* Shell patterns: `*`, `?` and `[...]`. */
-bool is_glob(const char *text);
-bool glob_matches(const char *pattern, const char *text);
+bool is_glob(const char *string);
+bool glob_matches(const char *pattern, const char *string);
 
-/* Appends text with its control characters as \xNN, so that it cannot steer a terminal. */
-void append_printable(struct buffer *out, const char *text);
+/* Appends a string with its control characters as \xNN, so that it is safe for a terminal. */
+void append_printable(struct buffer *out, const char *string);
 
 /* The ending for `count` things: "" or "s". */
 static inline const char *plural(size_t count)

@@ -2,21 +2,21 @@
 
 #include "base/str.h"
 
-void sort_unique_strings(string_vec *texts)
+void sort_unique_strings(string_vec *strings)
 {
 	size_t kept = 0;
 
-	vec_sort(texts, compare_strings);
-	vec_for_each(text, texts)
-		if (!kept || !streq(texts->items[kept - 1], *text))
-			texts->items[kept++] = *text;
-	texts->count = kept;
+	vec_sort(strings, compare_strings);
+	vec_for_each(string, strings)
+		if (!kept || !streq(strings->items[kept - 1], *string))
+			strings->items[kept++] = *string;
+	strings->count = kept;
 }
 
-void append_string_list(struct buffer *out, const string_vec *texts, size_t most)
+void append_string_list(struct buffer *out, const string_vec *strings, size_t most)
 {
-	for (size_t i = 0; i < MIN(texts->count, most); i++)
-		buffer_printf(out, "%s%s", i ? ", " : "", texts->items[i]);
-	if (texts->count > most)
-		buffer_printf(out, " and %zu more", texts->count - most);
+	for (size_t i = 0; i < MIN(strings->count, most); i++)
+		buffer_printf(out, "%s%s", i ? ", " : "", strings->items[i]);
+	if (strings->count > most)
+		buffer_printf(out, " and %zu more", strings->count - most);
 }

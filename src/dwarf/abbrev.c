@@ -70,48 +70,48 @@ enum {
 };
 
 static const struct form standard_forms[] = {
-	[DW_FORM_addr] = { CLASS_ADDRESS, LAYOUT_NUMBER, ADDRESS_SIZED },
-	[DW_FORM_addrx] = { CLASS_ADDRESS_INDEX, LAYOUT_ULEB, 0 },
-	[DW_FORM_addrx1] = { CLASS_ADDRESS_INDEX, LAYOUT_NUMBER, 1 },
-	[DW_FORM_addrx2] = { CLASS_ADDRESS_INDEX, LAYOUT_NUMBER, 2 },
-	[DW_FORM_addrx3] = { CLASS_ADDRESS_INDEX, LAYOUT_NUMBER, 3 },
-	[DW_FORM_addrx4] = { CLASS_ADDRESS_INDEX, LAYOUT_NUMBER, 4 },
-	[DW_FORM_block] = { CLASS_BLOCK, LAYOUT_BLOCK, 0 },
-	[DW_FORM_block1] = { CLASS_BLOCK, LAYOUT_BLOCK, 1 },
-	[DW_FORM_block2] = { CLASS_BLOCK, LAYOUT_BLOCK, 2 },
-	[DW_FORM_block4] = { CLASS_BLOCK, LAYOUT_BLOCK, 4 },
-	[DW_FORM_data1] = { CLASS_CONSTANT, LAYOUT_NUMBER, 1 },
-	[DW_FORM_data2] = { CLASS_CONSTANT, LAYOUT_NUMBER, 2 },
-	[DW_FORM_data4] = { CLASS_CONSTANT, LAYOUT_NUMBER, 4 },
-	[DW_FORM_data8] = { CLASS_CONSTANT, LAYOUT_NUMBER, 8 },
-	[DW_FORM_data16] = { CLASS_BLOCK, LAYOUT_BYTES, 16 },
-	[DW_FORM_exprloc] = { CLASS_BLOCK, LAYOUT_BLOCK, 0 },
-	[DW_FORM_flag] = { CLASS_CONSTANT, LAYOUT_NUMBER, 1 },
-	[DW_FORM_flag_present] = { CLASS_CONSTANT, LAYOUT_NUMBER, 0 },
-	[DW_FORM_implicit_const] = { CLASS_CONSTANT, LAYOUT_NUMBER, 0 },
-	[DW_FORM_line_strp] = { CLASS_LINE_STRING_OFFSET, LAYOUT_NUMBER, OFFSET_SIZED },
-	[DW_FORM_loclistx] = { CLASS_LIST_INDEX, LAYOUT_ULEB, 0 },
-	[DW_FORM_ref1] = { CLASS_UNIT_REFERENCE, LAYOUT_NUMBER, 1 },
-	[DW_FORM_ref2] = { CLASS_UNIT_REFERENCE, LAYOUT_NUMBER, 2 },
-	[DW_FORM_ref4] = { CLASS_UNIT_REFERENCE, LAYOUT_NUMBER, 4 },
-	[DW_FORM_ref8] = { CLASS_UNIT_REFERENCE, LAYOUT_NUMBER, 8 },
-	[DW_FORM_ref_addr] = { CLASS_FILE_REFERENCE, LAYOUT_NUMBER, OFFSET_SIZED },
-	[DW_FORM_ref_sig8] = { CLASS_SIGNATURE, LAYOUT_NUMBER, 8 },
-	[DW_FORM_ref_sup4] = { CLASS_ALTERNATE_REFERENCE, LAYOUT_NUMBER, 4 },
-	[DW_FORM_ref_sup8] = { CLASS_ALTERNATE_REFERENCE, LAYOUT_NUMBER, 8 },
-	[DW_FORM_ref_udata] = { CLASS_UNIT_REFERENCE, LAYOUT_ULEB, 0 },
-	[DW_FORM_rnglistx] = { CLASS_LIST_INDEX, LAYOUT_ULEB, 0 },
-	[DW_FORM_sdata] = { CLASS_CONSTANT, LAYOUT_SLEB, 0 },
-	[DW_FORM_sec_offset] = { CLASS_SECTION_OFFSET, LAYOUT_NUMBER, OFFSET_SIZED },
-	[DW_FORM_string] = { CLASS_STRING, LAYOUT_STRING, 0 },
-	[DW_FORM_strp] = { CLASS_STRING_OFFSET, LAYOUT_NUMBER, OFFSET_SIZED },
-	[DW_FORM_strp_sup] = { CLASS_ALTERNATE_STRING_OFFSET, LAYOUT_NUMBER, OFFSET_SIZED },
-	[DW_FORM_strx] = { CLASS_STRING_INDEX, LAYOUT_ULEB, 0 },
-	[DW_FORM_strx1] = { CLASS_STRING_INDEX, LAYOUT_NUMBER, 1 },
-	[DW_FORM_strx2] = { CLASS_STRING_INDEX, LAYOUT_NUMBER, 2 },
-	[DW_FORM_strx3] = { CLASS_STRING_INDEX, LAYOUT_NUMBER, 3 },
-	[DW_FORM_strx4] = { CLASS_STRING_INDEX, LAYOUT_NUMBER, 4 },
-	[DW_FORM_udata] = { CLASS_CONSTANT, LAYOUT_ULEB, 0 },
+	[DW_FORM_addr] = { FORM_ADDRESS, LAYOUT_NUMBER, ADDRESS_SIZED },
+	[DW_FORM_addrx] = { FORM_ADDRESS_INDEX, LAYOUT_ULEB, 0 },
+	[DW_FORM_addrx1] = { FORM_ADDRESS_INDEX, LAYOUT_NUMBER, 1 },
+	[DW_FORM_addrx2] = { FORM_ADDRESS_INDEX, LAYOUT_NUMBER, 2 },
+	[DW_FORM_addrx3] = { FORM_ADDRESS_INDEX, LAYOUT_NUMBER, 3 },
+	[DW_FORM_addrx4] = { FORM_ADDRESS_INDEX, LAYOUT_NUMBER, 4 },
+	[DW_FORM_block] = { FORM_BLOCK, LAYOUT_BLOCK, 0 },
+	[DW_FORM_block1] = { FORM_BLOCK, LAYOUT_BLOCK, 1 },
+	[DW_FORM_block2] = { FORM_BLOCK, LAYOUT_BLOCK, 2 },
+	[DW_FORM_block4] = { FORM_BLOCK, LAYOUT_BLOCK, 4 },
+	[DW_FORM_data1] = { FORM_CONSTANT, LAYOUT_NUMBER, 1 },
+	[DW_FORM_data2] = { FORM_CONSTANT, LAYOUT_NUMBER, 2 },
+	[DW_FORM_data4] = { FORM_CONSTANT, LAYOUT_NUMBER, 4 },
+	[DW_FORM_data8] = { FORM_CONSTANT, LAYOUT_NUMBER, 8 },
+	[DW_FORM_data16] = { FORM_BLOCK, LAYOUT_BYTES, 16 },
+	[DW_FORM_exprloc] = { FORM_BLOCK, LAYOUT_BLOCK, 0 },
+	[DW_FORM_flag] = { FORM_CONSTANT, LAYOUT_NUMBER, 1 },
+	[DW_FORM_flag_present] = { FORM_CONSTANT, LAYOUT_NUMBER, 0 },
+	[DW_FORM_implicit_const] = { FORM_CONSTANT, LAYOUT_NUMBER, 0 },
+	[DW_FORM_line_strp] = { FORM_LINE_STRING_OFFSET, LAYOUT_NUMBER, OFFSET_SIZED },
+	[DW_FORM_loclistx] = { FORM_LIST_INDEX, LAYOUT_ULEB, 0 },
+	[DW_FORM_ref1] = { FORM_UNIT_REFERENCE, LAYOUT_NUMBER, 1 },
+	[DW_FORM_ref2] = { FORM_UNIT_REFERENCE, LAYOUT_NUMBER, 2 },
+	[DW_FORM_ref4] = { FORM_UNIT_REFERENCE, LAYOUT_NUMBER, 4 },
+	[DW_FORM_ref8] = { FORM_UNIT_REFERENCE, LAYOUT_NUMBER, 8 },
+	[DW_FORM_ref_addr] = { FORM_FILE_REFERENCE, LAYOUT_NUMBER, OFFSET_SIZED },
+	[DW_FORM_ref_sig8] = { FORM_SIGNATURE, LAYOUT_NUMBER, 8 },
+	[DW_FORM_ref_sup4] = { FORM_DWZ_REFERENCE, LAYOUT_NUMBER, 4 },
+	[DW_FORM_ref_sup8] = { FORM_DWZ_REFERENCE, LAYOUT_NUMBER, 8 },
+	[DW_FORM_ref_udata] = { FORM_UNIT_REFERENCE, LAYOUT_ULEB, 0 },
+	[DW_FORM_rnglistx] = { FORM_LIST_INDEX, LAYOUT_ULEB, 0 },
+	[DW_FORM_sdata] = { FORM_CONSTANT, LAYOUT_SLEB, 0 },
+	[DW_FORM_sec_offset] = { FORM_SECTION_OFFSET, LAYOUT_NUMBER, OFFSET_SIZED },
+	[DW_FORM_string] = { FORM_STRING, LAYOUT_STRING, 0 },
+	[DW_FORM_strp] = { FORM_STRING_OFFSET, LAYOUT_NUMBER, OFFSET_SIZED },
+	[DW_FORM_strp_sup] = { FORM_DWZ_STRING_OFFSET, LAYOUT_NUMBER, OFFSET_SIZED },
+	[DW_FORM_strx] = { FORM_STRING_INDEX, LAYOUT_ULEB, 0 },
+	[DW_FORM_strx1] = { FORM_STRING_INDEX, LAYOUT_NUMBER, 1 },
+	[DW_FORM_strx2] = { FORM_STRING_INDEX, LAYOUT_NUMBER, 2 },
+	[DW_FORM_strx3] = { FORM_STRING_INDEX, LAYOUT_NUMBER, 3 },
+	[DW_FORM_strx4] = { FORM_STRING_INDEX, LAYOUT_NUMBER, 4 },
+	[DW_FORM_udata] = { FORM_CONSTANT, LAYOUT_ULEB, 0 },
 };
 
 static uint64_t standard_form_code(uint64_t code, struct unit_format format)
@@ -183,10 +183,10 @@ static const char *read_attributes(struct reader *in, struct unit_format format,
 			break;
 
 		struct form form = form_of(form_code, format);
-		if (form.class == CLASS_ABSENT)
+		if (form.class == FORM_ABSENT)
 			return "an attribute has an unknown form";
 		if (count == MAX_ATTRIBUTES || abbrev->segment_count == MAX_SEGMENTS)
-			return "an entry has too many attributes";
+			return "a DIE has too many attributes";
 
 		uint64_t implied = form_code == DW_FORM_implicit_const
 		                           ? (uint64_t)read_sleb(in)
@@ -221,7 +221,7 @@ const char *read_abbrev_table(struct reader *in, struct unit_format format, stru
 	for (uint64_t code; (code = read_varint(in)) != 0;) {
 		uint64_t tag = read_varint(in);
 		if (code >= MAX_ABBREV_CODE || tag == 0 || tag > UINT16_MAX)
-			return "an abbreviation is damaged";
+			return "an abbreviation is corrupt";
 
 		struct abbrev abbrev = { .tag = (uint16_t)tag, .has_children = read_u8(in) != 0 };
 		const char *problem = read_attributes(in, format, arena, &abbrev);

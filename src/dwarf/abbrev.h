@@ -1,7 +1,7 @@
 /*
- * Abbreviation tables, compiled for speed. A DIE is cut into segments at its attributes of
- * variable length. Stepping over it costs one step for each of those, and any attribute is then
- * at a known offset in its segment, to be decoded only if someone asks.
+ * Abbreviation tables, precomputed for speed. A DIE is divided into segments, each of which ends in
+ * an attribute of variable length. Skipping a DIE takes one step per segment. Every attribute is at
+ * a fixed offset in its segment, and is decoded only when it is read.
  */
 #pragma once
 
@@ -55,27 +55,27 @@ enum attribute_name {
 	AT_NAME_COUNT
 };
 
-/* What an attribute's number means. */
+/* The class of a form: what an attribute's value means. */
 enum form_class {
-	CLASS_ABSENT,
-	CLASS_CONSTANT,
-	CLASS_BLOCK,
-	CLASS_ADDRESS,
-	CLASS_ADDRESS_INDEX,
-	CLASS_SECTION_OFFSET,
-	CLASS_LIST_INDEX,
-	CLASS_UNIT_REFERENCE,
-	CLASS_FILE_REFERENCE,
-	CLASS_ALTERNATE_REFERENCE,
-	CLASS_SIGNATURE,
-	CLASS_STRING,
-	CLASS_STRING_OFFSET,
-	CLASS_LINE_STRING_OFFSET,
-	CLASS_ALTERNATE_STRING_OFFSET,
-	CLASS_STRING_INDEX,
+	FORM_ABSENT,
+	FORM_CONSTANT,
+	FORM_BLOCK,
+	FORM_ADDRESS,
+	FORM_ADDRESS_INDEX,
+	FORM_SECTION_OFFSET,
+	FORM_LIST_INDEX,
+	FORM_UNIT_REFERENCE,
+	FORM_FILE_REFERENCE,
+	FORM_DWZ_REFERENCE,
+	FORM_SIGNATURE,
+	FORM_STRING,
+	FORM_STRING_OFFSET,
+	FORM_LINE_STRING_OFFSET,
+	FORM_DWZ_STRING_OFFSET,
+	FORM_STRING_INDEX,
 };
 
-/* How its bytes are laid out. */
+/* How a form is encoded. */
 enum form_layout {
 	LAYOUT_NUMBER, /* of `size` bytes, which may be none */
 	LAYOUT_BYTES,  /* `size` of them */
@@ -103,7 +103,7 @@ struct attribute {
 	uint8_t segment;
 	uint16_t offset;  /* in the segment */
 	uint64_t mask;    /* of a LAYOUT_NUMBER's bytes in a word */
-	uint64_t implied; /* by the abbreviation itself; else 0 */
+	uint64_t implied; /* DW_FORM_implicit_const or flag_present; else 0 */
 };
 
 /* Fixed bytes, and then the attribute that ends a segment. */
@@ -120,17 +120,17 @@ enum {
 struct abbrev {
 	uint16_t tag; /* 0: no such code */
 	bool has_children;
-	uint8_t segment_count; /* but for the last, which is all fixed */
+	uint8_t segment_count; /* not counting the fixed-size tail */
 	uint16_t tail_size;
-	uint8_t attribute_of[AT_NAME_COUNT]; /* an index into `attributes`, whose first is absent */
+	uint8_t attribute_of[AT_NAME_COUNT]; /* an index into `attributes`; 0 if absent */
 	const struct attribute *attributes;
 	const struct segment *segments;
 };
 
-/* By code. */
+/* Indexed by abbreviation code. */
 typedef VEC(struct abbrev) abbrev_table;
 
-/* CLASS_ABSENT if the form is unknown. */
+/* FORM_ABSENT if the form is unknown. */
 struct form form_of(uint64_t code, struct unit_format format);
 
 /* Reads a value: its number, or else its bytes. */

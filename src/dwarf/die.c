@@ -12,7 +12,7 @@ static struct reader unit_reader(const struct dwarf_unit *unit, const uint8_t *a
 		                .big_endian = unit->file->big_endian };
 }
 
-/* Ends every walk that is under way in the unit. */
+/* Moves to the unit's end, which stops every walk in progress. */
 static bool fail_at(struct die *die, const char *problem)
 {
 	die->end = unit_end(die->unit);
@@ -32,7 +32,7 @@ bool die_step_slowly(struct die *die, const uint8_t *at)
 		return false;
 	}
 	if (code >= abbrevs->count || !abbrevs->items[code].tag)
-		return fail_at(die, "an entry has an unknown abbreviation");
+		return fail_at(die, "a DIE has an unknown abbreviation");
 
 	const struct abbrev *abbrev = die->abbrev = &abbrevs->items[code];
 	for (size_t i = 0; i < abbrev->segment_count; i++) {
@@ -43,7 +43,7 @@ bool die_step_slowly(struct die *die, const uint8_t *at)
 	die->segments[abbrev->segment_count] = in.next;
 	read_bytes(&in, abbrev->tail_size);
 	die->end = in.next;
-	return !in.failed || fail_at(die, "an entry runs past its unit's end");
+	return !in.failed || fail_at(die, "a DIE runs past its unit's end");
 }
 
 /* Where DW_AT_sibling says that the DIE's children end, or NULL. */
@@ -51,7 +51,7 @@ static const uint8_t *stated_sibling(const struct die *die)
 {
 	const struct bytes *unit = &die->unit->bytes;
 
-	if (die_class(die, AT_SIBLING) != CLASS_UNIT_REFERENCE)
+	if (die_class(die, AT_SIBLING) != FORM_UNIT_REFERENCE)
 		return NULL;
 
 	uint64_t offset = die_number(die, AT_SIBLING);
@@ -90,7 +90,7 @@ bool die_at(struct dwarf_unit *near, die_ref ref, struct die *die)
 	if (likely(ref >= unit->root && ref - unit->start < unit->bytes.size &&
 	           die_step(die, unit->bytes.data + (ref - unit->start))))
 		return true;
-	dwarf_fail(near->dwarf, "a reference leads to no entry");
+	dwarf_fail(near->dwarf, "a reference does not point at a DIE");
 	return false;
 }
 
@@ -114,7 +114,7 @@ struct bytes die_block(const struct die *die, enum attribute_name name)
 {
 	struct bytes block = { 0 };
 
-	if (die_class(die, name) == CLASS_BLOCK)
+	if (die_class(die, name) == FORM_BLOCK)
 		decode(die, die_attribute(die, name), &block);
 	return block;
 }

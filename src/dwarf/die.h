@@ -19,12 +19,12 @@ struct die {
 	const uint8_t *segments[MAX_SEGMENTS + 1];
 };
 
-/* The slow halves of what is below. */
+/* The slow paths of the inline functions below. */
 bool die_step_slowly(struct die *die, const uint8_t *at);
 const uint8_t *die_skip_children(const struct die *die);
 uint64_t die_decode_number(const struct die *die, const struct attribute *attribute);
 
-/* Reads the DIE at `at`. False at the end of a list of siblings, which sets `end`, or on damage. */
+/* Reads the DIE at `at`. False at a null entry, which sets `end`, or if it is corrupt. */
 static inline bool die_step(struct die *die, const uint8_t *at)
 {
 	const struct dwarf_unit *unit = die->unit;
@@ -44,7 +44,7 @@ static inline bool die_step(struct die *die, const uint8_t *at)
 	return die_step_slowly(die, at);
 }
 
-/* Reads a DIE of this unit or any other. False on damage. */
+/* Reads a DIE of this unit or any other. False if it is corrupt. */
 bool die_at(struct dwarf_unit *near, die_ref ref, struct die *die);
 
 static inline unsigned die_tag(const struct die *die)
@@ -123,13 +123,13 @@ static inline uint64_t die_number(const struct die *die, enum attribute_name nam
 static inline die_ref die_reference(const struct die *die, enum attribute_name name)
 {
 	const struct attribute *attribute = die_attribute(die, name);
-	uint64_t number = attribute_number(die, attribute) & (IN_ALTERNATE - 1);
+	uint64_t number = attribute_number(die, attribute) & (IN_DWZ_FILE - 1);
 
-	if (likely(attribute->form.class == CLASS_UNIT_REFERENCE))
+	if (likely(attribute->form.class == FORM_UNIT_REFERENCE))
 		return die->unit->start + number;
-	if (attribute->form.class == CLASS_FILE_REFERENCE)
-		return number | (die->unit->start & IN_ALTERNATE);
-	return attribute->form.class == CLASS_ALTERNATE_REFERENCE ? number | IN_ALTERNATE : 0;
+	if (attribute->form.class == FORM_FILE_REFERENCE)
+		return number | (die->unit->start & IN_DWZ_FILE);
+	return attribute->form.class == FORM_DWZ_REFERENCE ? number | IN_DWZ_FILE : 0;
 }
 
 static inline const char *die_string(const struct die *die, enum attribute_name name)
@@ -137,13 +137,13 @@ static inline const char *die_string(const struct die *die, enum attribute_name 
 	const struct attribute *attribute = die_attribute(die, name);
 	const struct bytes *strings = &die->unit->file->str;
 
-	if (attribute->form.class == CLASS_ABSENT)
+	if (attribute->form.class == FORM_ABSENT)
 		return NULL;
-	if (attribute->form.class == CLASS_STRING)
+	if (attribute->form.class == FORM_STRING)
 		return (const char *)die->segments[attribute->segment] + attribute->offset;
 
 	uint64_t number = attribute_number(die, attribute);
-	if (likely(attribute->form.class == CLASS_STRING_OFFSET && number < strings->size))
+	if (likely(attribute->form.class == FORM_STRING_OFFSET && number < strings->size))
 		return (const char *)strings->data + number;
 	return unit_string(die->unit, attribute->form.class, number);
 }
@@ -152,8 +152,8 @@ static inline uint64_t die_address(const struct die *die, enum attribute_name na
 {
 	uint64_t number = die_number(die, name);
 
-	return die_class(die, name) == CLASS_ADDRESS_INDEX ? unit_address(die->unit, number)
-	                                                   : number;
+	return die_class(die, name) == FORM_ADDRESS_INDEX ? unit_address(die->unit, number)
+	                                                  : number;
 }
 
 struct bytes die_block(const struct die *die, enum attribute_name name);

@@ -8,7 +8,7 @@
 static void add_file(struct dwarf_unit *unit, const string_vec *folders, uint64_t folder,
                      struct line_file file)
 {
-	/* Folder 0 is the working folder, in every version. */
+	/* Directory 0 is the compilation directory, in every DWARF version. */
 	file.folder = folder && folder < folders->count ? folders->items[folder] : "";
 	vec_push_in(&unit->dwarf->arena, &unit->line_header->files, file);
 }
@@ -28,8 +28,8 @@ static void read_dwarf4_files(struct dwarf_unit *unit, struct reader *in, string
 	}
 }
 
-/* DWARF 5 describes folders and files alike, by columns. */
-struct columns {
+/* DWARF 5's directory_entry_format and file_name_entry_format. */
+struct entry_format {
 	size_t count;
 	struct {
 		uint64_t content;
@@ -37,30 +37,31 @@ struct columns {
 	} items[UINT8_MAX];
 };
 
-static void read_columns(struct reader *in, struct unit_format format, struct columns *columns)
+static void read_entry_format(struct reader *in, struct unit_format format,
+                              struct entry_format *entry_format)
 {
-	columns->count = read_u8(in);
-	for (size_t i = 0; i < columns->count; i++) {
-		columns->items[i].content = read_varint(in);
-		struct form form = columns->items[i].form = form_of(read_varint(in), format);
-		if (form.class == CLASS_ABSENT || (form.layout == LAYOUT_NUMBER && !form.size))
+	entry_format->count = read_u8(in);
+	for (size_t i = 0; i < entry_format->count; i++) {
+		entry_format->items[i].content = read_varint(in);
+		struct form form = entry_format->items[i].form = form_of(read_varint(in), format);
+		if (form.class == FORM_ABSENT || (form.layout == LAYOUT_NUMBER && !form.size))
 			reader_fail(in);
 	}
 }
 
 static struct line_file read_entry(const struct dwarf_unit *unit, struct reader *in,
-                                   const struct columns *columns, uint64_t *folder)
+                                   const struct entry_format *entry_format, uint64_t *folder)
 {
 	struct line_file file = { .name = "" };
 
-	for (size_t i = 0; i < columns->count && !in->failed; i++) {
-		struct form form = columns->items[i].form;
+	for (size_t i = 0; i < entry_format->count && !in->failed; i++) {
+		struct form form = entry_format->items[i].form;
 		struct bytes bytes = { 0 };
 		uint64_t number = read_form(in, form, &bytes);
-		uint64_t content = columns->items[i].content;
+		uint64_t content = entry_format->items[i].content;
 
 		if (content == DW_LNCT_path)
-			file.name = form.class == CLASS_STRING
+			file.name = form.class == FORM_STRING
 			                    ? (const char *)bytes.data
 			                    : unit_string(unit, form.class, number);
 		else if (content == DW_LNCT_directory_index)
@@ -74,18 +75,18 @@ static struct line_file read_entry(const struct dwarf_unit *unit, struct reader 
 static void read_dwarf5_files(struct dwarf_unit *unit, struct reader *in, struct unit_format format,
                               string_vec *folders)
 {
-	struct columns columns;
+	struct entry_format entry_format;
 	uint64_t folder = 0;
 
-	read_columns(in, format, &columns);
+	read_entry_format(in, format, &entry_format);
 	for (size_t left = read_count(in); left; left--)
-		vec_push(folders, read_entry(unit, in, &columns, &folder).name);
-	read_columns(in, format, &columns);
+		vec_push(folders, read_entry(unit, in, &entry_format, &folder).name);
+	read_entry_format(in, format, &entry_format);
 
 	size_t count = read_count(in);
 	vec_reserve_in(&unit->dwarf->arena, &unit->line_header->files, count);
 	while (count--) {
-		struct line_file file = read_entry(unit, in, &columns, &folder);
+		struct line_file file = read_entry(unit, in, &entry_format, &folder);
 		add_file(unit, folders, folder, file);
 	}
 }
@@ -143,7 +144,7 @@ const struct line_header *unit_line_header(struct dwarf_unit *unit)
 	if (die_string(&root, AT_COMP_DIR))
 		header->working_folder = die_string(&root, AT_COMP_DIR);
 	if (die_has(&root, AT_STMT_LIST) && !read_header(unit, die_number(&root, AT_STMT_LIST))) {
-		dwarf_fail(unit->dwarf, "a line table's header is damaged");
+		dwarf_fail(unit->dwarf, "a line table's header is corrupt");
 		header->files.count = 0;
 	}
 	return header;
@@ -209,7 +210,7 @@ static bool run_standard(struct line_program *program, uint8_t opcode)
 		advance(program, (UINT8_MAX - header->opcode_base) / header->line_range);
 		break;
 	case DW_LNS_fixed_advance_pc:
-		/* The one way to move that leaves the view counting. */
+		/* The only advance that does not reset the view number. */
 		state->address += read_fixed(in, 2);
 		break;
 	case DW_LNS_set_prologue_end:

@@ -4,8 +4,8 @@
 #include "dwarf/unit.h"
 
 struct line_file {
-	const char *folder; /* "" for the compiler's working folder */
-	const char *name;   /* NULL if the number stands for no file */
+	const char *folder; /* "" for the compilation directory */
+	const char *name;   /* NULL if no file has this number */
 	const uint8_t *md5;
 };
 
@@ -21,7 +21,7 @@ struct line_header {
 	struct bytes operand_counts;
 };
 
-/* Empty if the unit has none, or on damage. It lives as long as the unit. */
+/* Empty if the unit has none, or it is corrupt. It lives as long as the unit. */
 const struct line_header *unit_line_header(struct dwarf_unit *unit);
 
 /* The registers of DWARF's line machine, which hold a row after each line_program_next. */
@@ -42,5 +42,5 @@ struct line_program {
 };
 
 void line_program_start(struct line_program *program, const struct line_header *header);
-/* False at the end; `in.failed` then tells whether that was damage. */
+/* False at the end; `in.failed` then tells whether it was truncated. */
 bool line_program_next(struct line_program *program);

@@ -8,7 +8,7 @@ static struct reader open_list(const struct die *die, enum attribute_name name,
 	const struct dwarf_unit *unit = die->unit;
 	uint64_t offset = die_number(die, name);
 
-	if (die_class(die, name) == CLASS_LIST_INDEX) {
+	if (die_class(die, name) == FORM_LIST_INDEX) {
 		uint8_t size = unit->format.offset_size;
 		struct reader table = dwarf_reader_at(unit->file, section, base + offset * size);
 		offset = base + read_fixed(&table, size);
@@ -32,7 +32,7 @@ void list_ranges(const struct die *die, struct dwarf_list *list)
 		list->is_single = true;
 		list->base = die_address(die, AT_LOW_PC);
 		list->length = die_address(die, AT_HIGH_PC);
-		if (die_class(die, AT_HIGH_PC) != CLASS_CONSTANT)
+		if (die_class(die, AT_HIGH_PC) != FORM_CONSTANT)
 			list->length -= list->base;
 	}
 }
@@ -85,7 +85,7 @@ static enum step step_dwarf5(struct dwarf_list *list, struct list_entry *entry)
 	struct reader *in = &list->in;
 	unsigned kind = read_u8(in);
 
-	/* Range lists have the same kinds, but for the default location. */
+	/* DW_RLE_* are the same as DW_LLE_*, except that there is no default location. */
 	if (!list->of_locations && kind >= DW_RLE_base_address)
 		kind += DW_LLE_base_address - DW_RLE_base_address;
 	switch (kind) {

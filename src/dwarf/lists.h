@@ -15,10 +15,10 @@ struct list_entry {
 struct dwarf_list {
 	struct dwarf_unit *unit;
 	struct reader in;
-	struct reader views; /* gcc's pairs, one for each entry; empty without them */
+	struct reader views; /* DW_AT_GNU_locviews: a pair for each entry; may be empty */
 	uint64_t base;
 	bool of_locations;
-	bool is_single; /* no list, but one range: from `base`, `length` bytes */
+	bool is_single; /* not a list, but one range of `length` bytes from `base` */
 	uint64_t length;
 };
 
@@ -27,5 +27,5 @@ void list_ranges(const struct die *die, struct dwarf_list *list);
 /* From a DW_AT_location that is not a single expression. */
 void list_locations(const struct die *die, struct dwarf_list *list);
 
-/* False at the end, or where the list is damaged: what came before still holds. */
+/* False at the end, or at a corrupt entry. The entries before that remain valid. */
 bool list_next(struct dwarf_list *list, struct list_entry *entry);

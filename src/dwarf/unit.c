@@ -67,7 +67,7 @@ static bool load_abbrevs(struct dwarf_unit *unit, uint64_t offset)
 	if (in.failed)
 		return dwarf_fail(dwarf, "a unit's abbreviations are missing");
 
-	uint64_t key = (unit->start & IN_ALTERNATE) | offset << 12 | (uint64_t)format.version << 8 |
+	uint64_t key = (unit->start & IN_DWZ_FILE) | offset << 12 | (uint64_t)format.version << 8 |
 	               (uint64_t)format.address_size << 4 | format.offset_size;
 	abbrev_table *table = map_get(&dwarf->abbrevs, key).pointer;
 	if (!table) {
@@ -86,7 +86,7 @@ static bool load_abbrevs(struct dwarf_unit *unit, uint64_t offset)
 static bool read_header(struct dwarf_unit *unit)
 {
 	struct reader in =
-		dwarf_reader_at(unit->file, unit->file->info, unit->start & ~IN_ALTERNATE);
+		dwarf_reader_at(unit->file, unit->file->info, unit->start & ~IN_DWZ_FILE);
 	const uint8_t *start = in.next;
 	struct unit_format *format = &unit->format;
 	uint64_t abbrev_offset;
@@ -108,9 +108,9 @@ static bool read_header(struct dwarf_unit *unit)
 		format->address_size = read_u8(&in);
 	}
 	if (in.failed || (format->address_size != 4 && format->address_size != 8))
-		return dwarf_fail(unit->dwarf, "a unit's header is damaged");
+		return dwarf_fail(unit->dwarf, "a unit's header is corrupt");
 	unit->bytes = (struct bytes){ start, (size_t)(in.end - start) };
-	bool is_little_endian = !in.big_endian && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+	bool is_little_endian = !in.big_endian && !HOST_IS_BIG_ENDIAN;
 	unit->words_end = is_little_endian ? in.end - (sizeof(uint64_t) - 1) : start;
 	unit->root = unit->start + (uint64_t)(in.next - start);
 	return load_abbrevs(unit, abbrev_offset);
@@ -147,7 +147,7 @@ static struct dwarf_unit *open_unit(struct dwarf *dwarf, const struct dwarf_file
 
 struct dwarf_unit *dwarf_start_unit(struct dwarf *dwarf, size_t index)
 {
-	/* With one unit open, nothing refers across units, and nothing is worth keeping. */
+	/* If only one unit was opened, units do not refer to each other, so keep none. */
 	if (dwarf->units.count == 1 || dwarf->units.count > MAX_OPEN_UNITS)
 		dwarf_free(dwarf);
 	dwarf->problem = NULL;
@@ -162,19 +162,19 @@ struct dwarf_unit *dwarf_start_unit(struct dwarf *dwarf, size_t index)
 
 struct dwarf_unit *dwarf_unit_of(struct dwarf *dwarf, die_ref ref)
 {
-	const struct dwarf_file *file = ref & IN_ALTERNATE ? dwarf->file->alternate : dwarf->file;
+	const struct dwarf_file *file = ref & IN_DWZ_FILE ? dwarf->file->dwz : dwarf->file;
 
 	if (!file) {
-		dwarf_fail(dwarf, "it refers to an alternate file that it does not name");
+		dwarf_fail(dwarf, "it refers to a dwz file that it does not name");
 		return NULL;
 	}
 
-	size_t after = vec_upper_bound(&file->units, offset, ref & ~IN_ALTERNATE);
+	size_t after = vec_upper_bound(&file->units, offset, ref & ~IN_DWZ_FILE);
 	if (!after) {
-		dwarf_fail(dwarf, "a reference leads outside .debug_info");
+		dwarf_fail(dwarf, "a reference points outside .debug_info");
 		return NULL;
 	}
-	return open_unit(dwarf, file, file->units.items[after - 1].offset | (ref & IN_ALTERNATE));
+	return open_unit(dwarf, file, file->units.items[after - 1].offset | (ref & IN_DWZ_FILE));
 }
 
 void dwarf_free(struct dwarf *dwarf)
@@ -191,7 +191,7 @@ static uint64_t table_entry(const struct dwarf_unit *unit, struct bytes section,
 	uint64_t entry = read_fixed(&in, size);
 
 	if (in.failed)
-		dwarf_fail(unit->dwarf, "an index leads outside its table");
+		dwarf_fail(unit->dwarf, "an index points outside its table");
 	return entry;
 }
 
@@ -206,17 +206,17 @@ const char *unit_string(const struct dwarf_unit *unit, enum form_class class, ui
 	const struct dwarf_file *file = unit->file;
 	struct bytes strings = { 0 };
 
-	if (class == CLASS_STRING_INDEX)
+	if (class == FORM_STRING_INDEX)
 		number = table_entry(unit, file->str_offsets, unit->str_offsets_base, number,
 		                     unit->format.offset_size);
-	if (class == CLASS_STRING_OFFSET || class == CLASS_STRING_INDEX)
+	if (class == FORM_STRING_OFFSET || class == FORM_STRING_INDEX)
 		strings = file->str;
-	else if (class == CLASS_LINE_STRING_OFFSET)
+	else if (class == FORM_LINE_STRING_OFFSET)
 		strings = file->line_str;
-	else if (class == CLASS_ALTERNATE_STRING_OFFSET && file->alternate)
-		strings = file->alternate->str;
+	else if (class == FORM_DWZ_STRING_OFFSET && file->dwz)
+		strings = file->dwz->str;
 	if (number < strings.size)
 		return (const char *)strings.data + number;
-	dwarf_fail(unit->dwarf, "a name leads outside its string table");
+	dwarf_fail(unit->dwarf, "a name points outside its string table");
 	return "";
 }

@@ -25,7 +25,7 @@ struct elf_source {
 /* Where the section table ends, from a file's first bytes: most files end there too. */
 uint64_t elf_expected_size(struct bytes start);
 
-/* Reads the headers of any ELF file. Next comes elf_identify, unless it is a dwz alternate. */
+/* Reads the headers of any ELF file. Call elf_identify next, except for a dwz file. */
 MUST_CHECK struct error *elf_image_open(struct elf_source source, struct elf_image **elf);
 /* A second handle on an image, for another thread. */
 MUST_CHECK struct error *elf_image_reopen(const struct elf_image *elf, struct elf_image **copy);
@@ -35,18 +35,18 @@ DEFINE_CLEANUP(struct elf_image *, elf_image_close)
 /* Lower-case hex; NULL if it has none. */
 const char *elf_build_id(const struct elf_image *elf);
 
-/* What an ELF file turns out to be. */
+/* The kinds of ELF file. */
 enum elf_role {
-	ELF_ROLE_IMAGE,     /* a kernel or a module */
-	ELF_ROLE_DWZ, /* what dwz moved out of other files */
+	ELF_ROLE_IMAGE,   /* a kernel or a module */
+	ELF_ROLE_DWZ,     /* a dwz supplementary file */
 	ELF_ROLE_DWO,     /* a .dwo or .dwp */
-	ELF_ROLE_OBJECT,    /* a plain .o */
-	ELF_ROLE_PROGRAM,   /* anything else: user space, a vDSO, a boot loader */
+	ELF_ROLE_OBJECT,  /* a plain .o */
+	ELF_ROLE_PROGRAM, /* anything else: user space, a vDSO, a boot loader */
 };
 
 /*
- * For ELF_ROLE_IMAGE, fills all of `identity` but its ranks; the build-id and the architecture are
- * NULL if missing or unknown. `path` only serves to guess what a module does not say.
+ * For ELF_ROLE_IMAGE, fills all of `identity` except its ranks; the build-id and the architecture
+ * are NULL if missing or unknown. `path` is used only to guess a module's missing name.
  */
 MUST_CHECK struct error *elf_identify(struct elf_image *elf, const char *path, enum elf_role *role,
                                       struct identity *identity);
@@ -67,7 +67,7 @@ MUST_CHECK struct error *elf_dwz_id(struct elf_image *elf, const char **id);
 const struct arch *elf_arch(const struct elf_image *elf);
 enum image_kind elf_image_kind(const struct elf_image *elf);
 
-/* The allocated sections, in the order that places count them. */
+/* The allocated sections. A place's section number is an index into these, plus one. */
 const section_vec *elf_sections(const struct elf_image *elf);
 /* NOWHERE if no section holds the address. A section's end counts, unless another starts there. */
 place_t elf_place(const struct elf_image *elf, uint64_t address);
@@ -76,10 +76,10 @@ place_t elf_place(const struct elf_image *elf, uint64_t address);
 MUST_CHECK struct error *elf_symbols(struct elf_image *elf, const symbol_vec **symbols);
 /* Whether it has a symbol table. This reads nothing. */
 bool elf_has_symbols(const struct elf_image *elf);
-/* False once `strip --strip-unneeded` or `strip -x` has been at it. */
+/* False after `strip --strip-unneeded` or `strip -x`. */
 MUST_CHECK struct error *elf_has_local_functions(struct elf_image *elf, bool *found);
 /* Gives a fully stripped image the symbols of its debug file, which must outlive it. */
-MUST_CHECK struct error *elf_borrow_symbols(struct elf_image *elf, struct elf_image *lender);
+MUST_CHECK struct error *elf_borrow_symbols(struct elf_image *elf, struct elf_image *debug);
 
 struct section_data {
 	struct bytes bytes; /* empty if the file has no such section, or not its bytes */
@@ -105,7 +105,7 @@ bool elf_has_bytes(const struct elf_image *elf, uint32_t section);
 struct relocation {
 	uint32_t offset; /* in the section that it patches */
 	uint32_t type;
-	const char *symbol; /* "" for a section's own */
+	const char *symbol; /* "" for a section symbol */
 	place_t target;     /* the symbol, without the addend; NOWHERE if it is undefined */
 	int64_t addend;
 };

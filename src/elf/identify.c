@@ -1,4 +1,4 @@
-/* What an ELF file is, and what a kernel or module says of itself. */
+/* Finds what kind of ELF file an image is, and a kernel's or module's name and release. */
 #include "base/banner.h"
 #include "base/file_name.h"
 #include "base/str.h"
@@ -13,14 +13,14 @@ static struct error *read_banner_at(struct elf_image *elf, const struct table_sy
 {
 	const struct file_section *section = symbol->section;
 	uint64_t offset = symbol->value - section->address;
-	uint8_t text[BANNER_LIMIT];
+	uint8_t bytes[BANNER_LIMIT];
 
 	if (!holds_bytes(section) || offset >= section->header.sh_size)
 		return NULL;
 
-	size_t size = MIN(sizeof(text), section->header.sh_size - offset);
-	TRY(read_at(elf, section->header.sh_offset + offset, size, text));
-	*banner = banner_at(&elf->arena, (struct bytes){ text, size });
+	size_t size = MIN(sizeof(bytes), section->header.sh_size - offset);
+	TRY(read_at(elf, section->header.sh_offset + offset, size, bytes));
+	*banner = banner_at(&elf->arena, (struct bytes){ bytes, size });
 	return NULL;
 }
 
@@ -42,7 +42,10 @@ static struct error *search_for_banner(struct elf_image *elf, const char **banne
 	return NULL;
 }
 
-/* A kernel has the symbol, or else the text. A debug-only file has just the symbol. */
+/*
+ * A kernel has the linux_banner symbol, or the banner string if it is stripped. A separate debug
+ * file has only the symbol.
+ */
 static struct error *identify_kernel(struct elf_image *elf, enum elf_role *role,
                                      struct identity *identity)
 {
@@ -89,13 +92,13 @@ static struct error *name_in_struct_module(struct elf_image *elf, const char **n
 {
 	const struct file_section *section = find_section(elf, ".gnu.linkonce.this_module");
 	size_t offset = (size_t)3 * elf->word_size;
-	char text[MODULE_NAME_LIMIT + 1] = "";
+	char bytes[MODULE_NAME_LIMIT + 1] = "";
 
 	if (!section || !holds_bytes(section) ||
 	    section->header.sh_size < offset + MODULE_NAME_LIMIT)
 		return NULL;
-	TRY(read_at(elf, section->header.sh_offset + offset, MODULE_NAME_LIMIT, text));
-	*name = *text ? arena_strdup(&elf->arena, text) : NULL;
+	TRY(read_at(elf, section->header.sh_offset + offset, MODULE_NAME_LIMIT, bytes));
+	*name = *bytes ? arena_strdup(&elf->arena, bytes) : NULL;
 	return NULL;
 }
 

@@ -1,4 +1,4 @@
-/* What the files of this folder share. */
+/* The ELF reader's private state, and the functions that the files of this folder share. */
 #pragma once
 
 #include <elf.h>
@@ -13,7 +13,7 @@ struct file_section {
 	uint32_t number;        /* in places; 0 unless allocated */
 	uint32_t relocations;   /* the index of the first section that relocates this one, or 0 */
 	uint32_t next_relocations; /* of such a section: the next for the same target */
-	/* Where its symbols count from: its address, or its offset among sections of its name. */
+	/* The base of its symbols: its address, or its offset among the sections of its name. */
 	uint64_t address;
 	struct bytes loaded; /* `data` is NULL until it has been read */
 };
@@ -36,7 +36,7 @@ struct elf_image {
 	bool big_endian;
 	const struct arch *arch;
 	const char *build_id;
-	const char *release; /* once it is identified, if it says */
+	const char *release; /* set by elf_identify; may be NULL */
 
 	VEC(struct file_section) all;
 	section_vec sections;
@@ -82,11 +82,21 @@ MUST_CHECK struct error *read_stored(struct elf_image *elf, const struct file_se
 MUST_CHECK struct error *plain_size(const struct elf_image *elf, const struct file_section *section,
                                     uint64_t *size);
 
-/* Runs `work` on [0, size) in pieces, on all cores, and gives the error of the first that failed.
- */
-typedef struct error *piece_work(void *context, uint64_t start, size_t size);
-MUST_CHECK struct error *for_each_piece(struct runner *runner, uint64_t size, size_t piece_size,
-                                        piece_work *work, void *context);
+/* Runs `work` on [0, size) in blocks, in parallel. Returns the earliest error. */
+typedef struct error *block_work(void *context, uint64_t start, size_t size);
+MUST_CHECK struct error *for_each_block(struct runner *runner, uint64_t size, size_t block_size,
+                                        block_work *work, void *context);
+
+/* relocation_table.c */
+enum {
+	RELOCATION_BATCH = 2048 /* entries to read at once, so that they stay in the CPU's cache */
+};
+
+uint64_t relocation_count(const struct elf_image *elf, const struct file_section *table);
+/* Reads entries of any class and byte order. */
+MUST_CHECK struct error *read_relocations(const struct elf_image *elf,
+                                          const struct file_section *table, uint64_t first,
+                                          size_t count, Elf64_Rela *entries);
 
 /* relocate.c */
 bool needs_relocating(const struct elf_image *elf, const struct file_section *section);

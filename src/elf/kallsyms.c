@@ -1,4 +1,8 @@
-/* Which symbols the running kernel knows, and which name it gives a place that has several. */
+/*
+ * Predicts which symbols the running kernel has in kallsyms, and the order of those at one address.
+ * The rules changed between kernel versions and leave no trace in the image, so they go by the
+ * release.
+ */
 #include "base/banner.h"
 #include "base/memory.h"
 #include "base/str.h"
@@ -83,7 +87,7 @@ static const struct symbol *find_global(const symbol_vec *symbols, const char *n
 }
 
 /*
- * How many symbols the kernel's own table has, from the room that its addresses take: a debug
+ * The number of symbols in kallsyms, from the size of its address table, because a separate debug
  * file has no bytes to read the count from. 0 if there is no table.
  */
 static size_t kallsyms_count(const struct elf_image *elf, const symbol_vec *symbols)
@@ -125,7 +129,7 @@ static bool is_kept_as_text(const struct elf_image *elf, const struct text_range
 {
 	uint64_t address = address_of(elf, symbol->place);
 
-	/* 6.1 does not keep these yet. Where in doubt, a name is better not relied on. */
+	/* 6.12 keeps these and 6.1 does not. For releases between, assume that they are absent. */
 	if ((starts_with(symbol->name, "__start_") || starts_with(symbol->name, "__stop_")) &&
 	    release_version(elf->release) >= RELEASE(6, 12))
 		return true;
@@ -149,7 +153,7 @@ static void mark_kernel_symbols(const struct elf_image *elf, symbol_vec *symbols
 		all += symbol->in_kallsyms;
 		text += symbol->in_kallsyms && is_kept_as_text(elf, ranges, symbol);
 	}
-	/* The table's size betrays CONFIG_KALLSYMS_ALL. */
+	/* CONFIG_KALLSYMS_ALL is set if the table's size is nearer to `all` than to `text`. */
 	if (!actual || !ranges[0].last || actual > (all + text) / 2)
 		return;
 	vec_for_each(symbol, symbols)
@@ -176,7 +180,7 @@ static bool looks_like_a_boundary(const char *name)
 	        ends_with(name, "_end"));
 }
 
-/* nm shows a weak object as V, which scripts/kallsyms.c does not take for weak. */
+/* nm shows a weak object as V, which scripts/kallsyms.c does not treat as weak. */
 static bool counts_as_weak(const struct symbol *symbol)
 {
 	return symbol->binding == BINDING_WEAK && symbol->type != SYMBOL_OBJECT;

@@ -1,8 +1,8 @@
-/* The sections by which one file names another. */
+/* Reads the sections that name a separate debug file or a dwz supplementary file. */
 #include "base/build_id.h"
 #include "elf/internal.h"
 
-/* Its checksum is not needed: the build-id tells whether two files belong together. */
+/* The section's CRC is not needed: the build-id shows whether two files belong together. */
 struct error *elf_debug_link(struct elf_image *elf, struct elf_link *link)
 {
 	struct section_data data;
@@ -28,16 +28,16 @@ struct error *elf_dwz_link(struct elf_image *elf, struct elf_link *link)
 
 	struct reader in = elf_reader(elf, data.bytes);
 	if (is_standard)
-		read_bytes(&in, 3); /* the version, and whether this is the alternate itself */
+		read_bytes(&in, 3); /* version and is_supplementary */
 	const char *path = read_string(&in);
 	struct bytes id = read_bytes(&in, is_standard ? read_varint(&in) : reader_left(&in));
 	if (in.failed || !id.size)
-		return error_new("%s is damaged", name);
-	*link = (struct elf_link){ path, hex_text(&elf->arena, id) };
+		return error_new("%s is corrupt", name);
+	*link = (struct elf_link){ path, hex_string(&elf->arena, id) };
 	return NULL;
 }
 
-/* DWARF 5's form has no note, but the same checksum in the .debug_sup of both files. */
+/* A DWARF 5 supplementary file has no build-id note. Both files' .debug_sup hold a checksum. */
 struct error *elf_dwz_id(struct elf_image *elf, const char **id)
 {
 	struct elf_link link = { 0 };

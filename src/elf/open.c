@@ -1,4 +1,4 @@
-/* An image's headers: its sections, where they lie, and its build-id. */
+/* Opens an image: reads its section headers and build-id, and assigns a module its addresses. */
 #include <gelf.h>
 
 #include "base/build_id.h"
@@ -38,7 +38,7 @@ uint64_t elf_expected_size(struct bytes start)
 
 static struct error *libelf_error(void)
 {
-	return error_new("damaged or truncated ELF file: %s", elf_errmsg(-1));
+	return error_new("corrupt or truncated ELF file: %s", elf_errmsg(-1));
 }
 
 static struct error *read_section_headers(struct elf_image *elf, Elf *handle)
@@ -67,13 +67,13 @@ static struct error *name_sections(struct elf_image *elf, size_t names_index)
 	struct bytes names;
 
 	if (names_index >= elf->all.count)
-		return error_new("damaged ELF file: it has no section names");
+		return error_new("corrupt ELF file: it has no section names");
 	TRY(read_stored(elf, &elf->all.items[names_index], NULL, &names));
 	if (!names.size || names.data[names.size - 1])
-		return error_new("damaged ELF file: it has no section names");
+		return error_new("corrupt ELF file: it has no section names");
 	vec_for_each(section, &elf->all) {
 		if (section->header.sh_name >= names.size)
-			return error_new("damaged ELF file: a section has no name");
+			return error_new("corrupt ELF file: a section has no name");
 		section->name = (const char *)names.data + section->header.sh_name;
 		section->is_gnu_compressed = starts_with(section->name, ".zdebug");
 		if (section->is_gnu_compressed)
@@ -92,7 +92,7 @@ static struct error *read_headers(struct elf_image *elf)
 	size_t names_index;
 
 	if (!handle || !gelf_getehdr(handle, &header))
-		return error_new("damaged or truncated ELF header");
+		return error_new("corrupt or truncated ELF header");
 	elf->type = header.e_type;
 	elf->machine = header.e_machine;
 	elf->word_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
@@ -102,7 +102,7 @@ static struct error *read_headers(struct elf_image *elf)
 		return NULL;
 
 	TRY(read_section_headers(elf, handle));
-	/* libelf hides a table that the file is too short for. */
+	/* libelf reports no sections if the file ends before their table does. */
 	if (!elf->all.count)
 		return error_new("truncated ELF file: its section table lies past its end");
 	if (elf_getshdrstrndx(handle, &names_index) != 0)
@@ -156,7 +156,7 @@ static void link_sections(struct elf_image *elf)
 	}
 }
 
-/* A kernel has it in .notes, among others. */
+/* vmlinux has no .note.gnu.build-id: the note is one of several in .notes. */
 static struct error *read_build_id(struct elf_image *elf)
 {
 	const struct file_section *own = find_section(elf, ".note.gnu.build-id");

@@ -1,4 +1,7 @@
-/* Sections' bytes. Files are read, not mapped, so that one that shrinks is a plain error. */
+/*
+ * Reads and decompresses sections. Files are read rather than mapped, so that a file that shrinks
+ * gives an error and not SIGBUS.
+ */
 #include <errno.h>
 #include <unistd.h>
 
@@ -13,7 +16,7 @@
 #endif
 
 enum {
-	READ_PIECE = 8 << 20
+	READ_BLOCK = 8 << 20
 };
 
 struct error *read_at(const struct elf_image *elf, uint64_t offset, size_t size, void *out)
@@ -36,36 +39,36 @@ struct error *read_at(const struct elf_image *elf, uint64_t offset, size_t size,
 	return NULL;
 }
 
-struct pieces {
+struct blocks {
 	uint64_t size;
-	size_t piece_size;
-	piece_work *work;
+	size_t block_size;
+	block_work *work;
 	void *context;
 	struct error **errors;
 };
 
-static void run_piece(void *context, size_t index, unsigned worker)
+static void run_block(void *context, size_t index, unsigned worker)
 {
-	struct pieces *pieces = context;
-	uint64_t start = (uint64_t)index * pieces->piece_size;
+	struct blocks *blocks = context;
+	uint64_t start = (uint64_t)index * blocks->block_size;
 
 	(void)worker;
-	pieces->errors[index] =
-		pieces->work(pieces->context, start, MIN(pieces->piece_size, pieces->size - start));
+	blocks->errors[index] =
+		blocks->work(blocks->context, start, MIN(blocks->block_size, blocks->size - start));
 }
 
-struct error *for_each_piece(struct runner *runner, uint64_t size, size_t piece_size,
-                             piece_work *work, void *context)
+struct error *for_each_block(struct runner *runner, uint64_t size, size_t block_size,
+                             block_work *work, void *context)
 {
-	if (size <= piece_size)
+	if (size <= block_size)
 		return work(context, 0, size);
 
-	size_t count = (size - 1) / piece_size + 1;
+	size_t count = (size - 1) / block_size + 1;
 	AUTO_FREE struct error **errors = xcalloc(count, sizeof(struct error *));
-	struct pieces pieces = { size, piece_size, work, context, errors };
+	struct blocks blocks = { size, block_size, work, context, errors };
 	struct error *first = NULL;
 
-	runner_for_each(runner, count, run_piece, &pieces);
+	runner_for_each(runner, count, run_block, &blocks);
 	for (size_t i = 0; i < count; i++) {
 		if (first)
 			error_free(errors[i]);
@@ -81,7 +84,7 @@ struct copy {
 	uint8_t *out;
 };
 
-static struct error *copy_piece(void *context, uint64_t start, size_t size)
+static struct error *copy_block(void *context, uint64_t start, size_t size)
 {
 	const struct copy *copy = context;
 
@@ -94,7 +97,7 @@ static struct error *copy_stored(const struct elf_image *elf, const struct file_
 	struct copy copy = { .elf = elf, .offset = section->header.sh_offset };
 
 	copy.out = out;
-	return for_each_piece(runner, section->header.sh_size, READ_PIECE, copy_piece, &copy);
+	return for_each_block(runner, section->header.sh_size, READ_BLOCK, copy_block, &copy);
 }
 
 static struct error *keep_buffer(struct elf_image *elf, uint64_t size, uint8_t **buffer)
@@ -191,7 +194,7 @@ static struct error *decompress(const struct elf_image *elf, const struct file_s
 	                      out, size);
 }
 
-/* A section, or the unallocated ones of its name in a module, with their sizes once unpacked. */
+/* A module can have several debug sections of one name. Each is a fragment of the joined one. */
 struct fragment {
 	const struct file_section *section;
 	uint64_t size;

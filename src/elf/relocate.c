@@ -1,4 +1,4 @@
-/* Relocations. They are half of a module's debug file, so they are streamed, never kept. */
+/* Applies relocations. They are half of a module's debug file, so they are streamed, not kept. */
 #include <inttypes.h>
 
 #include "base/map.h"
@@ -6,61 +6,10 @@
 #include "elf/internal.h"
 
 enum {
-	BATCH = 2048,              /* entries read at once: they stay in the processor's cache */
-	TASK_ENTRIES = 64 * BATCH, /* entries that one core takes at a time */
-	TYPE_LIMIT = 512,          /* data relocations have small numbers on every architecture */
+	TASK_ENTRIES = 64 * RELOCATION_BATCH, /* entries that one core takes at a time */
+	TYPE_LIMIT = 512,  /* data relocations have small numbers on every architecture */
+	MAX_PER_FIELD = 8, /* relocations of one field; no psABI composes more than three */
 };
-
-#define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
-
-static size_t entry_size(const struct elf_image *elf, const struct file_section *table)
-{
-	return (size_t)elf->word_size * (table->header.sh_type == SHT_RELA ? 3 : 2);
-}
-
-static uint64_t entry_count(const struct elf_image *elf, const struct file_section *table)
-{
-	return table->header.sh_size / entry_size(elf, table);
-}
-
-static Elf64_Rela convert_entry(const struct elf_image *elf, struct bytes entry)
-{
-	struct reader in = elf_reader(elf, entry);
-	uint64_t offset = read_fixed(&in, elf->word_size), info = read_fixed(&in, elf->word_size);
-	uint64_t addend = read_fixed(&in, elf->word_size); /* 0 if the entry has none */
-
-	if (elf->word_size == 8)
-		return (Elf64_Rela){ offset, info, (int64_t)addend };
-	return (Elf64_Rela){ offset, ELF64_R_INFO(ELF32_R_SYM(info), ELF32_R_TYPE(info)),
-		             (int32_t)addend };
-}
-
-/* Reads up to BATCH entries of any class and byte order. */
-static struct error *read_batch(const struct elf_image *elf, const struct file_section *table,
-                                uint64_t first, size_t count, Elf64_Rela *entries)
-{
-	size_t size = entry_size(elf, table);
-
-	TRY(read_at(elf, table->header.sh_offset + first * size, count * size, entries));
-	if (size == sizeof(*entries) && elf->big_endian == HOST_IS_BIG_ENDIAN)
-		return NULL;
-	/* Entries only grow, so going backwards converts them in place. */
-	for (size_t i = count; i-- > 0;)
-		entries[i] =
-			convert_entry(elf, (struct bytes){ (uint8_t *)entries + i * size, size });
-	return NULL;
-}
-
-static inline void store(uint8_t *out, uint64_t value, size_t size, bool big_endian)
-{
-	if (likely(big_endian == HOST_IS_BIG_ENDIAN && size == 4))
-		memcpy(out, &(uint32_t){ (uint32_t)value }, 4);
-	else if (likely(big_endian == HOST_IS_BIG_ENDIAN && size == 8))
-		memcpy(out, &value, 8);
-	else
-		for (size_t i = 0; i < size; i++)
-			out[big_endian ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
-}
 
 /* Gives each debug section its offset among those of its name. */
 static struct error *join_debug_sections(struct elf_image *elf)
@@ -101,93 +50,109 @@ static struct error *compute_symbol_values(struct elf_image *elf)
 	return NULL;
 }
 
-struct patching {
+struct relocating {
 	const struct elf_image *elf;
 	const struct file_section *section;
 	const struct file_section *table;
 	uint8_t *data;
 	size_t size;
-	struct {
-		bool is_known;
-		bool is_pc_relative;
-		uint8_t size;
-	} types[TYPE_LIMIT];
+	const struct arch_relocation *types[TYPE_LIMIT];
 };
 
-static struct error *apply_batch(const struct patching *patching, const Elf64_Rela *entries,
+static struct error *apply_batch(const struct relocating *target, const Elf64_Rela *entries,
                                  size_t count)
 {
-	/* In locals, as a store through `data` could otherwise change any of them. */
-	const uint64_t *values = patching->elf->symbol_values, address = patching->section->address;
-	const size_t symbol_count = patching->elf->table.count, size = patching->size;
-	const bool big_endian = patching->elf->big_endian;
-	const bool addend_in_place = patching->table->header.sh_type == SHT_REL;
-	uint8_t *data = patching->data;
+	/* Copied to locals, because the compiler must assume that `data` aliases them. */
+	const uint64_t *values = target->elf->symbol_values, address = target->section->address;
+	const size_t symbol_count = target->elf->table.count, size = target->size;
+	const bool big_endian = target->elf->big_endian;
+	const bool addend_in_place = target->table->header.sh_type == SHT_REL;
+	uint8_t *data = target->data;
 
 	for (const Elf64_Rela *entry = entries; entry < entries + count; entry++) {
 		uint64_t offset = entry->r_offset, symbol = ELF64_R_SYM(entry->r_info);
 		uint32_t type = ELF64_R_TYPE(entry->r_info);
-		size_t width = type < TYPE_LIMIT ? patching->types[type].size : 0;
+		const struct arch_relocation *rule = type < TYPE_LIMIT ? target->types[type] : NULL;
+		size_t width = rule ? rule->size : 0;
 
 		if (unlikely(!width)) {
-			if (patching->section->number || !type ||
-			    (type < TYPE_LIMIT && patching->types[type].is_known))
+			/* An allocated section also has the types that patch instructions. */
+			if (rule || !type || target->section->number)
 				continue;
 			return error_new("unknown relocation type %" PRIu32, type);
 		}
 		if (unlikely(symbol >= symbol_count || offset > size || width > size - offset))
-			return error_new("damaged relocation");
+			return error_new("corrupt relocation");
 
 		uint64_t value = values[symbol] + (uint64_t)entry->r_addend;
 		if (unlikely(addend_in_place)) {
 			struct reader in =
-				elf_reader(patching->elf, (struct bytes){ data + offset, width });
+				elf_reader(target->elf, (struct bytes){ data + offset, width });
 			value += read_fixed(&in, width);
 		}
-		if (unlikely(patching->types[type].is_pc_relative))
-			value -= address + offset;
-		store(data + offset, value, width, big_endian);
+		if (likely(!rule->apply))
+			put_fixed(data + offset, value, width, big_endian);
+		else if (!rule->apply(&(struct relocation_site){ data + offset, width,
+		                                                 size - offset, big_endian, value,
+		                                                 address + offset }))
+			return error_new("corrupt relocation");
 	}
+	return NULL;
+}
+
+/* Moves the boundary between two tasks forward, so that one field's relocations stay together. */
+static struct error *align_boundary(const struct relocating *target, uint64_t *index)
+{
+	uint64_t total = relocation_count(target->elf, target->table);
+	Elf64_Rela entries[MAX_PER_FIELD];
+
+	if (*index == 0 || *index == total)
+		return NULL;
+
+	size_t count = MIN(total - (*index - 1), MAX_PER_FIELD);
+	TRY(read_relocations(target->elf, target->table, *index - 1, count, entries));
+	for (size_t i = 1; i < count && entries[i].r_offset == entries[0].r_offset; i++)
+		++*index;
 	return NULL;
 }
 
 static struct error *apply_entries(void *context, uint64_t first, size_t count)
 {
-	const struct patching *patching = context;
-	Elf64_Rela entries[BATCH];
+	const struct relocating *target = context;
+	Elf64_Rela entries[RELOCATION_BATCH];
+	uint64_t end = first + count;
 
-	for (size_t done = 0; done < count; done += BATCH) {
-		size_t batch = MIN(count - done, BATCH);
+	TRY(align_boundary(target, &first));
+	TRY(align_boundary(target, &end));
+	for (; first < end; first += RELOCATION_BATCH) {
+		size_t batch = MIN(end - first, RELOCATION_BATCH);
 
-		TRY(read_batch(patching->elf, patching->table, first + done, batch, entries));
-		TRY(apply_batch(patching, entries, batch));
+		TRY(read_relocations(target->elf, target->table, first, batch, entries));
+		TRY(apply_batch(target, entries, batch));
 	}
 	return NULL;
 }
 
-static struct error *relocate_module(struct elf_image *elf, struct patching *patching,
+static struct error *relocate_module(struct elf_image *elf, struct relocating *target,
                                      struct runner *runner)
 {
 	TRY(compute_symbol_values(elf));
 	for (size_t i = 0; elf->arch && i < elf->arch->relocation_count; i++) {
 		const struct arch_relocation *known = &elf->arch->relocations[i];
 
-		if (known->type >= TYPE_LIMIT)
-			continue;
-		patching->types[known->type].is_known = true;
-		patching->types[known->type].is_pc_relative = known->is_pc_relative;
-		patching->types[known->type].size = known->size;
+		if (known->type < TYPE_LIMIT)
+			target->types[known->type] = known;
 	}
-	for (uint32_t index = patching->section->relocations; index;
-	     index = patching->table->next_relocations) {
-		patching->table = &elf->all.items[index];
-		TRY(for_each_piece(runner, entry_count(elf, patching->table), TASK_ENTRIES,
-		                   apply_entries, patching));
+	for (uint32_t index = target->section->relocations; index;
+	     index = target->table->next_relocations) {
+		target->table = &elf->all.items[index];
+		TRY(for_each_block(runner, relocation_count(elf, target->table), TASK_ENTRIES,
+		                   apply_entries, target));
 	}
 	return NULL;
 }
 
-/* What a position-independent kernel applies to itself as it boots; or NULL. */
+/* The relocations that a position-independent kernel applies to itself at boot; or NULL. */
 static const struct file_section *boot_relocations(const struct elf_image *elf)
 {
 	if (!elf->arch || !elf->arch->relative_relocation)
@@ -198,23 +163,23 @@ static const struct file_section *boot_relocations(const struct elf_image *elf)
 	return NULL;
 }
 
-static struct error *relocate_kernel(const struct elf_image *elf, const struct patching *patching)
+static struct error *relocate_kernel(const struct elf_image *elf, const struct relocating *target)
 {
 	const struct file_section *table = boot_relocations(elf);
-	uint64_t count = entry_count(elf, table);
-	Elf64_Rela entries[BATCH];
+	uint64_t count = relocation_count(elf, table);
+	Elf64_Rela entries[RELOCATION_BATCH];
 
-	for (uint64_t done = 0; done < count; done += BATCH) {
-		size_t batch = MIN(count - done, BATCH);
+	for (uint64_t done = 0; done < count; done += RELOCATION_BATCH) {
+		size_t batch = MIN(count - done, RELOCATION_BATCH);
 
-		TRY(read_batch(elf, table, done, batch, entries));
+		TRY(read_relocations(elf, table, done, batch, entries));
 		for (const Elf64_Rela *entry = entries; entry < entries + batch; entry++) {
-			uint64_t offset = entry->r_offset - patching->section->address;
+			uint64_t offset = entry->r_offset - target->section->address;
 
-			if (offset < patching->size && elf->word_size <= patching->size - offset &&
+			if (offset < target->size && elf->word_size <= target->size - offset &&
 			    ELF64_R_TYPE(entry->r_info) == elf->arch->relative_relocation)
-				store(patching->data + offset, (uint64_t)entry->r_addend,
-				      elf->word_size, elf->big_endian);
+				put_fixed(target->data + offset, (uint64_t)entry->r_addend,
+				          elf->word_size, elf->big_endian);
 		}
 	}
 	return NULL;
@@ -230,64 +195,11 @@ bool needs_relocating(const struct elf_image *elf, const struct file_section *se
 struct error *relocate(struct elf_image *elf, const struct file_section *section,
                        struct runner *runner, uint8_t *data, size_t size)
 {
-	struct patching patching = { .elf = elf, .section = section, .size = size };
+	struct relocating target = { .elf = elf, .section = section, .size = size };
 
-	patching.data = data;
+	target.data = data;
 	if (!needs_relocating(elf, section))
 		return NULL;
-	return is_relocatable(elf) ? relocate_module(elf, &patching, runner)
-	                           : relocate_kernel(elf, &patching);
-}
-
-static struct error *list_entries(struct elf_image *elf, const struct file_section *table,
-                                  relocation_vec *relocations)
-{
-	uint64_t count = entry_count(elf, table);
-	Elf64_Rela entries[BATCH];
-
-	vec_reserve_in(&elf->arena, relocations, count);
-	for (uint64_t i = 0; i < count; i++) {
-		if (i % BATCH == 0)
-			TRY(read_batch(elf, table, i, MIN(count - i, BATCH), entries));
-
-		const Elf64_Rela *entry = &entries[i % BATCH];
-		if (ELF64_R_SYM(entry->r_info) >= elf->table.count || entry->r_offset > UINT32_MAX)
-			return error_new("section %s: damaged relocation", table->name);
-
-		struct table_symbol symbol = table_symbol(elf, ELF64_R_SYM(entry->r_info));
-		vec_push_in(&elf->arena, relocations,
-		            (struct relocation){
-				    .offset = (uint32_t)entry->r_offset,
-				    .type = ELF64_R_TYPE(entry->r_info),
-				    .symbol = symbol.type == STT_SECTION ? "" : symbol.name,
-				    .target = symbol_place(elf, &symbol),
-				    .addend = entry->r_addend,
-			    });
-	}
-	return NULL;
-}
-
-static int compare_relocations(const void *a, const void *b)
-{
-	const struct relocation *x = a, *y = b;
-
-	return COMPARE(x->offset, y->offset) ?: COMPARE(x->type, y->type);
-}
-
-struct error *elf_relocations(struct elf_image *elf, uint32_t section, relocation_vec *relocations)
-{
-	*relocations = (relocation_vec){ 0 };
-	if (!section || section > elf->index_of_number.count)
-		return NULL;
-	TRY(load_symbol_table(elf));
-	for (uint32_t index = elf->all.items[elf->index_of_number.items[section - 1]].relocations;
-	     index; index = elf->all.items[index].next_relocations)
-		TRY(list_entries(elf, &elf->all.items[index], relocations));
-	for (size_t i = 1; i < relocations->count; i++) {
-		if (relocations->items[i - 1].offset > relocations->items[i].offset) {
-			vec_sort(relocations, compare_relocations);
-			break;
-		}
-	}
-	return NULL;
+	return is_relocatable(elf) ? relocate_module(elf, &target, runner)
+	                           : relocate_kernel(elf, &target);
 }

@@ -1,4 +1,4 @@
-/* The symbol table. */
+/* Reads .symtab, and converts its entries to struct symbol. */
 #include "base/str.h"
 #include "elf/internal.h"
 
@@ -18,7 +18,7 @@ struct error *load_symbol_table(struct elf_image *elf)
 	if (symtab->header.sh_link < elf->all.count)
 		TRY(read_stored(elf, &elf->all.items[symtab->header.sh_link], NULL, &table->names));
 	if (!table->names.size || table->names.data[table->names.size - 1])
-		return error_new("the symbol table's names are damaged");
+		return error_new("the symbol table's string table is corrupt");
 	TRY(read_stored(elf, symtab, NULL, &table->entries));
 	vec_for_each(section, &elf->all)
 		if (section->header.sh_type == SHT_SYMTAB_SHNDX &&
@@ -166,13 +166,13 @@ struct error *elf_has_local_functions(struct elf_image *elf, bool *found)
 	return NULL;
 }
 
-struct error *elf_borrow_symbols(struct elf_image *elf, struct elf_image *lender)
+struct error *elf_borrow_symbols(struct elf_image *elf, struct elf_image *debug)
 {
 	const symbol_vec *symbols;
 
-	if (elf->sections.count != lender->sections.count)
-		return error_new("its sections are not those of its debug file");
-	TRY(elf_symbols(lender, &symbols));
+	if (elf->sections.count != debug->sections.count)
+		return error_new("its sections do not match those of its debug file");
+	TRY(elf_symbols(debug, &symbols));
 	elf->symbols = *symbols;
 	elf->has_read_symbols = true;
 	return NULL;

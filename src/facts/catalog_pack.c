@@ -3,7 +3,7 @@
 #include "base/hash.h"
 
 enum {
-	TEXTS,
+	STRINGS,
 	NUMBERS,
 	STREAM_COUNT
 };
@@ -50,7 +50,7 @@ static void put_function(const void *item, struct buffer *streams)
 {
 	const struct function *function = item;
 
-	buffer_put_string(&streams[TEXTS], function->name);
+	buffer_put_string(&streams[STRINGS], function->name);
 	buffer_put_varint(&streams[NUMBERS], (uint32_t)(function->file + 1));
 	buffer_put_varint(&streams[NUMBERS], function->line);
 }
@@ -60,7 +60,7 @@ static void read_function(void *item, struct reader *streams, struct arena *aren
 	struct function *function = item;
 
 	(void)arena;
-	function->name = read_string(&streams[TEXTS]);
+	function->name = read_string(&streams[STRINGS]);
 	function->file = (uint32_t)read_varint(&streams[NUMBERS]) - 1;
 	function->line = (uint32_t)read_varint(&streams[NUMBERS]);
 }
@@ -69,7 +69,7 @@ static void put_file(const void *item, struct buffer *streams)
 {
 	const struct source_file *file = item;
 
-	buffer_put_string(&streams[TEXTS], file->path);
+	buffer_put_string(&streams[STRINGS], file->path);
 	buffer_put_u8(&streams[NUMBERS], file->md5 != NULL);
 	if (file->md5)
 		buffer_append(&streams[NUMBERS], file->md5, MD5_SIZE);
@@ -82,7 +82,7 @@ static void read_file(void *item, struct reader *streams, struct arena *arena)
 	struct source_file *file = item;
 
 	(void)arena;
-	file->path = read_string(&streams[TEXTS]);
+	file->path = read_string(&streams[STRINGS]);
 	if (read_u8(&streams[NUMBERS]))
 		file->md5 = read_bytes(&streams[NUMBERS], MD5_SIZE).data;
 	file->functions = read_bytes(&streams[NUMBERS], read_varint(&streams[NUMBERS]));
@@ -92,8 +92,8 @@ static void put_unit(const void *item, struct buffer *streams)
 {
 	const struct unit *unit = item;
 
-	buffer_put_string(&streams[TEXTS], unit->path);
-	buffer_put_string(&streams[TEXTS], unit->producer);
+	buffer_put_string(&streams[STRINGS], unit->path);
+	buffer_put_string(&streams[STRINGS], unit->producer);
 	buffer_put_varint(&streams[NUMBERS], unit->files.count);
 	vec_for_each(file, &unit->files)
 		buffer_put_varint(&streams[NUMBERS], *file);
@@ -103,8 +103,8 @@ static void read_unit(void *item, struct reader *streams, struct arena *arena)
 {
 	struct unit *unit = item;
 
-	unit->path = read_string(&streams[TEXTS]);
-	unit->producer = read_string(&streams[TEXTS]);
+	unit->path = read_string(&streams[STRINGS]);
+	unit->producer = read_string(&streams[STRINGS]);
 	unit->files.count = read_count(&streams[NUMBERS]);
 	unit->files.items = arena_array(arena, uint32_t, unit->files.count);
 	vec_for_each(file, &unit->files)

@@ -1,19 +1,19 @@
 #include "facts/code.h"
 
 /*
- * A code chunk is the unit, a count, a byte for each instruction, then a varint of the rarer marks
- * for each that has some. The byte holds the units since the previous start and the common marks.
+ * A code chunk is the unit, a count, a byte for each instruction, then a varint of the rarer flags
+ * for each that has some. The byte holds the units since the previous start and the common flags.
  */
 enum {
 	GAP_MASK = 0x0f,
 	COMMON_SHIFT = 4,
-	COMMON_MARKS = INSN_ENTERED | INSN_LEAVES | INSN_PADDING,
-	HAS_RARE_MARKS = 0x80,
+	COMMON_FLAGS = INSN_ENTERED | INSN_LEAVES | INSN_PADDING,
+	HAS_RARE_FLAGS = 0x80,
 	RARE_SHIFT = 3,
-	RARE_MARKS = (INSN_START - 1) & ~COMMON_MARKS,
+	RARE_FLAGS = (INSN_START - 1) & ~COMMON_FLAGS,
 };
 
-void code_pack(const uint16_t *marks, size_t count, unsigned unit, struct buffer *out)
+void code_pack(const uint16_t *flags, size_t count, unsigned unit, struct buffer *out)
 {
 	uint16_t starts[CODE_CHUNK_SPAN];
 	size_t start_count = 0;
@@ -21,7 +21,7 @@ void code_pack(const uint16_t *marks, size_t count, unsigned unit, struct buffer
 	/* Without a branch, which would be mispredicted for every other instruction. */
 	for (size_t i = 0; i < count; i++) {
 		starts[start_count] = (uint16_t)i;
-		start_count += (marks[i] & INSN_START) != 0;
+		start_count += (flags[i] & INSN_START) != 0;
 	}
 	buffer_put_u8(out, (uint8_t)unit);
 	buffer_put_varint(out, start_count);
@@ -32,12 +32,12 @@ void code_pack(const uint16_t *marks, size_t count, unsigned unit, struct buffer
 	buffer_reserve(out, start_count);
 	out->size += start_count;
 	for (size_t i = 0; i < start_count; i++) {
-		unsigned mark = marks[starts[i]];
-		unsigned rare = mark & RARE_MARKS;
+		unsigned flag = flags[starts[i]];
+		unsigned rare = flag & RARE_FLAGS;
 
 		out->data[bytes + i] =
-			(uint8_t)((starts[i] - previous) | (mark & COMMON_MARKS) << COMMON_SHIFT |
-		                  (rare ? HAS_RARE_MARKS : 0));
+			(uint8_t)((starts[i] - previous) | (flag & COMMON_FLAGS) << COMMON_SHIFT |
+		                  (rare ? HAS_RARE_FLAGS : 0));
 		if (rare)
 			buffer_put_varint(out, rare >> RARE_SHIFT);
 		previous = starts[i];
@@ -55,7 +55,7 @@ void *code_unpack(struct reader *in, uint64_t key, struct arena *arena)
 	chunk->instructions.items = arena_array(arena, struct insn_offset, bytes.size);
 	for (size_t i = 0; i < bytes.size; i++) {
 		unsigned byte = bytes.data[i];
-		uint64_t marks = INSN_START | (byte >> COMMON_SHIFT & COMMON_MARKS);
+		uint64_t flags = INSN_START | (byte >> COMMON_SHIFT & COMMON_FLAGS);
 		size_t gap = (size_t)(byte & GAP_MASK) * unit;
 
 		offset += gap;
@@ -63,12 +63,12 @@ void *code_unpack(struct reader *in, uint64_t key, struct arena *arena)
 			reader_fail(in);
 			break;
 		}
-		if (byte & HAS_RARE_MARKS)
-			marks |= read_varint(in) << RARE_SHIFT & RARE_MARKS;
+		if (byte & HAS_RARE_FLAGS)
+			flags |= read_varint(in) << RARE_SHIFT & RARE_FLAGS;
 
-		struct insn_offset instruction = { (uint16_t)offset, (uint16_t)marks };
+		struct insn_offset instruction = { (uint16_t)offset, (uint16_t)flags };
 		chunk->instructions.items[chunk->instructions.count++] = instruction;
-		if (marks & INSN_FTRACE)
+		if (flags & INSN_FTRACE)
 			vec_push_in(arena, &chunk->ftrace_sites, instruction);
 	}
 	return chunk;
@@ -87,15 +87,15 @@ static struct range read_range(struct reader *in, place_t base)
 	return (struct range){ start, start + read_varint(in) };
 }
 
-void code_ranges_pack(const struct code_ranges *zones, struct buffer *out)
+void code_ranges_pack(const struct code_ranges *ranges, struct buffer *out)
 {
 	place_t previous = NOWHERE;
 
-	put_range(out, zones->text, NOWHERE);
-	put_range(out, zones->init_text, NOWHERE);
-	buffer_put_u8(out, zones->has_ftrace_sites);
-	buffer_put_varint(out, zones->blacklist.count);
-	vec_for_each(range, &zones->blacklist) {
+	put_range(out, ranges->text, NOWHERE);
+	put_range(out, ranges->init_text, NOWHERE);
+	buffer_put_u8(out, ranges->has_ftrace_sites);
+	buffer_put_varint(out, ranges->blacklist.count);
+	vec_for_each(range, &ranges->blacklist) {
 		put_range(out, *range, previous);
 		previous = range->end;
 	}
@@ -103,36 +103,36 @@ void code_ranges_pack(const struct code_ranges *zones, struct buffer *out)
 
 void *code_ranges_unpack(struct reader *in, uint64_t key, struct arena *arena)
 {
-	struct code_ranges *zones = arena_new(arena, struct code_ranges);
+	struct code_ranges *ranges = arena_new(arena, struct code_ranges);
 	place_t previous = NOWHERE;
 
 	(void)key;
-	zones->text = read_range(in, NOWHERE);
-	zones->init_text = read_range(in, NOWHERE);
-	zones->has_ftrace_sites = read_u8(in);
+	ranges->text = read_range(in, NOWHERE);
+	ranges->init_text = read_range(in, NOWHERE);
+	ranges->has_ftrace_sites = read_u8(in);
 	for (size_t left = read_count(in); left; left--)
-		previous = vec_push_in(arena, &zones->blacklist, read_range(in, previous))->end;
-	return zones;
+		previous = vec_push_in(arena, &ranges->blacklist, read_range(in, previous))->end;
+	return ranges;
 }
 
 void split_calls_pack(const struct split_call *calls, size_t count, struct buffer *out)
 {
 	buffer_put_varint(out, count);
 	for (size_t i = 0; i < count; i++) {
-		buffer_put_varint(out, calls[i].piece - calls[i ? i - 1 : 0].piece);
-		buffer_put_zigzag(out, (int64_t)(calls[i].caller - calls[i].piece));
+		buffer_put_varint(out, calls[i].callee - calls[i ? i - 1 : 0].callee);
+		buffer_put_zigzag(out, (int64_t)(calls[i].caller - calls[i].callee));
 	}
 }
 
 void *split_calls_unpack(struct reader *in, uint64_t key, struct arena *arena)
 {
 	split_call_vec *calls = arena_new(arena, split_call_vec);
-	place_t piece = key;
+	place_t callee = key;
 
 	for (size_t left = read_count(in); left; left--) {
-		piece += read_varint(in);
+		callee += read_varint(in);
 		vec_push_in(arena, calls,
-		            (struct split_call){ piece, piece + (uint64_t)read_zigzag(in) });
+		            (struct split_call){ callee, callee + (uint64_t)read_zigzag(in) });
 	}
 	return calls;
 }

@@ -10,27 +10,27 @@
 
 /* The ranks of PART_CODE. Stored. */
 enum code_rank {
-	CODE_FROM_SYMBOLS = 1, /* the file has no bytes of code: only zones are known */
+	CODE_FROM_SYMBOLS = 1, /* the file has no bytes of code: only ranges are known */
 	CODE_FROM_BYTES = 2,
 };
 
 /* What is known of one instruction. Stored; the first three are the commonest. */
 enum insn_flag {
-	INSN_ENTERED = 1 << 0, /* it can be reached other than from the one before it */
-	INSN_LEAVES = 1 << 1,  /* the one after it may not be the next to run */
-	INSN_PADDING = 1 << 2, /* it changes neither the arguments nor the stack pointer */
-	INSN_UNSTEPPABLE = 1 << 3,
+	INSN_ENTERED = 1 << 0,     /* a branch target, or a symbol's start */
+	INSN_LEAVES = 1 << 1,      /* the one after it may not be the next to run */
+	INSN_PADDING = 1 << 2,     /* it changes neither the arguments nor the stack pointer */
+	INSN_UNSTEPPABLE = 1 << 3, /* kprobes can neither single-step nor emulate it */
 	INSN_FTRACE = 1 << 4,
 	INSN_SKIPPED = 1 << 5, /* endbr64 */
-	INSN_ATOMIC = 1 << 6,
+	INSN_ATOMIC = 1 << 6,  /* between a load-exclusive and its store */
 	INSN_JUMP_LABEL = 1 << 7,
 	INSN_STATIC_CALL = 1 << 8,
 	INSN_BUG = 1 << 9,
 	INSN_TRAP = 1 << 10,
-	INSN_FIXUP = 1 << 11,
-	INSN_PATCHED = 1 << 12, /* on some CPUs only, it is a start and can be stepped */
-	INSN_CFI = 1 << 13,
-	INSN_START = 1 << 14, /* every instruction has it */
+	INSN_FIXUP = 1 << 11,   /* it has an exception table entry */
+	INSN_PATCHED = 1 << 12, /* boot-time patching decides if it can be probed */
+	INSN_CFI = 1 << 13,     /* part of a kCFI check */
+	INSN_START = 1 << 14,   /* every instruction has it */
 };
 
 /* Each chunk holds the instructions that start in this many bytes of a section. */
@@ -48,8 +48,8 @@ struct code_chunk {
 	VEC(struct insn_offset) ftrace_sites; /* those of them that have INSN_FTRACE */
 };
 
-/* `marks` has an item for each `unit` bytes of the chunk; starts are at most 15 units apart. */
-void code_pack(const uint16_t *marks, size_t count, unsigned unit, struct buffer *out);
+/* `flags` has an item for each `unit` bytes of the chunk; starts are at most 15 units apart. */
+void code_pack(const uint16_t *flags, size_t count, unsigned unit, struct buffer *out);
 chunk_unpacker code_unpack;
 
 /* CHUNK_CODE_RANGES */
@@ -57,18 +57,18 @@ struct code_ranges {
 	struct range text;      /* _stext to _etext; empty if unknown, as in a module */
 	struct range init_text; /* _sinittext to _einittext, the same */
 	bool has_ftrace_sites;
-	range_vec blacklist; /* ascending and apart */
+	range_vec blacklist; /* sorted, and not overlapping */
 };
 
-void code_ranges_pack(const struct code_ranges *zones, struct buffer *out);
+void code_ranges_pack(const struct code_ranges *ranges, struct buffer *out);
 chunk_unpacker code_ranges_unpack;
 
 /* A direct call or jump to a `.part` symbol. */
 struct split_call {
-	place_t piece;
+	place_t callee;
 	place_t caller;
 };
-/* CHUNK_SPLIT_CALLS, sorted. All calls of a piece are in one chunk. */
+/* CHUNK_SPLIT_CALLS, sorted. All calls of one callee are in one chunk. */
 typedef VEC(struct split_call) split_call_vec;
 
 void split_calls_pack(const struct split_call *calls, size_t count, struct buffer *out);

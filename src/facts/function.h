@@ -1,4 +1,4 @@
-/* Source functions, and where their code went. Ids count from 0 within one image. */
+/* Source functions, and the copies of their code. Ids count from 0 within one image. */
 #pragma once
 
 #include "facts/place.h"
@@ -9,7 +9,7 @@
 struct source_file {
 	const char *path;   /* as the compiler saw it, without its working folder, "." or "x/.." */
 	const uint8_t *md5; /* 16 bytes, or NULL */
-	struct bytes functions; /* those that it defines: varints, each added to the id before */
+	struct bytes functions; /* the ids of those that it defines, as varint deltas */
 };
 
 /* One function of the source. Every unit's copy of a header's function is the same one. */
@@ -24,16 +24,16 @@ struct instance {
 	uint32_t function;
 	uint32_t parent; /* the index of the instance that it is inlined into, or NO_PARENT */
 	place_t entry;   /* may lie outside the ranges */
-	const struct range *ranges; /* in the compiler's order; may be empty ones, or none */
+	const struct range *ranges; /* in the compiler's order; some may be empty */
 	uint32_t range_count;
-	uint32_t entry_view; /* which of the source positions at `entry` is the entry */
+	uint32_t entry_view; /* DW_AT_GNU_entry_view */
 	uint32_t call_file;
 	uint32_t call_line;
-	/* Its call site is the function's own name, as gcc marks a piece that it split off. */
+	/* Its call site is the function's own definition, which is how gcc describes a .part. */
 	bool called_from_definition;
 };
 
-/* An out-of-line function, clone or split piece, with all that is inlined into it. */
+/* An out-of-line function, clone or .part, with all that is inlined into it. */
 struct body {
 	uint32_t id;
 	uint32_t unit;

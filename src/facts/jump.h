@@ -1,4 +1,4 @@
-/* Where control goes within functions. Calls are left out: they come back. */
+/* The jumps within functions. Calls are omitted, because they return. */
 #pragma once
 
 #include "base/buffer.h"

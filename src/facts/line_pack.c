@@ -8,14 +8,14 @@ enum {
 	STREAM_COUNT
 };
 
-/* A step is the distance from the row before, above these bits. */
+/* A step holds the distance from the previous row, shifted above these flags. */
 enum {
 	IS_STATEMENT = 1,
 	CHANGES_FILE = 2,
 	STEP_SHIFT = 2
 };
 
-/* A line counts from the last one of its file, or of a file that shares this slot. */
+/* A line is stored as a delta from the last line of a file in the same slot. */
 enum {
 	LINE_SLOTS = 256
 };

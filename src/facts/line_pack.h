@@ -4,12 +4,12 @@
 #include "facts/line.h"
 #include "facts/streams.h"
 
-/* The rows of one stretch of code. A chunk's key is its first row's place. */
+/* The rows of one contiguous range of code. A chunk's key is its first row's place. */
 struct line_page {
 	uint32_t unit;
 	place_t end;
 	line_vec rows;      /* at least one */
-	bool has_image_ids; /* for the reader to set: as packed, files have their unit's numbers */
+	bool has_image_ids; /* false as unpacked: `file` is the unit's number, not an id */
 };
 
 struct chunk lines_pack(const struct line_page *page, struct chunk_writer *writer);

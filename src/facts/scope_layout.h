@@ -1,13 +1,13 @@
-/* What scope_pack.c and scope_unpack.c agree on. Stored. */
+/* The stored layout of a chunk of scopes, shared by scope_pack.c and scope_unpack.c. */
 #pragma once
 
 enum scope_stream {
 	STREAM_TYPES,        /* each type id, once */
 	STREAM_NAMES,        /* of the declarations */
 	STREAM_DECLARATIONS, /* each distinct one, once: its type and flags */
-	STREAM_LINES,        /* of those that are no parameters, each counted from the last */
+	STREAM_LINES,        /* of the locals, as deltas */
 	STREAM_SCOPES, /* the tree, with each variable's declaration and number of locations */
-	STREAM_STARTS, /* of blocks and locations, each counted from a place near it */
+	STREAM_STARTS, /* of blocks and locations, as deltas from a nearby place */
 	STREAM_SIZES,
 	STREAM_VIEWS,
 	STREAM_PIECES,

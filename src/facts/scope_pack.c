@@ -7,7 +7,7 @@ enum {
 	FULL_SIZE = 32 << 10
 };
 
-/* 0 is void, 1 a type that is new to the chunk, and 2 the first that was. */
+/* 0 is void, 1 is a type that is new to the chunk, and N + 2 is the chunk's Nth type. */
 static uint64_t type_code(struct scope_packer *packer, type_id type)
 {
 	if (type == VOID_TYPE)
@@ -130,7 +130,7 @@ static void put_variable(struct scope_packer *packer, const struct variable *var
 	bool is_fixed =
 		variable->location_count == 1 && variable->locations[0].range.start == NOWHERE;
 
-	/* 0 is a new declaration, 1 the one after the last; the others stand for themselves. */
+	/* 0 is a new declaration, 1 is the one after the last, and N + 1 is the Nth. */
 	buffer_put_varint(out, declaration > known                           ? 0
 	                       : declaration == packer->last.declaration + 1 ? 1
 	                                                                     : declaration + 1);

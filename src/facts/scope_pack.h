@@ -5,7 +5,9 @@
 #include "facts/streams.h"
 #include "facts/variable.h"
 
-/* Gathers one chunk. Set `writer`, which is not to be used for others meanwhile; leave the rest 0.
+/*
+ * Builds one chunk. Set `writer`, which must not be used for another meanwhile, and leave the rest
+ * 0.
  */
 struct scope_packer {
 	struct chunk_writer *writer;
@@ -35,5 +37,5 @@ struct scope_page {
 
 /* Gives a struct scope_page. */
 chunk_unpacker scopes_unpack;
-/* Appends the types that a chunk names, without unpacking the rest. False if it is damaged. */
+/* Appends the types that a chunk names, without unpacking the rest. False if it is corrupt. */
 bool scopes_list_types(struct bytes plain, u64_vec *types);

@@ -13,13 +13,13 @@ struct scope_reader {
 
 static const int64_t no_offset;
 
-/* Fails the stream that steers all the others, which ends every loop. */
+/* Every loop is driven by STREAM_SCOPES, so failing that stream stops them all. */
 static void fail(struct scope_reader *reader)
 {
 	reader_fail(&reader->streams[STREAM_SCOPES]);
 }
 
-/* A number of things that each take a byte or more of another stream. */
+/* Checks a count of items that each take at least one byte of `stream`. */
 static size_t checked_count(struct scope_reader *reader, uint64_t count, enum scope_stream stream)
 {
 	if (count <= reader_left(&reader->streams[stream]))

@@ -3,7 +3,7 @@
 struct chunk chunk_writer_finish(struct chunk_writer *writer, size_t count, enum chunk_kind kind,
                                  uint64_t key)
 {
-	struct buffer *joined = &writer->joined;
+	struct buffer *joined = &writer->plain;
 	size_t ends[MAX_STREAMS];
 
 	joined->size = 0;
@@ -19,11 +19,21 @@ struct chunk chunk_writer_finish(struct chunk_writer *writer, size_t count, enum
 		                              buffer_bytes(joined), ends, count) };
 }
 
+struct chunk chunk_writer_finish_plain(struct chunk_writer *writer, enum chunk_kind kind,
+                                       uint64_t key)
+{
+	struct bytes packed =
+		compress_bytes(&writer->compressor, writer->arena, buffer_bytes(&writer->plain));
+
+	writer->plain.size = 0;
+	return (struct chunk){ kind, key, packed };
+}
+
 void chunk_writer_free(struct chunk_writer *writer)
 {
 	for (size_t i = 0; i < MAX_STREAMS; i++)
 		buffer_free(&writer->streams[i]);
-	buffer_free(&writer->joined);
+	buffer_free(&writer->plain);
 	compressor_free(&writer->compressor);
 }
 

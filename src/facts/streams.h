@@ -1,6 +1,6 @@
 /*
- * A packed form in several streams, one for each kind of number. Like stands beside like, which
- * compresses much better than whole records do.
+ * Writes and reads chunks that are divided into streams, one for each kind of value. Similar values
+ * are then adjacent, which compresses much better than whole records do.
  */
 #pragma once
 
@@ -12,17 +12,20 @@ enum {
 	MAX_STREAMS = 10
 };
 
-/* Makes one thread's chunks, one at a time. Set `arena`, which gets them, and leave the rest 0. */
+/* Makes one thread's chunks. Set `arena`, which will own them, and leave the rest 0. */
 struct chunk_writer {
 	struct arena *arena;
 	struct buffer streams[MAX_STREAMS];
-	struct buffer joined;
+	struct buffer plain; /* the chunk before compression */
 	struct compressor compressor;
 };
 
 /* Joins and compresses the first `count` streams, and empties them. */
 struct chunk chunk_writer_finish(struct chunk_writer *writer, size_t count, enum chunk_kind kind,
                                  uint64_t key);
+/* For a chunk without streams: compresses what the caller put in `plain`, and empties that. */
+struct chunk chunk_writer_finish_plain(struct chunk_writer *writer, enum chunk_kind kind,
+                                       uint64_t key);
 void chunk_writer_free(struct chunk_writer *writer);
 
 void open_streams(struct reader *in, struct reader *streams, size_t count);

@@ -22,14 +22,14 @@ struct symbol {
 	enum symbol_type type : 8;
 	enum symbol_binding binding : 8;
 	/*
-	 * The running kernel knows it by this name. A module cannot tell two things: its init
-	 * symbols are known only while it loads, and its data only if the kernel's data is.
+	 * The running kernel has this name in kallsyms. For a module there are two exceptions: its
+	 * init symbols are there only while it loads, and its data only with CONFIG_KALLSYMS_ALL.
 	 */
 	bool in_kallsyms;
 };
 typedef VEC(struct symbol) symbol_vec;
 
-/* Symbols that share a place, in kallsyms' order: the first that it has is the one it prints. */
+/* Symbols at one place, in kallsyms' order. The kernel prints the first that is in kallsyms. */
 struct symbol_group {
 	const struct symbol *symbols;
 	size_t count; /* 0: there is none */

@@ -1,4 +1,4 @@
-/* Numbers first, then names: like bytes side by side compress better. */
+/* A chunk has all numbers first and then all names, which compresses better. */
 #include "facts/symbol_pack.h"
 
 enum {
@@ -57,7 +57,7 @@ void *symbol_chunk_unpack(struct reader *in, uint64_t key, struct arena *arena)
 	vec_for_each(symbol, &chunk->symbols)
 		symbol->name = read_string(in);
 
-	/* Readers follow these, and must not be led in a circle. */
+	/* Readers follow these links, so they must not form a cycle. */
 	if (!chunk->symbols.count || chunk->symbols.items[0].place != key ||
 	    chunk->previous_in_kallsyms >= key || (chunk->next && chunk->next <= last) ||
 	    (chunk->next_in_kallsyms && chunk->next_in_kallsyms <= last))

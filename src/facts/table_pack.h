@@ -1,5 +1,5 @@
 /*
- * Sorted tables of three numbers, which several kinds of chunk are:
+ * Several kinds of chunk are sorted tables of three numbers:
  *
  *   kind                 key                  first                     second
  *   CHUNK_BODY_RANGES    start                size                      body id

@@ -14,7 +14,7 @@ enum {
 	HAS_SCOPE = 0x80
 };
 
-/* Appends a name, and gives the place after it, with room for four numbers. */
+/* Appends a name, and returns the address after it, with room reserved for four numbers. */
 static inline uint8_t *put_name(struct buffer *out, const char *name)
 {
 	size_t size = *name ? strlen(name) + 1 : 1;

@@ -51,7 +51,7 @@ struct member {
 	uint32_t bit_size;   /* 0 unless a bitfield */
 };
 
-/* A damaged cache can make types refer to each other in a ring: bound every walk. */
+/* In a corrupt cache types can form a cycle, so every walk must be bounded. */
 struct type {
 	enum type_kind kind;
 	enum type_kind tagged; /* of a tag: struct, union or enum */
@@ -90,7 +90,7 @@ bool type_record_is_definition(struct type_record record);
 void type_pack(const struct type *type, struct buffer *out);
 /* The id of a packed type, which is never VOID_TYPE. */
 type_id type_identify(const struct type *type, struct bytes packed);
-/* NULL if damaged. The result points into `packed`. */
+/* NULL if it is corrupt. The result points into `packed`. */
 const struct type *type_unpack(struct bytes packed, struct arena *arena);
-/* Appends the ids that a record refers to; false if it is damaged or does not match its id. */
+/* Appends the ids that a record refers to; false if it is corrupt or does not match its id. */
 MUST_CHECK bool type_list_references(struct type_record record, u64_vec *references);

@@ -16,7 +16,7 @@ enum value_base {
 	BASE_COMPUTED = 6,         /* needs arithmetic other than adding constants */
 	BASE_IMPLICIT_POINTER = 7, /* points at something that is not in memory */
 	BASE_UNINITIALIZED = 8,
-	BASE_UNKNOWN = 9, /* an operation that we do not know, or a damaged expression */
+	BASE_UNKNOWN = 9, /* an operation that we do not know, or a corrupt expression */
 	BASE_COUNT
 };
 
@@ -26,7 +26,7 @@ enum {
 };
 
 /*
- * A variable, or a piece of one:
+ * A variable, or one DW_OP_piece of it:
  *
  *     x = base + offsets[0]
  *     x = *(pointer *)x + offsets[i]      for i = 1 .. loads
@@ -88,15 +88,16 @@ struct scope {
 	/* Outermost only. */
 	type_id result; /* of the out-of-line function alone */
 	bool is_variadic;
-	bool has_own_convention; /* the compiler says that it is not called as its prototype reads
-	                          */
+	/* DW_CC_nocall, or an unnamed parameter: `variables` does not say how it is called. */
+	bool has_own_convention;
 };
 /* All scopes of one body, in preorder. The outermost ones are in the order of the instances. */
 typedef VEC(struct scope) scope_vec;
 
 /*
- * The scopes of a unit's CHUNK_GLOBALS. gcc describes no code for a function that it found equal
- * to another, though it may emit some; the prototype is then all that tells of its parameters.
+ * The scopes of a unit's CHUNK_GLOBALS. gcc's DWARF has no code range for a function that it merged
+ * into an identical one (-fipa-icf), though it may emit code for it. Only the prototype then
+ * describes its parameters.
  */
 enum {
 	UNIT_GLOBALS,

@@ -93,7 +93,7 @@ static void index_half(void *context, size_t index, unsigned worker)
 		half->error = index_tables(half->elf, halves->ranks, half->facts);
 	else if (halves->ranks[PART_DWARF])
 		half->error =
-			index_debug(half->elf, halves->alternate, halves->runner, half->facts);
+			index_dwarf(half->elf, halves->alternate, halves->runner, half->facts);
 }
 
 static void merge_tables(struct image_facts *facts, struct image_facts *tables)

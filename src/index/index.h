@@ -18,7 +18,7 @@ struct identity copy_identity(struct arena *arena, const struct identity *identi
 /*
  * Indexes the parts whose rank in `identity` is not 0, into `facts`, which starts as { 0 } and
  * outlives the image. The caller frees its arena, also after an error. `alternate` and `runner`
- * are as for index_debug.
+ * are as for index_dwarf.
  */
 MUST_CHECK struct error *index_image(struct elf_image *elf, const struct identity *identity,
                                      struct elf_image *alternate, struct runner *runner,

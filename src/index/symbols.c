@@ -1,15 +1,15 @@
 #include "index/symbols.h"
 
-#include "base/compress.h"
 #include "base/str.h"
+#include "facts/streams.h"
 #include "facts/symbol_pack.h"
 
 enum {
 	SYMBOLS_PER_CHUNK = 256
 };
 
-/* Labels that only the assembler, the linker or the module loader has a use for. */
-static bool is_bookkeeping(const struct symbol *symbol, bool in_code)
+/* Labels that only the assembler, the linker or the module loader uses. */
+static bool is_internal_label(const struct symbol *symbol, bool in_code)
 {
 	static const char *const prefixes[] = { ".L", "__crc_", "__kstrtab_", "__kstrtabns_" };
 
@@ -33,8 +33,7 @@ static place_t first_in_kallsyms(const symbol_vec *symbols, size_t from, size_t 
 
 static void pack_chunks(const symbol_vec *symbols, struct image_facts *facts)
 {
-	CLEANUP(compressor_free) struct compressor compressor = { 0 };
-	CLEANUP(buffer_free) struct buffer plain = { 0 };
+	CLEANUP(chunk_writer_free) struct chunk_writer writer = { .arena = &facts->arena };
 	struct symbol_chunk chunk = { 0 };
 	size_t ahead = 0;
 
@@ -48,12 +47,10 @@ static void pack_chunks(const symbol_vec *symbols, struct image_facts *facts)
 		chunk.next = end < symbols->count ? symbols->items[end].place : NOWHERE;
 		chunk.next_in_kallsyms = first_in_kallsyms(symbols, end, &ahead);
 
-		plain.size = 0;
-		symbol_chunk_pack(&chunk, &plain);
+		symbol_chunk_pack(&chunk, &writer.plain);
 		vec_push_in(&facts->arena, &facts->chunks,
-		            (struct chunk){ CHUNK_SYMBOLS, symbols->items[start].place,
-		                            compress_bytes(&compressor, &facts->arena,
-		                                           buffer_bytes(&plain)) });
+		            chunk_writer_finish_plain(&writer, CHUNK_SYMBOLS,
+		                                      symbols->items[start].place));
 		vec_for_each(symbol, &chunk.symbols)
 			if (symbol->in_kallsyms)
 				chunk.previous_in_kallsyms = symbol->place;
@@ -74,7 +71,8 @@ struct error *index_symbols(struct elf_image *elf, struct image_facts *facts)
 	TRY(elf_symbols(elf, &all));
 	vec_reserve_in(&facts->arena, &facts->symbols, all->count);
 	vec_for_each(symbol, all) {
-		if (is_bookkeeping(symbol, section_of(elf_sections(elf), symbol->place)->is_code))
+		if (is_internal_label(symbol,
+		                      section_of(elf_sections(elf), symbol->place)->is_code))
 			continue;
 		vec_push_in(&facts->arena, &facts->symbols, *symbol)->name =
 			arena_strdup(&facts->arena, symbol->name);

@@ -19,18 +19,18 @@ enum {
 
 static const char *release_in_x86_header(struct arena *arena, struct bytes image)
 {
-	struct reader header = reader_of(image), text = reader_of(image);
+	struct reader header = reader_of(image), strings = reader_of(image);
 
 	read_bytes(&header, X86_VERSION_POINTER);
-	read_bytes(&text, X86_SETUP + read_fixed(&header, 2));
+	read_bytes(&strings, X86_SETUP + read_fixed(&header, 2));
 
-	const char *version = read_string(&text);
+	const char *version = read_string(&strings);
 	if (header.failed || memcmp(image.data + X86_MAGIC, "HdrS", 4) != 0 || !*version)
 		return NULL;
 	return arena_strndup(arena, version, MIN(strcspn(version, " "), BANNER_LIMIT));
 }
 
-/* The payload ends before the image does, so decoding ends in an error that means nothing. */
+/* Other data follows the payload, so a decoding error at its end is expected and ignored. */
 static const char *banner_in_payload(struct arena *arena, struct bytes payload)
 {
 	CLEANUP(stream_close) struct stream *top = stream_of_bytes(payload);

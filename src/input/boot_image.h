@@ -1,4 +1,4 @@
-/* A vmlinuz cannot be indexed, but it can tell which package to look for. */
+/* A vmlinuz cannot be indexed, but its release says which debug package to add instead. */
 #pragma once
 
 #include "base/arena.h"

@@ -4,15 +4,15 @@
 
 #include "base/decoder.h"
 
-#define MAGIC(content, offset, text)                    \
-	{                                               \
-		content, offset, text, sizeof(text) - 1 \
+#define MAGIC(content, offset, string)                      \
+	{                                                   \
+		content, offset, string, sizeof(string) - 1 \
 	}
 
 static const struct {
 	enum content content;
 	size_t offset;
-	const char *text;
+	const char *string;
 	size_t size;
 } magics[] = {
 	MAGIC(CONTENT_ELF, 0, "\177ELF"),
@@ -41,7 +41,7 @@ enum content content_of(struct bytes start)
 		return CONTENT_COMPRESSED;
 	for (size_t i = 0; i < ARRAY_SIZE(magics); i++)
 		if (start.size >= magics[i].offset + magics[i].size &&
-		    memcmp(start.data + magics[i].offset, magics[i].text, magics[i].size) == 0)
+		    memcmp(start.data + magics[i].offset, magics[i].string, magics[i].size) == 0)
 			return magics[i].content;
 	return CONTENT_OTHER;
 }

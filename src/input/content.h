@@ -1,4 +1,4 @@
-/* What a file is, by its first bytes. */
+/* Recognizes a file's type by its magic number. */
 #pragma once
 
 #include "base/macros.h"
@@ -14,7 +14,7 @@ enum content {
 };
 
 enum {
-	CONTENT_PREFIX = 1024 /* so many bytes tell */
+	CONTENT_PREFIX = 1024 /* the bytes that content_of needs */
 };
 
 enum content content_of(struct bytes start);

@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 
-/* As <elfutils/debuginfod.h> has them; so building needs no more than running does. */
+/* Declared here as in <elfutils/debuginfod.h>, so that the build does not need that header. */
 #define LIBRARY "libdebuginfod.so.1"
 typedef int find_function(void *client, const unsigned char *build_id, int size, char **path);
 

@@ -44,7 +44,7 @@ static struct error *read_growing(struct stream *stream, uint64_t expected, uint
 	return NULL;
 }
 
-/* Takes the stream, which may be reading the file's present memory. */
+/* Takes ownership of the stream, which may be reading the file's current memory. */
 static struct error *unpack(struct input_file *file, struct stream *stream)
 {
 	CLEANUP(stream_close) struct stream *top = stream;
@@ -126,7 +126,7 @@ struct error *input_check_unchanged(const struct input_file *file)
 		return NULL;
 	if (fstat(file->fd, &now) != 0)
 		return error_errno("cannot read");
-	/* A writer can put the mtime back, but not the ctime. A new link also changes that. */
+	/* A writer can restore the mtime, but not the ctime. A new hard link also changes that. */
 	if (now.st_size == before->st_size && same_time(now.st_mtim, before->st_mtim) &&
 	    (same_time(now.st_ctim, before->st_ctim) || now.st_nlink != before->st_nlink))
 		return NULL;

@@ -1,4 +1,4 @@
-/* One file, on disk or taken out of a package, with its compression undone. */
+/* One decompressed input file, from disk or from a package. */
 #pragma once
 
 #include <sys/stat.h>
@@ -25,5 +25,5 @@ void input_close(struct input_file *file);
 /* Only opens a regular file on disk: `content` and `source` are not set. */
 MUST_CHECK struct error *input_open_raw(const char *path, struct input_file *file);
 
-/* Fails if the file was written to since it was opened, as what was read may then be a mix. */
+/* Fails if the file changed since it was opened, because what was read may be inconsistent. */
 MUST_CHECK struct error *input_check_unchanged(const struct input_file *file);

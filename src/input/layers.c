@@ -8,7 +8,7 @@
 struct archive_stream {
 	struct stream stream;
 	struct archive *archive;
-	struct error *source_error; /* says more than libarchive's account of it */
+	struct error *source_error; /* more precise than libarchive's message for it */
 };
 
 static la_ssize_t read_source(struct archive *archive, void *context, const void **data)
@@ -32,7 +32,7 @@ static struct error *failure(struct archive_stream *layer)
 	layer->stream.has_failed = true;
 	if (layer->source_error)
 		return TAKE(layer->source_error);
-	return error_new("damaged archive: %s",
+	return error_new("corrupt archive: %s",
 	                 archive_error_string(layer->archive) ?: "truncated");
 }
 
@@ -85,7 +85,7 @@ static struct error *push_archive(struct stream **top, void (*configure)(struct 
 	return NULL;
 }
 
-/* Only these, so that libarchive links statically. */
+/* Enable only the formats that we need, so that libarchive can be linked statically. */
 static void read_members(struct archive *archive)
 {
 	archive_read_support_format_ar(archive);
@@ -93,7 +93,7 @@ static void read_members(struct archive *archive)
 	archive_read_support_format_tar(archive);
 }
 
-/* Not its xz, which has one thread, nor its gzip, which ignores the checksum. */
+/* Not libarchive's xz, which has one thread, nor its gzip, which ignores the checksum. */
 static void read_wrapped(struct archive *archive)
 {
 	archive_read_support_filter_rpm(archive);
@@ -124,10 +124,10 @@ struct error *next_archive_member(struct stream *stream, struct archive_member *
 		result = archive_read_next_header(layer->archive, &entry);
 		if (result == ARCHIVE_EOF)
 			return NULL;
-		/* A warning is about a name that the locale cannot spell. */
+		/* A warning means that a name cannot be converted to the locale. */
 		if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
 			return failure(layer);
-		/* ar holds only files, and need not say so in their modes. */
+		/* ar holds only regular files, and may omit the file type from their modes. */
 	} while (archive_entry_filetype(entry) != AE_IFREG && !is_ar(layer->archive));
 
 	stream->pending.size = 0;
@@ -154,7 +154,7 @@ struct error *unwrap(struct stream **top, unsigned threads, enum content *conten
 		} else if (*content == CONTENT_WRAPPED) {
 			TRY(push_archive(top, read_wrapped));
 			TRY(next_archive_member(*top, &only));
-			/* No filter took it: the magic number was chance. */
+			/* No filter accepted it, so the magic number matched by chance. */
 			if (archive_filter_count(((struct archive_stream *)*top)->archive) < 2) {
 				*content = CONTENT_OTHER;
 				return NULL;

@@ -1,4 +1,4 @@
-/* Peels compression and archives off a stream. Nothing is ever written to disk. */
+/* Stream layers that decompress and that read archives. Nothing is written to disk. */
 #pragma once
 
 #include "input/stream.h"

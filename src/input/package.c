@@ -34,7 +34,7 @@ void package_member_free(struct package_member *member)
 	*member = (struct package_member){ 0 };
 }
 
-/* Makes what the top stream holds the innermost level, if it is an archive. */
+/* If the top stream holds an archive, makes that the innermost level. */
 static struct error *enter_level(struct package *package, const char *name)
 {
 	struct stream *container = package->top;
@@ -118,20 +118,20 @@ static char *member_name(const struct level *level, const struct archive_member 
 	return xasprintf("%s!%s", level->name, name);
 }
 
-/* Leaves `member->data` NULL for one that is passed over, or is a package itself. */
+/* Leaves `member->data` NULL for a member that is skipped, or is a package itself. */
 static struct error *read_member(struct package *package, const struct archive_member *entry,
                                  struct package_member *member)
 {
 	struct stream *stream = package->top;
 	struct bytes start;
 
-	/* Even to skip it would take long. */
+	/* Give up on the archive, because even skipping the member means decompressing it. */
 	if (entry->size > BULK_LIMIT && !is_package_file_name(entry->name)) {
 		stream->has_failed = true;
 		return error_new("it unpacks to more than the limit of %u MiB",
 		                 (unsigned)(BULK_LIMIT >> 20));
 	}
-	if (is_draft_file_name(entry->name))
+	if (is_temporary_file_name(entry->name))
 		return NULL;
 	TRY(stream_peek(stream, &start));
 

@@ -27,7 +27,7 @@ bool elf_file_open(struct elf_file *file, const char *path, const char *build_id
 {
 	const char *id = NULL;
 
-	/* What is wrong with a file that was only a guess is no news. */
+	/* The path is only a candidate, so an error is not reported. */
 	error_free(open_elf(file, path, &id));
 	if (id && file->path && streq(id, build_id))
 		return true;

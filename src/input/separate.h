@@ -1,4 +1,4 @@
-/* Where distributions put the separate files that an ELF file names. */
+/* Finds separate debug files and dwz files in the places where distributions put them. */
 #pragma once
 
 #include "elf/elf.h"
@@ -16,7 +16,8 @@ bool elf_file_open(struct elf_file *file, const char *path, const char *build_id
 void elf_file_close(struct elf_file *file);
 
 /*
- * Looks for the file with DWARF that `link` names, for the one at the absolute path `from`. Each
- * folder above that counts as a root, so that an unpacked package is as good as an installed one.
+ * Looks for the debug file that `link` names. `from` is the absolute path of the file that has the
+ * link. Each folder above it is tried as a root, so an unpacked package works like an installed
+ * one.
  */
 bool find_separate_file(const char *from, struct elf_link link, struct elf_file *file);

@@ -36,10 +36,10 @@ static const char *resolve(struct arena *arena, const char *path)
 	return arena_strdup(arena, resolved);
 }
 
-static bool is_passed_over(const char *name)
+static bool is_skipped(const char *name)
 {
 	return streq(name, ".") || streq(name, "..") || streq(name, ".git") ||
-	       is_draft_file_name(name);
+	       is_temporary_file_name(name);
 }
 
 static void visit(struct walk *walk, const struct found_file *folder, int folder_fd,
@@ -77,7 +77,7 @@ static void read_folder(struct walk *walk, struct found_file folder)
 		const struct dirent *entry = readdir(listing);
 		if (!entry)
 			break;
-		if (!is_passed_over(entry->d_name))
+		if (!is_skipped(entry->d_name))
 			visit(walk, &folder, dirfd(listing), entry->d_name);
 	}
 	if (errno)

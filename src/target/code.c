@@ -77,8 +77,8 @@ u64_vec image_split_callers(struct image *image, place_t piece)
 
 	if (!calls)
 		return callers;
-	for (size_t i = vec_upper_bound(calls, piece, piece - 1);
-	     i < calls->count && calls->items[i].piece == piece; i++)
+	for (size_t i = vec_upper_bound(calls, callee, piece - 1);
+	     i < calls->count && calls->items[i].callee == piece; i++)
 		vec_push_in(target_arena(image->target), &callers, calls->items[i].caller);
 	return callers;
 }

@@ -145,21 +145,21 @@ make_deb() {
 	answers_as_the_plain_files
 }
 
-@test "a package that is damaged or cut short adds nothing" {
+@test "a package that is corrupt or truncated adds nothing" {
 	tar -czf checksum.tar.gz vmlinux bank.ko
 	printf oops | dd of=checksum.tar.gz bs=1 seek=$(($(stat -c %s checksum.tar.gz) - 8)) conv=notrunc status=none
 	make_deb whole.deb xz && head -c -100 whole.deb >short.deb
 	tar -cf nothing.tar tree/lib/modules/6.12.0/tool
 	run -1 dbgidx add checksum.tar.gz short.deb nothing.tar vmlinux-other
-	assert_matches "$output" 'checksum.tar.gz[^:]*: gzip stream is damaged'
-	assert_matches "$output" 'short.deb[^:]*: damaged archive'
+	assert_matches "$output" 'checksum.tar.gz[^:]*: gzip stream is corrupt'
+	assert_matches "$output" 'short.deb[^:]*: corrupt archive'
 	assert_line "dbgidx: nothing.tar: no kernel or module in it"
 	assert_line "1 added, 0 upgraded, 0 known, 3 failed"
 	assert_equal "$(dbgidx list --json | jq -c '[.kernels[].release, .modules[].name]')" '["6.13.0"]'
 	dbgidx verify
 }
 
-@test "a damaged package does not take along what sound files of the same builds hold" {
+@test "rolling back a corrupt package keeps what other files of the same builds hold" {
 	tar -cJf good.tar.xz vmlinux bank.ko
 	head -c -30 good.tar.xz >bad.tar.xz
 	run -1 dbgidx add bad.tar.xz good.tar.xz

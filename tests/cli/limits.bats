@@ -68,7 +68,7 @@ unpacking_to() {
 		echo "void f(void) { $(repeat $depth '{ volatile int v = 0;') $(repeat $depth '}') }" >deep.c
 		fixture_module $depth.ko deep.c
 	done
-	refused 520.ko 'entries nest deeper than 512'
+	refused 520.ko 'DIEs nest deeper than 512'
 	confined 200 add -j1 500.ko
 }
 

@@ -44,9 +44,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		{ ".text", 0xffffffff81000000, 0x1000, .is_code = true },
 		{ ".data", 0xffffffff81001000, 0x100000, .is_writable = true },
 	};
-	struct debug_input input = { .sections = &(section_vec){ sections, 2, 2 },
-		                     .frames = { .address_size = 8,
-		                                 .is_eh_frame = size % 8 == 0 } };
+	struct dwarf_sections input = { .sections = &(section_vec){ sections, 2, 2 },
+		                        .frames = { .address_size = 8,
+		                                    .is_eh_frame = size % 8 == 0 } };
 	struct dwarf_file *file = &input.file;
 	struct bytes *parts[] = { &file->info,        &file->abbrev,   &file->str,
 		                  &file->str_offsets, &file->addr,     &file->line,
@@ -58,7 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		*parts[i] = next_section(&in);
 
-	CLEANUP(error_free_p) struct error *error = index_dwarf(&input, NULL, &facts);
+	CLEANUP(error_free_p) struct error *error = index_dwarf_sections(&input, NULL, &facts);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		free((void *)parts[i]->data);
 	if (!error)

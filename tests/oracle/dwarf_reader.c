@@ -15,9 +15,9 @@
 #include "base/str.h"
 #include "dwarf/line_program.h"
 #include "dwarf/lists.h"
+#include "dwarf/operation.h"
 #include "index/dwarf/frames.h"
 #include "index/dwarf/index.h"
-#include "index/dwarf/operation.h"
 
 static struct {
 	size_t dies, attributes, ranges, locations, unreadable_lists, lines, files, frames;
@@ -81,31 +81,31 @@ static void compare_value(const struct die *ours, enum attribute_name name, Dwar
 	bool flag;
 
 	switch (die_class(ours, name)) {
-	case CLASS_CONSTANT:
-	case CLASS_SECTION_OFFSET:
+	case FORM_CONSTANT:
+	case FORM_SECTION_OFFSET:
 		if (dwarf_formflag(theirs, &flag) == 0)
 			AGREE(flag == (die_number(ours, name) != 0));
 		else
 			AGREE(dwarf_formudata(theirs, &number) != 0
 			              ? name == AT_LOCVIEWS ||
-			                        die_class(ours, name) == CLASS_SECTION_OFFSET
+			                        die_class(ours, name) == FORM_SECTION_OFFSET
 			              : number == die_number(ours, name));
 		break;
-	case CLASS_BLOCK:
+	case FORM_BLOCK:
 		AGREE(dwarf_formblock(theirs, &block) == 0 &&
 		      block.length == die_block(ours, name).size);
 		AGREE(memcmp(block.data, die_block(ours, name).data, block.length) == 0);
 		break;
-	case CLASS_ADDRESS:
-	case CLASS_ADDRESS_INDEX:
+	case FORM_ADDRESS:
+	case FORM_ADDRESS_INDEX:
 		AGREE(dwarf_formaddr(theirs, &number) == 0 && number == die_address(ours, name));
 		break;
-	case CLASS_UNIT_REFERENCE:
-	case CLASS_FILE_REFERENCE:
+	case FORM_UNIT_REFERENCE:
+	case FORM_FILE_REFERENCE:
 		AGREE(dwarf_formref_die(theirs, &target) &&
 		      dwarf_dieoffset(&target) == die_reference(ours, name));
 		break;
-	case CLASS_LIST_INDEX:
+	case FORM_LIST_INDEX:
 		/* The list itself is compared. */
 		AGREE(name == AT_RANGES || name == AT_LOCATION);
 		break;
@@ -213,7 +213,7 @@ static void compare_tree(struct die *ours, Dwarf_Die *theirs)
 	counts.attributes += present;
 	if (die_has(ours, AT_RANGES) || die_has(ours, AT_HIGH_PC))
 		compare_ranges(ours, theirs);
-	if (die_has(ours, AT_LOCATION) && die_class(ours, AT_LOCATION) != CLASS_BLOCK)
+	if (die_has(ours, AT_LOCATION) && die_class(ours, AT_LOCATION) != FORM_BLOCK)
 		compare_locations(ours, theirs);
 
 	/* Skipping the children must end where walking them does. */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "arch/x86_64_decode.h"
+#include "arch/x86_64/decode.h"
 
 enum {
 	FWAIT = 0x9b,

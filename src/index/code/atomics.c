@@ -1,10 +1,12 @@
 /*
- * is_probed_address_atomic looks at the patched code. A replacement can add an exclusive load, or
- * take away the store that ended a sequence, and so change the verdict on what follows its site.
+ * Finds the instructions that an alternative can put inside an atomic (LL/SC) sequence.
+ *
+ * is_probed_address_atomic looks at the patched code. A replacement can add a load-exclusive, or
+ * remove the store that ended a sequence, and so change the verdict on what follows it.
  */
 #include "index/code/patches.h"
 
-/* Each function here takes where the open sequence ends, or NOWHERE, and gives the same. */
+/* Each function here takes the end of the open sequence, or NOWHERE, and returns the new end. */
 static place_t after_instruction(const struct code_map *map, place_t place, unsigned classes,
                                  place_t end)
 {
@@ -22,7 +24,7 @@ static place_t follow(struct code_map *map, struct range range, place_t source, 
 			source ? code_decode(map, source + (place - range.start)).classes : 0;
 
 		if (place < end)
-			code_mark(map, place, INSN_PATCHED);
+			code_set_flags(map, place, INSN_PATCHED);
 		end = after_instruction(map, place, classes, end);
 	}
 	return end;
@@ -31,9 +33,9 @@ static place_t follow(struct code_map *map, struct range range, place_t source, 
 /* The sequence that the unpatched code has open at a place. */
 static place_t open_in_file(const struct code_map *map, place_t place)
 {
-	const uint16_t *marks = code_marks(map, place);
+	const uint16_t *flags = code_flags_at(map, place);
 
-	if (!marks || !(*marks & INSN_ATOMIC))
+	if (!flags || !(*flags & INSN_ATOMIC))
 		return NOWHERE;
 	for (unsigned left = map->rules->atomic_window; left; left--) {
 		place -= map->rules->unit;
@@ -46,9 +48,9 @@ static place_t open_in_file(const struct code_map *map, place_t place)
 void mark_patched_atomics(struct code_map *map, const alternative_vec *alternatives)
 {
 	struct range site = { 0 };
-	place_t before =
-		NOWHERE; /* the longest sequence that any patching leaves open at the site */
-	place_t after = NOWHERE; /* and past it */
+	/* The end of the longest sequence that any patching leaves open at the site, and after it.
+	 */
+	place_t before = NOWHERE, after = NOWHERE;
 
 	vec_for_each(entry, alternatives) {
 		if (entry->site != site.start) {

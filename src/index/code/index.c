@@ -1,80 +1,76 @@
 #include "index/code/index.h"
 
-#include "base/compress.h"
+#include "facts/streams.h"
 #include "index/code/map.h"
 
 enum {
-	PIECE_CALLS_PER_CHUNK = 1024,
+	SPLIT_CALLS_PER_CHUNK = 1024,
 	JUMPS_PER_CHUNK = 2048,
 };
 
-struct chunk_writer {
-	struct image_facts *facts;
-	struct compressor compressor;
-	struct buffer plain;
+struct code_output {
+	chunk_vec *chunks;
+	struct chunk_writer writer;
 };
 
-static void flush_chunk(struct chunk_writer *writer, enum chunk_kind kind, uint64_t key)
+static void flush_chunk(struct code_output *out, enum chunk_kind kind, uint64_t key)
 {
-	struct arena *arena = &writer->facts->arena;
-	struct bytes packed =
-		compress_bytes(&writer->compressor, arena, buffer_bytes(&writer->plain));
-
-	vec_push_in(arena, &writer->facts->chunks, (struct chunk){ kind, key, packed });
-	writer->plain.size = 0;
+	vec_push_in(out->writer.arena, out->chunks,
+	            chunk_writer_finish_plain(&out->writer, kind, key));
 }
 
-static void write_text(struct chunk_writer *writer, const struct code_text *text, unsigned unit)
+static void write_section(struct code_output *out, const struct code_section *section,
+                          unsigned unit)
 {
 	size_t span = CODE_CHUNK_SPAN / unit;
 
-	for (size_t first = 0; first < text->unit_count; first += span) {
-		code_pack(text->marks + first, MIN(span, text->unit_count - first), unit,
-		          &writer->plain);
-		flush_chunk(writer, CHUNK_CODE, text->start + first * unit);
+	for (size_t first = 0; first < section->unit_count; first += span) {
+		code_pack(section->flags + first, MIN(span, section->unit_count - first), unit,
+		          &out->writer.plain);
+		flush_chunk(out, CHUNK_CODE, section->start + first * unit);
 	}
 }
 
-static int compare_piece_calls(const void *left, const void *right)
+static int compare_split_calls(const void *left, const void *right)
 {
 	const struct split_call *a = left, *b = right;
 
-	return a->piece != b->piece ? COMPARE(a->piece, b->piece) : COMPARE(a->caller, b->caller);
+	return a->callee != b->callee ? COMPARE(a->callee, b->callee)
+	                              : COMPARE(a->caller, b->caller);
 }
 
-static void write_piece_calls(struct chunk_writer *writer, split_call_vec *calls)
+static void write_split_calls(struct code_output *out, split_call_vec *calls)
 {
-	vec_sort(calls, compare_piece_calls);
+	vec_sort(calls, compare_split_calls);
 	for (size_t first = 0, end; first < calls->count; first = end) {
-		end = MIN(first + PIECE_CALLS_PER_CHUNK, calls->count);
-		end = vec_upper_bound(calls, piece, calls->items[end - 1].piece);
-		split_calls_pack(&calls->items[first], end - first, &writer->plain);
-		flush_chunk(writer, CHUNK_SPLIT_CALLS, calls->items[first].piece);
+		end = MIN(first + SPLIT_CALLS_PER_CHUNK, calls->count);
+		end = vec_upper_bound(calls, callee, calls->items[end - 1].callee);
+		split_calls_pack(&calls->items[first], end - first, &out->writer.plain);
+		flush_chunk(out, CHUNK_SPLIT_CALLS, calls->items[first].callee);
 	}
 }
 
-static void write_jumps(struct chunk_writer *writer, const jump_vec *jumps)
+static void write_jumps(struct code_output *out, const jump_vec *jumps)
 {
 	for (size_t first = 0, end; first < jumps->count; first = end) {
 		end = MIN(first + JUMPS_PER_CHUNK, jumps->count);
 		end = vec_upper_bound(jumps, place, jumps->items[end - 1].place);
-		jumps_pack(&jumps->items[first], end - first, &writer->plain);
-		flush_chunk(writer, CHUNK_JUMPS, jumps->items[first].place);
+		jumps_pack(&jumps->items[first], end - first, &out->writer.plain);
+		flush_chunk(out, CHUNK_JUMPS, jumps->items[first].place);
 	}
 }
 
 static void write_chunks(struct code_map *map, struct image_facts *facts)
 {
-	struct chunk_writer writer = { .facts = facts };
+	struct code_output out = { &facts->chunks, { .arena = &facts->arena } };
 
-	for (size_t i = 0; i < map->text_count; i++)
-		write_text(&writer, &map->texts[i], map->rules->unit);
-	code_ranges_pack(&map->zones, &writer.plain);
-	flush_chunk(&writer, CHUNK_CODE_RANGES, 0);
-	write_piece_calls(&writer, &map->piece_calls);
-	write_jumps(&writer, &map->jumps);
-	compressor_free(&writer.compressor);
-	buffer_free(&writer.plain);
+	for (size_t i = 0; i < map->section_count; i++)
+		write_section(&out, &map->sections[i], map->rules->unit);
+	code_ranges_pack(&map->ranges, &out.writer.plain);
+	flush_chunk(&out, CHUNK_CODE_RANGES, 0);
+	write_split_calls(&out, &map->split_calls);
+	write_jumps(&out, &map->jumps);
+	chunk_writer_free(&out.writer);
 }
 
 uint8_t code_rank(struct elf_image *elf)

@@ -3,7 +3,7 @@
 
 #include "elf/elf.h"
 
-/* The ranks of the two parts that this file can give (see struct identity), found cheaply. */
+/* The rank of each part that this file can supply (see struct identity). Both are cheap. */
 uint8_t code_rank(struct elf_image *elf);
 uint8_t features_rank(struct elf_image *elf);
 

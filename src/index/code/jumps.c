@@ -1,8 +1,10 @@
-/* The jumps within each function, which tell one pass through a source line from the next. */
+/* Records the jumps within each function, from which a query finds the entries to a source line. */
 #include "facts/clone_suffix.h"
 #include "index/code/map.h"
 
-/* Whether another function starts at a place. A cold piece is part of the one that jumps there. */
+/*
+ * Whether another function starts at a place. A .cold symbol belongs to the one that jumps there.
+ */
 static bool starts_function(const struct code_map *map, place_t place)
 {
 	size_t count = vec_upper_bound(map->symbols, place, place);
@@ -12,10 +14,10 @@ static bool starts_function(const struct code_map *map, place_t place)
 	       !has_clone_suffix(symbol->name, "cold");
 }
 
-void note_jump(struct code_map *map, struct range symbol, place_t place,
-               struct instruction instruction)
+void record_jump(struct code_map *map, struct range symbol, place_t place,
+                 struct instruction instruction)
 {
-	/* Traps come back too: WARN's do. */
+	/* Execution continues after a call, and after the trap of a WARN. */
 	if (instruction.classes & (CLASS_CALL | CLASS_TRAP) ||
 	    (instruction.classes & CLASS_UNSTEPPABLE &&
 	     !(instruction.classes & CLASS_COMPUTED_JUMP)))
@@ -31,9 +33,9 @@ void note_jump(struct code_map *map, struct range symbol, place_t place,
 	vec_push(&map->jumps, jump);
 }
 
-void note_table_jump(struct code_map *map, place_t place, place_t target)
+void record_table_jump(struct code_map *map, place_t place, place_t target)
 {
-	if (code_marks(map, place) && code_marks(map, target))
+	if (code_flags_at(map, place) && code_flags_at(map, target))
 		vec_push(&map->jumps, { place, target, true });
 }
 

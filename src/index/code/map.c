@@ -3,23 +3,23 @@
 #include "base/memory.h"
 #include "base/str.h"
 
-static struct error *open_text(struct code_map *map, uint32_t section)
+static struct error *open_code_section(struct code_map *map, uint32_t number)
 {
-	struct code_text *text = &map->texts[section - 1];
+	struct code_section *code = &map->sections[number - 1];
 
-	text->start = place_in(section, 0);
-	TRY(elf_read_allocated(map->elf, section, &text->data));
-	text->unit_count = text->data.bytes.size / map->rules->unit;
-	if (!text->unit_count)
+	code->start = place_in(number, 0);
+	TRY(elf_read_allocated(map->elf, number, &code->data));
+	code->unit_count = code->data.bytes.size / map->rules->unit;
+	if (!code->unit_count)
 		return NULL;
-	text->marks = xcalloc(text->unit_count, sizeof(*text->marks));
+	code->flags = xcalloc(code->unit_count, sizeof(*code->flags));
 	if (elf_image_kind(map->elf) == IMAGE_MODULE)
-		TRY(elf_relocations(map->elf, section, &text->relocations));
+		TRY(elf_relocations(map->elf, number, &code->relocations));
 	return NULL;
 }
 
-/* Whether the linker script may have made this name: exports give many more that start alike. */
-static bool is_bound_name(const char *name)
+/* Whether the linker script may define this name. Skips the many symbols of exports and padding. */
+static bool may_be_linker_symbol(const char *name)
 {
 	return name[0] == '_' && !starts_with(name, "__ks") && !starts_with(name, "__pfx_") &&
 	       !starts_with(name, "__crc_");
@@ -32,67 +32,68 @@ struct error *code_map_open(struct code_map *map, struct elf_image *elf)
 	*map = (struct code_map){
 		.elf = elf,
 		.rules = elf_arch(elf)->code,
-		.texts = xcalloc(sections->count, sizeof(*map->texts)),
-		.text_count = sections->count,
+		.sections = xcalloc(sections->count, sizeof(*map->sections)),
+		.section_count = sections->count,
 	};
 	TRY(elf_symbols(elf, &map->symbols));
 	for (uint32_t i = 0; i < sections->count; i++)
 		if (sections->items[i].is_code)
-			TRY(open_text(map, i + 1));
+			TRY(open_code_section(map, i + 1));
 	if (elf_image_kind(elf) == IMAGE_KERNEL)
 		vec_for_each(symbol, map->symbols)
-			if (is_bound_name(symbol->name))
-				string_map_slot(&map->bounds, symbol->name)->number = symbol->place;
+			if (may_be_linker_symbol(symbol->name))
+				string_map_slot(&map->linker_symbols, symbol->name)->number =
+					symbol->place;
 	return NULL;
 }
 
 void code_map_close(struct code_map *map)
 {
-	for (size_t i = 0; i < map->text_count; i++)
-		free(map->texts[i].marks);
-	free(map->texts);
-	string_map_free(&map->bounds);
+	for (size_t i = 0; i < map->section_count; i++)
+		free(map->sections[i].flags);
+	free(map->sections);
+	string_map_free(&map->linker_symbols);
 	vec_free(&map->computed_jumps);
-	vec_free(&map->piece_calls);
+	vec_free(&map->split_calls);
 	vec_free(&map->jumps);
-	vec_free(&map->zones.blacklist);
+	vec_free(&map->ranges.blacklist);
 }
 
 /* NULL unless a whole unit of code starts at the place. */
-static const struct code_text *text_at(const struct code_map *map, place_t place)
+static const struct code_section *code_section_at(const struct code_map *map, place_t place)
 {
 	size_t index = (size_t)place_section(place) - 1;
 	unsigned unit = map->rules->unit;
 
-	if (index >= map->text_count || place & (unit - 1) ||
-	    place_offset(place) >= map->texts[index].unit_count * unit)
+	if (index >= map->section_count || place & (unit - 1) ||
+	    place_offset(place) >= map->sections[index].unit_count * unit)
 		return NULL;
-	return &map->texts[index];
+	return &map->sections[index];
 }
 
-uint16_t *code_marks(const struct code_map *map, place_t place)
+uint16_t *code_flags_at(const struct code_map *map, place_t place)
 {
-	const struct code_text *text = text_at(map, place);
+	const struct code_section *code = code_section_at(map, place);
 
-	return text ? &text->marks[place_offset(place) >> __builtin_ctz(map->rules->unit)] : NULL;
+	return code ? &code->flags[place_offset(place) >> __builtin_ctz(map->rules->unit)] : NULL;
 }
 
-void code_mark(struct code_map *map, place_t place, unsigned marks)
+void code_set_flags(struct code_map *map, place_t place, unsigned flags)
 {
-	uint16_t *slot = code_marks(map, place);
+	uint16_t *slot = code_flags_at(map, place);
 
 	if (slot)
-		*slot |= (uint16_t)marks;
+		*slot |= (uint16_t)flags;
 }
 
 struct bytes code_bytes(const struct code_map *map, place_t place)
 {
-	const struct code_text *text = text_at(map, place);
+	const struct code_section *code = code_section_at(map, place);
 
-	if (!text)
+	if (!code)
 		return (struct bytes){ 0 };
-	return (struct bytes){ text->data.bytes.data + place_offset(place),
-		               text->data.bytes.size - place_offset(place) };
+	return (struct bytes){ code->data.bytes.data + place_offset(place),
+		               code->data.bytes.size - place_offset(place) };
 }
 
 struct instruction code_decode(const struct code_map *map, place_t place)
@@ -104,7 +105,7 @@ struct instruction code_decode(const struct code_map *map, place_t place)
 
 const struct relocation *code_relocation(const struct code_map *map, place_t place, size_t length)
 {
-	const relocation_vec *relocations = &map->texts[place_section(place) - 1].relocations;
+	const relocation_vec *relocations = &map->sections[place_section(place) - 1].relocations;
 	size_t count = vec_upper_bound(relocations, offset, place_offset(place) + length - 1);
 
 	if (count && relocations->items[count - 1].offset >= place_offset(place))
@@ -114,23 +115,26 @@ const struct relocation *code_relocation(const struct code_map *map, place_t pla
 
 place_t code_branch_target(const struct code_map *map, place_t place, struct instruction branch)
 {
-	const struct code_text *text = &map->texts[place_section(place) - 1];
+	const struct code_section *code = &map->sections[place_section(place) - 1];
 	const struct relocation *relocation = code_relocation(map, place, branch.length);
 	uint64_t offset = place_offset(place) + (uint64_t)(int64_t)branch.displacement;
 
 	if (relocation && !relocation->target)
 		return NOWHERE;
-	/* One that patches the whole instruction, unlike one for a field, has not been applied. */
+	/*
+	 * Only data relocations were applied, so the displacement is not valid if one patches the
+	 * whole instruction.
+	 */
 	if (relocation && relocation->offset == place_offset(place))
 		return relocation->target + (uint64_t)relocation->addend;
-	if (offset < text->data.bytes.size)
-		return text->start + offset;
-	return elf_place(map->elf, text->data.address + offset);
+	if (offset < code->data.bytes.size)
+		return code->start + offset;
+	return elf_place(map->elf, code->data.address + offset);
 }
 
-place_t code_bound(const struct code_map *map, const char *name)
+place_t code_linker_symbol(const struct code_map *map, const char *name)
 {
-	return string_map_get(&map->bounds, name).number;
+	return string_map_get(&map->linker_symbols, name).number;
 }
 
 struct range code_symbol_extent(const struct code_map *map, place_t place)

@@ -1,6 +1,7 @@
 /*
- * Code that the kernel rewrites as it boots or loads a module, differently on each CPU. A place
- * stays as good as it was only if it starts a steppable instruction in every version.
+ * Flags the code that the kernel rewrites at boot or module load, depending on the CPU:
+ * alternatives, paravirt calls and retpolines. A probe is safe only at a place that starts a
+ * steppable instruction in every version of the code.
  *
  * Return thunks, lock prefixes, call depth tracking and sealed endbr64 need nothing here: each
  * leaves one steppable instruction at the same start, and at most int3 after it.
@@ -12,17 +13,17 @@
 enum {
 	MAX_PATCH = 256, /* lengths are stored in a byte */
 	PARAVIRT_LENGTH_OFFSET = 9,
-	REFUSING_MARKS = INSN_UNSTEPPABLE | INSN_TRAP,
+	REFUSING_FLAGS = INSN_UNSTEPPABLE | INSN_TRAP,
 };
 
-/* All versions of one site, by byte. */
+/* What the versions of one patch site have at each byte. */
 struct versions {
 	struct code_map *map;
 	place_t site;
 	size_t length;
 	unsigned count;
 	unsigned accepting[MAX_PATCH]; /* how many are sure to accept a probe here */
-	uint16_t marks[MAX_PATCH];     /* that any has here */
+	uint16_t flags[MAX_PATCH];     /* the union of all versions' flags */
 	bool may_accept[MAX_PATCH];
 	bool leaves;
 };
@@ -40,7 +41,7 @@ static void follow_replacement(struct versions *versions, place_t place, size_t 
 		uint64_t moved = target - (place - offset);
 
 		if (moved <= versions->length)
-			code_mark(versions->map, versions->site + moved, INSN_ENTERED);
+			code_set_flags(versions->map, versions->site + moved, INSN_ENTERED);
 	}
 }
 
@@ -55,7 +56,7 @@ static void add_version(struct versions *versions, place_t source, size_t size)
 	for (size_t offset = 0; offset < versions->length;) {
 		struct instruction instruction =
 			offset < size ? code_decode(versions->map, source + offset) : nop;
-		unsigned marks = marks_of_classes(instruction.classes);
+		unsigned flags = flags_of_classes(instruction.classes);
 		bool is_nop = instruction.classes & CLASS_NOP;
 		bool is_merged = rules->merges_nops && is_nop && follows_nop;
 
@@ -64,12 +65,12 @@ static void add_version(struct versions *versions, place_t source, size_t size)
 		if (offset < size && source != versions->site)
 			follow_replacement(versions, source + offset, offset, instruction);
 		if (!is_merged)
-			versions->marks[offset] |= (uint16_t)marks;
-		if (!is_merged && !(marks & REFUSING_MARKS)) {
+			versions->flags[offset] |= (uint16_t)flags;
+		if (!is_merged && !(flags & REFUSING_FLAGS)) {
 			versions->accepting[offset]++;
 			versions->may_accept[offset] = true;
 		}
-		versions->leaves |= (marks & INSN_LEAVES) != 0;
+		versions->leaves |= (flags & INSN_LEAVES) != 0;
 		follows_nop = is_nop;
 		offset += instruction.length;
 	}
@@ -94,19 +95,19 @@ static void apply_versions(const struct versions *versions)
 	struct code_map *map = versions->map;
 
 	for (size_t offset = 0; offset < versions->length; offset += map->rules->unit) {
-		uint16_t *slot = code_marks(map, versions->site + offset);
+		uint16_t *slot = code_flags_at(map, versions->site + offset);
 
 		if (!slot)
 			break;
 
-		unsigned marks = *slot & ~(unsigned)(REFUSING_MARKS | INSN_PADDING);
+		unsigned flags = *slot & ~(unsigned)(REFUSING_FLAGS | INSN_PADDING);
 		if (versions->accepting[offset] == versions->count)
-			marks |= INSN_START;
-		else if (versions->may_accept[offset] || !versions->marks[offset])
-			marks |= INSN_PATCHED | (versions->may_accept[offset] ? INSN_START : 0);
+			flags |= INSN_START;
+		else if (versions->may_accept[offset] || !versions->flags[offset])
+			flags |= INSN_PATCHED | (versions->may_accept[offset] ? INSN_START : 0);
 		else
-			marks |= versions->marks[offset] & (REFUSING_MARKS | INSN_START);
-		*slot = (uint16_t)(marks | (versions->leaves ? INSN_LEAVES : 0));
+			flags |= versions->flags[offset] & (REFUSING_FLAGS | INSN_START);
+		*slot = (uint16_t)(flags | (versions->leaves ? INSN_LEAVES : 0));
 	}
 }
 
@@ -138,7 +139,7 @@ static struct error *read_paravirt_sites(struct code_map *map, alternative_vec *
 {
 	struct table_name name = { "__parainstructions", "__parainstructions_end",
 		                   ".parainstructions" };
-	struct table table;
+	struct kernel_table table;
 
 	TRY(table_find(map, name, &table));
 	table_try_layout(&table, (struct table_layout){ 16, true });
@@ -161,7 +162,7 @@ static struct error *read_alternatives(struct code_map *map, alternative_vec *al
 	const struct code_rules *rules = map->rules;
 	struct table_name name = { "__alt_instructions", "__alt_instructions_end",
 		                   ".altinstructions" };
-	struct table table;
+	struct kernel_table table;
 	size_t feature_size = 0;
 
 	TRY(table_find(map, name, &table));
@@ -201,7 +202,7 @@ static struct error *mark_retpolines(struct code_map *map)
 {
 	struct table_name name = { "__retpoline_sites", "__retpoline_sites_end",
 		                   ".retpoline_sites" };
-	struct table table;
+	struct kernel_table table;
 
 	if (!map->rules->retpoline_splits)
 		return NULL;
@@ -215,8 +216,8 @@ static struct error *mark_retpolines(struct code_map *map)
 			vec_push(&map->computed_jumps, site);
 		for (const uint8_t *split = map->rules->retpoline_splits;
 		     *split && *split < branch.length; split++)
-			code_mark(map, site + *split,
-			          INSN_START | INSN_PATCHED | INSN_LEAVES | INSN_ENTERED);
+			code_set_flags(map, site + *split,
+			               INSN_START | INSN_PATCHED | INSN_LEAVES | INSN_ENTERED);
 	}
 	return NULL;
 }
@@ -233,7 +234,7 @@ struct error *mark_boot_patches(struct code_map *map)
 
 		while (end < alternatives.count && alternatives.items[end].site == entries->site)
 			end++;
-		if (code_marks(map, entries->site))
+		if (code_flags_at(map, entries->site))
 			mark_site(map, entries, end - first);
 	}
 	if (map->rules->atomic_window)

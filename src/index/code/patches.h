@@ -1,11 +1,11 @@
-/* The alternatives of an image, for the passes that follow their effects. */
+/* An image's alternatives, which patches.c reads and atomics.c also follows. */
 #pragma once
 
 #include "index/code/map.h"
 
 struct alternative {
 	place_t site;
-	place_t replacement; /* NOWHERE: a call that the kernel makes up, or nops */
+	place_t replacement; /* NOWHERE for a paravirt call, or for nops */
 	uint32_t order;      /* in which the kernel applies them */
 	uint8_t length;
 	uint8_t replacement_length;

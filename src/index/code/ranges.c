@@ -1,4 +1,4 @@
-/* Where an image's text is, and what the kernel puts on its kprobe blacklist. */
+/* Finds the bounds of an image's text, and the ranges on the kernel's kprobe blacklist. */
 #include "base/str.h"
 #include "index/code/table.h"
 
@@ -11,7 +11,7 @@ static const struct table_name common_areas[] = {
 /* Empty unless the image has both symbols. */
 static struct range range_between(const struct code_map *map, const char *start, const char *end)
 {
-	struct range range = { code_bound(map, start), code_bound(map, end) };
+	struct range range = { code_linker_symbol(map, start), code_linker_symbol(map, end) };
 
 	return range.start && range.start < range.end ? range : (struct range){ 0 };
 }
@@ -22,7 +22,7 @@ static void blacklist_area(struct code_map *map, struct range area)
 	if (area.start == area.end)
 		return;
 	area.end = MAX(area.end, code_symbol_extent(map, area.end - 1).end);
-	vec_push(&map->zones.blacklist, area);
+	vec_push(&map->ranges.blacklist, area);
 }
 
 static void blacklist_section(struct code_map *map, const char *name)
@@ -43,18 +43,18 @@ static struct error *blacklist_listed_symbols(struct code_map *map)
 {
 	struct table_name name = { "__start_kprobe_blacklist", "__stop_kprobe_blacklist",
 		                   "_kprobe_blacklist" };
-	struct table table;
+	struct kernel_table table;
 
 	TRY(table_find(map, name, &table));
 	table_try_layout(&table, (struct table_layout){ 8, true });
 	for (size_t i = 0; i < table.count; i++) {
 		place_t entry = table_pointer(&table, i, 0);
 
-		if (!code_marks(map, entry))
+		if (!code_flags_at(map, entry))
 			continue;
 
 		struct range symbol = code_symbol_extent(map, entry);
-		vec_push(&map->zones.blacklist,
+		vec_push(&map->ranges.blacklist,
 		         (struct range){ entry, entry + (symbol.end - symbol.start) });
 	}
 	return NULL;
@@ -82,8 +82,8 @@ static void merge_ranges(range_vec *ranges)
 
 struct error *find_code_ranges(struct code_map *map)
 {
-	map->zones.text = range_between(map, "_stext", "_etext");
-	map->zones.init_text = range_between(map, "_sinittext", "_einittext");
+	map->ranges.text = range_between(map, "_stext", "_etext");
+	map->ranges.init_text = range_between(map, "_sinittext", "_einittext");
 	for (size_t i = 0; i < ARRAY_SIZE(common_areas); i++) {
 		blacklist_area(map, range_between(map, common_areas[i].start, common_areas[i].end));
 		blacklist_section(map, common_areas[i].section);
@@ -92,6 +92,6 @@ struct error *find_code_ranges(struct code_map *map)
 	     area++)
 		blacklist_area(map, range_between(map, area->start, area->end));
 	TRY(blacklist_listed_symbols(map));
-	merge_ranges(&map->zones.blacklist);
+	merge_ranges(&map->ranges.blacklist);
 	return NULL;
 }

@@ -1,4 +1,4 @@
-/* Decodes all code as the kernel does, from each symbol on, and finds where control goes. */
+/* Decodes all code as the kernel does, starting again at each symbol, and finds branch targets. */
 #include "base/hash.h"
 #include "base/str.h"
 #include "facts/clone_suffix.h"
@@ -6,7 +6,7 @@
 
 struct scan {
 	struct code_map *map;
-	struct code_text *text;
+	struct code_section *section;
 	struct range symbol;
 	place_t fentry;
 };
@@ -20,7 +20,7 @@ static bool calls_fentry(const struct scan *scan, place_t place, size_t length, 
 	return relocation && streq(relocation->symbol, "__fentry__");
 }
 
-/* Marks a direct branch's target, and gives the marks of the branch itself. */
+/* Flags a direct branch's target, and returns the flags of the branch itself. */
 static unsigned follow_branch(struct scan *scan, place_t place, struct instruction branch)
 {
 	place_t target = code_branch_target(scan->map, place, branch);
@@ -28,32 +28,32 @@ static unsigned follow_branch(struct scan *scan, place_t place, struct instructi
 	if (branch.classes & CLASS_CALL && calls_fentry(scan, place, branch.length, target))
 		return INSN_START | INSN_PADDING;
 
-	uint16_t *marks = code_marks(scan->map, target);
-	if (marks) {
-		if (*marks & MARK_PIECE && !range_holds(scan->symbol, target))
-			vec_push(&scan->map->piece_calls, (struct split_call){ target, place });
-		*marks |= INSN_ENTERED;
+	uint16_t *flags = code_flags_at(scan->map, target);
+	if (flags) {
+		if (*flags & INSN_PART_ENTRY && !range_holds(scan->symbol, target))
+			vec_push(&scan->map->split_calls, (struct split_call){ target, place });
+		*flags |= INSN_ENTERED;
 	}
-	return marks_of_classes(branch.classes);
+	return flags_of_classes(branch.classes);
 }
 
-/* Half of an x86 kernel's instructions are one-byte filler: the same marks go to a whole run. */
-static place_t skip_filler(struct scan *scan, place_t place, unsigned marks)
+/* Half of an x86 kernel's instructions are one-byte padding, so flag a whole run at once. */
+static place_t skip_filler(struct scan *scan, place_t place, unsigned flags)
 {
-	const uint8_t *code = scan->text->data.bytes.data;
+	const uint8_t *code = scan->section->data.bytes.data;
 	size_t offset = place_offset(place);
 	size_t end = place_offset(scan->symbol.end);
 
 	for (uint8_t filler = code[offset - 1]; offset < end && code[offset] == filler; offset++)
-		scan->text->marks[offset] |= (uint16_t)marks;
-	return scan->text->start + offset;
+		scan->section->flags[offset] |= (uint16_t)flags;
+	return scan->section->start + offset;
 }
 
 /* can_probe and is_probed_address_atomic: neither looks back past the symbol's start. */
 static void scan_symbol(struct scan *scan)
 {
 	const struct code_rules *rules = scan->map->rules;
-	struct bytes code = scan->text->data.bytes;
+	struct bytes code = scan->section->data.bytes;
 	unsigned unit_shift = (unsigned)__builtin_ctz(rules->unit);
 	unsigned atomic_left = 0;
 
@@ -61,12 +61,12 @@ static void scan_symbol(struct scan *scan)
 		size_t offset = place_offset(place);
 		struct instruction instruction =
 			rules->decode(code.data + offset, code.size - offset);
-		unsigned marks = instruction.classes & CLASS_DIRECT
+		unsigned flags = instruction.classes & CLASS_DIRECT
 		                         ? follow_branch(scan, place, instruction)
-		                         : marks_of_classes(instruction.classes);
+		                         : flags_of_classes(instruction.classes);
 
 		if (atomic_left) {
-			marks |= INSN_ATOMIC;
+			flags |= INSN_ATOMIC;
 			atomic_left =
 				instruction.classes & CLASS_CLOSES_ATOMIC ? 0 : atomic_left - 1;
 		}
@@ -75,26 +75,26 @@ static void scan_symbol(struct scan *scan)
 		if (instruction.classes & CLASS_COMPUTED_JUMP)
 			vec_push(&scan->map->computed_jumps, place);
 		if (instruction.classes & CLASS_LEAVES)
-			note_jump(scan->map, scan->symbol, place, instruction);
-		scan->text->marks[offset >> unit_shift] |= (uint16_t)marks;
+			record_jump(scan->map, scan->symbol, place, instruction);
+		scan->section->flags[offset >> unit_shift] |= (uint16_t)flags;
 		place += instruction.length;
 		if (instruction.length == 1 &&
 		    instruction.classes & (CLASS_NOP | CLASS_UNSTEPPABLE))
-			place = skip_filler(scan, place, marks);
+			place = skip_filler(scan, place, flags);
 	}
 }
 
-static void scan_text(struct scan *scan)
+static void scan_section(struct scan *scan)
 {
 	const symbol_vec *symbols = scan->map->symbols;
-	place_t end = scan->text->start + scan->text->unit_count * scan->map->rules->unit;
+	place_t end = scan->section->start + scan->section->unit_count * scan->map->rules->unit;
 
-	scan->symbol.start = scan->text->start;
-	for (size_t i = vec_upper_bound(symbols, place, scan->text->start);
+	scan->symbol.start = scan->section->start;
+	for (size_t i = vec_upper_bound(symbols, place, scan->section->start);
 	     i < symbols->count && symbols->items[i].place < end; i++) {
 		const struct symbol *symbol = &symbols->items[i];
 
-		if (!symbol->in_kallsyms || !code_marks(scan->map, symbol->place))
+		if (!symbol->in_kallsyms || !code_flags_at(scan->map, symbol->place))
 			continue;
 		scan->symbol.end = symbol->place;
 		scan_symbol(scan);
@@ -106,18 +106,20 @@ static void scan_text(struct scan *scan)
 
 void scan_instructions(struct code_map *map)
 {
-	struct scan scan = { .map = map, .fentry = code_bound(map, "__fentry__") };
+	struct scan scan = { .map = map, .fentry = code_linker_symbol(map, "__fentry__") };
 
 	vec_for_each(symbol, map->symbols) {
 		if (symbol->name[0] == '$') /* a mapping symbol */
 			continue;
-		code_mark(map, symbol->place,
-		          INSN_ENTERED | (has_clone_suffix(symbol->name, "part") ? MARK_PIECE : 0));
+		code_set_flags(
+			map, symbol->place,
+			INSN_ENTERED |
+				(has_clone_suffix(symbol->name, "part") ? INSN_PART_ENTRY : 0));
 	}
-	for (size_t i = 0; i < map->text_count; i++) {
-		scan.text = &map->texts[i];
-		if (scan.text->marks)
-			scan_text(&scan);
+	for (size_t i = 0; i < map->section_count; i++) {
+		scan.section = &map->sections[i];
+		if (scan.section->flags)
+			scan_section(&scan);
 	}
 }
 
@@ -127,29 +129,29 @@ static void mark_all_entered(struct code_map *map, struct range function)
 	bool is_in_body = false;
 
 	for (place_t place = function.start; place < function.end; place += map->rules->unit) {
-		uint16_t *marks = code_marks(map, place);
+		uint16_t *flags = code_flags_at(map, place);
 
-		if (!marks || !(*marks & INSN_START))
+		if (!flags || !(*flags & INSN_START))
 			continue;
-		is_in_body |= !(*marks & INSN_PADDING) || *marks & INSN_LEAVES;
+		is_in_body |= !(*flags & INSN_PADDING) || *flags & INSN_LEAVES;
 		if (is_in_body)
-			*marks |= INSN_ENTERED;
+			*flags |= INSN_ENTERED;
 	}
 }
 
-/* The same for a function, its clones and its pieces. */
-static uint64_t family_of(const char *name)
+/* A hash that is the same for a function, its clones, and its .part and .cold symbols. */
+static uint64_t source_name_hash(const char *name)
 {
 	return hash_bytes(name, source_name_length(name), 0);
 }
 
 /*
- * Switch tables have a different form for each compiler and architecture. So any instruction of a
- * function with a computed jump, or of its cold piece, is taken for a target.
+ * The layout of a switch's jump table differs by compiler and architecture. So every instruction of
+ * a function with a computed jump, and of its .cold symbol, is treated as a target.
  */
 void mark_switch_targets(struct code_map *map)
 {
-	CLEANUP(map_free) struct map families = { 0 };
+	CLEANUP(map_free) struct map functions = { 0 };
 	struct range function = { 0 };
 
 	vec_sort(&map->computed_jumps, compare_u64);
@@ -160,14 +162,14 @@ void mark_switch_targets(struct code_map *map)
 		mark_all_entered(map, function);
 		for (size_t i = vec_upper_bound(map->symbols, place, function.start);
 		     i && map->symbols->items[i - 1].place == function.start; i--)
-			map_add(&families, family_of(map->symbols->items[i - 1].name));
+			map_add(&functions, source_name_hash(map->symbols->items[i - 1].name));
 	}
 	function = (struct range){ 0 };
 	vec_for_each(symbol, map->symbols) {
 		if (range_holds(function, symbol->place) ||
 		    !has_clone_suffix(symbol->name, "cold") ||
-		    !map_get(&families, family_of(symbol->name)).number ||
-		    !code_marks(map, symbol->place))
+		    !map_get(&functions, source_name_hash(symbol->name)).number ||
+		    !code_flags_at(map, symbol->place))
 			continue;
 		function = code_symbol_extent(map, symbol->place);
 		mark_all_entered(map, function);

@@ -1,45 +1,45 @@
-/* Marks the instructions that the kernel's tables list. */
+/* Flags the instructions that the kernel's tables list: ftrace, jump labels, bugs and the like. */
 #include "index/code/table.h"
 
-typedef void site_marker(struct code_map *map, const struct table *table, size_t entry);
+typedef void site_marker(struct code_map *map, const struct kernel_table *table, size_t entry);
 
 /* jump_label_text_reserved */
-static void mark_jump_label(struct code_map *map, const struct table *table, size_t entry)
+static void mark_jump_label(struct code_map *map, const struct kernel_table *table, size_t entry)
 {
-	code_mark(map, table_pointer(table, entry, 0), INSN_JUMP_LABEL | INSN_LEAVES);
-	code_mark(map, table_pointer(table, entry, 1), INSN_ENTERED);
-	note_table_jump(map, table_pointer(table, entry, 0), table_pointer(table, entry, 1));
+	code_set_flags(map, table_pointer(table, entry, 0), INSN_JUMP_LABEL | INSN_LEAVES);
+	code_set_flags(map, table_pointer(table, entry, 1), INSN_ENTERED);
+	record_table_jump(map, table_pointer(table, entry, 0), table_pointer(table, entry, 1));
 }
 
-/* static_call_text_reserved. Its target has the type of a function that returns. */
-static void mark_static_call(struct code_map *map, const struct table *table, size_t entry)
+/* static_call_text_reserved. A static call always returns, whatever its target. */
+static void mark_static_call(struct code_map *map, const struct kernel_table *table, size_t entry)
 {
 	place_t site = table_pointer(table, entry, 0);
-	uint16_t *marks = code_marks(map, site);
+	uint16_t *flags = code_flags_at(map, site);
 
-	if (!marks)
+	if (!flags)
 		return;
-	*marks |= INSN_STATIC_CALL;
+	*flags |= INSN_STATIC_CALL;
 	if (code_decode(map, site).classes & CLASS_CALL)
-		*marks &= (uint16_t)~INSN_LEAVES;
+		*flags &= (uint16_t)~INSN_LEAVES;
 }
 
 /* find_bug */
-static void mark_bug(struct code_map *map, const struct table *table, size_t entry)
+static void mark_bug(struct code_map *map, const struct kernel_table *table, size_t entry)
 {
-	code_mark(map, table_pointer(table, entry, 0), INSN_BUG | INSN_LEAVES);
+	code_set_flags(map, table_pointer(table, entry, 0), INSN_BUG | INSN_LEAVES);
 }
 
 /* search_exception_tables */
-static void mark_fixup(struct code_map *map, const struct table *table, size_t entry)
+static void mark_fixup(struct code_map *map, const struct kernel_table *table, size_t entry)
 {
-	code_mark(map, table_pointer(table, entry, 0), INSN_FIXUP | INSN_LEAVES);
-	code_mark(map, table_pointer(table, entry, 1), INSN_ENTERED);
-	note_table_jump(map, table_pointer(table, entry, 0), table_pointer(table, entry, 1));
+	code_set_flags(map, table_pointer(table, entry, 0), INSN_FIXUP | INSN_LEAVES);
+	code_set_flags(map, table_pointer(table, entry, 1), INSN_ENTERED);
+	record_table_jump(map, table_pointer(table, entry, 0), table_pointer(table, entry, 1));
 }
 
 /* is_cfi_trap. FineIBT writes other instructions over the whole check. */
-static void mark_cfi_check(struct code_map *map, const struct table *table, size_t entry)
+static void mark_cfi_check(struct code_map *map, const struct kernel_table *table, size_t entry)
 {
 	const uint8_t *offsets = map->rules->cfi_check_offsets;
 	place_t trap = table_pointer(table, entry, 0);
@@ -47,9 +47,9 @@ static void mark_cfi_check(struct code_map *map, const struct table *table, size
 	if (!offsets)
 		return;
 	for (place_t place = trap - offsets[0]; place <= trap; place++)
-		code_mark(map, place, INSN_PATCHED);
+		code_set_flags(map, place, INSN_PATCHED);
 	for (; *offsets; offsets++)
-		code_mark(map, trap - *offsets, INSN_CFI);
+		code_set_flags(map, trap - *offsets, INSN_CFI);
 }
 
 static const struct site_table {
@@ -74,8 +74,8 @@ static const struct site_table {
 	  mark_cfi_check },
 };
 
-/* Whether the table points before functions, as most of its entries tell. */
-static bool precedes_entries(const struct code_map *map, const struct table *table)
+/* Whether most of the table's entries point at padding before a function. */
+static bool precedes_entries(const struct code_map *map, const struct kernel_table *table)
 {
 	size_t before = 0;
 
@@ -89,16 +89,16 @@ static bool precedes_entries(const struct code_map *map, const struct table *tab
 	return before > table->count / 2;
 }
 
-/* ftrace_process_locs. The call comes back with everything as it was. */
+/* ftrace_process_locs. The call preserves all registers, so it counts as padding. */
 static struct error *mark_ftrace_sites(struct code_map *map)
 {
 	struct table_name name = { "__start_mcount_loc", "__stop_mcount_loc", "__mcount_loc" };
-	struct table table;
+	struct kernel_table table;
 
 	if (elf_has_section(map->elf, map->rules->ftrace_section))
 		name.section = map->rules->ftrace_section;
 	TRY(table_find(map, name, &table));
-	map->zones.has_ftrace_sites = table_try_layout(&table, (struct table_layout){ 8, true });
+	map->ranges.has_ftrace_sites = table_try_layout(&table, (struct table_layout){ 8, true });
 
 	bool at_entry = !map->rules->ftrace_call_offset || !precedes_entries(map, &table);
 	for (size_t i = 0; i < table.count; i++) {
@@ -107,9 +107,9 @@ static struct error *mark_ftrace_sites(struct code_map *map)
 		if (site && map->rules->ftrace_call_offset)
 			site += map->rules->ftrace_call_offset(code_bytes(map, site), at_entry);
 
-		uint16_t *marks = code_marks(map, site);
-		if (marks)
-			*marks = (uint16_t)((*marks & ~INSN_LEAVES) | INSN_START | INSN_FTRACE |
+		uint16_t *flags = code_flags_at(map, site);
+		if (flags)
+			*flags = (uint16_t)((*flags & ~INSN_LEAVES) | INSN_START | INSN_FTRACE |
 			                    INSN_PADDING);
 	}
 	return NULL;
@@ -119,7 +119,7 @@ struct error *mark_table_sites(struct code_map *map, string_vec *notes, struct a
 {
 	for (size_t i = 0; i < ARRAY_SIZE(site_tables); i++) {
 		const struct site_table *kind = &site_tables[i];
-		struct table table;
+		struct kernel_table table;
 
 		TRY(table_find(map, kind->name, &table));
 		for (const struct table_layout *layout = kind->layouts; layout->entry_size;

@@ -1,12 +1,13 @@
 #include "index/code/table.h"
 
-struct error *table_find(const struct code_map *map, struct table_name name, struct table *table)
+struct error *table_find(const struct code_map *map, struct table_name name,
+                         struct kernel_table *table)
 {
-	place_t start = code_bound(map, name.start);
-	place_t end = code_bound(map, name.end);
+	place_t start = code_linker_symbol(map, name.start);
+	place_t end = code_linker_symbol(map, name.end);
 	struct section_data section;
 
-	*table = (struct table){ .map = map };
+	*table = (struct kernel_table){ .map = map };
 	if (!start || end < start || place_section(start) != place_section(end))
 		return elf_read_section(map->elf, name.section, NULL, &table->data);
 
@@ -19,7 +20,7 @@ struct error *table_find(const struct code_map *map, struct table_name name, str
 	return NULL;
 }
 
-uint64_t table_number(const struct table *table, size_t entry, size_t offset, size_t size)
+uint64_t table_number(const struct kernel_table *table, size_t entry, size_t offset, size_t size)
 {
 	struct reader in = reader_of(table->data.bytes);
 
@@ -28,7 +29,7 @@ uint64_t table_number(const struct table *table, size_t entry, size_t offset, si
 	return read_fixed(&in, size);
 }
 
-place_t table_pointer(const struct table *table, size_t entry, unsigned pointer)
+place_t table_pointer(const struct kernel_table *table, size_t entry, unsigned pointer)
 {
 	size_t size = table->layout.is_absolute ? 8 : 4;
 	uint64_t address = table_number(table, entry, pointer * size, size);
@@ -39,16 +40,16 @@ place_t table_pointer(const struct table *table, size_t entry, unsigned pointer)
 	return elf_place(table->map->elf, address);
 }
 
-bool table_try_layout(struct table *table, struct table_layout layout)
+bool table_try_layout(struct kernel_table *table, struct table_layout layout)
 {
-	struct table trial = { table->map, table->data, layout, 0, 0 };
+	struct kernel_table trial = { table->map, table->data, layout, 0, 0 };
 
 	if (table->count && table->hits == table->count)
 		return false;
 	/* The last entry may lack its padding. */
 	trial.count = (table->data.bytes.size + layout.entry_size / 4U) / layout.entry_size;
 	for (size_t i = 0; i < trial.count; i++)
-		trial.hits += code_marks(table->map, table_pointer(&trial, i, 0)) != NULL;
+		trial.hits += code_flags_at(table->map, table_pointer(&trial, i, 0)) != NULL;
 	if (!trial.hits || (table->count && trial.hits * table->count <= table->hits * trial.count))
 		return false;
 	*table = trial;

@@ -1,4 +1,4 @@
-/* The kernel's tables of places in its code, whose layout depends on its version and config. */
+/* Reads kernel tables such as __jump_table, whose layout depends on the version and config. */
 #pragma once
 
 #include "index/code/map.h"
@@ -16,7 +16,7 @@ struct table_layout {
 	bool is_absolute; /* pointers have 64 bits; else they are 32-bit offsets from themselves */
 };
 
-struct table {
+struct kernel_table {
 	const struct code_map *map;
 	struct section_data data; /* empty if the image has no such table */
 	struct table_layout layout;
@@ -25,13 +25,13 @@ struct table {
 };
 
 MUST_CHECK struct error *table_find(const struct code_map *map, struct table_name name,
-                                    struct table *table);
+                                    struct kernel_table *table);
 /*
- * Takes this layout if its entries point at code more often than those of the layouts tried
- * before. Try the smaller ones first, as a multiple of the true size fits just as well.
+ * Adopts this layout if more of its entries point at code than with the layouts tried before. Try
+ * smaller entries first, because a multiple of the true size fits equally well.
  */
-bool table_try_layout(struct table *table, struct table_layout layout);
+bool table_try_layout(struct kernel_table *table, struct table_layout layout);
 
 /* Where the entry's first (0) or second (1) pointer points. */
-place_t table_pointer(const struct table *table, size_t entry, unsigned pointer);
-uint64_t table_number(const struct table *table, size_t entry, size_t offset, size_t size);
+place_t table_pointer(const struct kernel_table *table, size_t entry, unsigned pointer);
+uint64_t table_number(const struct kernel_table *table, size_t entry, size_t offset, size_t size);

@@ -69,7 +69,7 @@ static const uint32_t *number_functions(struct assembly *assembly, const struct 
 	return ids;
 }
 
-static void give_ids(struct assembly *assembly)
+static void assign_ids(struct assembly *assembly)
 {
 	CLEANUP(map_free) struct map files = { 0 };
 	CLEANUP(map_free) struct map functions = { 0 };
@@ -98,7 +98,7 @@ static void write_bodies(void *context, size_t index, unsigned worker)
 	struct unit_facts *unit = &assembly->input->units[index];
 	struct unit_ids ids = assembly->ids[index];
 	struct output *output = &assembly->outputs[worker];
-	struct buffer *packed = &output->writer.joined;
+	struct buffer *packed = &output->writer.plain;
 
 	vec_for_each(body, &unit->bodies) {
 		body->id = ids.first_body++;
@@ -245,7 +245,7 @@ static void pack_global_names(struct assembly *assembly, struct output *output)
 	CLEANUP(map_free) struct map named = { 0 };
 	AUTO_VEC table rows = { 0 };
 
-	/* Definitions first, so that a declaration stands only where there is none. */
+	/* Definitions first, so that a declaration is listed only if there is no definition. */
 	for (int definitions = 1; definitions >= 0; definitions--)
 		for_each_unit(unit, assembly)
 			vec_for_each(external, &unit->externals)
@@ -274,7 +274,7 @@ static void pack_frames(struct assembly *assembly, struct output *output)
 	table_pack(&rows, CHUNK_FRAMES, &output->writer, &output->chunks);
 }
 
-/* They do not depend on each other. The slowest start first. */
+/* These steps are independent, and run in parallel. The slowest start first. */
 static void (*const steps[])(struct assembly *assembly, struct output *output) = {
 	make_function_rows, pack_tags,        pack_frames,       pack_catalogs,
 	make_file_rows,     pack_body_ranges, pack_global_names,
@@ -287,7 +287,7 @@ static void run_step(void *context, size_t index, unsigned worker)
 	steps[index](assembly, &assembly->outputs[worker]);
 }
 
-/* Code that the linker folded has two line tables at one place, and a key takes only one. */
+/* Code that the linker's ICF merged has two line tables at one place. Keep the first. */
 static void drop_repeated_chunks(struct assembly *assembly)
 {
 	CLEANUP(map_free) struct map keys = { 0 };
@@ -309,7 +309,7 @@ void assemble_debug_facts(const struct assembly_input *input, struct runner *run
 	assembly.outputs = arena_array(&assembly.scratch, struct output, workers);
 	for (unsigned i = 0; i < workers; i++)
 		assembly.outputs[i].writer.arena = &assembly.outputs[i].arena;
-	give_ids(&assembly);
+	assign_ids(&assembly);
 	drop_repeated_chunks(&assembly);
 	runner_for_each(runner, input->unit_count, write_bodies, &assembly);
 	runner_for_each(runner, ARRAY_SIZE(steps), run_step, &assembly);

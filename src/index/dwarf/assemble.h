@@ -1,4 +1,4 @@
-/* Joins the units of an image: gives out its ids, and makes the rows and tables that span units. */
+/* Joins the units of an image: assigns its ids, and builds the tables that span units. */
 #pragma once
 
 #include "base/runner.h"
@@ -12,6 +12,6 @@ struct assembly_input {
 	struct address_map code;
 };
 
-/* Changes the units. `facts->types` is complete already. The ids do not depend on timing. */
+/* Modifies the units. `facts->types` must be complete. The ids do not depend on timing. */
 void assemble_debug_facts(const struct assembly_input *input, struct runner *runner,
                           struct image_facts *facts);

@@ -1,10 +1,10 @@
-/* An out-of-line function's tree: the instances inlined into it, and their scopes. */
+/* Reads one out-of-line function: the instances that are inlined into it, and their scopes. */
 #include <dwarf.h>
 
 #include "dwarf/lists.h"
 #include "index/dwarf/worker.h"
 
-/* Where the walk is. */
+/* The current position in the function's tree of DIEs. */
 struct level {
 	const struct origin *origin;
 	uint32_t instance;
@@ -16,7 +16,7 @@ struct level {
 
 static void read_children(struct worker *worker, struct die *parent, struct level level);
 
-/* Into `worker->ranges`, less those of discarded code. */
+/* Fills `worker->ranges`, omitting the ranges of code that the linker discarded. */
 static void read_ranges(struct worker *worker, const struct die *die)
 {
 	struct dwarf_list list;
@@ -35,14 +35,14 @@ static const struct range *copy_ranges(struct worker *worker, struct arena *aren
 	return arena_copy(arena, worker->ranges.items, *count * sizeof(struct range));
 }
 
-/* After read_ranges. The first range is the entry's, even where a cold one lies lower. */
+/* Call read_ranges first. The entry is in the first range, even if a cold one lies lower. */
 static place_t read_entry(struct worker *worker, const struct die *die)
 {
 	place_t start = worker->ranges.count ? worker->ranges.items[0].start : NOWHERE;
 
 	if (die_has(die, AT_LOW_PC))
 		start = place_of_address(&worker->code, die_address(die, AT_LOW_PC)) ?: start;
-	if (die_class(die, AT_ENTRY_PC) == CLASS_CONSTANT)
+	if (die_class(die, AT_ENTRY_PC) == FORM_CONSTANT)
 		return start == NOWHERE ? NOWHERE : start + (uint32_t)die_number(die, AT_ENTRY_PC);
 	if (die_has(die, AT_ENTRY_PC))
 		return place_of_address(&worker->code, die_address(die, AT_ENTRY_PC)) ?: start;
@@ -99,7 +99,7 @@ static bool is_described(struct worker *worker, const struct level *level,
 	return false;
 }
 
-/* A variable that clang left out of this copy still hides others. Its block has no ranges. */
+/* A variable that clang omitted from this copy still shadows others, so add a block for it. */
 static void add_omitted_variables(struct worker *worker, const struct level *level)
 {
 	struct scope block = { .instance = level->instance, .parent = level->outermost };
@@ -153,7 +153,8 @@ static void read_block(struct worker *worker, struct die *die, struct level leve
 }
 
 /* Narrows a location from "throughout the scope" to a block, as a stack slot may be shared. */
-static void keep_to_block(struct worker *worker, struct variable *variable, const struct die *block)
+static void restrict_to_block(struct worker *worker, struct variable *variable,
+                              const struct die *block)
 {
 	const struct location *only = variable->locations;
 
@@ -203,10 +204,9 @@ static void read_variable(struct worker *worker, const struct die *die, const st
 		/* An unnamed parameter still takes its place in the calling convention. */
 		outermost->has_own_convention |= found.variable.is_parameter;
 	} else if (found.origin == level->origin && found.index < outermost->variables.count) {
-		/* gcc wraps an inlined function's locals in a block that the source does not have.
-		 */
+		/* gcc wraps an inlined function's locals in a block that is not in the source. */
 		if (level->block)
-			keep_to_block(worker, &found.variable, level->block);
+			restrict_to_block(worker, &found.variable, level->block);
 		add_locations(worker, &outermost->variables.items[found.index], &found.variable);
 	} else {
 		vec_push_in(&worker->scratch, &worker->scopes.items[level->scope].variables,
@@ -214,14 +214,14 @@ static void read_variable(struct worker *worker, const struct die *die, const st
 	}
 }
 
-/* An instance that has no code can still hold some that do. Its variables are lost with it. */
+/* An instance without code can contain instances that have some. Its variables are dropped. */
 static void read_nested_instances(struct worker *worker, struct die *parent, uint32_t instance,
                                   unsigned depth)
 {
 	struct die child;
 
 	if (depth == MAX_NESTING) {
-		dwarf_fail(&worker->dwarf, "entries nest deeper than " STRINGIFY(MAX_NESTING));
+		dwarf_fail(&worker->dwarf, "DIEs nest deeper than " STRINGIFY(MAX_NESTING));
 		return;
 	}
 	die_for_each_child(&child, parent) {
@@ -238,7 +238,7 @@ static void read_children(struct worker *worker, struct die *parent, struct leve
 	struct die child;
 
 	if (++level.depth >= MAX_NESTING) {
-		dwarf_fail(&worker->dwarf, "entries nest deeper than " STRINGIFY(MAX_NESTING));
+		dwarf_fail(&worker->dwarf, "DIEs nest deeper than " STRINGIFY(MAX_NESTING));
 		return;
 	}
 	die_for_each_child(&child, parent) {

@@ -4,7 +4,7 @@
 
 #include "base/str.h"
 #include "dwarf/die.h"
-#include "index/dwarf/operation.h"
+#include "dwarf/operation.h"
 
 enum {
 	STACK_SIZE = 8
@@ -28,7 +28,7 @@ struct machine {
 
 static const int64_t no_offset;
 
-static void give_up(struct machine *machine, enum value_base why)
+static void set_fault(struct machine *machine, enum value_base why)
 {
 	if (!machine->fault)
 		machine->fault = why;
@@ -37,7 +37,7 @@ static void give_up(struct machine *machine, enum value_base why)
 static void push(struct machine *machine, enum value_base base, uint64_t reg, uint64_t offset)
 {
 	if (machine->depth == STACK_SIZE || reg > UINT16_MAX) {
-		give_up(machine, BASE_COMPUTED);
+		set_fault(machine, BASE_COMPUTED);
 		return;
 	}
 
@@ -51,7 +51,7 @@ static struct term *peek(struct machine *machine, size_t below)
 {
 	if (!machine->fault && below < machine->depth)
 		return &machine->stack[machine->depth - 1 - below];
-	give_up(machine, BASE_UNKNOWN);
+	set_fault(machine, BASE_UNKNOWN);
 	return NULL;
 }
 
@@ -115,7 +115,7 @@ static bool fold(uint8_t code, uint64_t a, uint64_t b, struct term *result)
 	return true;
 }
 
-/* Applies an operation whose right operand is known. False if the result is no term. */
+/* Applies an operation with a constant right operand. False if a term cannot express the result. */
 static bool apply(uint8_t code, struct term *left, uint64_t right)
 {
 	if (code == DW_OP_plus || code == DW_OP_minus)
@@ -146,7 +146,7 @@ static void run_binary(struct machine *machine, uint8_t code)
 	if (!is_constant(right) && (code == DW_OP_plus || code == DW_OP_and))
 		swap_terms(left, right);
 	if (!is_constant(right) || !apply(code, left, (uint64_t)right->offsets[0]))
-		give_up(machine, BASE_COMPUTED);
+		set_fault(machine, BASE_COMPUTED);
 	machine->depth--;
 }
 
@@ -155,7 +155,7 @@ static void add_to_top(struct machine *machine, uint64_t number)
 	struct term *top = peek(machine, 0);
 
 	if (top && !add(top, number))
-		give_up(machine, BASE_COMPUTED);
+		set_fault(machine, BASE_COMPUTED);
 }
 
 static void load(struct machine *machine, uint64_t size)
@@ -166,7 +166,7 @@ static void load(struct machine *machine, uint64_t size)
 		return;
 	if (!is_word(machine, top) || top->piece.loads == MAX_LOADS || size == 0 || size > 8 ||
 	    (size & (size - 1))) {
-		give_up(machine, BASE_COMPUTED);
+		set_fault(machine, BASE_COMPUTED);
 		return;
 	}
 	top->offsets[++top->piece.loads] = 0;
@@ -187,7 +187,7 @@ static void push_address(struct machine *machine, uint64_t address)
 	place_t place = place_of_address(machine->context->data, address);
 
 	if (place == NOWHERE)
-		give_up(machine, BASE_OPTIMIZED_OUT);
+		set_fault(machine, BASE_OPTIMIZED_OUT);
 	push(machine, BASE_PLACE, 0, 0);
 	if (!machine->fault)
 		machine->stack[machine->depth - 1].piece.place = place;
@@ -199,7 +199,7 @@ static void push_frame_base(struct machine *machine, uint64_t offset)
 
 	if (!base || base->loads || base->bit_count ||
 	    (base->base != BASE_FRAME && base->base != BASE_REGISTER))
-		give_up(machine, BASE_UNKNOWN);
+		set_fault(machine, BASE_UNKNOWN);
 	else
 		push(machine, base->base, base->reg, (uint64_t)base->offsets[0] + offset);
 }
@@ -218,7 +218,7 @@ static void push_entry_value(struct machine *machine, struct bytes expression)
 	    inner.code == DW_OP_regx && !reader_left(&in))
 		push(machine, BASE_ENTRY_REGISTER, inner.first, 0);
 	else
-		give_up(machine, BASE_COMPUTED);
+		set_fault(machine, BASE_COMPUTED);
 }
 
 static void push_implicit_value(struct machine *machine, struct bytes value)
@@ -228,7 +228,7 @@ static void push_implicit_value(struct machine *machine, struct bytes value)
 	push(machine, BASE_CONSTANT, 0, read_fixed(&in, value.size));
 	machine->is_value = true;
 	if (in.failed)
-		give_up(machine, BASE_COMPUTED);
+		set_fault(machine, BASE_COMPUTED);
 }
 
 /* The width of an unsigned type of at most a word, given by its offset in the unit; else 0. */
@@ -240,7 +240,7 @@ static unsigned unsigned_bits(struct dwarf_unit *unit, uint64_t offset)
 	    die_number(&type, AT_ENCODING) != DW_ATE_unsigned)
 		return 0;
 
-	/* Only the name that clang makes up tells of a width that is not whole bytes. */
+	/* A width that is not whole bytes appears only in the name that clang generates. */
 	static const char prefix[] = "DW_ATE_unsigned_";
 	const char *name = die_string(&type, AT_NAME) ?: "";
 	uint64_t size = die_number(&type, AT_BYTE_SIZE);
@@ -256,7 +256,7 @@ static void convert(struct machine *machine, uint64_t type)
 	unsigned bits = unsigned_bits(machine->context->unit, type);
 
 	if (top && (!bits || !apply(DW_OP_and, top, UINT64_MAX >> (64 - bits))))
-		give_up(machine, BASE_COMPUTED);
+		set_fault(machine, BASE_COMPUTED);
 }
 
 static void run(struct machine *machine, const struct operation *operation)
@@ -335,15 +335,15 @@ static void run(struct machine *machine, const struct operation *operation)
 			           &machine->stack[machine->depth - 1]);
 		break;
 	case DW_OP_implicit_pointer:
-		give_up(machine, BASE_IMPLICIT_POINTER);
+		set_fault(machine, BASE_IMPLICIT_POINTER);
 		break;
 	case DW_OP_GNU_parameter_ref:
-		give_up(machine, BASE_OPTIMIZED_OUT);
+		set_fault(machine, BASE_OPTIMIZED_OUT);
 		break;
 	case DW_OP_nop:
 		break;
 	default:
-		give_up(machine, BASE_COMPUTED);
+		set_fault(machine, BASE_COMPUTED);
 	}
 }
 
@@ -353,9 +353,9 @@ static void end_piece(struct machine *machine, uint32_t size)
 	const struct term *top = machine->depth ? &machine->stack[machine->depth - 1] : NULL;
 
 	if (!top)
-		give_up(machine, BASE_OPTIMIZED_OUT);
+		set_fault(machine, BASE_OPTIMIZED_OUT);
 	else if (!machine->is_value && !is_word(machine, top))
-		give_up(machine, BASE_COMPUTED);
+		set_fault(machine, BASE_COMPUTED);
 	if (machine->fault || !top) {
 		*piece = (struct piece){ .base = machine->fault, .offsets = &no_offset };
 	} else {
@@ -388,11 +388,11 @@ static void run_all(struct machine *machine, struct bytes expression)
 
 	while (reader_left(&in) && machine->piece_count < MAX_PIECES) {
 		if (!read_operation(&in, machine->context->unit->format, &operation)) {
-			give_up(machine, BASE_UNKNOWN);
+			set_fault(machine, BASE_UNKNOWN);
 			break;
 		}
 		if (operation.code == DW_OP_GNU_uninit) {
-			/* It speaks of the whole variable. */
+			/* It applies to the whole variable. */
 			machine->piece_count = 0;
 			machine->fault = BASE_UNINITIALIZED;
 			break;
@@ -401,18 +401,18 @@ static void run_all(struct machine *machine, struct bytes expression)
 		if (is_open) {
 			/* A register or a value ends a piece's description. */
 			if (machine->is_value)
-				give_up(machine, BASE_UNKNOWN);
+				set_fault(machine, BASE_UNKNOWN);
 			if (!machine->fault)
 				run(machine, &operation);
 		} else if (piece_size(&operation)) {
 			end_piece(machine, piece_size(&operation));
 		} else {
 			/* The pieces after it would not start on a byte. */
-			give_up(machine, BASE_COMPUTED);
+			set_fault(machine, BASE_COMPUTED);
 			break;
 		}
 	}
-	/* Whatever trails the last whole piece is unknown, like all that no piece covers. */
+	/* Bytes after the last whole piece stay unknown, like any that no piece covers. */
 	if (!machine->piece_count && (is_open || machine->fault))
 		end_piece(machine, 0);
 }
@@ -440,7 +440,7 @@ void evaluate_expression(const struct expression_context *context, struct bytes 
 		return;
 	}
 
-	/* Not cleared whole: it is large, and this runs millions of times. */
+	/* Not zero-initialized, because it is large and this runs millions of times. */
 	struct machine machine;
 	machine.context = context;
 	machine.depth = machine.piece_count = 0;

@@ -1,4 +1,4 @@
-/* Runs a DWARF location expression on symbols instead of values, to give its pieces. */
+/* Evaluates a DWARF location expression symbolically, to a struct piece for each DW_OP_piece. */
 #pragma once
 
 #include "dwarf/unit.h"
@@ -12,7 +12,7 @@ struct expression_context {
 	const struct piece *frame_base; /* what DW_OP_fbreg adds to, as a location; or NULL */
 };
 
-/* Sets the location's pieces, whatever the bytes are. */
+/* Sets the location's pieces. An invalid expression gives a piece with BASE_UNKNOWN. */
 void evaluate_expression(const struct expression_context *context, struct bytes expression,
                          struct location *location);
 

@@ -1,4 +1,4 @@
-/* Source files: one spelling and one number for each, however units and compilers name it. */
+/* Gives each source file one normalized path and one number, however the DWARF spells it. */
 #include "base/hash.h"
 #include "base/str.h"
 #include "dwarf/line_program.h"

@@ -10,26 +10,26 @@ enum {
 	MAX_SAVED_STATES = 32
 };
 
-struct rule {
-	uint64_t reg_plus_one; /* 0 if it is no register plus an offset */
+struct cfa_rule {
+	uint64_t reg_plus_one; /* 0 unless the CFA is a register plus an offset */
 	uint64_t offset;
 };
 
-/* A common information entry. */
-struct common {
+/* A Common Information Entry. */
+struct cie {
 	Dwarf_CIE entry;
 	uint8_t pointer_encoding;
-	struct rule initial;
+	struct cfa_rule initial;
 };
 
 struct frame_machine {
 	const struct frame_section *section;
-	const struct common *common;
-	struct rule rule;
-	struct rule saved[MAX_SAVED_STATES];
+	const struct cie *cie;
+	struct cfa_rule rule;
+	struct cfa_rule saved[MAX_SAVED_STATES];
 	size_t saved_count;
-	struct range left; /* of the function */
-	table *rows;       /* NULL for a common entry's instructions */
+	struct range left; /* the part of the function that has no rule yet */
+	table *rows;       /* NULL while a CIE's instructions run */
 };
 
 static struct reader reader_between(const struct frame_section *section, const uint8_t *start,
@@ -40,11 +40,11 @@ static struct reader reader_between(const struct frame_section *section, const u
 		                .big_endian = section->big_endian };
 }
 
-/* Gives the rule to the next `distance` bytes of code. */
+/* Applies the current rule to the next `distance` bytes of code. */
 static void advance(struct frame_machine *machine, uint64_t distance)
 {
 	table *rows = machine->rows;
-	struct rule rule = machine->rule;
+	struct cfa_rule rule = machine->rule;
 
 	distance = MIN(distance, machine->left.end - machine->left.start);
 	if (!rows || !distance)
@@ -55,7 +55,7 @@ static void advance(struct frame_machine *machine, uint64_t distance)
 	machine->left.start += distance;
 }
 
-/* Steps over an instruction about some other register. False if it is unknown. */
+/* Skips an instruction that does not affect the CFA. False if it is unknown. */
 static bool skip_instruction(struct reader *in, uint8_t opcode)
 {
 	switch (opcode) {
@@ -90,9 +90,9 @@ static bool skip_instruction(struct reader *in, uint8_t opcode)
 
 static bool run_instruction(struct frame_machine *machine, struct reader *in)
 {
-	uint64_t code_unit = machine->common->entry.code_alignment_factor;
-	uint64_t data_unit = (uint64_t)machine->common->entry.data_alignment_factor;
-	struct rule *rule = &machine->rule;
+	uint64_t code_unit = machine->cie->entry.code_alignment_factor;
+	uint64_t data_unit = (uint64_t)machine->cie->entry.data_alignment_factor;
+	struct cfa_rule *rule = &machine->rule;
 	uint8_t opcode = read_u8(in);
 
 	switch (opcode) {
@@ -141,7 +141,7 @@ static void run(struct frame_machine *machine, struct reader in)
 {
 	while (reader_left(&in)) {
 		if (!run_instruction(machine, &in) || in.failed) {
-			machine->rule = (struct rule){ 0 };
+			machine->rule = (struct cfa_rule){ 0 };
 			return;
 		}
 	}
@@ -172,57 +172,54 @@ static uint64_t read_pointer(const struct frame_section *section, struct reader 
 	}
 }
 
-static struct common read_common(const struct frame_section *section, const Dwarf_CIE *entry)
+static struct cie read_cie(const struct frame_section *section, const Dwarf_CIE *entry)
 {
-	struct common common = { .entry = *entry, .pointer_encoding = DW_EH_PE_absptr };
-	struct frame_machine machine = { .section = section, .common = &common };
+	struct cie cie = { .entry = *entry, .pointer_encoding = DW_EH_PE_absptr };
+	struct frame_machine machine = { .section = section, .cie = &cie };
 
 	/* C has no personality routines, so the encoding is all that an augmentation can hold. */
 	if (starts_with(entry->augmentation, "zR") && entry->augmentation_data_size)
-		common.pointer_encoding = entry->augmentation_data[0];
+		cie.pointer_encoding = entry->augmentation_data[0];
 	else if (*entry->augmentation && !streq(entry->augmentation, "S"))
-		common.pointer_encoding = DW_EH_PE_omit;
+		cie.pointer_encoding = DW_EH_PE_omit;
 	run(&machine,
 	    reader_between(section, entry->initial_instructions, entry->initial_instructions_end));
-	common.initial = machine.rule;
-	return common;
+	cie.initial = machine.rule;
+	return cie;
 }
 
-/* A frame description entry: one function's. */
-struct description {
+/* A Frame Description Entry, which covers one function. */
+struct fde {
 	struct range range;
 	struct reader instructions;
-	const struct common *common;
+	const struct cie *cie;
 };
-typedef VEC(struct description) description_vec;
+typedef VEC(struct fde) fde_vec;
 
-static void add_description(const struct frame_section *section, struct address_map *code,
-                            const struct common *common, const Dwarf_FDE *entry,
-                            description_vec *descriptions)
+static void add_fde(const struct frame_section *section, struct address_map *code,
+                    const struct cie *cie, const Dwarf_FDE *entry, fde_vec *fdes)
 {
-	struct description description = {
-		.instructions = reader_between(section, entry->start, entry->end), .common = common
-	};
-	struct reader *in = &description.instructions;
-	uint64_t start = read_pointer(section, in, common->pointer_encoding);
-	uint64_t size = read_pointer(section, in, common->pointer_encoding & 0x0f);
+	struct fde fde = { .instructions = reader_between(section, entry->start, entry->end),
+		           .cie = cie };
+	struct reader *in = &fde.instructions;
+	uint64_t start = read_pointer(section, in, cie->pointer_encoding);
+	uint64_t size = read_pointer(section, in, cie->pointer_encoding & 0x0f);
 
-	if (common->entry.augmentation[0] == 'z')
+	if (cie->entry.augmentation[0] == 'z')
 		read_bytes(in, read_varint(in));
-	if (!in->failed && size &&
-	    range_of_addresses(code, start, start + size, &description.range))
-		vec_push(descriptions, description);
+	if (!in->failed && size && range_of_addresses(code, start, start + size, &fde.range))
+		vec_push(fdes, fde);
 }
 
-static void find_descriptions(const struct frame_section *section, struct address_map *code,
-                              struct arena *arena, description_vec *descriptions)
+static void find_fdes(const struct frame_section *section, struct address_map *code,
+                      struct arena *arena, fde_vec *fdes)
 {
 	const unsigned char ident[EI_NIDENT] = {
 		[EI_CLASS] = section->address_size == 8 ? ELFCLASS64 : ELFCLASS32,
 		[EI_DATA] = section->big_endian ? ELFDATA2MSB : ELFDATA2LSB,
 	};
 	Elf_Data data = { .d_buf = (void *)section->bytes.data, .d_size = section->bytes.size };
-	CLEANUP(map_free) struct map commons = { 0 };
+	CLEANUP(map_free) struct map cies = { 0 };
 	Dwarf_CFI_Entry entry;
 
 	for (Dwarf_Off offset = 0, next; offset < data.d_size; offset = next) {
@@ -234,21 +231,20 @@ static void find_descriptions(const struct frame_section *section, struct addres
 		if (result < 0)
 			continue;
 		if (dwarf_cfi_cie_p(&entry)) {
-			struct common common = read_common(section, &entry.cie);
-			map_slot(&commons, offset)->pointer =
-				arena_copy(arena, &common, sizeof(common));
+			struct cie cie = read_cie(section, &entry.cie);
+			map_slot(&cies, offset)->pointer = arena_copy(arena, &cie, sizeof(cie));
 			continue;
 		}
 
-		const struct common *common = map_get(&commons, entry.fde.CIE_pointer).pointer;
-		if (common)
-			add_description(section, code, common, &entry.fde, descriptions);
+		const struct cie *cie = map_get(&cies, entry.fde.CIE_pointer).pointer;
+		if (cie)
+			add_fde(section, code, cie, &entry.fde, fdes);
 	}
 }
 
-static int compare_descriptions(const void *left, const void *right)
+static int compare_fdes(const void *left, const void *right)
 {
-	const struct description *a = left, *b = right;
+	const struct fde *a = left, *b = right;
 
 	return COMPARE(a->range.start, b->range.start);
 }
@@ -256,23 +252,22 @@ static int compare_descriptions(const void *left, const void *right)
 void read_frames(const struct frame_section *section, struct address_map code, table *rows)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
-	AUTO_VEC description_vec descriptions = { 0 };
+	AUTO_VEC fde_vec fdes = { 0 };
 	place_t end = NOWHERE;
 
-	find_descriptions(section, &code, &arena, &descriptions);
-	vec_sort(&descriptions, compare_descriptions);
-	vec_for_each(description, &descriptions) {
-		struct frame_machine machine = { section, description->common,
-			                         description->common->initial,
-			                         .left = description->range, .rows = rows };
+	find_fdes(section, &code, &arena, &fdes);
+	vec_sort(&fdes, compare_fdes);
+	vec_for_each(fde, &fdes) {
+		struct frame_machine machine = { section, fde->cie, fde->cie->initial,
+			                         .left = fde->range, .rows = rows };
 
-		if (description->range.start < end)
+		if (fde->range.start < end)
 			continue;
-		if (rows->count && description->range.start == end)
+		if (rows->count && fde->range.start == end)
 			rows->count--;
-		run(&machine, description->instructions);
+		run(&machine, fde->instructions);
 		advance(&machine, UINT64_MAX);
-		end = description->range.end;
+		end = fde->range.end;
 		vec_push(rows, { .key = end });
 	}
 }

@@ -1,4 +1,9 @@
-/* Call frame information, reduced to the rule for the canonical frame address. */
+/*
+ * Call frame information (CFI), reduced to the rule for the canonical frame address (CFA).
+ *
+ * libdw only splits the section into entries. Its interpreter reads CFI from an ELF handle alone,
+ * so it cannot be given the relocated copy of a module's section.
+ */
 #pragma once
 
 #include "facts/table_pack.h"

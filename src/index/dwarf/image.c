@@ -6,27 +6,27 @@
 #include "index/dwarf/assemble.h"
 #include "index/dwarf/worker.h"
 
-struct reading {
+struct parallel_read {
 	const struct dwarf_file *file;
 	struct address_map code, data;
 	struct unit_facts *units;
-	struct worker **workers; /* each made on first use, apart from the others in memory */
+	struct worker **workers; /* allocated separately, to avoid false sharing */
 };
 
 static void read_unit(void *context, size_t index, unsigned number)
 {
-	struct reading *reading = context;
-	struct worker *worker = reading->workers[number];
+	struct parallel_read *job = context;
+	struct worker *worker = job->workers[number];
 
 	if (!worker) {
-		worker = reading->workers[number] = xcalloc(1, sizeof(*worker));
-		worker->dwarf.file = reading->file;
-		worker->code = reading->code;
-		worker->data = reading->data;
+		worker = job->workers[number] = xcalloc(1, sizeof(*worker));
+		worker->dwarf.file = job->file;
+		worker->code = job->code;
+		worker->data = job->data;
 		worker->types.arena = worker->writer.arena = &worker->stored;
 		worker->packer.writer = &worker->writer;
 	}
-	worker_read_unit(worker, index, &reading->units[index]);
+	worker_read_unit(worker, index, &job->units[index]);
 }
 
 /* Moves what the workers made to `facts` and `results`, and frees them. */
@@ -57,10 +57,10 @@ static void collect(struct worker **workers, unsigned count, struct arena *resul
 	}
 }
 
-static struct error *first_failure(const struct reading *reading)
+static struct error *first_failure(const struct parallel_read *job)
 {
-	for (size_t i = 0; i < reading->file->units.count; i++) {
-		const struct unit_facts *unit = &reading->units[i];
+	for (size_t i = 0; i < job->file->units.count; i++) {
+		const struct unit_facts *unit = &job->units[i];
 
 		if (unit->split_file)
 			return error_hint(
@@ -69,36 +69,35 @@ static struct error *first_failure(const struct reading *reading)
 				"build without CONFIG_DEBUG_INFO_SPLIT (-gsplit-dwarf)");
 		if (unit->problem)
 			return error_new("DWARF unit at %#" PRIx64 ": %s",
-			                 reading->file->units.items[i].offset, unit->problem);
+			                 job->file->units.items[i].offset, unit->problem);
 	}
 	return NULL;
 }
 
-struct error *index_dwarf(struct debug_input *input, struct runner *runner,
-                          struct image_facts *facts)
+struct error *index_dwarf_sections(struct dwarf_sections *input, struct runner *runner,
+                                   struct image_facts *facts)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
-	const char *problem = dwarf_file_prepare(&input->file, &arena)
-	                              ?: dwarf_file_prepare(&input->alternate, &arena);
+	const char *problem =
+		dwarf_file_prepare(&input->file, &arena) ?: dwarf_file_prepare(&input->dwz, &arena);
 
 	if (problem)
-		return error_new("DWARF is damaged: %s", problem);
-	if (input->alternate.info.size || input->alternate.str.size)
-		input->file.alternate = &input->alternate;
+		return error_new("DWARF is corrupt: %s", problem);
+	if (input->dwz.info.size || input->dwz.str.size)
+		input->file.dwz = &input->dwz;
 
 	size_t count = input->file.units.count;
-	struct reading reading = {
+	struct parallel_read job = {
 		.file = &input->file,
 		.code = address_map_of(input->sections, true, &arena),
 		.data = address_map_of(input->sections, false, &arena),
 		.units = arena_array(&arena, struct unit_facts, count),
 		.workers = arena_array(&arena, struct worker *, runner_workers(runner)),
 	};
-	runner_for_each(runner, count, read_unit, &reading);
-	collect(reading.workers, runner_workers(runner), &arena, facts);
-	TRY(first_failure(&reading));
-	assemble_debug_facts(
-		&(struct assembly_input){ reading.units, count, input->frames, reading.code },
-		runner, facts);
+	runner_for_each(runner, count, read_unit, &job);
+	collect(job.workers, runner_workers(runner), &arena, facts);
+	TRY(first_failure(&job));
+	assemble_debug_facts(&(struct assembly_input){ job.units, count, input->frames, job.code },
+	                     runner, facts);
 	return NULL;
 }

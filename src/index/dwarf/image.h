@@ -1,4 +1,6 @@
-/* An image's DWARF, as plain bytes, to its debug facts. */
+/*
+ * Indexes DWARF sections that are already in memory: reads the units in parallel, then joins them.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -7,13 +9,13 @@
 #include "facts/image.h"
 #include "index/dwarf/frames.h"
 
-struct debug_input {
+struct dwarf_sections {
 	struct dwarf_file file;
-	struct dwarf_file alternate; /* empty if there is none */
+	struct dwarf_file dwz; /* empty if there is none */
 	struct frame_section frames;
 	const section_vec *sections; /* at the addresses that the DWARF uses */
 };
 
-/* As index_debug. The facts keep nothing of `input`. */
-MUST_CHECK struct error *index_dwarf(struct debug_input *input, struct runner *runner,
-                                     struct image_facts *facts);
+/* Like index_dwarf. The facts do not point into `input`. */
+MUST_CHECK struct error *index_dwarf_sections(struct dwarf_sections *input, struct runner *runner,
+                                              struct image_facts *facts);

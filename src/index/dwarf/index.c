@@ -42,14 +42,14 @@ struct error *read_frame_section(struct elf_image *elf, struct frame_section *fr
 	return NULL;
 }
 
-struct error *index_debug(struct elf_image *elf, struct elf_image *alternate, struct runner *runner,
+struct error *index_dwarf(struct elf_image *elf, struct elf_image *dwz, struct runner *runner,
                           struct image_facts *facts)
 {
-	struct debug_input input = { .sections = elf_sections(elf) };
+	struct dwarf_sections input = { .sections = elf_sections(elf) };
 
 	TRY(read_dwarf_file(elf, runner, &input.file));
-	if (alternate)
-		TRY(read_dwarf_file(alternate, runner, &input.alternate));
+	if (dwz)
+		TRY(read_dwarf_file(dwz, runner, &input.dwz));
 	TRY(read_frame_section(elf, &input.frames));
-	return index_dwarf(&input, runner, facts);
+	return index_dwarf_sections(&input, runner, facts);
 }

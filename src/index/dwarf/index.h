@@ -1,4 +1,4 @@
-/* PART_DWARF: all that an image's DWARF says. */
+/* Indexes the DWARF of an ELF image. */
 #pragma once
 
 #include "dwarf/unit.h"
@@ -11,8 +11,8 @@ MUST_CHECK struct error *read_dwarf_file(struct elf_image *elf, struct runner *r
 MUST_CHECK struct error *read_frame_section(struct elf_image *elf, struct frame_section *frames);
 
 /*
- * Fills the debug rows of `facts`, and appends its chunks, unsorted. `alternate` is the file
- * that .gnu_debugaltlink names, already checked, or NULL. `runner` may be NULL.
+ * Fills the DWARF rows of `facts`, and appends its chunks, unsorted. `dwz` is the supplementary
+ * file, whose build-id the caller has checked, or NULL. `runner` may be NULL.
  */
-MUST_CHECK struct error *index_debug(struct elf_image *elf, struct elf_image *alternate,
+MUST_CHECK struct error *index_dwarf(struct elf_image *elf, struct elf_image *dwz,
                                      struct runner *runner, struct image_facts *facts);

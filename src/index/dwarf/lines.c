@@ -1,4 +1,4 @@
-/* A unit's line program to chunks of rows. */
+/* Runs a unit's line program, and packs its rows into chunks. */
 #include "dwarf/line_program.h"
 #include "index/dwarf/worker.h"
 
@@ -53,10 +53,10 @@ static void end_chunk(struct line_builder *builder, place_t end)
 	vec_push_in(&worker->results, &worker->facts->chunks, lines_pack(&page, &worker->writer));
 }
 
-/* Keeps only rows that say something without their columns. */
+/* Columns are not stored, so drop a row that differs from the last only by its column. */
 static void add_row(line_vec *rows, struct line_row row)
 {
-	/* A row that is no statement matters only as the last at its place. */
+	/* A row without is_stmt matters only if it is the last at its place. */
 	if (rows->count && vec_last(rows)->place == row.place && !vec_last(rows)->is_statement)
 		rows->count--;
 
@@ -85,15 +85,15 @@ static void read_sequence(struct line_builder *builder, struct line_program *pro
 	const struct line_state *state = &program->state;
 	struct range reached = { 0 };
 	uint64_t start = state->address;
-	bool is_sound = true; /* it is code that was kept, and has only moved forward */
+	bool is_valid = true; /* the linker kept the code, and addresses only ascend */
 
 	do {
 		place_t before = reached.end;
 
-		is_sound = is_sound &&
+		is_valid = is_valid &&
 		           range_of_addresses(&worker->code, start, state->address, &reached) &&
 		           reached.end >= before;
-		if (!is_sound) {
+		if (!is_valid) {
 			end_chunk(builder, before);
 			continue;
 		}

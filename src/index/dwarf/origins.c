@@ -1,10 +1,10 @@
-/* From a copy of a function to the source function, which is read once for each unit. */
+/* Finds the abstract origin of a copy of a function. Each origin is read once per unit. */
 #include <dwarf.h>
 
 #include "base/hash.h"
 #include "index/dwarf/worker.h"
 
-/* Takes from a DIE whatever the DIEs that led to it left unsaid. */
+/* Takes from a DIE the attributes that the earlier DIEs in the chain lack. */
 static void inherit(struct worker *worker, const struct die *die, struct function *function,
                     struct origin *origin)
 {

@@ -1,4 +1,4 @@
-/* The prototypes of functions that gcc folded into identical ones. */
+/* Reads the prototypes of functions that gcc merged into identical ones (-fipa-icf). */
 #include <dwarf.h>
 
 #include "base/hash.h"
@@ -51,7 +51,9 @@ void worker_read_prototypes(struct worker *worker, const struct codeless_functio
                             uint32_t unit_id, scope_vec *scopes)
 {
 	add_prototypes(worker, &functions->folded, "", unit_id, scopes);
-	/* A system call's body leaves no copy in a wrapper that was folded. */
+	/*
+	 * A merged system call wrapper has no inlined copy of __do_sys_NAME to give its parameters.
+	 */
 	if (functions->folded.count)
 		add_prototypes(worker, &functions->inlined, "__do_sys_", unit_id, scopes);
 }

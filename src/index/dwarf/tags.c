@@ -6,13 +6,13 @@ struct tag_finder {
 	struct arena arena;
 	struct map records;   /* by id */
 	struct map ambiguous; /* the ids of tags that have several definitions */
-	struct map leads;     /* by id: what leads_to_ambiguous found */
+	struct map reaches;   /* by id: the result of reaches_ambiguous */
 };
 
-enum lead {
-	LEAD_UNKNOWN,
-	LEAD_NO,
-	LEAD_YES
+enum reach {
+	REACH_UNKNOWN,
+	REACH_NO,
+	REACH_YES
 };
 
 static const struct type *find_type(struct tag_finder *finder, type_id id)
@@ -35,25 +35,25 @@ static type_id tag_of(const struct type *definition)
 }
 
 /* Whether following a type's members reaches an ambiguous tag, passing no other tag. */
-static bool leads_to_ambiguous(struct tag_finder *finder, type_id id)
+static bool reaches_ambiguous(struct tag_finder *finder, type_id id)
 {
-	enum lead known = (enum lead)map_get(&finder->leads, id).number;
+	enum reach known = (enum reach)map_get(&finder->reaches, id).number;
 
-	if (known != LEAD_UNKNOWN)
-		return known == LEAD_YES;
+	if (known != REACH_UNKNOWN)
+		return known == REACH_YES;
 
 	const struct type *type = find_type(finder, id);
-	bool leads = map_get(&finder->ambiguous, id).number;
+	bool reaches = map_get(&finder->ambiguous, id).number;
 	if (type && type->kind != TYPE_FUNCTION) {
-		leads = leads || leads_to_ambiguous(finder, type->target);
+		reaches = reaches || reaches_ambiguous(finder, type->target);
 		vec_for_each(member, &type->members)
-			leads = leads || leads_to_ambiguous(finder, member->type);
+			reaches = reaches || reaches_ambiguous(finder, member->type);
 	}
-	map_slot(&finder->leads, id)->number = leads ? LEAD_YES : LEAD_NO;
-	return leads;
+	map_slot(&finder->reaches, id)->number = reaches ? REACH_YES : REACH_NO;
+	return reaches;
 }
 
-/* Adds to `listed` the definitions that share their tag with another. They are sorted. */
+/* Adds to `listed` the definitions that share a tag. `definitions` must be sorted. */
 static void find_ambiguous(struct tag_finder *finder, const type_record_vec *types,
                            const u64_vec *definitions, struct map *listed)
 {
@@ -98,7 +98,7 @@ void list_tags(const type_record_vec *types, const struct unit_facts *units, siz
 	vec_sort(&definitions, compare_u64);
 	find_ambiguous(&finder, types, &definitions, &listed);
 	vec_for_each(id, &definitions) {
-		if (finder.ambiguous.count && leads_to_ambiguous(&finder, *id))
+		if (finder.ambiguous.count && reaches_ambiguous(&finder, *id))
 			map_add(&listed, *id);
 		if (!map_get(&listed, *id).number)
 			vec_push(rows, tag_row(*id, 0));
@@ -111,5 +111,5 @@ void list_tags(const type_record_vec *types, const struct unit_facts *units, siz
 	arena_free(&finder.arena);
 	map_free(&finder.records);
 	map_free(&finder.ambiguous);
-	map_free(&finder.leads);
+	map_free(&finder.reaches);
 }

@@ -1,4 +1,6 @@
-/* Which definitions an image's tags have, and where that depends on the unit. */
+/*
+ * Lists the definitions of each struct, union and enum tag, and their units if there are several.
+ */
 #pragma once
 
 #include "facts/table_pack.h"

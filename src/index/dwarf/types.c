@@ -21,7 +21,7 @@ static type_id record(struct type_reader *reader, const struct type *type)
 	return id;
 }
 
-/* Takes the members that were pushed since there were `first`. */
+/* Records a type with the members from index `first` on, and pops those. */
 static type_id record_with_members(struct type_reader *reader, struct type *type, size_t first)
 {
 	type->members.count = reader->members.count - first;
@@ -108,7 +108,7 @@ static bool enum_is_signed(struct die *die)
 
 static uint64_t member_byte_offset(const struct die *die)
 {
-	if (likely(die_class(die, AT_DATA_MEMBER_LOCATION) != CLASS_BLOCK))
+	if (likely(die_class(die, AT_DATA_MEMBER_LOCATION) != FORM_BLOCK))
 		return die_number(die, AT_DATA_MEMBER_LOCATION);
 
 	/* DWARF 2 spells it as an expression. */
@@ -124,7 +124,7 @@ static uint64_t further_bits(const struct die *die, uint64_t bit_size)
 	if (!die_has(die, AT_BIT_OFFSET))
 		return die_number(die, AT_DATA_BIT_OFFSET);
 
-	/* The older form counts from the most significant bit of a storage unit. */
+	/* DW_AT_bit_offset counts from the most significant bit of the storage unit. */
 	uint64_t from_top = die_number(die, AT_BIT_OFFSET);
 	if (die->unit->file->big_endian || !underlying_with(die, AT_BYTE_SIZE, &storage))
 		return from_top;
@@ -149,7 +149,7 @@ static type_id read_aggregate(struct type_reader *reader, struct die *die, uint6
 			continue;
 
 		struct member member = { .name = name_of(&child) };
-		/* Names are scattered over megabytes, and are copied only once all are known. */
+		/* Names are scattered over megabytes of .debug_str, and are copied later. */
 		__builtin_prefetch(member.name);
 		member.type = type_of(reader, &child);
 		member.bit_offset = 8 * member_byte_offset(&child);
@@ -182,7 +182,7 @@ static struct type read_dimension(const struct die *die)
 	struct type type = { .kind = TYPE_ARRAY, .name = "" };
 	enum attribute_name bound = die_has(die, AT_COUNT) ? AT_COUNT : AT_UPPER_BOUND;
 
-	if (die_class(die, bound) == CLASS_CONSTANT) {
+	if (die_class(die, bound) == FORM_CONSTANT) {
 		type.flags = TYPE_HAS_LENGTH;
 		type.size = die_number(die, bound) + (bound == AT_UPPER_BOUND);
 	}
@@ -255,7 +255,7 @@ static type_id read_type(struct type_reader *reader, struct die *die)
 	return record(reader, &type);
 }
 
-/* Apart from type_of, which most calls leave at once. */
+/* Not inlined, to keep type_of small: most calls of it find the type already read. */
 __attribute__((noinline)) static type_id read_new_type(struct type_reader *reader,
                                                        const struct die *die, die_ref ref)
 {
@@ -267,7 +267,7 @@ __attribute__((noinline)) static type_id read_new_type(struct type_reader *reade
 		                                                              .name = "type unit" })
 		                             : VOID_TYPE;
 
-	/* This also ends a ring of types, which C cannot make without a tag. */
+	/* This also stops a cycle of types, which valid C can form only through a tag. */
 	if (reader->depth == MAX_NESTING)
 		dwarf_fail(dwarf, "types nest deeper than " STRINGIFY(MAX_NESTING));
 	if (dwarf->problem || !die_at(die->unit, ref, &target))

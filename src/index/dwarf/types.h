@@ -1,13 +1,13 @@
-/* Type DIEs to the content-keyed records of facts/type.h. */
+/* Converts type DIEs to the content-keyed records of facts/type.h. */
 #pragma once
 
 #include "dwarf/die.h"
 #include "facts/type.h"
 
-/* One thread's. Set `arena`, which gets the records, and leave the rest 0. */
+/* One thread's reader. Set `arena`, which will own the records, and leave the rest 0. */
 struct type_reader {
 	struct arena *arena;
-	type_record_vec records; /* each distinct one that this reader has met */
+	type_record_vec records; /* each distinct type that this reader has seen */
 	struct map recorded;
 
 	/* Of the current unit. */

@@ -1,4 +1,4 @@
-/* One compilation unit's top level: its tags, globals and functions. */
+/* Reads the top level of one compilation unit: its tags, globals and functions. */
 #include <dwarf.h>
 
 #include "facts/table_pack.h"
@@ -68,7 +68,7 @@ static void scan(struct top_level *top, struct die *parent)
 	top->depth--;
 }
 
-/* A definition takes the place of its declaration. */
+/* A definition replaces the declaration of the same name. */
 static void add_global(struct worker *worker, struct map *numbers, variable_vec *globals,
                        struct variable variable)
 {

@@ -1,6 +1,6 @@
 /*
- * What one compilation unit yields. Units are read at the same time, so files, functions and
- * bodies have the unit's own numbers here; assemble.c turns those into the image's ids.
+ * The facts of one compilation unit. Units are read in parallel, so files, functions and bodies
+ * have per-unit numbers here; assemble.c turns those into the image's ids.
  */
 #pragma once
 
@@ -9,7 +9,7 @@
 
 struct unit_file {
 	struct source_file file;
-	uint64_t hash; /* of all that makes it this file */
+	uint64_t hash; /* of its path */
 };
 
 struct unit_function {

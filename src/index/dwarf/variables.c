@@ -13,7 +13,7 @@ static void evaluate(struct worker *worker, const struct die *die, struct bytes 
 	evaluate_expression(&context, expression, location);
 }
 
-static bool says_nothing(const struct location *location)
+static bool is_optimized_out(const struct location *location)
 {
 	return location->piece_count == 1 && location->pieces->base == BASE_OPTIMIZED_OUT;
 }
@@ -28,7 +28,7 @@ static bool same_piece(const struct piece *a, const struct piece *b)
 	        memcmp(a->offsets, b->offsets, (a->loads + 1U) * sizeof(*a->offsets)) == 0);
 }
 
-/* Unlike expressions often come to the same pieces, above all those that have no value. */
+/* Whether two list entries can be merged. Different expressions often give the same pieces. */
 static bool continues(const struct location *last, const struct location *next)
 {
 	if (last->range.end != next->range.start || last->end_view != next->start_view ||
@@ -47,7 +47,7 @@ static void add_location(struct worker *worker, const struct location *location)
 	if (last && continues(last, location)) {
 		last->range.end = location->range.end;
 		last->end_view = location->end_view;
-	} else if (!says_nothing(location)) {
+	} else if (!is_optimized_out(location)) {
 		vec_push(&worker->locations, *location);
 	}
 }
@@ -71,7 +71,7 @@ static void read_location_list(struct worker *worker, const struct die *die)
 
 static const struct piece *read_constant(struct worker *worker, const struct die *die)
 {
-	if (die_class(die, AT_CONST_VALUE) == CLASS_CONSTANT)
+	if (die_class(die, AT_CONST_VALUE) == FORM_CONSTANT)
 		return simple_piece(&worker->scratch, BASE_CONSTANT,
 		                    (int64_t)die_number(die, AT_CONST_VALUE));
 
@@ -89,9 +89,9 @@ static void read_locations(struct worker *worker, const struct die *die, struct 
 	struct location everywhere = { .piece_count = 1 };
 
 	worker->locations.count = 0;
-	if (die_class(die, AT_LOCATION) == CLASS_BLOCK) {
+	if (die_class(die, AT_LOCATION) == FORM_BLOCK) {
 		evaluate(worker, die, die_block(die, AT_LOCATION), &everywhere);
-		if (!says_nothing(&everywhere))
+		if (!is_optimized_out(&everywhere))
 			vec_push(&worker->locations, everywhere);
 	} else if (die_has(die, AT_LOCATION)) {
 		read_location_list(worker, die);
@@ -111,7 +111,7 @@ static void read_shared_location(struct worker *worker, const struct die *die,
                                  struct variable *variable)
 {
 	if (variable->is_parameter ||
-	    (die_class(die, AT_LOCATION) != CLASS_BLOCK && !die_has(die, AT_CONST_VALUE)))
+	    (die_class(die, AT_LOCATION) != FORM_BLOCK && !die_has(die, AT_CONST_VALUE)))
 		return;
 	read_locations(worker, die, variable);
 	if (variable->location_count && !die_has(die, AT_CONST_VALUE) &&
@@ -148,7 +148,7 @@ static struct variable read_declaration(struct worker *worker, const struct die 
 	return variable;
 }
 
-static struct found_variable *remember(struct worker *worker, const struct die *die)
+static struct found_variable *cache_declaration(struct worker *worker, const struct die *die)
 {
 	struct found_variable *found = arena_new(&worker->scratch, struct found_variable);
 
@@ -160,7 +160,7 @@ static struct found_variable *remember(struct worker *worker, const struct die *
 
 void worker_declare(struct worker *worker, struct origin *origin, const struct die *die)
 {
-	struct found_variable *found = remember(worker, die);
+	struct found_variable *found = cache_declaration(worker, die);
 
 	/* An unnamed parameter still takes its place in the calling convention. */
 	if (!found->variable.name) {
@@ -200,7 +200,7 @@ static const struct found_variable *find_abstract(struct worker *worker, struct 
 			return NULL;
 		ref = die_reference(&die, AT_ABSTRACT_ORIGIN);
 		if (!ref || links == MAX_LINKS)
-			return remember(worker, &die);
+			return cache_declaration(worker, &die);
 	}
 }
 

@@ -1,4 +1,4 @@
-/* One thread's state while it reads units, and the steps that share it. */
+/* One thread's state while it indexes compilation units, and the functions that share it. */
 #pragma once
 
 #include "facts/scope_pack.h"
@@ -6,7 +6,7 @@
 #include "index/dwarf/types.h"
 #include "index/dwarf/unit_facts.h"
 
-/* From a DIE to its abstract origin. Link-time optimization makes chains of two or three. */
+/* The longest chain of abstract origins to follow. LTO makes chains of two or three. */
 enum {
 	MAX_LINKS = 16
 };
@@ -36,23 +36,23 @@ struct worker {
 	VEC(struct instance) instances;
 	scope_vec scopes;
 
-	/* Kept between uses for their memory alone. */
+	/* Scratch vectors, kept to reuse their memory. */
 	range_vec ranges;
 	VEC(struct location) locations;
 	line_vec rows;
 };
 
-/* What all copies of a function share. */
+/* A function's abstract origin: what all of its inlined and out-of-line copies share. */
 struct origin {
 	uint32_t function; /* its number in the unit */
 	uint32_t column;
-	struct scope scope; /* its outermost, before a copy gives the variables their locations */
-	variable_vec inner; /* those of its blocks; only for clang, whose copies leave some out */
+	struct scope scope; /* its outermost scope, without the locations of any copy */
+	variable_vec inner; /* its blocks' variables; only for clang, whose copies omit some */
 };
 
 /* unit.c */
 void worker_read_unit(struct worker *worker, size_t index, struct unit_facts *facts);
-/* Leaves `stored` and `results`, which outlive the reading. */
+/* Does not free `stored` and `results`, which the caller takes over. */
 void worker_free(struct worker *worker);
 
 /* files.c: the unit's number for file `number` of the line table of `unit`; or NO_FILE. */
@@ -61,12 +61,14 @@ uint32_t worker_file(struct worker *worker, struct dwarf_unit *unit, uint64_t nu
 char *source_path(struct arena *arena, const char *working_folder, const char *folder,
                   const char *name);
 
-/* origins.c: for a subprogram or an inlined subroutine. NULL on damage. */
+/* origins.c: for a subprogram or an inlined subroutine. NULL if it is corrupt. */
 const struct origin *worker_origin(struct worker *worker, struct die *die);
 
 /* variables.c */
 
-/* Adds a child of an abstract function to its origin, with only a location that no copy changes. */
+/*
+ * Adds an abstract function's variable to its origin, with a location only if all copies share it.
+ */
 void worker_declare(struct worker *worker, struct origin *origin, const struct die *die);
 /* Adds the variables of an abstract block, and of the blocks in it, to the origin's `inner`. */
 void worker_declare_block(struct worker *worker, struct origin *origin, struct die *block,
@@ -86,7 +88,7 @@ bool worker_read_variable(struct worker *worker, const struct die *die,
 
 /* bodies.c: reads a subprogram, if it has code. */
 void worker_read_body(struct worker *worker, struct die *die);
-/* Ends the chunk of scopes that is under way. */
+/* Finishes the current chunk of scopes. */
 void worker_flush_scopes(struct worker *worker);
 
 /* lines.c */
@@ -94,10 +96,10 @@ void worker_read_lines(struct worker *worker, uint32_t unit_id);
 
 /* The DIEs of a unit's function definitions that describe no code. */
 struct codeless_functions {
-	u64_vec folded;
+	u64_vec folded; /* merged into an identical function by -fipa-icf */
 	u64_vec inlined;
 };
 
-/* Appends to a unit's scopes from UNIT_PROTOTYPE_NAMES on, if it has folded functions. */
+/* prototypes.c: appends a unit's scopes from UNIT_PROTOTYPE_NAMES on, if ICF merged any. */
 void worker_read_prototypes(struct worker *worker, const struct codeless_functions *functions,
                             uint32_t unit_id, scope_vec *scopes);

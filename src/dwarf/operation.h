@@ -3,7 +3,7 @@
 
 #include "dwarf/abbrev.h"
 
-/* A family of operations is given as its general member: DW_OP_breg5 as DW_OP_bregx. */
+/* A family of opcodes is normalized to its general form: DW_OP_breg5 to DW_OP_bregx. */
 struct operation {
 	uint8_t code;
 	uint64_t first;

@@ -1,4 +1,4 @@
-#include "index/dwarf/operation.h"
+#include "dwarf/operation.h"
 
 #include <dwarf.h>
 
@@ -53,7 +53,7 @@ static const uint8_t operand_forms[256][2] = {
 	[DW_OP_GNU_variable_value] = { DW_FORM_ref_addr },
 };
 
-/* DWARF 5 took these over from gcc. */
+/* GNU extensions that DWARF 5 standardized. */
 static const uint8_t standard_codes[256] = {
 	[DW_OP_GNU_implicit_pointer] = DW_OP_implicit_pointer,
 	[DW_OP_GNU_entry_value] = DW_OP_entry_value,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "arch/arch.h"
-#include "arch/x86_64_decode.h"
+#include "arch/x86_64/decode.h"
 
 enum dwarf_register {
 	NONE = -1,
@@ -26,11 +26,15 @@ enum dwarf_register {
 };
 
 static const struct arch_relocation relocations[] = {
-	{ R_X86_64_NONE, 0, false },     { R_X86_64_64, 8, false },
-	{ R_X86_64_32, 4, false },       { R_X86_64_32S, 4, false },
-	{ R_X86_64_PC32, 4, true },      { R_X86_64_PLT32, 4, true },
-	{ R_X86_64_PC64, 8, true },      { R_X86_64_DTPOFF32, 4, false },
-	{ R_X86_64_DTPOFF64, 8, false },
+	{ R_X86_64_NONE, 0, NULL },
+	{ R_X86_64_64, 8, NULL },
+	{ R_X86_64_32, 4, NULL },
+	{ R_X86_64_32S, 4, NULL },
+	{ R_X86_64_PC32, 4, relocate_pc_relative },
+	{ R_X86_64_PLT32, 4, relocate_pc_relative },
+	{ R_X86_64_PC64, 8, relocate_pc_relative },
+	{ R_X86_64_DTPOFF32, 4, NULL },
+	{ R_X86_64_DTPOFF64, 8, NULL },
 };
 
 /* regoffset_table. %ip has no DWARF number here: a probe sees it one past its breakpoint. */
@@ -85,7 +89,7 @@ static unsigned one_byte_classes(const struct x86_instruction *x86)
 	case 0xce:
 	case 0xf1: /* int n, into, int1 */
 		return CLASS_LEAVES | CLASS_TRAP;
-	case 0x1f: /* what the kernel takes for pop ss */
+	case 0x1f: /* the kernel treats it as pop ss */
 		return CLASS_UNSTEPPABLE;
 	case 0x8e: /* mov ss */
 		return (x86->modrm >> 3 & 7) == 2 ? CLASS_UNSTEPPABLE : 0;
@@ -132,7 +136,7 @@ static unsigned classes_of(const struct x86_instruction *x86)
 		return one_byte_classes(x86);
 	case X86_TWO_BYTE:
 		return two_byte_classes(x86);
-	case X86_VECTOR: /* the kernel judges these by their opcode, as if it stood alone */
+	case X86_VECTOR: /* the kernel checks only their opcode byte */
 		return one_byte_classes(x86) & (CLASS_UNSTEPPABLE | CLASS_TRAP);
 	case X86_THREE_BYTE:
 		return 0;
