@@ -1,7 +1,7 @@
 /* init_override.c replaces arch_hook, but the linker keeps this one's code and debug info. */
 #include "sites.h"
 
-static inline __attribute__((always_inline)) int default_hook(int x)
+static always_inline int default_hook(int x)
 {
 	return work(x) + 30;
 }
