@@ -1,4 +1,4 @@
-/* A package as `add` streams it, through every layer, and on after each error. */
+/* A package as `add` streams it, through every layer, continuing after each error. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>

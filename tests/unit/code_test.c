@@ -73,7 +73,7 @@ static void every_variant_of_a_machine_has_its_own_name(void **state)
 
 static void check_round_trip(unsigned unit)
 {
-	uint16_t marks[CODE_CHUNK_SPAN] = { 0 };
+	uint16_t flags[CODE_CHUNK_SPAN] = { 0 };
 	size_t count = random_below(CODE_CHUNK_SPAN / unit + 1);
 	size_t starts = 0;
 	struct buffer packed = { 0 };
@@ -81,15 +81,15 @@ static void check_round_trip(unsigned unit)
 
 	for (size_t i = random_below(MAX_INSTRUCTION_UNITS); i < count;
 	     i += 1 + random_below(MAX_INSTRUCTION_UNITS), starts++)
-		marks[i] = (uint16_t)(INSN_START | random_below(random_below(2) ? 8 : INSN_START));
-	code_pack(marks, count, unit, &packed);
+		flags[i] = (uint16_t)(INSN_START | random_below(random_below(2) ? 8 : INSN_START));
+	code_pack(flags, count, unit, &packed);
 
 	const struct code_chunk *chunk =
 		chunk_unpack(CHUNK_CODE, place_in(1, 0), buffer_bytes(&packed), &arena);
 	assert_non_null(chunk);
 	assert_int_equal(chunk->instructions.count, starts);
 	vec_for_each(instruction, &chunk->instructions)
-		assert_int_equal(instruction->flags, marks[instruction->offset / unit]);
+		assert_int_equal(instruction->flags, flags[instruction->offset / unit]);
 
 	packed.size--;
 	assert_null(chunk_unpack(CHUNK_CODE, place_in(1, 0), buffer_bytes(&packed), &arena));
@@ -97,7 +97,7 @@ static void check_round_trip(unsigned unit)
 	arena_free(&arena);
 }
 
-static void any_marks_survive_packing_and_a_short_chunk_is_damage(void **state)
+static void any_flags_survive_packing_and_a_short_chunk_is_corrupt(void **state)
 {
 	(void)state;
 	for (int round = 1; round <= 100; round++)
@@ -113,7 +113,7 @@ int main(void)
 		cmocka_unit_test(an_instruction_that_is_cut_short_is_unsteppable),
 		cmocka_unit_test(arm64_branches_give_their_targets),
 		cmocka_unit_test(every_variant_of_a_machine_has_its_own_name),
-		cmocka_unit_test(any_marks_survive_packing_and_a_short_chunk_is_damage),
+		cmocka_unit_test(any_flags_survive_packing_and_a_short_chunk_is_corrupt),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-/* The packed debug facts give back what went in. */
+/* Packing and unpacking the DWARF facts gives back what went in. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -50,7 +50,7 @@ static void *unpack(struct chunk chunk)
 
 	void *unpacked = chunk_unpack(chunk.kind, chunk.key, plain, &arena);
 	assert_non_null(unpacked);
-	/* No prefix of a chunk passes for one. */
+	/* A truncated chunk must fail to unpack. */
 	plain.size = below((uint32_t)plain.size);
 	assert_null(chunk_unpack(chunk.kind, chunk.key, plain, &arena));
 	return unpacked;
