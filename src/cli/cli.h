@@ -9,13 +9,13 @@
 
 enum exit_status {
 	EXIT_DONE = 0,
-	EXIT_INCOMPLETE = 1, /* some spec, name or input gave nothing */
+	EXIT_INCOMPLETE = 1, /* a spec, name or input failed, and the rest was done */
 	EXIT_UNUSABLE = 2,   /* wrong usage, an unusable cache, or output that cannot be written */
 };
 
-/* Prints an error and its hint, frees it, and gives the status that it calls for. NULL is fine. */
+/* Prints an error and its hint, frees it, and returns its exit status. NULL is allowed. */
 enum exit_status report(struct error *error);
-/* The same, for a command that goes on: `worst` keeps the highest status so far. */
+/* The same, for a command that continues: `worst` keeps the highest status so far. */
 void report_into(enum exit_status *worst, struct error *error);
 /* Prints "dbgidx: " and one line on standard error, with control characters escaped. */
 void note(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -55,8 +55,7 @@ enum {
 	MAX_INPUT_LINE = 64 << 10
 };
 
-/* Appends a text file's lines, less blank ones and those that start with #. "-" is standard input.
- */
+/* Appends the lines of a file, except blank ones and # comments. "-" is standard input. */
 MUST_CHECK struct error *read_input_lines(const char *path, struct arena *arena,
                                           input_line_vec *lines);
 

@@ -9,8 +9,8 @@
 
 #include "base/memory.h"
 #include "base/str.h"
-#include "cli/choice.h"
 #include "cli/commands.h"
+#include "cli/inventory_selection.h"
 #include "ingest/interrupt.h"
 #include "output/inventory.h"
 #include "store/transfer.h"

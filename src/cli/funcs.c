@@ -36,8 +36,7 @@ static const struct argp argp = {
 	.args_doc = "[[MOD:]GLOB...]",
 	.doc = "List the functions that can be probed, one name a line.\v"
 	       "Functions that are only inlined are listed too, and clones under the name that "
-	       "they "
-	       "have in the source. With --json, each has its module.\n\n"
+	       "they have in the source. With --json, each has its module.\n\n"
 	       "Example:\n  dbgidx funcs -k 6.12 'vfs_*'",
 	.children = children,
 };
@@ -45,34 +44,27 @@ static const struct argp argp = {
 static void print_functions(struct lookup *lookup, const listed_function_vec *functions,
                             bool with_refused)
 {
-	const char *previous = NULL;
 	size_t refused = 0;
 
 	vec_for_each(function, functions) {
-		if (function->is_refused && !with_refused) {
+		if (function->is_refused && !with_refused)
 			refused++;
-			continue;
-		}
-		if (lookup->json) {
-			json_put(lookup->json, NULL, json_listed_function(function));
-		} else if (!previous || !streq(previous, function->name)) {
-			append_printable(&lookup->out, function->name);
-			buffer_put_u8(&lookup->out, '\n');
-		}
-		previous = function->name;
+		else
+			lookup->format->function(&lookup->out, function);
 	}
-	if (refused && previous)
+	if (refused && refused < functions->count)
 		lookup_note(lookup, "left out %zu function%s that the kernel refuses; see --all",
 		            refused, plural(refused));
 	else if (refused)
 		lookup_failed(
 			lookup, functions->items[0].name,
-			error_hint(error_new("the kernel refuses a probe on it%s",
-		                             refused > 1 ? ", and on every other match" : ""),
-		                   "--all lists such functions, and 'dbgidx probe' tells why"));
+			error_hint(
+				error_new("the kernel refuses a probe on it%s",
+		                          refused > 1 ? ", and on every other match" : ""),
+				"--all lists such functions, and 'dbgidx probe' gives the reason"));
 }
 
-static void ask(struct lookup *lookup, void *context)
+static void look_up(struct lookup *lookup, void *context)
 {
 	const struct options *options = context;
 	listed_function_vec functions = { 0 };
@@ -99,7 +91,7 @@ static enum exit_status run(int argc, char **argv)
 		vec_push_in(&common.arena, &common.operands, "*");
 	vec_for_each(glob, &common.operands)
 		vec_push(&selection.prefixes, module_prefix(*glob, &common.arena));
-	return run_lookup(&common, &selection, "functions", ask, &options);
+	return run_lookup(&common, &selection, "functions", look_up, &options);
 }
 
 const struct command funcs_command = { "funcs", "list the functions that can be probed", run };

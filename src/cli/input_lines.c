@@ -18,7 +18,7 @@ static void add_line(struct buffer *line, size_t number, struct arena *arena, in
 	const char *start = buffer_string(line);
 	const char *end = start + line->size;
 
-	/* On any line, as files are joined with cat. */
+	/* Any line can start with one, because files get joined with cat. */
 	if (starts_with(start, BYTE_ORDER_MARK))
 		start += strlen(BYTE_ORDER_MARK);
 

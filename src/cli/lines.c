@@ -43,7 +43,7 @@ static const struct argp argp = {
 	.children = children,
 };
 
-static void show(struct lookup *lookup, const char *asked, struct line_listing *listing,
+static void show(struct lookup *lookup, const char *operand, struct line_listing *listing,
                  const struct sources *sources)
 {
 	struct error *error =
@@ -51,15 +51,12 @@ static void show(struct lookup *lookup, const char *asked, struct line_listing *
 			? line_listing_read_source(listing, sources, target_arena(lookup->target))
 			: NULL;
 
-	if (lookup->json)
-		json_put(lookup->json, NULL, json_line_listing(asked, listing));
-	else
-		print_line_listing(&lookup->out, listing);
+	lookup->format->lines(&lookup->out, operand, listing);
 	if (error)
-		lookup_failed(lookup, asked, error);
+		lookup_failed(lookup, operand, error);
 }
 
-static void ask(struct lookup *lookup, void *context)
+static void look_up(struct lookup *lookup, void *context)
 {
 	const struct options *options = context;
 
@@ -88,11 +85,11 @@ static enum exit_status run(int argc, char **argv)
 	vec_for_each(text, &common.operands) {
 		struct line_range range = { 0 };
 
-		/* A mistake is reported with the answers. */
+		/* look_up reports a syntax error, among that kernel's results. */
 		error_free(line_range_parse(*text, &common.arena, &range));
 		vec_push(&selection.prefixes, range.module);
 	}
-	return run_lookup(&common, &selection, "listings", ask, &options);
+	return run_lookup(&common, &selection, "listings", look_up, &options);
 }
 
 const struct command lines_command = { "lines", "show the source lines that can be probed", run };

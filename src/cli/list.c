@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "base/str.h"
-#include "cli/choice.h"
 #include "cli/commands.h"
+#include "cli/inventory_selection.h"
 #include "output/inventory.h"
 
 enum {
@@ -109,7 +109,8 @@ static struct error *list(const struct common_options *common, const struct list
 	else if (options->names)
 		print_inventory_names(out, &inventory, options->modules);
 	else
-		print_inventory(out, &inventory, lists_everything(options) && isatty(STDOUT_FILENO));
+		print_inventory(out, &inventory,
+		                lists_everything(options) && isatty(STDOUT_FILENO));
 	if (!inventory.items.count && !common->json && !options->names)
 		note("%s holds nothing; index a kernel with 'dbgidx add PATH'", common->cache);
 	return inventory_finish(&inventory);

@@ -39,7 +39,7 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
-/* The options that every command has may come before it, as in git. It is moved to argv[1]. */
+/* As in git, --json and --cache may come before the command. Moves the command to argv[1]. */
 static void bring_command_forward(int argc, char **argv)
 {
 	int at = 1;
@@ -78,7 +78,7 @@ int main(int argc, char **argv)
 	if (!command && argv[1][0] == '-')
 		usage_error("a command must come before '%s'", argv[1]);
 	if (!command)
-		usage_error("no command '%s'", argv[1]);
+		usage_error("unknown command '%s'", argv[1]);
 	snprintf(program, sizeof(program), "dbgidx %s", command->name);
 	argv[1] = program;
 	return (int)command->run(argc - 1, argv + 1);

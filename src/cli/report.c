@@ -1,4 +1,4 @@
-/* The standard streams. */
+/* Writes results to standard output, and notes and errors to standard error. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -52,7 +52,7 @@ void write_output(struct buffer *output)
 {
 	if ((output->size && fwrite(output->data, 1, output->size, stdout) != output->size) ||
 	    fflush(stdout) != 0) {
-		/* A reader that has left is no news, even where SIGPIPE is ignored. */
+		/* Exit silently if the reader has closed the pipe, even when SIGPIPE is ignored. */
 		if (errno == EPIPE)
 			_exit(128 + SIGPIPE);
 		note("standard output: %s", strerror(errno));

@@ -1,8 +1,8 @@
-/* dbgidx rm: remove kernels and modules, and give the space back. */
+/* dbgidx rm: remove kernels and modules, and free their space. */
 #include <unistd.h>
 
-#include "cli/choice.h"
 #include "cli/commands.h"
+#include "cli/inventory_selection.h"
 #include "output/inventory.h"
 
 enum {
@@ -15,7 +15,7 @@ struct rm_options {
 	bool dry_run;
 };
 
-/* One run: a name that selects nothing is reported, and the rest is still removed. */
+/* A name that selects nothing is reported, and the rest is still removed. */
 struct removal {
 	struct inventory inventory;
 	build_vec builds;
@@ -48,9 +48,10 @@ static const struct argp rm_argp = {
 		},
 	.parser = parse_option,
 	.args_doc = "[KERNEL|MODULE...]",
-	.doc = "Remove kernels or modules from the cache, and give the space back.\v"
+	.doc = "Remove kernels or modules from the cache, and free their space.\v"
 	       "Removing a kernel also removes the modules that no other kernel has. With -m, only "
-	       "those modules are removed, from the kernels that -k selects. A name also removes the "
+	       "those modules are removed, from the kernels that -k selects. A name also removes "
+	       "the "
 	       "superseded builds of that name; a build-id or a path removes one build.\n\n"
 	       "Examples:\n"
 	       "  dbgidx rm '6.1.*'\n"

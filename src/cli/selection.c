@@ -30,11 +30,11 @@ static error_t parse_selection(int key, char *value, struct argp_state *state)
 
 static const struct argp_option selection_options[] = {
 	{ "kernel", 'k', "KERNEL", 0,
-	  "a release or its start, a build-id, a path, or 'running'; a glob or a further -k "
+	  "a release or a prefix of one, a build-id, a path, or 'running'; a glob or a further -k "
 	  "selects several",
 	  0 },
 	{ "module", 'm', "MODULE", 0,
-	  "keep to a module, by name, build-id or path; 'vmlinux' is the kernel proper", 0 },
+	  "search only this module, by name, build-id or path; 'vmlinux' excludes all modules", 0 },
 	{ "all-kernels", OPTION_ALL_KERNELS, NULL, 0, "select every cached kernel", 0 },
 	{ 0 },
 };
@@ -74,7 +74,7 @@ const char *running_kernel(struct arena *arena)
 	if (build_id)
 		return build_id;
 	uname(&host);
-	note("/sys/kernel/notes gives no build-id, so 'running' goes by its release, %s",
+	note("/sys/kernel/notes has no build-id, so 'running' is matched by its release, %s",
 	     host.release);
 	return arena_strdup(arena, host.release);
 }

@@ -7,7 +7,7 @@
 struct selection {
 	string_vec kernels;
 	string_vec modules;
-	/* Added by the command, as in struct request. Without -k they can settle the kernel. */
+	/* The MOD: of each operand, added by the command. Without -k they can select the kernel. */
 	string_vec prefixes;
 	bool all_kernels;
 };

@@ -28,7 +28,7 @@ static int64_t milliseconds(void)
 	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-/* On top of what the cache has of that build, so that the two complete each other. */
+/* Starts from what the cache has of that build, because the file may have only some parts. */
 static struct error *index_in_memory(struct session_state *state, const char *path,
                                      const char *build_id)
 {
@@ -46,7 +46,7 @@ static struct error *index_in_memory(struct session_state *state, const char *pa
 }
 
 /* Makes all that the file holds available to the query. */
-static struct error *take_file(struct session_state *state, struct wanted *file)
+static struct error *load_file(struct session_state *state, struct wanted *file)
 {
 	uint8_t cached[PART_COUNT];
 	struct identity identity;
@@ -64,13 +64,13 @@ static struct error *take_file(struct session_state *state, struct wanted *file)
 	return NULL;
 }
 
-static struct error *take_operands(struct session_state *state, string_vec operands,
-                                   enum image_kind kind, wanted_vec *all)
+static struct error *resolve_operands(struct session_state *state, string_vec operands,
+                                      enum image_kind kind, wanted_vec *all)
 {
 	vec_for_each(operand, &operands) {
 		struct wanted *wanted = vec_push_in(&state->arena, all, { .text = *operand });
 		if (names_a_file(*operand, kind))
-			TRY(take_file(state, wanted));
+			TRY(load_file(state, wanted));
 		else if (kind == IMAGE_KERNEL && streq(*operand, "running"))
 			wanted->text = running_kernel(&state->arena);
 	}
@@ -114,9 +114,9 @@ struct error *session_open(struct session *session, const struct common_options 
 
 	*session = (struct session){ .several = asks_for_several(selection), .state = state };
 	TRY(cache_open(common->cache, CACHE_READ, &state->cache));
-	/* Files come first, so that no writer waits while they are indexed. */
-	TRY(take_operands(state, selection->kernels, IMAGE_KERNEL, &request.kernels));
-	TRY(take_operands(state, selection->modules, IMAGE_MODULE, &request.modules));
+	/* Index files before the read transaction starts, so that no writer waits for that. */
+	TRY(resolve_operands(state, selection->kernels, IMAGE_KERNEL, &request.kernels));
+	TRY(resolve_operands(state, selection->modules, IMAGE_MODULE, &request.modules));
 	state->snapshot = snapshot_open(state->cache, state->scratch);
 
 	struct error *error = snapshot_select(state->snapshot, &request, &targets);

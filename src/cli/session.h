@@ -12,11 +12,11 @@ struct session {
 
 /*
  * Opens the cache for reading, and indexes in memory any file that is named by path and is not
- * cached. An open session keeps writers waiting: read all input before it, write output after.
+ * cached. An open session blocks writers, so read all input before it and write output after it.
  */
 MUST_CHECK struct error *session_open(struct session *session, const struct common_options *common,
                                       const struct selection *selection);
-/* Ends the hold on the cache, and gives the first damage met. What was read stays valid. */
+/* Unlocks the cache, and returns the first corruption found. What was read stays valid. */
 MUST_CHECK struct error *session_finish(struct session *session);
 /* Frees the targets. Safe on { 0 }, and needed after a failed session_open too. */
 void session_close(struct session *session);

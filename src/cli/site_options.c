@@ -31,8 +31,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 /* In group 1, which probe's --help heads "Sites". */
 static const struct argp_option options[] = {
 	{ "source", 's', "DIR", 0, "find source files for ;PATTERN under DIR", 1 },
-	{ "no-inlines", OPTION_NO_INLINES, NULL, 0, "keep to out-of-line bodies", 0 },
-	{ "within", OPTION_WITHIN, "FUNC", 0, "keep to the copies inlined into FUNC, a glob", 0 },
+	{ "no-inlines", OPTION_NO_INLINES, NULL, 0, "only out-of-line bodies", 0 },
+	{ "within", OPTION_WITHIN, "FUNC", 0, "only the copies inlined into FUNC, a glob", 0 },
 	{ "before-load", OPTION_BEFORE_LOAD, NULL, 0,
 	  "the lines are added before insmod: keep a module's init code", 0 },
 	{ 0 },

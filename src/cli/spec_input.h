@@ -12,12 +12,12 @@ struct spec_origin {
 /* { 0 } is empty. All of it is in `arena`. */
 struct spec_input {
 	struct arena arena;
-	spec_vec specs; /* with those that do not parse, which plan as missing */
+	spec_vec specs; /* includes those that do not parse */
 	VEC(struct spec_origin) origins;
 	enum exit_status status; /* the worst that was reported */
 };
 
-/* Both report what is wrong, and go on. */
+/* Both report any error, and continue. */
 void add_spec_operand(struct spec_input *input, const char *text);
 void add_spec_file(struct spec_input *input, const char *path);
 

@@ -25,10 +25,8 @@ static const struct argp argp = {
 	.children = children,
 };
 
-static void ask(struct lookup *lookup, void *context)
+static void look_up(struct lookup *lookup, void *context)
 {
-	size_t start = lookup->out.size;
-
 	(void)context;
 	lookup->suggester.with_data = true;
 	vec_for_each(name, lookup->operands) {
@@ -38,15 +36,8 @@ static void ask(struct lookup *lookup, void *context)
 
 		if (error)
 			lookup_failed(lookup, *name, error);
-		vec_for_each(info, &found) {
-			if (lookup->json) {
-				json_put(lookup->json, NULL, json_symbol_info(*name, info));
-				continue;
-			}
-			if (lookup->out.size > start)
-				buffer_put_u8(&lookup->out, '\n');
-			print_symbol_info(&lookup->out, info);
-		}
+		vec_for_each(info, &found)
+			lookup->format->symbol(&lookup->out, *name, info);
 	}
 }
 
@@ -60,7 +51,7 @@ static enum exit_status run(int argc, char **argv)
 		usage_error("sym needs a name");
 	vec_for_each(name, &common.operands)
 		vec_push(&selection.prefixes, module_prefix(*name, &common.arena));
-	return run_lookup(&common, &selection, "symbols", ask, NULL);
+	return run_lookup(&common, &selection, "symbols", look_up, NULL);
 }
 
 const struct command sym_command = { "sym", "show where a symbol lives", run };

@@ -12,21 +12,21 @@ enum {
 	SHORT_DATA_NAME = 40,
 };
 
-/* What a name is for. Each is a key's two high bits in an image's MEMO_ANCHORS. */
+/* What a name is wanted for. It is the two high bits of a key in MEMO_ANCHORS. */
 enum use {
 	USE_CODE,
 	USE_DATA,
-	USE_DATA_AT_NEED, /* long names, and a lone module's local ones, will do too */
+	USE_DATA_FALLBACK, /* also long names, and a module's statics without vmlinux */
 	USE_FACTS,
 };
 
 /* What the choice of names depends on in one kernel. */
-struct kernel_facts {
+struct naming_facts {
 	const struct symbol *text; /* _text or _stext */
 	bool hides_llvm_suffix;
 };
 
-/* Stands for "none" in the memo. */
+/* Records in the memo that a group has no usable name. */
 static const struct symbol no_symbol;
 
 static uint64_t memo_key(enum use use, place_t place)
@@ -34,7 +34,7 @@ static uint64_t memo_key(enum use use, place_t place)
 	return (uint64_t)use << 62 | place;
 }
 
-/* Anything else ends a name for the kernel's parser, or may, and a digit starts an address. */
+/* The kernel's parser may take any other character for the end of the name. */
 static bool has_plain_characters(const char *name)
 {
 	for (const char *next = name; *next; next++)
@@ -43,7 +43,8 @@ static bool has_plain_characters(const char *name)
 	return *name;
 }
 
-static bool is_spellable(const struct symbol *symbol)
+/* A leading digit starts an address, and a leading $ a fetch variable. */
+static bool is_parsable(const struct symbol *symbol)
 {
 	return symbol->in_kallsyms && has_plain_characters(symbol->name) &&
 	       !isdigit((unsigned char)symbol->name[0]) && symbol->name[0] != '$';
@@ -73,9 +74,9 @@ static const struct symbol *find_text_start(struct kernel *kernel, struct image 
 	return NULL;
 }
 
-static const struct kernel_facts *facts_of(struct kernel *kernel)
+static const struct naming_facts *facts_of(struct kernel *kernel)
 {
-	static const struct kernel_facts unknown;
+	static const struct naming_facts unknown;
 	struct target *target = kernel->target;
 	struct image *image = target_kernel(target);
 
@@ -83,9 +84,9 @@ static const struct kernel_facts *facts_of(struct kernel *kernel)
 		return &unknown;
 
 	struct map *memo = kernel_memo(kernel, image, MEMO_ANCHORS);
-	struct kernel_facts *facts = map_get(memo, memo_key(USE_FACTS, 0)).pointer;
+	struct naming_facts *facts = map_get(memo, memo_key(USE_FACTS, 0)).pointer;
 	if (!facts) {
-		facts = arena_new(target_arena(target), struct kernel_facts);
+		facts = arena_new(target_arena(target), struct naming_facts);
 		facts->text = find_text_start(kernel, image);
 		facts->hides_llvm_suffix =
 			target_functions(target, image, MATCH_EXACT, "cleanup_symbol_name").count;
@@ -94,7 +95,9 @@ static const struct kernel_facts *facts_of(struct kernel *kernel)
 	return facts;
 }
 
-/* compare_symbol_name: while it used cleanup_symbol_name, vmlinux's foo.llvm.N was called foo. */
+/*
+ * In kernels that have cleanup_symbol_name, compare_symbol_name takes vmlinux's foo.llvm.N for foo.
+ */
 static bool is_confused_by_lto(struct kernel *kernel, const char *name)
 {
 	struct target *target = kernel->target;
@@ -122,14 +125,17 @@ static bool is_unique_everywhere(struct kernel *kernel, struct image *image, con
 static bool can_anchor(struct kernel *kernel, struct image *image, const struct symbol *symbol,
                        enum use use)
 {
-	if (!is_spellable(symbol))
+	if (!is_parsable(symbol))
 		return false;
 	if (use == USE_CODE && is_module(image))
 		return count_in_kallsyms(target_symbols(kernel->target, image, MATCH_EXACT,
 		                                        symbol->name)) == 1;
-	/* A static's name is often one of vmlinux's too, and without vmlinux nothing can tell. */
-	bool is_doubtful = !target_kernel(kernel->target) && symbol->binding == BINDING_LOCAL;
-	if (use == USE_DATA && (is_doubtful || strlen(symbol->name) > SHORT_DATA_NAME))
+	/*
+	 * vmlinux often has a symbol of a static's name, which cannot be checked if it is not
+	 * cached.
+	 */
+	bool may_clash = !target_kernel(kernel->target) && symbol->binding == BINDING_LOCAL;
+	if (use == USE_DATA && (may_clash || strlen(symbol->name) > SHORT_DATA_NAME))
 		return false;
 	return is_unique_everywhere(kernel, image, symbol->name);
 }
@@ -167,7 +173,7 @@ static const struct symbol *group_anchor(struct kernel *kernel, struct image *im
 	return best;
 }
 
-/* The loader lays a module's sections out anew, so neighbours are sought in one section. */
+/* The loader lays a module's sections out anew, so this and anchor_after stay in one section. */
 static const struct symbol *anchor_before(struct kernel *kernel, struct image *image, place_t place,
                                           enum use use)
 {
@@ -212,7 +218,10 @@ static bool name_from_text_start(struct kernel *kernel, struct image *image, pla
 	return offset <= INT32_MAX;
 }
 
-/* kprobe_lookup_name follows a descriptor before the offset is added, so only its own name does. */
+/*
+ * kprobe_lookup_name follows a descriptor before it adds the offset, so no other symbol reaches
+ * one.
+ */
 static bool is_descriptor(struct image *image, place_t place)
 {
 	const struct section *section = section_of(image_sections(image), place);
@@ -249,7 +258,7 @@ bool kernel_name_data(struct kernel *kernel, struct image *image, place_t place,
 
 	if (!section || (!section->is_code && !kernel->features.data_in_kallsyms))
 		return false;
-	for (enum use use = USE_DATA; use <= USE_DATA_AT_NEED; use++) {
+	for (enum use use = USE_DATA; use <= USE_DATA_FALLBACK; use++) {
 		const struct symbol *symbol = anchor_before(kernel, image, place, use)
 		                                      ?: anchor_after(kernel, image, place, use);
 		if (symbol) {

@@ -1,8 +1,9 @@
-/* Between places and the names that the kernel resolves: SYM+OFF, MOD:SYM+OFF and @SYM+OFF. */
+/* Converts between places and the names that the kernel resolves: [MOD:]SYM+OFF and @SYM+OFF. */
 #pragma once
 
 #include "kernel/verdict.h"
 
+/* A place as an offset from a symbol whose name is unique. It need not be inside that symbol. */
 struct anchor {
 	const char *module; /* NULL: no prefix */
 	const char *symbol;
@@ -16,6 +17,8 @@ bool kernel_name_code(struct kernel *kernel, struct image *image, place_t place,
 bool kernel_name_data(struct kernel *kernel, struct image *image, place_t place,
                       struct anchor *anchor);
 
-/* What the kernel makes of a probe's [MOD:]SYM+OFF, with all of its modules loaded or loading. */
+/*
+ * Resolves a probe's [MOD:]SYM+OFF as the kernel does, with all of its modules loaded or loading.
+ */
 enum refusal kernel_resolve(struct kernel *kernel, struct anchor anchor, enum probe_time time,
                             struct image_place *at);

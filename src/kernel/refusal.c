@@ -3,7 +3,7 @@
 /* Scripts match on the codes, so they never change. docs/refusals.md explains each. */
 static const struct {
 	const char *code;
-	const char *text;
+	const char *message;
 } refusals[REFUSAL_COUNT] = {
 	[ACCEPTED] = { "accepted", "accepted" },
 
@@ -45,13 +45,13 @@ static const struct {
 	[REFUSED_AMBIGUOUS_SYMBOL] = { "ambiguous-symbol", "several symbols have this name" },
 	[REFUSED_UNKNOWN_MODULE] = { "unknown-module", "this kernel has no such module" },
 	[REFUSED_NO_ANCHOR] = { "no-anchor",
-	                        "no symbol with a unique name lies before it in its section" },
+	                        "no symbol with a unique name comes before it in its section" },
 	[REFUSED_BAD_REGISTER] = { "bad-register", "this architecture has no such register" },
 	[REFUSED_BAD_ARGUMENT] = { "bad-argument", "this argument cannot be fetched here" },
 	[REFUSED_BAD_TYPE] = { "bad-type", "not a valid type for this argument" },
 	[REFUSED_MISSING_FEATURE] = { "missing-feature", "needs a feature that this kernel lacks" },
 	[REFUSED_TOO_LONG] = { "too-long", "longer than the kernel allows" },
-	[REFUSED_DUPLICATE] = { "duplicate", "its event already has this very probe" },
+	[REFUSED_DUPLICATE] = { "duplicate", "its event already has this probe" },
 	[REFUSED_EVENT_CLASH] = { "event-clash", "its event already exists, with other fields or "
 	                                         "of another kind" },
 	[REFUSED_UNKNOWN_EVENT] = { "unknown-event", "no earlier line defines what it removes" },
@@ -64,5 +64,5 @@ const char *refusal_code(enum refusal refusal)
 
 const char *refusal_message(enum refusal refusal)
 {
-	return refusals[refusal].text;
+	return refusals[refusal].message;
 }

@@ -25,7 +25,7 @@ enum refusal {
 	REFUSED_RETURN_BLACKLISTED,
 	REFUSED_CRASHES_KERNEL,
 
-	/* The text of the definition. */
+	/* The definition. */
 	REFUSED_SYNTAX,
 	REFUSED_BAD_EVENT_NAME,
 	REFUSED_BAD_FIELD_NAME,
@@ -47,13 +47,13 @@ enum refusal {
 
 /* The stable code that JSON and the manual give: "init-code". */
 const char *refusal_code(enum refusal refusal);
-/* Words that a user can act on: "in .init.text, freed after boot". */
+/* For a user: "in .init.text, freed after boot". */
 const char *refusal_message(enum refusal refusal);
 
-/* For `return refuse(why, REFUSED_SYNTAX, "...")` where a rule has more exact words. */
-static inline enum refusal refuse(const char **why, enum refusal refusal, const char *text)
+/* For `return refuse(why, REFUSED_SYNTAX, "...")`, where a rule has a more exact message. */
+static inline enum refusal refuse(const char **why, enum refusal refusal, const char *message)
 {
-	*why = text;
+	*why = message;
 	return refusal;
 }
 

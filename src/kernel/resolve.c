@@ -1,4 +1,4 @@
-/* A probe's [MOD:]SYM+OFF to a place, as validate_probe_symbol and _kprobe_addr find it. */
+/* kernel_resolve of kernel/naming.h, after validate_probe_symbol and _kprobe_addr. */
 #include "base/str.h"
 #include "kernel/naming.h"
 #include "query/symbolize.h"
@@ -23,7 +23,7 @@ enum refusal kernel_resolve(struct kernel *kernel, struct anchor anchor, enum pr
 	if (anchor.module) {
 		CLEANUP(error_free_p)
 		struct error *error = target_find_image(kernel->target, anchor.module, &only);
-		/* find_module takes the very name: neither "dm-mod" nor "vmlinux". */
+		/* find_module needs the exact name, so neither "dm-mod" nor "vmlinux". */
 		if (error || !is_module(only) || !streq(only->identity.name, anchor.module))
 			return REFUSED_UNKNOWN_MODULE;
 	}

@@ -6,7 +6,7 @@
 #include "target/code.h"
 #include "target/symbols.h"
 
-/* What a dotted symbol (foo.cold, foo.isra.0) takes over from `foo`. */
+/* What a symbol with a suffix (foo.cold, foo.isra.0) inherits from `foo`. */
 struct inheritance {
 	bool is_blacklisted;
 	bool is_traceable;
@@ -21,7 +21,7 @@ bool is_blacklisted(struct image *image, place_t place)
 	return count && range_holds(blacklist->items[count - 1], place);
 }
 
-/* __within_notrace_func. Code that was not seen is given the benefit of the doubt. */
+/* __within_notrace_func. If the code is not cached, it is assumed to be traceable. */
 static bool is_traceable(struct image *image, struct symbol_group symbol)
 {
 	if (!symbol.count || !image_has_instructions(image))
@@ -36,8 +36,9 @@ static bool is_cfi_preamble(const char *name)
 }
 
 /*
- * kprobe_lookup_name finds the kernel's first `foo`, else that of whichever module it meets first.
- * That depends on what is loaded, so each module's must do, and the image's own must exist.
+ * kprobe_lookup_name finds the first `foo` in vmlinux, else the one in whichever module it searches
+ * first. That depends on what is loaded, so every module's `foo` must be acceptable, and one must
+ * exist in vmlinux or in the image itself.
  */
 static struct inheritance inherit(struct kernel *kernel, struct image *image, const char *name)
 {
@@ -66,7 +67,7 @@ static struct inheritance inherit(struct kernel *kernel, struct image *image, co
 }
 
 /* within_kprobe_blacklist and within_notrace_func */
-static enum refusal judge_symbol(struct kernel *kernel, struct image *image,
+static enum refusal check_symbol(struct kernel *kernel, struct image *image,
                                  struct symbol_group symbol)
 {
 	const char *name = symbol.symbols->name;
@@ -90,8 +91,9 @@ static bool is_core_text(const struct section *section)
 }
 
 /*
- * can_optimize. kallsyms lets a module's last symbol reach to the end of its page, and the zeros
- * there decode two at a time. If the code ends on an odd address, the last read is in the hole.
+ * can_optimize decodes a symbol to its end. kallsyms extends a module's last symbol to the end of
+ * its page, and the zeros there decode as two-byte instructions. If the code ends on an odd
+ * address, the last of those crosses into the unmapped page.
  */
 bool overruns_module_text(struct kernel *kernel, struct image *image, struct symbol_group symbol)
 {
@@ -127,7 +129,7 @@ enum refusal symbol_refusal(struct kernel *kernel, struct image *image, struct s
 	if (remembered)
 		return (enum refusal)(remembered - 1);
 
-	enum refusal refusal = judge_symbol(kernel, image, symbol);
+	enum refusal refusal = check_symbol(kernel, image, symbol);
 	map_slot(known, symbol.symbols->place)->number = (uint64_t)refusal + 1;
 	return refusal;
 }

@@ -1,4 +1,4 @@
-/* The kernel's rules that hold for a whole symbol, as kallsyms bounds it. */
+/* The kernel's checks that apply to a whole symbol, which in kallsyms extends to the next one. */
 #pragma once
 
 #include "kernel/features.h"

@@ -1,4 +1,4 @@
-/* Numbers and names, as the kernel's own helpers read them. */
+/* Parses the numbers and names in a definition exactly as the kernel's own helpers do. */
 #pragma once
 
 #include "base/macros.h"
@@ -10,7 +10,7 @@ bool kernel_parse_signed(const char *text, int64_t *value);
 /* simple_strtoull: the digits that `*text` starts with, which it moves past. Overflow wraps. */
 uint64_t kernel_scan_unsigned(const char **text, unsigned base);
 
-/* traceprobe_split_symbol_offset: cuts +OFF or -OFF from `text`. False if that is no number. */
+/* traceprobe_split_symbol_offset: cuts +OFF or -OFF from `text`. False if OFF is not a number. */
 bool kernel_split_offset(char *text, int64_t *offset);
 
 /* is_good_name: a C identifier. */

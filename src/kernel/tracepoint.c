@@ -1,4 +1,4 @@
-/* The macros that define an event leave symbols that are named after it and after its group. */
+/* Finds trace events by the symbols that TRACE_EVENT names after each event and its group. */
 #include "kernel/tracepoint.h"
 
 #include "base/file_name.h"
@@ -35,8 +35,9 @@ static bool unit_defines(struct image *image, uint32_t unit, const char *name)
 }
 
 /*
- * A tracepoint's group is defined by its unit. Where a unit has several, the header that declares
- * it is named after the right one. Without DWARF, any group of the image may be it.
+ * The unit that defines a tracepoint also defines its group's name. If it defines several, the
+ * right one is named after the header that declares the tracepoint. Without DWARF, any group of the
+ * image is assumed to match.
  */
 static bool is_in_group(struct kernel *kernel, struct image *image, const char *group,
                         const char *event)

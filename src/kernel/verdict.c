@@ -6,15 +6,15 @@
 #include "target/symbols.h"
 
 enum {
-	/* Enough to get out of an atomic sequence, and to stay near the source line. */
-	MAX_RESCUE_STEPS = 40
+	/* In instructions: enough to leave an atomic sequence, yet close to the source line. */
+	MAX_MOVE_DISTANCE = 40
 };
 
-/* An instruction can have several marks; the first gives the reason. */
+/* An instruction can have several flags. The first in this table gives the reason. */
 static const struct {
-	enum insn_flag mark;
+	enum insn_flag flag;
 	enum refusal refusal;
-} refused_marks[] = {
+} refused_flags[] = {
 	{ INSN_FTRACE, REFUSED_FTRACE_SITE },      /* check_ftrace_location */
 	{ INSN_JUMP_LABEL, REFUSED_JUMP_LABEL },   /* jump_label_text_reserved */
 	{ INSN_STATIC_CALL, REFUSED_STATIC_CALL }, /* static_call_text_reserved */
@@ -35,15 +35,15 @@ static bool is_exit_section(const struct section *section)
 /* core_kernel_text, and check_kprobe_address_safe for a module. */
 static enum refusal section_refusal(struct probe_point point, const struct section *section)
 {
-	const struct code_ranges *zones = image_code_ranges(point.at.image);
+	const struct code_ranges *ranges = image_code_ranges(point.at.image);
 	bool in_module = is_module(point.at.image);
 
 	if (!section || place_offset(point.at.place) >= section->size)
 		return REFUSED_NOT_TEXT;
-	/* Elsewhere a function's symbol may be a descriptor in the data. */
+	/* With function descriptors, a function's symbol is in a data section. */
 	if (!section->is_code && !point.at.image->arch->may_use_descriptors)
 		return REFUSED_NOT_TEXT;
-	if (starts_with(section->name, ".init") || range_holds(zones->init_text, point.at.place)) {
+	if (starts_with(section->name, ".init") || range_holds(ranges->init_text, point.at.place)) {
 		bool is_present =
 			point.time == AT_BOOT_TIME || (point.time == BEFORE_LOAD && in_module);
 
@@ -51,7 +51,7 @@ static enum refusal section_refusal(struct probe_point point, const struct secti
 	}
 	if (!in_module && is_exit_section(section))
 		return REFUSED_EXIT_CODE;
-	if (zones->text.end && !range_holds(zones->text, point.at.place))
+	if (ranges->text.end && !range_holds(ranges->text, point.at.place))
 		return REFUSED_NOT_TEXT;
 	return ACCEPTED;
 }
@@ -120,19 +120,19 @@ static enum refusal instruction_refusal(struct kernel *kernel, struct image *ima
 		return ACCEPTED;
 
 	struct insn instruction = image_instruction_at(image, place);
-	unsigned marks = instruction.flags;
+	unsigned flags = instruction.flags;
 
 	if (instruction.place != place)
 		return REFUSED_MID_INSTRUCTION;
 	if (!rules->refuses_ftrace_site)
-		marks &= ~(unsigned)INSN_FTRACE;
+		flags &= ~(unsigned)INSN_FTRACE;
 	if (!rules->refuses_fixup_site)
-		marks &= ~(unsigned)INSN_FIXUP;
-	if (marks & INSN_TRAP && !(marks & INSN_BUG) && !kernel_refuses_traps(kernel))
-		marks &= ~(unsigned)INSN_TRAP;
-	for (size_t i = 0; i < ARRAY_SIZE(refused_marks); i++)
-		if (marks & refused_marks[i].mark)
-			return refused_marks[i].refusal;
+		flags &= ~(unsigned)INSN_FIXUP;
+	if (flags & INSN_TRAP && !(flags & INSN_BUG) && !kernel_refuses_traps(kernel))
+		flags &= ~(unsigned)INSN_TRAP;
+	for (size_t i = 0; i < ARRAY_SIZE(refused_flags); i++)
+		if (flags & refused_flags[i].flag)
+			return refused_flags[i].refusal;
 	return ACCEPTED;
 }
 
@@ -169,17 +169,20 @@ struct verdict kernel_verdict(struct kernel *kernel, struct probe_point point)
 	return verdict;
 }
 
-/* Whether the fault lies with the instruction, so that its neighbours may be free of it. */
-static bool is_local(enum refusal refusal)
+/* Whether a refusal is about one instruction, so that its neighbours may be accepted. */
+static bool is_about_instruction(enum refusal refusal)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(refused_marks); i++)
-		if (refused_marks[i].refusal == refusal)
+	for (size_t i = 0; i < ARRAY_SIZE(refused_flags); i++)
+		if (refused_flags[i].refusal == refusal)
 			return true;
 	return false;
 }
 
-/* The neighbour that runs exactly when `from` does; none if a branch comes in or goes out. */
-static struct insn step(struct image *image, struct insn from, bool forward)
+/*
+ * The next or previous instruction, if it runs exactly when `from` does: no branch enters or
+ * leaves.
+ */
+static struct insn neighbour(struct image *image, struct insn from, bool forward)
 {
 	if (!from.flags || (!forward && !place_offset(from.place)))
 		return (struct insn){ 0 };
@@ -192,21 +195,21 @@ static struct insn step(struct image *image, struct insn from, bool forward)
 	return first & INSN_LEAVES || second & INSN_ENTERED ? (struct insn){ 0 } : to;
 }
 
-static place_t rescue(struct kernel *kernel, struct probe_point point, bool only_forward)
+static place_t find_accepted(struct kernel *kernel, struct probe_point point, bool only_forward)
 {
 	struct verdict refused = kernel_verdict(kernel, point);
 
-	if (point.kind == PROBE_KRETPROBE || !is_local(refused.refusal))
+	if (point.kind == PROBE_KRETPROBE || !is_about_instruction(refused.refusal))
 		return NOWHERE;
 
 	/* Backward first: after a static call, the registers have changed. */
 	struct insn start = image_instruction_at(point.at.image, refused.place);
 	struct insn reached[2] = { start, start };
 
-	for (unsigned i = 0; i < 2 * MAX_RESCUE_STEPS; i++) {
+	for (unsigned i = 0; i < 2 * MAX_MOVE_DISTANCE; i++) {
 		bool forward = i % 2;
 
-		reached[forward] = step(point.at.image, reached[forward], forward);
+		reached[forward] = neighbour(point.at.image, reached[forward], forward);
 		if (!reached[forward].flags || (only_forward && !forward))
 			continue;
 		point.at.place = reached[forward].place;
@@ -220,12 +223,12 @@ static place_t rescue(struct kernel *kernel, struct probe_point point, bool only
 
 place_t kernel_nearest_accepted(struct kernel *kernel, struct probe_point point)
 {
-	return rescue(kernel, point, false);
+	return find_accepted(kernel, point, false);
 }
 
 place_t kernel_next_accepted(struct kernel *kernel, struct probe_point point)
 {
-	return rescue(kernel, point, true);
+	return find_accepted(kernel, point, true);
 }
 
 const char *kernel_unchecked(struct kernel *kernel, struct image *image)
@@ -237,12 +240,11 @@ const char *kernel_unchecked(struct kernel *kernel, struct image *image)
 			image->arch->name);
 	if (!image_has_instructions(image))
 		return "only a debug file without code is cached, so instructions, jump labels, "
-		       "static calls, BUG sites, "
-		       "untraceable functions and blacklisted symbols are not checked; add the "
-		       "shipped file of this build";
+		       "static calls, BUG sites, untraceable functions and blacklisted symbols are "
+		       "not "
+		       "checked; add the shipped file of this build";
 	if (!target_kernel(kernel->target))
 		return "its kernel is not cached, so features are taken from the release, and the "
-		       "kernel's "
-		       "config and symbols are not checked; add its vmlinux";
+		       "kernel's config and symbols are not checked; add its vmlinux";
 	return NULL;
 }

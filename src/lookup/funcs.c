@@ -9,8 +9,8 @@
 
 #include "plan/placement.h"
 #include "query/entries.h"
+#include "query/function_symbols.h"
 #include "query/search_scope.h"
-#include "query/symbol_name.h"
 
 struct function_scan {
 	struct kernel *kernel;
@@ -38,7 +38,8 @@ static void add_function(const struct name_rows *rows, struct kernel *kernel,
 {
 	struct function_scan scan = {
 		.kernel = kernel,
-		.function = { rows->name, rows->image, .is_inlined_only = true, .is_refused = true },
+		.function = { rows->name, rows->image, .is_inlined_only = true,
+		              .is_refused = true },
 		.has_symbol = rows->symbols.count || rows->suffixed_symbols.count,
 	};
 
@@ -74,8 +75,9 @@ struct error *list_functions(struct target *target, struct suggester *suggester,
 		functions->count > before ? NULL : profiled_name(glob, target_arena(target));
 	if (profiled)
 		add_matches(target, &scope, profiled, functions);
-	return functions->count > before ? NULL
-	                                 : not_in_scope(target, &scope, suggester, "function", glob);
+	return functions->count > before
+	               ? NULL
+	               : not_in_scope(target, &scope, suggester, "function", glob);
 }
 
 static int compare_functions(const void *a, const void *b)

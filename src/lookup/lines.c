@@ -29,7 +29,8 @@ static void add_function_lines(struct line_listing *listing, const struct source
 			add_line(listing, site->line, arena);
 }
 
-static void keep(struct line_listing *listing, struct arena *arena, line_listing_vec *listings)
+static void add_if_not_empty(struct line_listing *listing, struct arena *arena,
+                             line_listing_vec *listings)
 {
 	u32_vec *lines = &listing->lines;
 	size_t count = 0;
@@ -72,7 +73,7 @@ static struct error *list_function(struct target *target, const struct line_rang
 			                        .last = line_after(function->line, range->last) };
 
 		add_function_lines(&listing, function, arena);
-		keep(&listing, arena, listings);
+		add_if_not_empty(&listing, arena, listings);
 	}
 	return NULL;
 }
@@ -91,12 +92,12 @@ static struct error *list_file(struct target *target, const struct line_range *r
 		                        .first = lines.first,
 		                        .last = lines.last };
 	source_function_vec functions = functions_of_file(&file, lines, 0, arena);
-	site_vec loose = loose_statements(&file, lines, arena);
+	site_vec outside = statements_outside_functions(&file, lines, arena);
 	vec_for_each(function, &functions)
 		add_function_lines(&listing, function, arena);
-	vec_for_each(site, &loose)
+	vec_for_each(site, &outside)
 		add_line(&listing, site->line, arena);
-	keep(&listing, arena, listings);
+	add_if_not_empty(&listing, arena, listings);
 	return NULL;
 }
 
@@ -142,7 +143,7 @@ struct error *line_listing_read_source(struct line_listing *listing, const struc
 			error_new(
 				"the %s in the -s folder has only %zu lines, but line %u has code",
 				listing->file->path, text.count, *vec_last(&listing->lines)),
-			"give -s the source of this very build");
+			"give -s the source that this kernel was built from");
 	listing->text = text;
 	listing->last = MIN(listing->last,
 	                    listing->function ? function_end(listing) : (uint32_t)text.count);

@@ -1,4 +1,4 @@
-/* Which lines of a function or a file can be probed: what `lines` shows. */
+/* The back end of `lines`: which lines of a function or a file can be probed. */
 #pragma once
 
 #include "lookup/line_range.h"
@@ -9,7 +9,7 @@ struct line_listing {
 	const char *function; /* NULL if a file was asked for */
 	const struct source_file *file;
 	uint32_t base;  /* what a spec's numbers count from: the function's first line, or 0 */
-	uint32_t first; /* the lines to show; like all here, counted from 1 in the file */
+	uint32_t first; /* the lines to show; all numbers here count from 1 in the file */
 	uint32_t last;
 	u32_vec lines;   /* those of them that have code, ascending */
 	string_vec text; /* the whole file, once line_listing_read_source has found it */

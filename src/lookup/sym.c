@@ -3,9 +3,9 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "query/entries.h"
-#include "query/symbolize.h"
+#include "query/function_symbols.h"
 #include "query/search_scope.h"
-#include "query/symbol_name.h"
+#include "query/symbolize.h"
 #include "target/debug.h"
 #include "target/symbols.h"
 
@@ -13,14 +13,14 @@ struct search {
 	struct target *target;
 	struct arena *arena;
 	symbol_info_vec *found;
-	struct map has_symbol; /* the functions of those found, by address */
+	struct map has_symbol; /* the struct function of each symbol that was found */
 };
 
 static const struct function *function_at(struct image *image, place_t place)
 {
 	const struct body *body = body_holding(image, place);
 
-	return body ? image_function(image, body->instances.items[0].function) : NULL;
+	return body ? instance_function(image, body, 0) : NULL;
 }
 
 static size_t count_inlined(struct image *image, const struct function *function)
@@ -32,10 +32,7 @@ static size_t count_inlined(struct image *image, const struct function *function
 
 	find_entries(image->target, &query, &scratch, &entries, NULL);
 	vec_for_each(entry, &entries)
-		count += site_is_inlined(entry) &&
-		         image_function(image,
-		                        entry->body->instances.items[entry->instance].function) ==
-		                 function;
+		count += site_is_inlined(entry) && site_function(entry) == function;
 	return count;
 }
 
@@ -168,7 +165,8 @@ struct error *find_symbol_info(struct target *target, struct suggester *suggeste
 		add_named(&search, &scope, profiled);
 	map_free(&search.has_symbol);
 	vec_sort(found, compare_infos);
-	return found->count ? NULL : not_in_scope(target, &scope, suggester, "symbol or function", name);
+	return found->count ? NULL
+	                    : not_in_scope(target, &scope, suggester, "symbol or function", name);
 }
 
 const char *symbol_type_name(const struct symbol *symbol)

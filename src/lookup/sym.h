@@ -1,4 +1,4 @@
-/* Where a name lives: what `sym` tells. */
+/* The back end of `sym`: the symbols and inlined functions of a name. */
 #pragma once
 
 #include "facts/function.h"
@@ -22,7 +22,7 @@ typedef VEC(struct symbol_info) symbol_info_vec;
 
 /*
  * Sets `found`, which lives as long as the target, to what "[MOD:]NAME" or a glob matches, clones
- * included: by image, name, then place. None is an error.
+ * included: by image, name, then place. Finding none is an error.
  */
 MUST_CHECK struct error *find_symbol_info(struct target *target, struct suggester *suggester,
                                           const char *name, symbol_info_vec *found);

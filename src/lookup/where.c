@@ -17,13 +17,13 @@ static bool looks_like_definition(const char *line)
 }
 
 struct error *where_read_line(struct log_state *log, const char *line, bool is_indented,
-                              struct arena *arena, symbol_ref_vec *mentions)
+                              struct arena *arena, symbol_ref_vec *refs)
 {
 	struct definition definition;
 	const char *why = NULL;
 
 	if (!looks_like_definition(line)) {
-		symbol_refs_in_line(log, line, is_indented, arena, mentions);
+		symbol_refs_in_line(log, line, is_indented, arena, refs);
 		return NULL;
 	}
 
@@ -34,7 +34,7 @@ struct error *where_read_line(struct log_state *log, const char *line, bool is_i
 		return NULL;
 
 	const char *event = definition.event ?: "";
-	vec_push_in(arena, mentions,
+	vec_push_in(arena, refs,
 	            { .text = definition.place,
 	              .module = definition.anchor.module,
 	              .symbol = definition.anchor.symbol,
@@ -46,37 +46,35 @@ struct error *where_read_line(struct log_state *log, const char *line, bool is_i
 	return NULL;
 }
 
-static uint32_t probe_shift(struct located located)
+static uint32_t probe_shift(struct image_place at)
 {
-	struct probe_point point = { .at.image = located.at.image,
-		                     .at.place = located.at.place,
-		                     .time = AT_BOOT_TIME };
-	place_t moved = kernel_verdict(kernel_of(located.at.image->target), point).place;
+	struct probe_point point = { at, PROBE_KPROBE, AT_BOOT_TIME };
+	place_t moved = kernel_verdict(kernel_of(at.image->target), point).place;
 
-	return moved > located.at.place ? (uint32_t)(moved - located.at.place) : 0;
+	return moved > at.place ? (uint32_t)(moved - at.place) : 0;
 }
 
-void answer_set(struct answer *answer, const struct symbol_ref *mention, struct located located)
+void symbolize_ref(struct symbolized *result, const struct symbol_ref *ref, struct image_place at)
 {
-	bool is_probe_syntax = mention->event || (mention->symbol && !mention->size);
+	bool is_probe_syntax = ref->event || (ref->symbol && !ref->size);
 
-	answer->mention = mention;
-	answer->shown = symbol_offset_at(located.at.image, located.at.place);
-	answer->probe_shift = is_probe_syntax && !answer->shown.offset ? probe_shift(located) : 0;
-	answer->shown.offset += located.stepped_back;
-	if (mention->event) {
-		located.at.place += answer->probe_shift;
-		answer->shown.offset += answer->probe_shift;
+	result->ref = ref;
+	result->shown = symbol_offset_at(at.image, at.place);
+	result->probe_shift = is_probe_syntax && !result->shown.offset ? probe_shift(at) : 0;
+	result->shown.offset += symbol_ref_follows_call(ref);
+	if (ref->event) {
+		at.place += result->probe_shift;
+		result->shown.offset += result->probe_shift;
 	}
-	answer->site = site_at(located.at.image, located.at.place);
-	inline_stack(&answer->site, &answer->stack);
-	answer->entered.count = 0;
-	if (mention->event)
-		entered_functions(&answer->site, &answer->entered);
+	result->site = site_at(at.image, at.place);
+	inline_stack(&result->site, &result->stack);
+	result->entered.count = 0;
+	if (ref->event)
+		entered_functions(&result->site, &result->entered);
 }
 
-void answer_free(struct answer *answer)
+void symbolized_free(struct symbolized *result)
 {
-	vec_free(&answer->stack);
-	vec_free(&answer->entered);
+	vec_free(&result->stack);
+	vec_free(&result->entered);
 }

@@ -1,26 +1,28 @@
-/* The reverse of a probe: from definitions, addresses and logs back to the source. */
+/* The back end of `where`: symbolizes addresses, kprobe definitions and kernel logs. */
 #pragma once
 
+#include "lookup/kernel_log.h"
 #include "query/locate.h"
 #include "query/symbolize.h"
 
 /*
- * As symbol_refs_in_line, but a line may also be a kprobe definition, whose place it mentions. Only
- * a malformed definition is an error.
+ * As symbol_refs_in_line, but a line may also be a kprobe definition, which refers to its place.
+ * Only a malformed definition is an error.
  */
 MUST_CHECK struct error *where_read_line(struct log_state *log, const char *line, bool is_indented,
-                                         struct arena *arena, symbol_ref_vec *mentions);
+                                         struct arena *arena, symbol_ref_vec *refs);
 
-/* What a mention means. { 0 } is ready, and one can be set again and again. */
-struct answer {
-	const struct symbol_ref *mention;
+/* One reference, symbolized. Start with { 0 }; it can be reused for the next reference. */
+struct symbolized {
+	const struct symbol_ref *ref;
 	struct site site;
-	struct symbol_offset shown; /* as the kernel prints it: a return address stays one */
-	uint32_t probe_shift;       /* how far the kernel moves a probe here, past an endbr64 */
+	struct symbol_offset
+		shown;        /* as %pS prints it: a return address is not moved to its call */
+	uint32_t probe_shift; /* how far the kernel moves a probe here, past an endbr64 */
 	frame_vec stack;
 	frame_vec entered; /* for definitions only: see entered_functions */
 };
 
-/* A definition's site is where the kernel puts the probe; any other is the place itself. */
-void answer_set(struct answer *answer, const struct symbol_ref *mention, struct located located);
-void answer_free(struct answer *answer);
+/* `at` is from locate_symbol_ref. A definition is symbolized where the kernel puts its probe. */
+void symbolize_ref(struct symbolized *result, const struct symbol_ref *ref, struct image_place at);
+void symbolized_free(struct symbolized *result);

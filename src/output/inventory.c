@@ -237,8 +237,8 @@ void print_verification(struct buffer *out, const struct verification *result)
 
 void print_verification_json(struct buffer *out, const struct verification *result)
 {
-	json_append(out, json_pack("{s:b, s:I, s:I, s:o}", "ok", !result->problems.count, "kernels",
-	                           (json_int_t)result->kernels, "modules",
-	                           (json_int_t)result->modules, "problems",
-	                           json_string_array(&result->problems)));
+	json_append(out,
+	            json_pack("{s:b, s:I, s:I, s:o}", "ok", !result->problems.count, "kernels",
+	                      (json_int_t)result->kernels, "modules", (json_int_t)result->modules,
+	                      "problems", json_string_array(&result->problems)));
 }

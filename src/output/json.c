@@ -68,7 +68,7 @@ json_t *json_kernel(struct target *target)
 	                 "arch", json_safe_string(target_arch(target)->name));
 }
 
-static int append_piece(const char *text, size_t size, void *out)
+static int append_to_buffer(const char *text, size_t size, void *out)
 {
 	buffer_append(out, text, size);
 	return 0;
@@ -76,7 +76,8 @@ static int append_piece(const char *text, size_t size, void *out)
 
 static void append_value(struct buffer *out, json_t *value, size_t flags)
 {
-	json_dump_callback(value, append_piece, out, flags | JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+	json_dump_callback(value, append_to_buffer, out,
+	                   flags | JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
 	json_decref(value);
 }
 

@@ -25,16 +25,18 @@ json_t *json_kernel(struct target *target);
 void json_append(struct buffer *out, json_t *document);
 
 /*
- * A document that is written piece by piece, so that a large array is never one tree. Start with
- * { .out = &buffer }. `key` is a plain word inside an object, and NULL in an array or at the top.
- * Each call frees the value that it is given.
+ * Writes a document one element at a time. jansson can print only a finished tree, and the tree of
+ * a whole kernel's sites would take gigabytes. This writes just the enclosing brackets and keys;
+ * every value and all escaping are jansson's.
+ *
+ * Start with { .out = &buffer }. `key` is a plain word inside an object, and NULL in an array or at
+ * the top. Each call frees the value that it is given.
  *
  *	json_open_object(&stream, NULL, NULL);
- *	json_open_array(&stream, "kernels");
- *	json_open_object(&stream, NULL, json_kernel(target));
  *	json_open_array(&stream, "symbols");
  *	json_put(&stream, NULL, json_pack("{s:o}", "name", json_safe_string(name)));
- *	json_close(&stream), once for each that was opened
+ *	json_close(&stream);
+ *	json_close(&stream);
  */
 struct json_stream {
 	struct buffer *out;

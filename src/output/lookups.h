@@ -1,4 +1,4 @@
-/* The results of sym, where, funcs and lines: each as text, and as an element of JSON. */
+/* The output of sym, where, funcs and lines, as text or as JSON. */
 #pragma once
 
 #include "lookup/funcs.h"
@@ -7,16 +7,28 @@
 #include "lookup/where.h"
 #include "output/json.h"
 
-void print_symbol_info(struct buffer *out, const struct symbol_info *info);
-json_t *json_symbol_info(const char *asked, const struct symbol_info *info);
+/* Start with { 0 }, and free `buffer`. The rest belongs to the format. */
+struct lookup_output {
+	struct buffer buffer;
+	struct json_stream json;
+	const char *previous_name; /* of this kernel's last symbol or function */
+};
 
-void print_answer(struct buffer *out, const struct answer *answer);
-json_t *json_answer(const struct answer *answer);
+/* `operand` is what the user typed for this result. */
+struct lookup_format {
+	/* In JSON the kernel's results go under `key`. Text has a heading if there are several. */
+	void (*start_kernel)(struct lookup_output *out, struct target *target, const char *key,
+	                     bool several_kernels);
+	void (*symbol)(struct lookup_output *out, const char *operand,
+	               const struct symbol_info *info);
+	void (*place)(struct lookup_output *out, const struct symbolized *result);
+	/* They must come sorted by name. */
+	void (*function)(struct lookup_output *out, const struct listed_function *function);
+	void (*lines)(struct lookup_output *out, const char *operand,
+	              const struct line_listing *listing);
+	/* These two are NULL for text. */
+	void (*failure)(struct lookup_output *out, const char *operand, const struct error *error);
+	void (*finish)(struct lookup_output *out);
+};
 
-json_t *json_listed_function(const struct listed_function *function);
-
-void print_line_listing(struct buffer *out, const struct line_listing *listing);
-json_t *json_line_listing(const char *asked, const struct line_listing *listing);
-
-/* Stands where the result for `asked` would. */
-json_t *json_failure(const char *asked, const struct error *error);
+extern const struct lookup_format lookup_text_format, lookup_json_format;

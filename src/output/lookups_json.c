@@ -1,4 +1,4 @@
-/* output/lookups.h: the JSON forms. */
+/* The JSON of sym, where, funcs and lines. */
 #include "output/lookups.h"
 
 static void set(json_t *object, const char *key, json_t *value)
@@ -12,27 +12,50 @@ static void set_position(json_t *object, const char *file, uint32_t line)
 	set(object, "line", file ? json_integer(line) : json_null());
 }
 
-static json_t *json_result(const char *asked)
+static json_t *json_result(const char *operand)
 {
 	json_t *object = json_object();
 
-	set(object, "query", json_safe_string(asked));
+	set(object, "query", json_safe_string(operand));
 	return object;
 }
 
-json_t *json_failure(const char *asked, const struct error *error)
+static void start_kernel(struct lookup_output *out, struct target *target, const char *key,
+                         bool several_kernels)
 {
-	json_t *object = json_result(asked);
+	(void)several_kernels;
+	if (out->json.depth) {
+		json_close(&out->json);
+		json_close(&out->json);
+	} else {
+		out->json.out = &out->buffer;
+		json_open_object(&out->json, NULL, NULL);
+		json_open_array(&out->json, "kernels");
+	}
+	json_open_object(&out->json, NULL, json_kernel(target));
+	json_open_array(&out->json, key);
+}
+
+static void finish(struct lookup_output *out)
+{
+	while (out->json.depth)
+		json_close(&out->json);
+}
+
+static void put_failure(struct lookup_output *out, const char *operand, const struct error *error)
+{
+	json_t *object = json_result(operand);
 
 	set(object, "error", json_safe_string(error->message));
-	return object;
+	json_put(&out->json, NULL, object);
 }
 
-json_t *json_symbol_info(const char *asked, const struct symbol_info *info)
+static void put_symbol(struct lookup_output *out, const char *operand,
+                       const struct symbol_info *info)
 {
 	const struct symbol *symbol = info->symbol;
 	string_vec paths = image_paths(info->image);
-	json_t *object = json_result(asked);
+	json_t *object = json_result(operand);
 
 	set(object, "name", json_safe_string(info->name));
 	set(object, "module", json_module(info->image));
@@ -49,7 +72,7 @@ json_t *json_symbol_info(const char *asked, const struct symbol_info *info)
 	set(object, "aliases", json_string_array(&info->aliases));
 	set(object, "clones", json_string_array(&info->clones));
 	set(object, "inlined_copies", json_integer((json_int_t)info->inlined_copies));
-	return object;
+	json_put(&out->json, NULL, object);
 }
 
 static void set_frame(json_t *object, const struct frame *frame)
@@ -71,36 +94,36 @@ static json_t *json_frames(const frame_vec *frames)
 	return array;
 }
 
-json_t *json_answer(const struct answer *answer)
+static void put_place(struct lookup_output *out, const struct symbolized *result)
 {
-	const struct symbol_ref *mention = answer->mention;
-	const struct site *site = &answer->site;
+	const struct symbol_ref *ref = result->ref;
+	const struct site *site = &result->site;
 	const struct section *section = section_of(image_sections(site->at.image), site->at.place);
-	json_t *object = json_result(mention->text);
+	json_t *object = json_result(ref->text);
 
 	set(object, "module", json_module(site->at.image));
-	set(object, "symbol", json_safe_string(answer->shown.symbol));
-	set(object, "offset", json_integer(answer->shown.offset));
-	set(object, "size", json_integer(answer->shown.size));
+	set(object, "symbol", json_safe_string(result->shown.symbol));
+	set(object, "offset", json_integer(result->shown.offset));
+	set(object, "size", json_integer(result->shown.size));
 	set(object, "section", json_safe_string(section ? section->name : NULL));
 	set(object, "address", json_hex(place_address(site->at.image, site->at.place)));
-	set_frame(object, answer->stack.items);
+	set_frame(object, result->stack.items);
 	set(object, "inlined", json_boolean(site_is_inlined(site)));
-	set(object, "stack", json_frames(&answer->stack));
-	if (mention->event) {
-		set(object, "event", json_safe_string(*mention->event ? mention->event : NULL));
-		set(object, "enters", json_frames(&answer->entered));
+	set(object, "stack", json_frames(&result->stack));
+	if (ref->event) {
+		set(object, "event", json_safe_string(*ref->event ? ref->event : NULL));
+		set(object, "enters", json_frames(&result->entered));
 	}
-	if (answer->probe_shift)
+	if (result->probe_shift)
 		set(object, "past_endbr", json_true());
-	if (mention->is_return_address)
+	if (ref->is_return_address)
 		set(object, "return_address", json_true());
-	if (mention->is_unreliable)
+	if (ref->is_unreliable)
 		set(object, "unreliable", json_true());
-	return object;
+	json_put(&out->json, NULL, object);
 }
 
-json_t *json_listed_function(const struct listed_function *function)
+static void put_function(struct lookup_output *out, const struct listed_function *function)
 {
 	json_t *object = json_object();
 
@@ -108,12 +131,13 @@ json_t *json_listed_function(const struct listed_function *function)
 	set(object, "module", json_module(function->image));
 	set(object, "inlined_only", json_boolean(function->is_inlined_only));
 	set(object, "refused", json_boolean(function->is_refused));
-	return object;
+	json_put(&out->json, NULL, object);
 }
 
-json_t *json_line_listing(const char *asked, const struct line_listing *listing)
+static void put_lines(struct lookup_output *out, const char *operand,
+                      const struct line_listing *listing)
 {
-	json_t *object = json_result(asked);
+	json_t *object = json_result(operand);
 	json_t *lines = json_array();
 
 	vec_for_each(number, &listing->lines) {
@@ -130,5 +154,15 @@ json_t *json_line_listing(const char *asked, const struct line_listing *listing)
 	set_position(object, listing->file->path,
 	             listing->function ? listing->base : listing->first);
 	set(object, "lines", lines);
-	return object;
+	json_put(&out->json, NULL, object);
 }
+
+const struct lookup_format lookup_json_format = {
+	.start_kernel = start_kernel,
+	.symbol = put_symbol,
+	.place = put_place,
+	.function = put_function,
+	.lines = put_lines,
+	.failure = put_failure,
+	.finish = finish,
+};

@@ -1,8 +1,28 @@
-/* output/lookups.h: the text forms. */
+/* The text of sym, where, funcs and lines. */
 #include <inttypes.h>
 
 #include "base/str.h"
 #include "output/lookups.h"
+
+static void start_kernel(struct lookup_output *output, struct target *target, const char *key,
+                         bool several_kernels)
+{
+	struct buffer *out = &output->buffer;
+	struct image *kernel = target_kernel(target);
+
+	(void)key;
+	output->previous_name = NULL;
+	if (!several_kernels)
+		return;
+	buffer_append_string(out, out->size ? "\n# " : "# ");
+	append_printable(out, target_release(target));
+	buffer_printf(out, " %s", target_arch(target)->name);
+	if (kernel) {
+		buffer_put_u8(out, ' ');
+		append_printable(out, kernel->identity.build_id);
+	}
+	buffer_put_u8(out, '\n');
+}
 
 static void print_position(struct buffer *out, const char *file, uint32_t line)
 {
@@ -18,22 +38,28 @@ static void print_field(struct buffer *out, const char *label, const char *text)
 	buffer_put_u8(out, '\n');
 }
 
-static void print_words(struct buffer *out, const char *label, const string_vec *words)
+static void print_names(struct buffer *out, const char *label, const string_vec *names)
 {
-	if (!words->count)
+	if (!names->count)
 		return;
 	buffer_printf(out, "  %-8s", label);
-	vec_for_each(word, words) {
+	vec_for_each(name, names) {
 		buffer_put_u8(out, ' ');
-		append_printable(out, *word);
+		append_printable(out, *name);
 	}
 	buffer_put_u8(out, '\n');
 }
 
-void print_symbol_info(struct buffer *out, const struct symbol_info *info)
+static void print_symbol(struct lookup_output *output, const char *operand,
+                         const struct symbol_info *info)
 {
+	struct buffer *out = &output->buffer;
 	string_vec paths = image_paths(info->image);
 
+	(void)operand;
+	if (output->previous_name)
+		buffer_put_u8(out, '\n');
+	output->previous_name = info->name;
 	append_printable(out, info->name);
 	buffer_put_u8(out, '\n');
 	print_field(out, "module", info->image->identity.name);
@@ -52,15 +78,15 @@ void print_symbol_info(struct buffer *out, const struct symbol_info *info)
 		print_position(out, info->source, info->function->line);
 		buffer_put_u8(out, '\n');
 	}
-	print_words(out, "aliases", &info->aliases);
-	print_words(out, "clones", &info->clones);
+	print_names(out, "aliases", &info->aliases);
+	print_names(out, "clones", &info->clones);
 	if (info->inlined_copies)
 		buffer_printf(out, "  inlined  %zu time%s%s\n", info->inlined_copies,
 		              plural(info->inlined_copies),
 		              info->symbol ? "" : ", and has no symbol");
 }
 
-/* printf would take most of the time of a long list of addresses. */
+/* With printf, formatting would take most of the time for a long list of addresses. */
 static void put_hex(struct buffer *out, const char *prefix, uint32_t value)
 {
 	buffer_append_string(out, prefix);
@@ -79,38 +105,50 @@ static void print_frame(struct buffer *out, const char *prefix, const struct fra
 	buffer_put_u8(out, '\n');
 }
 
-/* What was asked, where the place alone would not show it. */
-static void print_question(struct buffer *out, const struct answer *answer)
+/* The event's name or the reference as written, unless the result starts with the same symbol. */
+static void print_reference(struct buffer *out, const struct symbolized *result)
 {
-	const struct symbol_ref *mention = answer->mention;
-	bool has_event = mention->event && *mention->event;
+	const struct symbol_ref *ref = result->ref;
+	bool has_event = ref->event && *ref->event;
 
-	if (mention->is_unreliable)
+	if (ref->is_unreliable)
 		buffer_append_string(out, "? ");
-	if (!has_event && mention->symbol && streq(mention->symbol, answer->shown.symbol))
+	if (!has_event && ref->symbol && streq(ref->symbol, result->shown.symbol))
 		return;
-	append_printable(out, has_event ? mention->event : mention->text);
+	append_printable(out, has_event ? ref->event : ref->text);
 	buffer_append_string(out, " = ");
 }
 
-void print_answer(struct buffer *out, const struct answer *answer)
+static void print_place(struct lookup_output *output, const struct symbolized *result)
 {
-	print_question(out, answer);
-	append_printable(out, answer->shown.symbol);
-	put_hex(out, "+0x", answer->shown.offset);
-	put_hex(out, "/0x", answer->shown.size);
-	if (is_module(answer->site.at.image)) {
+	struct buffer *out = &output->buffer;
+
+	print_reference(out, result);
+	append_printable(out, result->shown.symbol);
+	put_hex(out, "+0x", result->shown.offset);
+	put_hex(out, "/0x", result->shown.size);
+	if (is_module(result->site.at.image)) {
 		buffer_append_string(out, " [");
-		append_printable(out, answer->site.at.image->identity.name);
+		append_printable(out, result->site.at.image->identity.name);
 		buffer_put_u8(out, ']');
 	}
-	vec_for_each(frame, &answer->stack)
-		print_frame(out, frame == answer->stack.items ? ": " : "    inlined into ", frame);
-	vec_for_each(frame, &answer->entered) {
+	vec_for_each(frame, &result->stack)
+		print_frame(out, frame == result->stack.items ? ": " : "    inlined into ", frame);
+	vec_for_each(frame, &result->entered) {
 		buffer_append_string(out, "    entry of ");
 		append_printable(out, frame->function);
 		print_frame(out, ", ", &(struct frame){ "inlined", frame->file, frame->line });
 	}
+}
+
+/* A name that several modules have is printed once. */
+static void print_function(struct lookup_output *output, const struct listed_function *function)
+{
+	if (output->previous_name && streq(output->previous_name, function->name))
+		return;
+	output->previous_name = function->name;
+	append_printable(&output->buffer, function->name);
+	buffer_put_u8(&output->buffer, '\n');
 }
 
 static void print_with_source(struct buffer *out, const struct line_listing *listing)
@@ -135,8 +173,12 @@ static void print_with_source(struct buffer *out, const struct line_listing *lis
 	}
 }
 
-void print_line_listing(struct buffer *out, const struct line_listing *listing)
+static void print_lines(struct lookup_output *output, const char *operand,
+                        const struct line_listing *listing)
 {
+	struct buffer *out = &output->buffer;
+
+	(void)operand;
 	buffer_put_u8(out, '<');
 	if (listing->function) {
 		append_printable(out, listing->function);
@@ -151,3 +193,11 @@ void print_line_listing(struct buffer *out, const struct line_listing *listing)
 	vec_for_each(number, &listing->lines)
 		buffer_printf(out, "%7u\n", *number - listing->base);
 }
+
+const struct lookup_format lookup_text_format = {
+	.start_kernel = start_kernel,
+	.symbol = print_symbol,
+	.place = print_place,
+	.function = print_function,
+	.lines = print_lines,
+};

@@ -16,7 +16,9 @@ struct placer {
 
 static struct probe_point point_at(const struct placer *placer, struct image *image, place_t place)
 {
-	return (struct probe_point){ { image, place }, spec_probe_kind(placer->spec), placer->time };
+	return (struct probe_point){ { image, place },
+		                     spec_probe_kind(placer->spec),
+		                     placer->time };
 }
 
 static bool is_same_probe(const struct placer *placer, const struct planned_site *a,
@@ -63,8 +65,8 @@ static size_t count_readable(const struct placer *placer, const struct site *sit
 	size_t count = 0;
 
 	/* An error in the arguments is reported once all sites are placed. */
-	error_free(arguments_resolve(placer->kernel, &placer->spec->arguments, false,
-	                             &probe, 1, &arena));
+	error_free(arguments_resolve(placer->kernel, &placer->spec->arguments, false, &probe, 1,
+	                             &arena));
 	vec_for_each(argument, &probe.arguments)
 		count += argument->fetch != NULL;
 	return count;
@@ -100,7 +102,8 @@ static bool move_if_refused(const struct placer *placer, struct planned_site *si
 	place_t place = best_neighbour(placer, site);
 	if (place == NOWHERE)
 		return false;
-	site->place = kernel_verdict(placer->kernel, point_at(placer, site->site.at.image, place)).place;
+	site->place =
+		kernel_verdict(placer->kernel, point_at(placer, site->site.at.image, place)).place;
 	site->refusal = ACCEPTED;
 	site->was_moved = true;
 	site->is_past_endbr = false;

@@ -2,10 +2,10 @@
 
 #include "base/str.h"
 #include "query/entries.h"
+#include "query/function_symbols.h"
 #include "query/inline_filter.h"
 #include "query/search_scope.h"
 #include "query/source_path.h"
-#include "query/symbol_name.h"
 #include "target/debug.h"
 #include "target/symbols.h"
 
@@ -30,7 +30,7 @@ static bool is_chosen(const struct search *search, const struct image *image)
 	return !selection.count;
 }
 
-/* Moves a site to another instruction of its image. It keeps no meaning as an entry. */
+/* Moves a site to another instruction of its image, where it is no longer an entry. */
 static void move_site(struct site *site, place_t place)
 {
 	struct line_row row;
@@ -98,7 +98,7 @@ static struct error *find_first(struct search *search, site_vec *sites)
 	search->query.name = spec->functions.items[0];
 
 	struct error *error = no_entries_error(search->target, &search->query, &first);
-	return spec->functions.count > 1 ? error_wrap(error, "no alternative is there") : error;
+	return spec->functions.count > 1 ? error_wrap(error, "no alternative exists") : error;
 }
 
 static bool is_out_of_line(const struct site *site)
@@ -106,7 +106,7 @@ static bool is_out_of_line(const struct site *site)
 	return site->is_entry && !site_is_inlined(site);
 }
 
-/* A return probe needs a call. */
+/* Only an out-of-line body has a return that can be probed. */
 static struct error *keep_returns(const struct search *search, site_vec *sites, string_vec *notes)
 {
 	const char *name = search->query.name;
@@ -142,7 +142,7 @@ static const struct symbol *symbol_called(const struct site *site, const char *n
 	return NULL;
 }
 
-/* How far an offset may reach: through a function, or from a mark such as _text to the end. */
+/* An offset must stay in its function or, from a label such as _text, in its section. */
 static uint64_t offset_limit(const struct site *site)
 {
 	struct symbol_group group = image_symbols_at(site->at.image, site->at.place);
@@ -154,7 +154,7 @@ static uint64_t offset_limit(const struct site *site)
 	return group_size(group) ?: group.end - site->at.place;
 }
 
-/* An offset is into one piece of code, so a symbol of that very name rules out the clones. */
+/* An offset is into one symbol, so if a symbol has exactly this name, its clones are left out. */
 static struct error *apply_offset(const struct search *search, site_vec *sites)
 {
 	const char *name = search->query.name;

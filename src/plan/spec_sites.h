@@ -1,4 +1,4 @@
-/* The place of a spec to its sites, before the kernel has a say. */
+/* Finds the sites that a spec names. Whether the kernel accepts them is for placement.h. */
 #pragma once
 
 #include "plan/spec.h"
@@ -13,8 +13,8 @@ struct site_options {
 };
 
 /*
- * Sets `sites`, in `arena`, sorted by image, then place. Finding none is an error. Calls that the
- * sites will miss, as a return probe does inlined ones, are told in a text appended to `notes`.
+ * Sets `sites`, in `arena`, sorted by image, then place. Finding none is an error. If the sites
+ * will miss calls, as a return probe misses inlined ones, a warning is appended to `notes`.
  */
 MUST_CHECK struct error *spec_sites(struct target *target, const struct spec *spec,
                                     const struct site_options *options, struct arena *arena,

@@ -1,6 +1,7 @@
 /*
- * A block's ranges cover its instructions, but gcc marks a statement on whichever instruction comes
- * next. At the edge of a range the place therefore does not tell, and the lines have to.
+ * A block's ranges cover its instructions, but gcc puts a statement's line row on whichever
+ * instruction comes next. At the edge of a range, the address is therefore not enough, and the line
+ * numbers decide.
  */
 #include "query/blocks.h"
 
@@ -25,7 +26,7 @@ static uint32_t first_declaration(const struct scope *block)
 	return line;
 }
 
-/* The line from which rows of the function's file are those of something inlined into it. */
+/* The first line of the next function in the file. Rows from there on belong to inlined code. */
 static uint32_t next_function_line(const struct site *site, const struct function *own)
 {
 	uint32_t line = UINT32_MAX;
@@ -46,12 +47,12 @@ static void add_inlined_calls(struct block_search *search, uint32_t file)
 			continue;
 		for (uint32_t i = 0; i < callee->range_count; i++)
 			if (callee->ranges[i].start < callee->ranges[i].end)
-				vec_push_in(search->arena, &search->spots,
+				vec_push_in(search->arena, &search->own_lines,
 				            { callee->ranges[i].start, callee->call_line });
 	}
 }
 
-static void find_spots(struct block_search *search)
+static void find_own_lines(struct block_search *search)
 {
 	CLEANUP(arena_free) struct arena scratch = { 0 };
 	const struct site *site = search->site;
@@ -65,46 +66,46 @@ static void find_spots(struct block_search *search)
 		vec_for_each(row, &rows)
 			if ((row == vec_last(&rows) || row[1].place != row->place) &&
 			    row->file == own->file && row->line < end_line)
-				vec_push_in(search->arena, &search->spots,
+				vec_push_in(search->arena, &search->own_lines,
 				            { row->place, row->line });
 	}
 	add_inlined_calls(search, own->file);
-	search->has_spots = true;
+	search->has_own_lines = true;
 }
 
 /* For a line that comes after `first`, the block's first declaration. */
-static enum standing standing_by_lines(const struct block_search *search, const struct scope *block,
-                                       uint32_t first)
+static enum block_containment containment_by_lines(const struct block_search *search,
+                                                   const struct scope *block, uint32_t first)
 {
 	uint32_t line = search->site->line, last_inside = first, last_outside = 0;
 
-	vec_for_each(spot, &search->spots) {
-		if (spot->line <= first)
+	vec_for_each(own, &search->own_lines) {
+		if (own->line <= first)
 			continue;
-		if (ranges_hold(block->ranges, block->range_count, spot->place))
-			last_inside = MAX(last_inside, spot->line);
-		else if (spot->line <= line)
-			last_outside = MAX(last_outside, spot->line);
+		if (ranges_hold(block->ranges, block->range_count, own->place))
+			last_inside = MAX(last_inside, own->line);
+		else if (own->line <= line)
+			last_outside = MAX(last_outside, own->line);
 	}
 	if (line <= last_inside)
 		return INSIDE_BLOCK;
 	return last_outside > last_inside ? OUTSIDE_BLOCK : AT_BLOCK_END;
 }
 
-enum standing block_standing(struct block_search *search, const struct scope *block)
+enum block_containment block_containment(struct block_search *search, const struct scope *block)
 {
 	const struct site *site = search->site;
 
 	if (!block->range_count && !site->is_entry &&
 	    !has_statement_frontiers(site->at.image, site->body))
-		return UNPLACED_BLOCK;
+		return BLOCK_EXTENT_UNKNOWN;
 	if (site->is_entry || !is_at_edge(block, site->at.place) ||
 	    site->line <= first_declaration(block) ||
 	    !has_statement_frontiers(site->at.image, site->body))
 		return ranges_hold(block->ranges, block->range_count, site->at.place)
 		               ? INSIDE_BLOCK
 		               : OUTSIDE_BLOCK;
-	if (!search->has_spots)
-		find_spots(search);
-	return standing_by_lines(search, block, first_declaration(block));
+	if (!search->has_own_lines)
+		find_own_lines(search);
+	return containment_by_lines(search, block, first_declaration(block));
 }

@@ -1,28 +1,28 @@
-/* Whether a site's line is inside a block of the source. */
+/* Whether a site's source line is inside a lexical block, which decides what variables it sees. */
 #pragma once
 
 #include "facts/variable.h"
 #include "query/site.h"
 
-enum standing {
+enum block_containment {
 	OUTSIDE_BLOCK,
 	INSIDE_BLOCK,
-	AT_BLOCK_END,  /* a line without code: the block's last, or the first after it */
-	UNPLACED_BLOCK /* it is not known where the block ends */
+	AT_BLOCK_END,        /* a line without code: the block's last, or the first after it */
+	BLOCK_EXTENT_UNKNOWN /* DWARF gives the block no ranges */
 };
 
-/* An instruction of the site's own function, or of a call that was inlined into it. */
-struct spot {
+/* The line of an instruction in the site's own function, or of a call that was inlined into it. */
+struct own_line {
 	place_t place;
 	uint32_t line;
 };
 
-/* What is learnt for one block serves the next. Start with `site` and `arena` alone. */
+/* Keeps the function's lines from one block to the next. Set only `site` and `arena`. */
 struct block_search {
 	const struct site *site;
 	struct arena *arena;
-	bool has_spots;
-	VEC(struct spot) spots;
+	bool has_own_lines;
+	VEC(struct own_line) own_lines;
 };
 
-enum standing block_standing(struct block_search *search, const struct scope *block);
+enum block_containment block_containment(struct block_search *search, const struct scope *block);

@@ -4,7 +4,7 @@
 #include "target/debug.h"
 
 enum {
-	MAX_MEMBER_VISITS = 1 << 20 /* damaged types could nest anonymous members without end */
+	MAX_MEMBER_VISITS = 1 << 20 /* corrupt types could nest anonymous members without end */
 };
 
 static bool is_transparent(enum type_kind kind)

@@ -6,10 +6,10 @@
 #define NO_UNIT UINT32_MAX
 
 enum {
-	MAX_TYPE_DEPTH = 64 /* ends any walk through a ring of damaged types */
+	MAX_TYPE_DEPTH = 64 /* stops a walk through a cycle of corrupt types */
 };
 
-/* A type, and where it was met: that decides which definition a tag such as `struct x` means. */
+/* A type and the unit that uses it, which decides what a tag such as `struct x` means. */
 struct c_type {
 	struct image *image;
 	uint32_t unit; /* or NO_UNIT */
@@ -23,7 +23,7 @@ static inline struct c_type c_type_with_id(struct c_type context, type_id id)
 	return context;
 }
 
-/* What is left without typedefs and qualifiers. It can be a tag. */
+/* The type without typedefs and qualifiers. It may be a tag that has no definition. */
 const struct type *c_type_bare(struct c_type type);
 /* What a pointer points at, or an array holds. */
 struct c_type c_type_target(struct c_type type);
@@ -48,13 +48,13 @@ enum member_search {
 	MEMBER_FOUND,
 	MEMBER_ABSENT,
 	MEMBER_UNDEFINED, /* the struct is only declared */
-	MEMBER_AMBIGUOUS, /* structs of that name disagree, and nothing tells which is meant */
+	MEMBER_AMBIGUOUS, /* several structs have that name, and differ */
 };
 
-/* Both look into anonymous structs and unions. */
+/* This and c_type_members look into anonymous structs and unions. */
 enum member_search c_type_member(struct c_type type, const char *name, struct arena *arena,
                                  struct c_member *member);
-/* Those of its first definition. */
+/* The members of its first definition. */
 c_member_vec c_type_members(struct c_type type, struct arena *arena);
 
 /* As the source would declare it: "int (*name)(void)". `name` may be "". */

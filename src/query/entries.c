@@ -1,10 +1,10 @@
 #include "query/entries.h"
 
 #include "base/str.h"
+#include "query/function_symbols.h"
 #include "query/inline_filter.h"
 #include "query/source_path.h"
 #include "query/split_functions.h"
-#include "query/symbol_name.h"
 #include "target/debug.h"
 #include "target/symbols.h"
 
@@ -58,8 +58,8 @@ static bool is_overridden(struct image *image, const struct body *body)
 	    (group.count && root->entry - group.symbols[0].place < group_size(group)))
 		return false;
 
-	symbol_hit_vec hits =
-		target_symbols(image->target, image, MATCH_EXACT, instance_function(image, body, 0)->name);
+	symbol_hit_vec hits = target_symbols(image->target, image, MATCH_EXACT,
+	                                     instance_function(image, body, 0)->name);
 	bool has_winner = false;
 	vec_for_each(hit, &hits) {
 		if (hit->symbol.place == root->entry)
@@ -71,7 +71,7 @@ static bool is_overridden(struct image *image, const struct body *body)
 
 /* Fills in all of a site but its copy. False if the function is not in the file asked for. */
 static bool start_site(struct search *search, const struct named_function *named,
-                     const struct function *function, struct site *site)
+                       const struct function *function, struct site *site)
 {
 	const char *path = image_file(named->image, function->file)->path;
 
@@ -106,8 +106,7 @@ static void add_instances(struct search *search, const struct named_function *na
 		if (is_icf_merged_part(site.at.image, site.body, i))
 			vec_push(&search->merged_parts, site);
 		else
-			add_copy(search, &site,
-			         i == 0 && is_part_at(site.at.image, site.at.place));
+			add_copy(search, &site, i == 0 && is_part_at(site.at.image, site.at.place));
 	}
 }
 
@@ -216,8 +215,11 @@ void visit_entries(const struct name_rows *rows, entry_visitor *visit, void *con
 	struct entry_query query = { .name = rows->name, .image = rows->image };
 	struct entry_misses ignored = { 0 };
 	CLEANUP(search_free)
-	struct search search = { rows->image->target, &query, &ignored,
-		                 inline_filter_new(rows->image->target, &query), .visit = visit,
+	struct search search = { rows->image->target,
+		                 &query,
+		                 &ignored,
+		                 inline_filter_new(rows->image->target, &query),
+		                 .visit = visit,
 		                 .context = context };
 	AUTO_VEC named_function_vec found = { 0 };
 
@@ -251,8 +253,12 @@ void find_entries(struct target *target, const struct entry_query *query, struct
 	struct entry_misses ignored = { 0 };
 	AUTO_VEC site_vec found = { 0 };
 	CLEANUP(search_free)
-	struct search search = { target, query, misses ?: &ignored, inline_filter_new(target, query),
-		                 .visit = collect, .context = &found };
+	struct search search = { target,
+		                 query,
+		                 misses ?: &ignored,
+		                 inline_filter_new(target, query),
+		                 .visit = collect,
+		                 .context = &found };
 	image_vec selection = target_selection(target);
 
 	if (query->image || !selection.count)
@@ -265,6 +271,7 @@ void find_entries(struct target *target, const struct entry_query *query, struct
 		vec_reserve_in(arena, sites, found.count);
 	/* Copies that start at one address are one site, unless each is wanted for its lines. */
 	vec_for_each(site, &found)
-		if (site == found.items || query->with_split_parts || !is_same_entry(site - 1, site))
+		if (site == found.items || query->with_split_parts ||
+		    !is_same_entry(site - 1, site))
 			sites->items[sites->count++] = *site;
 }

@@ -1,7 +1,7 @@
 #include "query/inline_filter.h"
 
 #include "base/str.h"
-#include "query/symbol_name.h"
+#include "query/function_symbols.h"
 #include "target/symbols.h"
 
 struct inline_filter inline_filter_new(struct target *target, const struct entry_query *query)
@@ -39,7 +39,8 @@ static bool is_within(const struct inline_filter *filter, struct image *image,
                       const struct body *body, uint32_t index)
 {
 	for (; index != NO_PARENT; index = body->instances.items[index].parent) {
-		if (glob_matches(filter->query->within, instance_function(image, body, index)->name))
+		if (glob_matches(filter->query->within,
+		                 instance_function(image, body, index)->name))
 			return true;
 		vec_for_each(host, &filter->hosts)
 			if (host->image == image && host->function &&
@@ -62,7 +63,8 @@ bool inline_filter_wants(const struct inline_filter *filter, const struct site *
 {
 	const struct entry_query *query = filter->query;
 	bool is_inlined = site_is_inlined(site);
-	/* A direct call to a .part is what is left of an inlined header, so it counts as inlined. */
+	/* A direct call to a .part is what is left of an inlined header, so it counts as inlined.
+	 */
 	bool is_direct_call = !site->body && !site->is_entry;
 	bool is_inside = !query->within;
 

@@ -5,20 +5,20 @@
 
 #define NO_STEP SIZE_MAX
 
-/* What can happen at a place, in the order that it does. */
+/* A node of the control flow. At one place, the kinds occur in the order of this enum. */
 struct step {
 	place_t place;
 	enum {
-		STEP_MARK,
+		STEP_STATEMENT,
 		STEP_BRANCH,
 		STEP_JUMP
 	} kind;
-	const struct site *statement; /* a mark's */
-	place_t target;               /* a branch's or jump's; NOWHERE leaves the function */
-	bool is_wanted;               /* a mark of the line that is asked for */
+	const struct site *statement; /* for STEP_STATEMENT */
+	place_t target;               /* of a branch or jump; NOWHERE if it leaves the function */
+	bool is_wanted;               /* a statement of the line that is asked for */
 	bool follows_other_line;
 	bool follows_same_line;
-	bool is_covered; /* a chosen mark comes before it in its pass */
+	bool is_covered; /* a chosen statement precedes it in the same execution of the line */
 	bool is_chosen;
 	unsigned visit;
 };
@@ -76,8 +76,8 @@ static void add_jumps(struct flow *flow, const struct site *site)
 }
 
 /*
- * Goes every way from the pending steps, and lists in `reached` the wanted marks that come first.
- * Marks of other lines end a way if `stop_at_other_lines`.
+ * Follows every path from the pending steps, and lists in `reached` the first wanted statement on
+ * each. With `stop_at_other_lines`, a statement of another line ends a path.
  */
 static void walk(struct flow *flow, bool stop_at_other_lines)
 {
@@ -93,10 +93,10 @@ static void walk(struct flow *flow, bool stop_at_other_lines)
 			step->visit = flow->visit;
 			if (step->is_wanted)
 				vec_push(&flow->reached, step);
-			if (step->kind != STEP_MARK)
+			if (step->kind != STEP_STATEMENT)
 				vec_push(&flow->pending, first_step_at(flow, step->target));
 			if (step->is_wanted || step->kind == STEP_JUMP ||
-			    (step->kind == STEP_MARK && stop_at_other_lines))
+			    (step->kind == STEP_STATEMENT && stop_at_other_lines))
 				break;
 		}
 	}
@@ -111,7 +111,7 @@ static void find_predecessors(struct flow *flow)
 {
 	vec_push(&flow->pending, flow->entry);
 	vec_for_each(step, &flow->steps)
-		if (step->kind == STEP_MARK && !step->is_wanted)
+		if (step->kind == STEP_STATEMENT && !step->is_wanted)
 			start_after(flow, step);
 	walk(flow, true);
 	vec_for_each(reached, &flow->reached)
@@ -127,7 +127,7 @@ static void find_predecessors(struct flow *flow)
 	}
 }
 
-/* Chooses a mark, and covers all that can follow it before another line begins. */
+/* Chooses a statement, and covers all that can follow it before another line begins. */
 static void choose(struct flow *flow, struct step *chosen)
 {
 	chosen->is_chosen = chosen->is_covered = true;
@@ -142,9 +142,9 @@ static void choose(struct flow *flow, struct step *chosen)
 }
 
 /*
- * Where marks keep the source's order, a pass begins where another line's mark was the last. A
- * mark that also follows its own line is mostly the tail of a macro, which has slid onto the
- * instruction where paths meet: it is taken only if no other begins that pass.
+ * With statement frontiers, rows are in source order, so an execution of the line begins at a row
+ * that follows another line's. A row that can also follow its own line is usually the end of a
+ * macro, which gcc moved to where two paths join. It is chosen only if no other row covers it.
  */
 static void choose_by_order(struct flow *flow)
 {
@@ -162,24 +162,25 @@ static bool was_reached(const struct flow *flow, const struct step *step)
 	return step->visit == flow->visit;
 }
 
-/* Such a branch, if it comes after the line, is the test of a loop that was unrolled. */
-static void start_at_branches_above(struct flow *flow, uint32_t line)
+/* A branch of an earlier line that runs after this line is the test of an unrolled loop. */
+static void start_at_earlier_branches(struct flow *flow, uint32_t line)
 {
-	bool is_above = false;
+	bool is_earlier = false;
 
 	for (size_t i = 0; i < flow->steps.count; i++) {
 		const struct step *step = &flow->steps.items[i];
 
-		if (step->kind == STEP_MARK)
-			is_above = step->statement->line < line;
-		else if (step->kind == STEP_BRANCH && is_above)
+		if (step->kind == STEP_STATEMENT)
+			is_earlier = step->statement->line < line;
+		else if (step->kind == STEP_BRANCH && is_earlier)
 			vec_push(&flow->pending, i);
 	}
 }
 
 /*
- * Where lines are interleaved, a mark is needed only if it can be reached without passing another:
- * from the entry, from itself, or from a branch that the source has above it.
+ * Without statement frontiers, lines are interleaved. A row is needed only if it can be reached
+ * without passing another row of its line: from the entry, from itself, or from a branch of an
+ * earlier line.
  */
 static void choose_by_dominance(struct flow *flow)
 {
@@ -190,7 +191,7 @@ static void choose_by_dominance(struct flow *flow)
 			continue;
 		vec_push(&flow->pending, flow->entry);
 		start_after(flow, step);
-		start_at_branches_above(flow, step->statement->line);
+		start_at_earlier_branches(flow, step->statement->line);
 		walk(flow, false);
 		step->is_chosen = step->is_wanted = was_reached(flow, step);
 	}
@@ -213,7 +214,7 @@ static size_t add_chosen(const site_vec *statements, uint32_t line, struct arena
 
 	vec_for_each(statement, statements)
 		vec_push(&flow.steps, { .place = statement->at.place,
-		                        .kind = STEP_MARK,
+		                        .kind = STEP_STATEMENT,
 		                        .statement = statement,
 		                        .is_wanted = statement->line == line });
 	add_jumps(&flow, any);
@@ -229,13 +230,13 @@ static size_t add_chosen(const site_vec *statements, uint32_t line, struct arena
 	return sites->count - before;
 }
 
-void add_pass_starts(const site_vec *statements, uint32_t line, struct arena *arena,
-                     site_vec *sites)
+void add_line_breakpoints(const site_vec *statements, uint32_t line, struct arena *arena,
+                          site_vec *sites)
 {
 	vec_for_each(first, statements) {
 		if (first->line != line)
 			continue;
-		/* None is chosen if only jumps through a table lead to the line. */
+		/* add_chosen finds none if only a jump table leads to the line. */
 		if (!first->body || !has_several_places(statements, first) ||
 		    !add_chosen(statements, line, arena, sites))
 			vec_push_in(arena, sites, *first);

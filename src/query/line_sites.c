@@ -1,7 +1,6 @@
 #include "query/line_sites.h"
 
 #include "base/map.h"
-
 #include "query/line_breakpoints.h"
 #include "query/statements.h"
 
@@ -29,14 +28,14 @@ static void note_line(struct nearest *nearest, uint32_t line)
 
 static bool is_wanted(const struct search *search, uint32_t line)
 {
-	return line && line_set_meets(search->lines, line, line);
+	return line && line_set_overlaps(search->lines, line, line);
 }
 
 /*
- * The outermost of the instances that make up one copy of a function: a piece that was inlined
- * back is the same copy, and so is each layer that one macro defines.
+ * The outermost of the instances that make up one copy of a function. A .part that was inlined back
+ * belongs to that copy, and so do the nested functions that one macro defines.
  */
-static uint32_t whole_copy(const struct site *site)
+static uint32_t outermost_instance(const struct site *site)
 {
 	uint32_t index = site->instance;
 
@@ -60,7 +59,8 @@ static int compare_copies(const struct site *x, const struct site *y)
 		return compare_images(x->at.image, y->at.image);
 	if (!x->body || !y->body)
 		return COMPARE(!x->body, !y->body) ?: strcmp(x->function, y->function);
-	return COMPARE(x->body->id, y->body->id) ?: COMPARE(whole_copy(x), whole_copy(y));
+	return COMPARE(x->body->id, y->body->id)
+	               ?: COMPARE(outermost_instance(x), outermost_instance(y));
 }
 
 static int compare_by_copy(const void *a, const void *b)
@@ -76,7 +76,7 @@ static int compare_by_image(const void *a, const void *b)
 }
 
 /* Lines up to `last_entry_line` are left out. */
-static void add_passes(struct search *search, site_vec *statements, uint32_t last_entry_line)
+static void add_breakpoints(struct search *search, site_vec *statements, uint32_t last_entry_line)
 {
 	CLEANUP(map_free) struct map done = { 0 };
 
@@ -93,8 +93,8 @@ static void add_passes(struct search *search, site_vec *statements, uint32_t las
 			note_line(&search->nearest, statement->line);
 			if (statement->line > last_entry_line &&
 			    is_wanted(search, statement->line) && map_add(&done, statement->line))
-				add_pass_starts(&copy, statement->line, search->arena,
-				                &search->found);
+				add_line_breakpoints(&copy, statement->line, search->arena,
+				                     &search->found);
 		}
 	}
 }
@@ -104,7 +104,7 @@ static void add_entries(struct search *search, const struct source_function *fun
 	site_vec entries = function_entries(function, search->arena);
 
 	vec_for_each(entry, &entries)
-		if (whole_copy(entry) == entry->instance)
+		if (outermost_instance(entry) == entry->instance)
 			vec_push_in(search->arena, &search->found, *entry);
 }
 
@@ -115,11 +115,11 @@ static void search_function(struct search *search, const struct source_function 
 	note_line(&search->nearest, function->line);
 	if (is_wanted(search, function->line) || is_wanted(search, statements.opening_line))
 		add_entries(search, function);
-	add_passes(search, &statements.sites, MAX(function->line, statements.opening_line));
+	add_breakpoints(search, &statements.sites, MAX(function->line, statements.opening_line));
 }
 
-/* Statements that begin at one instruction are one probe, which sees the first of them. */
-static void hand_over(site_vec *found, struct arena *arena, site_vec *sites)
+/* Statements that begin at one instruction get one probe, with the view of the first. */
+static void append_distinct(site_vec *found, struct arena *arena, site_vec *sites)
 {
 	vec_sort(found, compare_by_image);
 	vec_for_each(site, found)
@@ -128,7 +128,7 @@ static void hand_over(site_vec *found, struct arena *arena, site_vec *sites)
 			vec_push_in(arena, sites, *site);
 }
 
-/* `base` is taken from the numbers that are shown after `name`. */
+/* `base` is subtracted from the line numbers that are shown after `name`. */
 static struct error *suggest_nearest(struct error *error, struct nearest nearest, const char *name,
                                      uint32_t base)
 {
@@ -164,7 +164,7 @@ static struct error *want_pattern(struct search *search, const struct source_fil
 static struct error *no_match(const char *name, const char *pattern)
 {
 	return error_hint(error_new("no line of %s that has code matches '%s'", name, pattern),
-	                  "a pattern must match a whole line: put * around a part of one");
+	                  "a pattern must match a whole line: to match a part, write *PART*");
 }
 
 static struct error *no_code_in_function(const struct source_function *function,
@@ -205,7 +205,7 @@ struct error *function_line_sites(const site_vec *entries, struct line_query que
 			TRY(want_pattern(&search, function->file, query));
 		search_function(&search, function);
 	}
-	hand_over(&search.found, arena, sites);
+	append_distinct(&search.found, arena, sites);
 	if (search.found.count)
 		return NULL;
 	if (query.pattern)
@@ -222,12 +222,12 @@ static void search_functions_of(struct search *search, const struct file_copies 
 		search_function(search, function);
 }
 
-static void search_loose(struct search *search, const struct file_copies *file,
-                         struct line_set lines)
+static void search_outside_functions(struct search *search, const struct file_copies *file,
+                                     struct line_set lines)
 {
-	site_vec statements = loose_statements(file, lines, search->arena);
+	site_vec statements = statements_outside_functions(file, lines, search->arena);
 
-	add_passes(search, &statements, 0);
+	add_breakpoints(search, &statements, 0);
 }
 
 struct error *file_line_sites(const file_hit_vec *files, const char *name, struct line_query query,
@@ -244,8 +244,8 @@ struct error *file_line_sites(const file_hit_vec *files, const char *name, struc
 		want_line(&search, query.line);
 	search_functions_of(&search, &file, 0, arena);
 	if (!search.found.count)
-		search_loose(&search, &file, search.lines);
-	hand_over(&search.found, arena, sites);
+		search_outside_functions(&search, &file, search.lines);
+	append_distinct(&search.found, arena, sites);
 	if (search.found.count)
 		return NULL;
 	if (query.pattern)
@@ -253,7 +253,7 @@ struct error *file_line_sites(const file_hit_vec *files, const char *name, struc
 
 	search_functions_of(&search, &file, 1, arena);
 	if (!search.nearest.before && !search.nearest.after)
-		search_loose(&search, &file, ALL_LINES);
+		search_outside_functions(&search, &file, ALL_LINES);
 	return suggest_nearest(error_new("line %u of %s has no code that begins a statement",
 	                                 query.line, file.file->path),
 	                       search.nearest, file.file->path, 0);

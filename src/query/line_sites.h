@@ -1,4 +1,4 @@
-/* Source lines to sites: one for each pass through the line, on a statement boundary. */
+/* Finds the sites of source lines: one for each execution of a line, on a statement boundary. */
 #pragma once
 
 #include "query/site.h"

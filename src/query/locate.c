@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "base/str.h"
-#include "query/symbolize.h"
+#include "query/function_symbols.h"
 #include "query/search_scope.h"
-#include "query/symbol_name.h"
+#include "query/symbolize.h"
 #include "target/symbols.h"
 
 static place_t section_start(struct image *image, const char *name)
@@ -19,7 +19,7 @@ static place_t section_start(struct image *image, const char *name)
 }
 
 static struct error *locate_address(struct target *target, const image_vec *scope, uint64_t address,
-                                    located_vec *places)
+                                    image_place_vec *places)
 {
 	struct image *image = scope->items[0] ?: target_kernel(target);
 
@@ -37,7 +37,7 @@ static struct error *locate_address(struct target *target, const image_vec *scop
 		return error_hint(
 			error_new("is not a link-time address of %s", target_release(target)),
 			"KASLR moves the addresses of a running kernel: use SYM+OFF");
-	vec_push(places, { .at.image = image, .at.place = place });
+	vec_push(places, { image, place });
 	return NULL;
 }
 
@@ -68,18 +68,17 @@ static struct error *choose_build(struct target *target, const char *id, struct 
 	                  "add the module with build-id %s", id);
 }
 
-static struct error *scope_of(struct target *target, const struct symbol_ref *mention,
-                              image_vec *scope)
+static struct error *scope_of(struct target *target, const struct symbol_ref *ref, image_vec *scope)
 {
-	const char *module = mention->module ?: mention->is_from_kernel ? "vmlinux" : NULL;
+	const char *module = ref->module ?: ref->is_from_kernel ? "vmlinux" : NULL;
 
 	TRY(search_scope(target, module, scope));
-	return mention->build_id ? choose_build(target, mention->build_id, scope->items) : NULL;
+	return ref->build_id ? choose_build(target, ref->build_id, scope->items) : NULL;
 }
 
 /*
- * The kernel prints the distance to the next symbol, which after a section's last one depends on
- * what was put behind the section.
+ * The size that %pS prints is the distance to the next symbol. For the last symbol of a section,
+ * that depends on what was loaded after the section.
  */
 static bool has_printed_size(const struct symbol_hit *hit, uint64_t size)
 {
@@ -96,7 +95,7 @@ static bool has_elf_size(const struct symbol_hit *hit, uint64_t size)
 	return hit->symbol.size == size;
 }
 
-static bool is_in_kernel(const struct symbol_hit *hit, uint64_t size)
+static bool is_in_vmlinux(const struct symbol_hit *hit, uint64_t size)
 {
 	return size && !is_module(hit->image);
 }
@@ -114,23 +113,23 @@ static bool narrow(symbol_hit_vec *hits, bool (*test)(const struct symbol_hit *,
 	return kept != 0;
 }
 
-static struct error *pick_by_size(symbol_hit_vec *hits, const struct symbol_ref *mention)
+static struct error *pick_by_size(symbol_hit_vec *hits, const struct symbol_ref *ref)
 {
 	const struct symbol_hit *first = hits->items;
 
-	if (mention->offset > mention->size)
+	if (ref->offset > ref->size)
 		return error_new("the offset is larger than the size");
-	if (narrow(hits, has_printed_size, mention->size) ||
-	    (!mention->is_from_kernel && narrow(hits, has_elf_size, mention->size))) {
-		narrow(hits, is_in_kernel, mention->size);
+	if (narrow(hits, has_printed_size, ref->size) ||
+	    (!ref->is_from_kernel && narrow(hits, has_elf_size, ref->size))) {
+		narrow(hits, is_in_vmlinux, ref->size);
 		return NULL;
 	}
 	return error_hint(
 		error_new("is from another build: in the cached %s the size of %s is %#" PRIx32
 	                  "%s, not %#" PRIx64,
-	                  first->image->identity.name, mention->symbol,
+	                  first->image->identity.name, ref->symbol,
 	                  symbol_offset_at(first->image, first->symbol.place).size,
-	                  hits->count > 1 ? " (for the first of several)" : "", mention->size),
+	                  hits->count > 1 ? " (for the first of several)" : "", ref->size),
 		"choose the build that printed this with -k; 'dbgidx list' shows what is cached");
 }
 
@@ -170,34 +169,37 @@ static struct error *no_symbol(struct target *target, const image_vec *scope,
 	return error;
 }
 
-struct error *locate(struct target *target, struct suggester *suggester,
-                     const struct symbol_ref *mention, located_vec *places)
+/* An apparent return address in the padding before a function is a pointer to that function. */
+bool symbol_ref_follows_call(const struct symbol_ref *ref)
+{
+	return ref->is_return_address && ref->symbol && symbol_role(ref->symbol) != ROLE_PADDING;
+}
+
+struct error *locate_symbol_ref(struct target *target, struct suggester *suggester,
+                                const struct symbol_ref *ref, image_place_vec *places)
 {
 	AUTO_VEC symbol_hit_vec hits = { 0 };
 	image_vec scope;
 
 	places->count = 0;
-	TRY(scope_of(target, mention, &scope));
-	if (!mention->symbol)
-		return locate_address(target, &scope, mention->offset, places);
-	find_symbols(target, &scope, mention->symbol, &hits);
+	TRY(scope_of(target, ref, &scope));
+	if (!ref->symbol)
+		return locate_address(target, &scope, ref->offset, places);
+	find_symbols(target, &scope, ref->symbol, &hits);
 	if (!hits.count)
-		return no_symbol(target, &scope, suggester, mention->symbol);
-	if (mention->size)
-		TRY(pick_by_size(&hits, mention));
+		return no_symbol(target, &scope, suggester, ref->symbol);
+	if (ref->size)
+		TRY(pick_by_size(&hits, ref));
 
-	/* What looks like a return into the padding before a function is a pointer to that one. */
-	bool steps_back =
-		mention->is_return_address && symbol_role(mention->symbol) != ROLE_PADDING;
+	uint64_t offset = ref->offset - symbol_ref_follows_call(ref);
 	vec_for_each(hit, &hits) {
-		place_t place =
-			place_plus(hit->image, hit->symbol.place, mention->offset - steps_back);
+		place_t place = place_plus(hit->image, hit->symbol.place, offset);
 
 		if (place != NOWHERE)
-			vec_push(places, { { hit->image, place }, steps_back });
+			vec_push(places, { hit->image, place });
 	}
 	if (!places->count)
-		return error_new("lies past the end of its section in %s",
+		return error_new("is past the end of its section in %s",
 		                 hits.items[0].image->identity.name);
 	return NULL;
 }

@@ -1,18 +1,18 @@
-/* From the mention of a place to the place itself, in one kernel. */
+/* Resolves a symbol reference to places in one kernel. */
 #pragma once
 
 #include "query/suggestions.h"
 #include "query/symbol_ref.h"
 
-struct located {
-	struct image_place at;
-	bool stepped_back; /* from a return address, by one byte */
-};
-typedef VEC(struct located) located_vec;
+typedef VEC(struct image_place) image_place_vec;
+
+/* Whether locate_symbol_ref gives the byte before the reference, which is in the call instruction.
+ */
+bool symbol_ref_follows_call(const struct symbol_ref *ref);
 
 /*
- * Sets a heap vector to the places that a mention can mean: several if symbols share its name and
- * size. None is an error.
+ * Sets a heap vector to the places that a reference can mean: several if symbols share its name and
+ * size. Finding none is an error.
  */
-MUST_CHECK struct error *locate(struct target *target, struct suggester *suggester,
-                                const struct symbol_ref *mention, located_vec *places);
+MUST_CHECK struct error *locate_symbol_ref(struct target *target, struct suggester *suggester,
+                                           const struct symbol_ref *ref, image_place_vec *places);

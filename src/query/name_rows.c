@@ -1,7 +1,7 @@
 #include "query/name_rows.h"
 
 #include "base/str.h"
-#include "query/symbol_name.h"
+#include "query/function_symbols.h"
 
 static bool has_suffix(const char *name)
 {
@@ -72,12 +72,14 @@ static void add_system_calls(struct target *target, struct image *only, const ch
 	if (!arch->syscall_prefix)
 		return;
 
-	const char *wrappers = arena_printf(target_arena(target), "%s%s", arch->syscall_prefix, glob);
+	const char *wrappers =
+		arena_printf(target_arena(target), "%s%s", arch->syscall_prefix, glob);
 	symbol_hit_vec hits = target_symbols(target, only, MATCH_GLOB, wrappers);
 	vec_for_each(hit, &hits)
 		if (syscall_of_wrapper(arch, hit->symbol.name))
-			vec_push(names, { .image = hit->image,
-			                  .name = hit->symbol.name + strlen(arch->syscall_prefix) });
+			vec_push(names,
+			         { .image = hit->image,
+			           .name = hit->symbol.name + strlen(arch->syscall_prefix) });
 }
 
 static int compare_names(const void *a, const void *b)

@@ -17,8 +17,8 @@ struct name_rows {
 typedef VEC(struct name_rows) name_rows_vec;
 
 /*
- * Fills an empty heap vector with each name that matches a glob and may be a function: by name, then
- * image. `only` is as for target_symbols. The rows live as long as the target.
+ * Fills an empty heap vector with each name that matches a glob and may be a function: by name,
+ * then image. `only` is as for target_symbols. The rows live as long as the target.
  */
 void read_name_rows(struct target *target, struct image *only, const char *glob,
                     name_rows_vec *names);

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/str.h"
-#include "query/symbol_name.h"
+#include "query/function_symbols.h"
 #include "target/debug.h"
 #include "target/symbols.h"
 
@@ -78,8 +78,7 @@ static void add_aliased(struct search *search, struct named_function named, uint
  * Adds the aliases of a body's function, because DWARF may attribute inlined copies to an alias. C
  * requires an alias to be defined in the same file as its function.
  */
-static void add_aliases(struct search *search, struct named_function named,
-                            const struct body *body)
+static void add_aliases(struct search *search, struct named_function named, const struct body *body)
 {
 	const struct instance *root = &body->instances.items[0];
 	const struct function *function = image_function(named.image, root->function);
@@ -225,8 +224,9 @@ static symbol_hit_vec suffixed_symbols(const struct search *search)
 
 	if (strchr(search->name, '.') || ends_with(search->name, "*"))
 		return (symbol_hit_vec){ 0 };
-	return target_symbols(search->target, search->only, is_pattern ? MATCH_GLOB : MATCH_PREFIX,
-	                      arena_printf(search->arena, "%s.%s", search->name, is_pattern ? "*" : ""));
+	return target_symbols(
+		search->target, search->only, is_pattern ? MATCH_GLOB : MATCH_PREFIX,
+		arena_printf(search->arena, "%s.%s", search->name, is_pattern ? "*" : ""));
 }
 
 static void add_rows(struct search *search, const struct name_rows *rows)

@@ -1,7 +1,8 @@
-/* Why a name gave no site. */
+/* no_entries_error of query/entries.h: why a name has no entries. */
 #include "base/str.h"
 #include "base/string_list.h"
 #include "query/entries.h"
+#include "query/search_scope.h"
 
 enum {
 	FILES_LISTED = 5
@@ -24,25 +25,24 @@ static struct error *other_file_error(struct target *target, const struct entry_
 	if (!files.count)
 		return error_hint(error, "it has no debug info, so its file is unknown");
 	sort_unique_strings(&files);
-	for (size_t i = 0; i < files.count && i <= FILES_LISTED; i++)
-		buffer_printf(&list, "%s%s", i ? ", " : "",
-		              i == FILES_LISTED ? "..." : files.items[i]);
+	append_string_list(&list, &files, FILES_LISTED);
 	return error_hint(error, "it is in %s", buffer_string(&list));
 }
 
 static struct error *not_found_error(struct target *target, const struct entry_query *query)
 {
-	image_vec selection = target_selection(target);
-	struct image *only = query->image ?: selection.count == 1 ? selection.items[0] : NULL;
-	const char *where = only ? only->identity.name : target_release(target);
+	struct image *only = query->image;
+	image_vec scope = { .items = &only, .count = 1 };
 	struct suggester own = { 0 };
 
-	if (!only && selection.count)
-		where = "the chosen modules";
+	if (!only && target_selection(target).count)
+		scope = target_selection(target);
 
-	struct error *error = error_new("no function %s'%s' in %s",
-	                                is_glob(query->name) ? "matches " : "", query->name, where);
-	const char *hint = suggest_names(query->suggester ?: &own, target, only, query->name);
+	struct error *error =
+		error_new("no function %s'%s' in %s", is_glob(query->name) ? "matches " : "",
+	                  query->name, scope_name(target, &scope));
+	const char *hint = suggest_names(query->suggester ?: &own, target,
+	                                 scope.count == 1 ? scope.items[0] : NULL, query->name);
 	return hint ? error_hint(error, "%s", hint) : error;
 }
 

@@ -37,13 +37,18 @@ struct error *search_scope_of_name(struct target *target, const char **name, ima
 	return search_scope(target, module, images);
 }
 
-struct error *not_in_scope(struct target *target, const image_vec *images, struct suggester *suggester,
-                           const char *what, const char *name)
+const char *scope_name(struct target *target, const image_vec *images)
+{
+	if (images->count > 1)
+		return "the chosen modules";
+	return images->items[0] ? images->items[0]->identity.name : target_release(target);
+}
+
+struct error *not_in_scope(struct target *target, const image_vec *images,
+                           struct suggester *suggester, const char *what, const char *name)
 {
 	struct image *only = images->count == 1 ? images->items[0] : NULL;
-	const char *scope = only                ? only->identity.name
-	                    : images->count > 1 ? "the chosen modules"
-	                                        : target_release(target);
+	const char *scope = scope_name(target, images);
 	struct error *error = is_glob(name) ? error_new("matches no %s in %s", what, scope)
 	                                    : error_new("no such %s in %s", what, scope);
 	const char *hint = suggest_names(suggester, target, only, name);

@@ -4,16 +4,19 @@
 #include "query/suggestions.h"
 
 /*
- * Sets `images` to the values to give the target's look-ups as `only`, in order: the image named
- * `module` if that is not NULL, else those that -m chose, else one NULL, which means all.
+ * Sets `images` to the values to pass as `only` to the target's look-ups. That is the image named
+ * `module` if one is given, else the images that -m chose, else a single NULL, which means all.
  */
 MUST_CHECK struct error *search_scope(struct target *target, const char *module, image_vec *images);
 
-/* The same for "[MOD:]NAME", which `name` is moved past the module of. */
+/* The same for "[MOD:]NAME". Moves `name` past the prefix. */
 MUST_CHECK struct error *search_scope_of_name(struct target *target, const char **name,
                                               image_vec *images);
 
-/* "no such WHAT in dm_mod", with near matches as its hint. */
+/* For messages: the one image, "the chosen modules", or the kernel's release. */
+const char *scope_name(struct target *target, const image_vec *images);
+
+/* "no such WHAT in dm_mod", with suggestions as its hint. */
 RETURNS_ERROR struct error *not_in_scope(struct target *target, const image_vec *images,
                                          struct suggester *suggester, const char *what,
                                          const char *name);

@@ -1,4 +1,4 @@
-/* One instruction that a spec leads to, and its position in the source. */
+/* A site: one instruction, with the copy of a function and the source line that it belongs to. */
 #pragma once
 
 #include "target/debug.h"
@@ -46,5 +46,6 @@ uint32_t innermost_instance(const struct body *body, place_t place);
 
 /* For vec_sort: by image, place, name, then instance. */
 int compare_sites(const void *a, const void *b);
-/* For the sites of one image, in the order of the line table: by place, view, line, then instance. */
+/* For the sites of one image, in the order of the line table: by place, view, line, then instance.
+ */
 int compare_site_views(const void *a, const void *b);

@@ -33,7 +33,7 @@ static struct error *read_whole(const char *path, struct buffer *contents)
 	return NULL;
 }
 
-/* To the compiler a line ends in LF, CRLF or CR, and a byte order mark is nothing. */
+/* As the compiler does, accepts LF, CRLF and CR, and skips a byte order mark. */
 static void normalize(struct buffer *contents)
 {
 	const char *text = buffer_string(contents);
@@ -87,7 +87,7 @@ static struct error *read_checked(const char *path, const struct source_file *fi
 		return error_hint(error_new("%s: is not the %s that was compiled: its MD5 checksum "
 		                            "differs from the one in the debug info",
 		                            path, file->path),
-		                  "give -s the source of this very build");
+		                  "give -s the source that this kernel was built from");
 	*lines = split_lines(&contents, arena);
 	return NULL;
 }

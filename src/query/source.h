@@ -13,12 +13,12 @@ enum {
 };
 
 /*
- * Sets `lines`, in `arena`: line N is item N - 1, without its line ending. The file is looked for
- * in each folder under its whole path, then under ever shorter ends of it, and must match its
- * checksum if the compiler recorded one.
+ * Sets `lines`, in `arena`: line N is item N - 1, without its line ending. Each folder is searched
+ * for the file's whole path, then for the path without its first component, and so on. The file
+ * must match its checksum if the compiler recorded one.
  */
 MUST_CHECK struct error *source_read(const struct sources *sources, const struct source_file *file,
                                      struct arena *arena, string_vec *lines);
 
-/* The numbers, ascending, of the lines that match a glob as a whole. Blanks count in neither. */
+/* The numbers, ascending, of the lines that a glob matches in full. Whitespace is ignored. */
 u32_vec source_matches(const string_vec *lines, const char *pattern, struct arena *arena);

@@ -11,7 +11,7 @@ enum {
 	MAX_LISTED_FILES = 12
 };
 
-bool line_set_meets(struct line_set set, uint32_t first, uint32_t last)
+bool line_set_overlaps(struct line_set set, uint32_t first, uint32_t last)
 {
 	first = MAX(first, set.first);
 	last = MIN(last, set.last);
@@ -30,7 +30,7 @@ bool line_set_meets(struct line_set set, uint32_t first, uint32_t last)
 	return low < set.only->count && set.only->items[low] <= last;
 }
 
-/* An entry, beside what it is grouped by. */
+/* An entry, with the file and line that it is grouped by. */
 struct copy {
 	const struct source_file *file;
 	uint32_t line;
@@ -63,7 +63,7 @@ static void add_copy(copy_vec *copies, const struct site *entry)
 		         { image_file(entry->at.image, function->file), function->line, *entry });
 }
 
-/* A system call's lines are in __do_sys_NAME, which its wrapper may call rather than hold. */
+/* A system call's lines are in __do_sys_NAME, which is not always inlined into its wrapper. */
 static void add_syscall_bodies(copy_vec *copies, const struct site *wrapper, struct arena *arena)
 {
 	static const char *const prefixes[] = { "__se_sys_", "__do_sys_" };
@@ -90,7 +90,7 @@ static bool is_part(const struct site *copy)
 	                      : is_part_at(copy->at.image, copy->at.place);
 }
 
-/* Whether a piece is an entry depends on its callers, which find_entries knows about. */
+/* Whether a .part is an entry depends on its callers, which find_entries looks at. */
 static void add_part_entries(const struct site *part, struct arena *arena, site_vec *entries)
 {
 	struct entry_query query = { .name = part->function, .image = part->at.image };
@@ -166,7 +166,7 @@ static bool has_code(const struct file_hit *hit)
 	return hit->row.line_chunks.size || file_functions(hit).count;
 }
 
-/* A module that was built outside the tree spells the kernel's headers from elsewhere. */
+/* An out-of-tree module has the kernel's headers under another path. */
 static bool is_same_file(const char *path, const char *chosen)
 {
 	return streq(path, chosen) || ((*path == '/' || starts_with(path, "../")) &&
@@ -191,8 +191,8 @@ static struct error *ambiguous_file(const file_hit_vec *hits)
 	return error;
 }
 
-/* Of the paths that `name` spells out in full the longest, else the shortest of all. */
-static const struct file_hit *likeliest(const file_hit_vec *hits, const char *name, bool *is_whole)
+/* The longest path that `name` contains in full; if there is none, the shortest path. */
+static const struct file_hit *best_match(const file_hit_vec *hits, const char *name, bool *is_whole)
 {
 	const struct file_hit *shortest = hits->items, *whole = NULL;
 
@@ -221,7 +221,7 @@ struct error *choose_file(const file_hit_vec *hits, const char *name, struct are
 	if (!with_code.count)
 		return error_new("no code comes from a file '%s'", name);
 
-	const struct file_hit *best = likeliest(&with_code, name, &is_whole);
+	const struct file_hit *best = best_match(&with_code, name, &is_whole);
 	vec_for_each(hit, &with_code) {
 		if (is_same_file(hit->row.path, best->row.path))
 			vec_push_in(arena, &chosen->hits, *hit);
@@ -289,7 +289,7 @@ source_function_vec functions_of_file(const struct file_copies *file, struct lin
 		size_t after = index + margin + 1;
 		uint32_t first = margin > index ? 0 : starts.items[index - margin];
 		uint32_t last = after < starts.count ? starts.items[after] - 1 : UINT32_MAX;
-		if (line_set_meets(lines, first, last))
+		if (line_set_overlaps(lines, first, last))
 			add_copies_of(&copies, defined, file->file, arena);
 	}
 	return group_copies(&copies, arena);

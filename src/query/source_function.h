@@ -1,4 +1,4 @@
-/* Functions as a source file has them, each with all of its copies. All memory is the arena's. */
+/* Groups the copies of a function by the source line that defines it. Results are in `arena`. */
 #pragma once
 
 #include "query/site.h"
@@ -8,7 +8,7 @@ struct source_function {
 	const char *name;
 	const struct source_file *file;
 	uint32_t line;
-	site_vec copies; /* their entries, split pieces included; by image, then body */
+	site_vec copies; /* their entries, and those of .parts; by image, then body */
 };
 typedef VEC(struct source_function) source_function_vec;
 
@@ -21,13 +21,13 @@ struct line_set {
 #define ALL_LINES ((struct line_set){ 0, UINT32_MAX, NULL })
 
 /* Whether the set has one of the lines `first` to `last`. */
-bool line_set_meets(struct line_set set, uint32_t first, uint32_t last);
+bool line_set_overlaps(struct line_set set, uint32_t first, uint32_t last);
 
 /* Groups entries by their function's file and line. It is an error if none has debug info. */
 MUST_CHECK struct error *functions_of_entries(const site_vec *entries, struct arena *arena,
                                               source_function_vec *functions);
 
-/* Where its calls begin: its copies, less the pieces that they lead to. */
+/* The function's entries: its copies, without the .parts that those call. */
 site_vec function_entries(const struct source_function *function, struct arena *arena);
 
 /* One source file, in each image that was built from it. */
@@ -37,12 +37,12 @@ struct file_copies {
 };
 
 /*
- * The one file among all that `name` matched. Files without code do not count, and a whole path
- * beats those that only end in it. Several are an error that lists them.
+ * Chooses one of the files that `name` matched. Files without code are ignored, and an exact path
+ * is preferred to a longer one that ends in it. If several remain, the error lists them.
  */
 MUST_CHECK struct error *choose_file(const file_hit_vec *hits, const char *name,
                                      struct arena *arena, struct file_copies *chosen);
 
-/* The file's functions that may hold some of these lines, and `margin` more on each side. */
+/* The file's functions that may contain these lines, and `margin` more functions on each side. */
 source_function_vec functions_of_file(const struct file_copies *file, struct line_set lines,
                                       size_t margin, struct arena *arena);

@@ -1,8 +1,8 @@
 #include "query/split_functions.h"
 
 #include "base/str.h"
+#include "query/function_symbols.h"
 #include "query/named.h"
-#include "query/symbol_name.h"
 #include "target/code.h"
 #include "target/debug.h"
 #include "target/symbols.h"
@@ -32,8 +32,7 @@ bool is_icf_merged_part(struct image *image, const struct body *body, uint32_t i
 	 * A macro that defines two functions puts both on one line, and a real call between them
 	 * too.
 	 */
-	const struct function *host =
-		instance_function(image, body, copy->parent);
+	const struct function *host = instance_function(image, body, copy->parent);
 	return host->line != copy->call_line || host->file != copy->call_file;
 }
 
@@ -78,7 +77,8 @@ static bool is_shared(struct image *image, place_t part, const char *function)
 	return false;
 }
 
-struct part_calls part_calls(struct image *image, place_t part, const struct probed_headers *headers)
+struct part_calls part_calls(struct image *image, place_t part,
+                             const struct probed_headers *headers)
 {
 	u64_vec callers = image_split_callers(image, part);
 	bool has_headers = headers->out_of_line || (headers->inlined && !headers->without_inlined);

@@ -33,4 +33,5 @@ struct part_calls {
 	u64_vec direct_calls; /* otherwise, the calls to it from outside any header; on the heap */
 };
 
-struct part_calls part_calls(struct image *image, place_t part, const struct probed_headers *headers);
+struct part_calls part_calls(struct image *image, place_t part,
+                             const struct probed_headers *headers);

@@ -1,7 +1,7 @@
 /*
- * The line table does not say which inlined copy a row belongs to, and the copies' ranges do not
- * either: gcc puts the mark of a statement that needs no code of its own on whichever instruction
- * comes next. So a row's line picks the function, and its place and view pick the copy.
+ * The line table does not say which inlined copy a row belongs to. Nor do the copies' ranges,
+ * because gcc puts the row of a statement that needs no code on whichever instruction comes next.
+ * So a row's line selects the function, and its place and view select the copy.
  */
 #include "query/statements.h"
 
@@ -18,14 +18,15 @@ struct scan {
 	uint32_t file;
 	uint32_t first_line;
 	uint32_t next_function_line;
-	u32_vec copies;   /* its instances */
-	struct map asked; /* those of them that the query selected */
+	u32_vec copies;      /* its instances */
+	struct map selected; /* those of them that the query selected */
 	site_vec found;
 };
 
 bool same_definition(struct image *image, const struct body *body, uint32_t a, uint32_t b)
 {
-	const struct function *x = instance_function(image, body, a), *y = instance_function(image, body, b);
+	const struct function *x = instance_function(image, body, a),
+			      *y = instance_function(image, body, b);
 
 	return x->file == y->file && x->line == y->line;
 }
@@ -55,51 +56,53 @@ static void find_copies(struct scan *scan)
 			continue;
 		}
 		vec_push(&scan->copies, i);
-		if (map_get(&scan->asked, parent).number)
-			map_add(&scan->asked, i);
+		if (map_get(&scan->selected, parent).number)
+			map_add(&scan->selected, i);
 	}
 }
 
-/* How well a copy explains a row: the greater `kind` wins, then the greater `rank`. */
-struct claim {
+/*
+ * How likely it is that a row belongs to a copy: the greater `kind` wins, then the greater `rank`.
+ */
+struct fit {
 	enum {
-		CLAIM_LATER,   /* all of its code comes after the row */
-		CLAIM_EARLIER, /* some of it ends at or before the row */
-		CLAIM_HOLDS,   /* the instruction is its own */
-		CLAIM_ENTERED, /* it was entered at this very place, at or before the row's view */
+		FIT_LATER,    /* all of its code comes after the row */
+		FIT_EARLIER,  /* some of it ends at or before the row */
+		FIT_CONTAINS, /* the instruction is its own */
+		FIT_ENTERED,  /* it was entered at this very place, at or before the row's view */
 	} kind;
 	uint64_t rank;
 };
 
-static struct claim claim_of(const struct instance *copy, const struct line_row *row)
+static struct fit fit_of(const struct instance *copy, const struct line_row *row)
 {
 	place_t before = copy->entry < row->place ? copy->entry : NOWHERE;
 
 	if (copy->entry == row->place && copy->entry_view <= row->view)
-		return (struct claim){ CLAIM_ENTERED, copy->entry_view };
+		return (struct fit){ FIT_ENTERED, copy->entry_view };
 	if (copy->entry == row->place)
-		return (struct claim){ CLAIM_LATER, ~copy->entry };
+		return (struct fit){ FIT_LATER, ~copy->entry };
 	if (ranges_hold(copy->ranges, copy->range_count, row->place))
-		return (struct claim){ CLAIM_HOLDS, 0 };
+		return (struct fit){ FIT_CONTAINS, 0 };
 	for (uint32_t i = 0; i < copy->range_count; i++)
 		if (copy->ranges[i].end <= row->place)
 			before = MAX(before, copy->ranges[i].end);
 	if (place_section(before) == place_section(row->place))
-		return (struct claim){ CLAIM_EARLIER, before };
-	return (struct claim){ CLAIM_LATER, ~copy->entry };
+		return (struct fit){ FIT_EARLIER, before };
+	return (struct fit){ FIT_LATER, ~copy->entry };
 }
 
-/* Of copies with equal claims the last is the innermost. */
+/* Of copies that fit equally well, the last is the innermost. */
 static uint32_t owner_of(const struct scan *scan, const struct line_row *row)
 {
-	struct claim best = { CLAIM_LATER, 0 };
+	struct fit best = { FIT_LATER, 0 };
 	uint32_t owner = 0;
 
 	vec_for_each(copy, &scan->copies) {
-		struct claim claim = claim_of(&scan->body->instances.items[*copy], row);
+		struct fit fit = fit_of(&scan->body->instances.items[*copy], row);
 
-		if ((COMPARE(claim.kind, best.kind) ?: COMPARE(claim.rank, best.rank)) >= 0) {
-			best = claim;
+		if ((COMPARE(fit.kind, best.kind) ?: COMPARE(fit.rank, best.rank)) >= 0) {
+			best = fit;
 			owner = *copy;
 		}
 	}
@@ -113,7 +116,7 @@ static bool is_own_line(const struct scan *scan, uint32_t file, uint32_t line)
 
 static void add_statement(struct scan *scan, uint32_t instance, const struct line_row *row)
 {
-	if (map_get(&scan->asked, instance).number)
+	if (map_get(&scan->selected, instance).number)
 		vec_push(&scan->found,
 		         { .at.image = scan->image,
 		           .at.place = row->place,
@@ -126,8 +129,8 @@ static void add_statement(struct scan *scan, uint32_t instance, const struct lin
 }
 
 /*
- * clang gives a line that starts with a call no row until the inlined callee has ended, if at all.
- * There the callee's entry stands for the statement.
+ * For a line that starts with an inlined call, clang emits a row only after the callee, if at all.
+ * The callee's entry is used as the start of the statement.
  */
 static void add_inlined_calls(struct scan *scan)
 {
@@ -169,7 +172,7 @@ static void scan_body(const struct source_function *function, const struct site 
 	};
 
 	for (size_t i = 0; i < count; i++)
-		map_add(&scan.asked, copies[i].instance);
+		map_add(&scan.selected, copies[i].instance);
 	find_copies(&scan);
 	add_rows(&scan);
 	add_inlined_calls(&scan);
@@ -178,10 +181,10 @@ static void scan_body(const struct source_function *function, const struct site 
 		vec_push_in(arena, sites, *site);
 	vec_free(&scan.found);
 	vec_free(&scan.copies);
-	map_free(&scan.asked);
+	map_free(&scan.selected);
 }
 
-/* Only out-of-line copies have a row for the brace: their very first. */
+/* Only out-of-line copies have a row for the opening brace, and it is their first. */
 static uint32_t find_opening_line(const struct source_function *function, const site_vec *sites)
 {
 	uint32_t opening = 0, least = UINT32_MAX;
@@ -211,8 +214,8 @@ struct statements function_statements(const struct source_function *function, st
 	return statements;
 }
 
-site_vec loose_statements(const struct file_copies *file, struct line_set lines,
-                          struct arena *arena)
+site_vec statements_outside_functions(const struct file_copies *file, struct line_set lines,
+                                      struct arena *arena)
 {
 	site_vec sites = { 0 };
 
@@ -220,7 +223,7 @@ site_vec loose_statements(const struct file_copies *file, struct line_set lines,
 		line_vec rows = file_lines(hit, MAX(lines.first, 1), lines.last, arena);
 
 		vec_for_each(row, &rows) {
-			if (!row->is_statement || !line_set_meets(lines, row->line, row->line))
+			if (!row->is_statement || !line_set_overlaps(lines, row->line, row->line))
 				continue;
 
 			struct site site = site_at(hit->image, row->place);

@@ -1,4 +1,6 @@
-/* Where the statements of the source begin in the code. All memory is the arena's. */
+/*
+ * Where source statements begin in the code: the line table's is_stmt rows. Results are in `arena`.
+ */
 #pragma once
 
 #include "query/source_function.h"
@@ -6,22 +8,25 @@
 struct statements {
 	/* By image, body, place, then view. Each belongs to the copy that has its variables. */
 	site_vec sites;
-	/* The line of the opening brace, which like the function's first means its entry; or 0. */
+	/*
+	 * The line of the opening brace, or 0. Like the function's first line, it means the entry.
+	 */
 	uint32_t opening_line;
 };
 
-/* Those of the function itself in each of its copies, not of the functions inlined there. */
+/* The statements of each copy of the function, without those of functions inlined into it. */
 struct statements function_statements(const struct source_function *function, struct arena *arena);
 
-/* Those on lines that no function of the file accounts for: assembly, or included fragments. */
-site_vec loose_statements(const struct file_copies *file, struct line_set lines,
-                          struct arena *arena);
+/* The statements on lines outside the file's functions: assembly, or an included fragment. */
+site_vec statements_outside_functions(const struct file_copies *file, struct line_set lines,
+                                      struct arena *arena);
 
 /* Whether two instances of a body are of functions that start on the same line of one file. */
 bool same_definition(struct image *image, const struct body *body, uint32_t a, uint32_t b);
 
 /*
- * Whether the compiler marked where each statement begins, in the order of the source, as gcc
- * does. Others flag any instruction whose line differs from the last one's, however reordered.
+ * Whether is_stmt rows are where statements begin, in source order, as with gcc's
+ * -gstatement-frontiers. Other compilers set is_stmt on any instruction whose line differs from
+ * that of the one before, however they were reordered.
  */
 bool has_statement_frontiers(struct image *image, const struct body *body);

@@ -1,6 +1,6 @@
 /*
- * Candidates come from the name index alone, never from a scan: the names that share the longest
- * prefixes with the missing one, and the few that a slip in its first letters can have hidden.
+ * Candidates come from the name index, never from a full scan. They are the names that share the
+ * longest prefixes with the missing one, and those that differ by one typo in the first letters.
  */
 #include "query/suggestions.h"
 
@@ -13,7 +13,7 @@ enum {
 	MAX_SEARCHES = 20,
 	MAX_NAME = 128,
 	MAX_SUGGESTIONS = 5,
-	MAX_PLACES = 6,
+	MAX_OWNERS = 6,
 	SHORTEST_PREFIX = 3,
 	ENOUGH_CANDIDATES = 300,
 	EARLY_LETTERS = 6,
@@ -33,7 +33,7 @@ struct search {
 	VEC(struct candidate) found;
 };
 
-/* How many insertions, deletions, changes and swaps part two names; `limit` + 1 if more do. */
+/* The Damerau-Levenshtein distance, ignoring case; `limit` + 1 if it is greater than `limit`. */
 static unsigned edit_distance(const char *a, const char *b, unsigned limit)
 {
 	size_t height = strlen(a), width = strlen(b);
@@ -63,7 +63,10 @@ static void consider(struct search *search, const char *candidate)
 	const char *name = search->name;
 	unsigned distance = edit_distance(name, candidate, search->limit);
 
-	/* `foo` for `__foo` is a near miss however short, and so is a name that was cut off. */
+	/*
+	 * Names that differ only in leading underscores, or that the name is a prefix of, always
+	 * count.
+	 */
 	if (streq(name + strspn(name, "_"), candidate + strspn(candidate, "_")))
 		distance = 1;
 	else if (distance > search->limit && !starts_with(candidate, name))
@@ -88,7 +91,7 @@ static void look_up_wrappers(struct search *search, enum match match, const char
 			consider(search, hit->symbol.name + strlen(prefix));
 }
 
-/* Gives the number of names that it saw. */
+/* Returns the number of names that it saw. */
 static size_t look_up(struct search *search, enum match match, const char *text)
 {
 	function_hit_vec functions = target_functions(search->target, search->only, match, text);
@@ -108,7 +111,7 @@ static size_t look_up(struct search *search, enum match match, const char *text)
 	return functions.count + symbols.count;
 }
 
-static bool has_one_slip(const struct search *search)
+static bool has_close_match(const struct search *search)
 {
 	vec_for_each(candidate, &search->found)
 		if (candidate->distance <= 1)
@@ -116,7 +119,7 @@ static bool has_one_slip(const struct search *search)
 	return false;
 }
 
-/* Gives the length of the shortest prefix that it tried. */
+/* Returns the length of the shortest prefix that it tried. */
 static size_t try_prefixes(struct search *search)
 {
 	char prefix[MAX_NAME + 1];
@@ -124,7 +127,7 @@ static size_t try_prefixes(struct search *search)
 
 	memcpy(prefix, search->name, length + 1);
 	while (look_up(search, MATCH_PREFIX, prefix) < ENOUGH_CANDIDATES &&
-	       length > SHORTEST_PREFIX && !has_one_slip(search))
+	       length > SHORTEST_PREFIX && !has_close_match(search))
 		prefix[--length] = '\0';
 	return length;
 }
@@ -142,7 +145,7 @@ static void try_edit(struct search *search, size_t position, size_t removed, con
 	look_up(search, MATCH_EXACT, edited);
 }
 
-static void try_slips_at(struct search *search, size_t position)
+static void try_typos_at(struct search *search, size_t position)
 {
 	const char *here = search->name + position;
 
@@ -175,12 +178,12 @@ static int compare_candidates(const void *a, const void *b)
 
 static void append_similar(struct buffer *hint, struct search *search)
 {
-	size_t unsure = try_prefixes(search);
+	size_t shortest_prefix = try_prefixes(search);
 	size_t shown = 0;
 
 	try_other_spellings(search);
-	for (size_t i = 0; i < MIN(unsure, EARLY_LETTERS) && !has_one_slip(search); i++)
-		try_slips_at(search, i);
+	for (size_t i = 0; i < MIN(shortest_prefix, EARLY_LETTERS) && !has_close_match(search); i++)
+		try_typos_at(search, i);
 	vec_sort(&search->found, compare_candidates);
 	vec_for_each(candidate, &search->found) {
 		if (candidate > search->found.items &&
@@ -200,20 +203,20 @@ static void append_similar(struct buffer *hint, struct search *search)
 	vec_free(&search->found);
 }
 
-static void add_place(string_vec *places, const struct image *image, const struct image *only)
+static void add_owner(string_vec *owners, const struct image *image, const struct image *only)
 {
-	vec_for_each(place, places)
-		if (streq(*place, image->identity.name))
+	vec_for_each(owner, owners)
+		if (streq(*owner, image->identity.name))
 			return;
 	if (image != only)
-		vec_push(places, image->identity.name);
+		vec_push(owners, image->identity.name);
 }
 
 /* The images of this kernel that the search left out, then other kernels. */
 static void append_elsewhere(struct buffer *hint, struct target *target, struct image *only,
                              const char *name)
 {
-	AUTO_VEC string_vec places = { 0 };
+	AUTO_VEC string_vec owners = { 0 };
 	string_vec others = target_name_elsewhere(target, name);
 
 	if (only || target_selection(target).count) {
@@ -221,19 +224,19 @@ static void append_elsewhere(struct buffer *hint, struct target *target, struct 
 		symbol_hit_vec symbols = target_symbols(target, NULL, MATCH_EXACT, name);
 
 		vec_for_each(hit, &functions)
-			add_place(&places, hit->image, only);
+			add_owner(&owners, hit->image, only);
 		vec_for_each(hit, &symbols)
-			add_place(&places, hit->image, only);
+			add_owner(&owners, hit->image, only);
 	}
 	vec_for_each(other, &others)
-		vec_push(&places, *other);
+		vec_push(&owners, *other);
 
-	if (places.count)
+	if (owners.count)
 		buffer_append_string(hint, "it is in ");
-	append_string_list(hint, &places, MAX_PLACES);
+	append_string_list(hint, &owners, MAX_OWNERS);
 }
 
-const char *suggest_names(struct suggester *search, struct target *target, struct image *only,
+const char *suggest_names(struct suggester *suggester, struct target *target, struct image *only,
                           const char *name)
 {
 	CLEANUP(buffer_free) struct buffer hint = { 0 };
@@ -242,11 +245,11 @@ const char *suggest_names(struct suggester *search, struct target *target, struc
 	if (!length || is_glob(name))
 		return NULL;
 	append_elsewhere(&hint, target, only, name);
-	if (length <= MAX_NAME && search->misses++ < MAX_SEARCHES)
+	if (length <= MAX_NAME && suggester->misses++ < MAX_SEARCHES)
 		append_similar(&hint, &(struct search){ .target = target,
 		                                        .only = only,
 		                                        .name = name,
-		                                        .with_data = search->with_data,
+		                                        .with_data = suggester->with_data,
 		                                        .limit = length < 6    ? 1
 		                                                 : length < 14 ? 2
 		                                                               : 3 });

@@ -1,17 +1,17 @@
-/* What to tell a user whose name was not found: similar names, and where else that one is. */
+/* Hints for a name that was not found: similar names, and other kernels or modules that have it. */
 #pragma once
 
 #include "target/target.h"
 
-/* One for a run of look-ups in a target; { 0 } is ready. */
+/* Shared by a run of look-ups in one target. Start with { 0 }. */
 struct suggester {
 	bool with_data;  /* suggest data symbols too, not only code */
-	unsigned misses; /* only the first few get similar names, which keeps a long run fast */
+	unsigned misses; /* only the first few get similar names, to keep a long run fast */
 };
 
 /*
  * A hint for error_hint, of one or two lines, or NULL if there is nothing to say. `only` is the
- * image that was searched, or NULL for all. The text lives as long as the target.
+ * image that was searched, or NULL for all. The string lives as long as the target.
  */
-const char *suggest_names(struct suggester *search, struct target *target, struct image *only,
+const char *suggest_names(struct suggester *suggester, struct target *target, struct image *only,
                           const char *name);

@@ -40,7 +40,7 @@ struct site site_at(struct image *image, place_t place)
 	} else {
 		site.function = symbol_offset_at(image, place).symbol;
 	}
-	/* A function's last row runs on over the padding behind it, which has no line. */
+	/* A function's last row also covers the padding after it, which must not get its line. */
 	if (image_line_at(image, place, &row) && (site.body || !image_body_at(image, row.place))) {
 		site.view = row.view;
 		site.file = path_of(image, row.file);
@@ -56,8 +56,9 @@ void inline_stack(const struct site *site, frame_vec *frames)
 	for (uint32_t index = site->body ? site->instance : 0; index;) {
 		const struct instance *callee = &site->body->instances.items[index];
 
-		vec_push(frames, { instance_function(site->at.image, site->body, callee->parent)->name,
-		                   path_of(site->at.image, callee->call_file), callee->call_line });
+		vec_push(frames,
+		         { instance_function(site->at.image, site->body, callee->parent)->name,
+		           path_of(site->at.image, callee->call_file), callee->call_line });
 		index = callee->parent;
 	}
 }

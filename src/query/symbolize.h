@@ -1,4 +1,4 @@
-/* Places to source: the symbol, the line and the stack of inlined calls at one instruction. */
+/* Symbolizes an instruction: its symbol, its source line and the inlined calls that lead to it. */
 #pragma once
 
 #include "query/site.h"
@@ -16,18 +16,18 @@ struct frame {
 };
 typedef VEC(struct frame) frame_vec;
 
-/* Sets a heap vector to the site's function, then each that it is inlined into, at the call. */
+/* Sets a heap vector to the site's function, then each caller with the line of its call. */
 void inline_stack(const struct site *site, frame_vec *frames);
 
 /*
- * Sets a heap vector to the inlined functions that are entered at the site although its
- * instruction is not theirs, each with the position of its call.
+ * Sets a heap vector to the inlined functions whose DW_AT_entry_pc is the site, although their
+ * ranges do not contain it. Each has the file and line of its call.
  */
 void entered_functions(const struct site *site, frame_vec *frames);
 
 /* A place as the kernel prints it: SYMBOL+OFFSET/SIZE. */
 struct symbol_offset {
-	const char *symbol; /* the section's name where no symbol comes before the place */
+	const char *symbol; /* the section's name if no symbol comes before the place */
 	uint32_t offset;
 	uint32_t size;
 };

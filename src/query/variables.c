@@ -34,7 +34,7 @@ struct prototype site_prototype(const struct site *site, struct arena *arena)
 	if (!site->is_entry || !site->file)
 		return none;
 
-	/* The line table still tells which of several namesakes this is. */
+	/* The file from the line table tells which of several functions of this name it is. */
 	prototype_vec candidates = image_prototypes(site->at.image, site->function, arena);
 	vec_for_each(candidate, &candidates) {
 		if (!unit_has_file(site->at.image, candidate->unit, site->file))
@@ -54,34 +54,35 @@ static struct visible_variable visible(struct image *image, uint32_t unit,
 		                          .scope = scope };
 }
 
-/* Whether a block's variable has taken over its name from an outer one by the site's line. */
-static bool hides(const struct site *site, const struct variable *inner)
+/* Whether a block's variable is declared by the site's line, and so shadows an outer one. */
+static bool shadows(const struct site *site, const struct variable *inner)
 {
 	return !site->is_entry && inner->line <= site->line;
 }
 
 static void add_local(const struct site *site, struct visible_variable local,
-                      enum standing standing, struct arena *arena, visible_variable_vec *locals)
+                      enum block_containment containment, struct arena *arena,
+                      visible_variable_vec *locals)
 {
 	struct visible_variable global;
 
-	if (standing == UNPLACED_BLOCK && local.variable->line >= site->line)
+	if (containment == BLOCK_EXTENT_UNKNOWN && local.variable->line >= site->line)
 		return;
 	vec_for_each(outer, locals) {
 		if (!streq(outer->variable->name, local.variable->name))
 			continue;
-		if (outer->scope == local.scope || !hides(site, local.variable))
+		if (outer->scope == local.scope || !shadows(site, local.variable))
 			return;
-		if (standing == INSIDE_BLOCK)
+		if (containment == INSIDE_BLOCK)
 			*outer = local;
 		else if (outer->variable->line <= local.variable->line)
 			outer->is_ambiguous = true;
 		return;
 	}
-	local.may_have_ended = standing != INSIDE_BLOCK;
+	local.may_have_ended = containment != INSIDE_BLOCK;
 	local.is_ambiguous = local.may_have_ended && !local.variable->is_declaration &&
 	                     find_global(site, local.variable->name, &global);
-	if (standing != UNPLACED_BLOCK || local.is_ambiguous)
+	if (containment != BLOCK_EXTENT_UNKNOWN || local.is_ambiguous)
 		vec_push_in(arena, locals, local);
 }
 
@@ -90,32 +91,33 @@ visible_variable_vec site_locals(const struct site *site, struct arena *arena)
 	visible_variable_vec locals = { 0 };
 
 	if (!site->body) {
-		struct prototype folded = site_prototype(site, arena);
+		struct prototype prototype = site_prototype(site, arena);
 
-		for (size_t i = 0; folded.scope && i < folded.scope->variables.count; i++)
+		for (size_t i = 0; prototype.scope && i < prototype.scope->variables.count; i++)
 			vec_push_in(arena, &locals,
-			            visible(site->at.image, folded.unit,
-			                    &folded.scope->variables.items[i], folded.scope));
+			            visible(site->at.image, prototype.unit,
+			                    &prototype.scope->variables.items[i], prototype.scope));
 		return locals;
 	}
 
-	/* Scopes come in preorder, so an inner one follows those that it hides. */
+	/* Scopes come in preorder, so an inner one follows those that it shadows. */
 	scope_vec scopes = image_scopes(site->at.image, site->body);
 	struct block_search search = { .site = site, .arena = arena };
 	vec_for_each(scope, &scopes) {
 		if (scope->instance != site->instance)
 			continue;
 
-		enum standing standing =
-			scope->parent == NO_PARENT ? INSIDE_BLOCK : block_standing(&search, scope);
-		if (standing == OUTSIDE_BLOCK)
+		enum block_containment containment = scope->parent == NO_PARENT
+		                                             ? INSIDE_BLOCK
+		                                             : block_containment(&search, scope);
+		if (containment == OUTSIDE_BLOCK)
 			continue;
 		vec_for_each(variable, &scope->variables)
 			if (*variable->name)
 				add_local(
 					site,
 					visible(site->at.image, site->body->unit, variable, scope),
-					standing, arena, &locals);
+					containment, arena, &locals);
 	}
 	return locals;
 }
@@ -193,22 +195,22 @@ visible_variable_vec site_globals(const struct site *site, struct arena *arena)
 	return distinct;
 }
 
-static bool is_before(struct location_view position, place_t place, uint32_t view)
+static bool is_before(struct location_view at, place_t place, uint32_t view)
 {
-	return position.place < place || (position.place == place && position.view < view);
+	return at.place < place || (at.place == place && at.view < view);
 }
 
-bool location_holds(const struct location *location, struct location_view position)
+bool location_holds(const struct location *location, struct location_view at)
 {
 	return location_is_whole_scope(location) ||
-	       (!is_before(position, location->range.start, location->start_view) &&
-	        is_before(position, location->range.end, location->end_view));
+	       (!is_before(at, location->range.start, location->start_view) &&
+	        is_before(at, location->range.end, location->end_view));
 }
 
-const struct location *location_at(const struct variable *variable, struct location_view position)
+const struct location *location_at(const struct variable *variable, struct location_view at)
 {
 	for (uint32_t i = 0; i < variable->location_count; i++)
-		if (location_holds(&variable->locations[i], position))
+		if (location_holds(&variable->locations[i], at))
 			return &variable->locations[i];
 	return NULL;
 }

@@ -102,15 +102,15 @@ count_passes() {
 
 @test "where reads the hits and backtraces of a booted kernel, and only of that build" {
 	use_kernel 6.12 cloud-amd64
-	local trace=$BATS_TEST_TMPDIR/trace mentions
+	local trace=$BATS_TEST_TMPDIR/trace refs
 	dbgidx probe dm_mod:dm_open 'vfs_open%return' >"$BATS_TEST_TMPDIR/definitions"
 	"$ROOT/scripts/boot-check" "$(real_kernel 6.12 cloud-amd64)/vmlinuz" \
 		"$BATS_TEST_TMPDIR/definitions" --module dm_mod --skip-alone --run '
 		cd /sys/kernel/tracing; echo 1 >options/sym-offset; echo stacktrace >events/probe/dm_open/trigger
 		: </dev/mapper/control; echo l >/proc/sysrq-trigger; dmesg' >"$trace"
-	mentions=$(grep -oE '\+0x[0-9a-f]+/0x|<- \w+\)' "$trace" | wc -l)
+	refs=$(grep -oE '\+0x[0-9a-f]+/0x|<- \w+\)' "$trace" | wc -l)
 	run -0 --separate-stderr dbgidx where --json -f "$trace"
-	assert_equal "$(jq '.kernels[0].places | length' <<<"$output")" "$mentions"
+	assert_equal "$(jq '.kernels[0].places | length' <<<"$output")" "$refs"
 	assert_equal "$(jq -c 'first(.kernels[0].places[] | select(.module)) | [.module, .function, .file]' \
 		<<<"$output")" '["dm_mod","dm_open","drivers/md/dm-ioctl.c"]'
 	jq -e 'any(.kernels[0].places[]; .return_address and .symbol == "chrdev_open")' <<<"$output"

@@ -1,10 +1,10 @@
-#include "query/symbol_name.h"
+#include "query/function_symbols.h"
 
 #include "base/str.h"
 #include "target/symbols.h"
 
 /* The linker script's bounds, as in _stext, __sched_text_start and __start_rodata. */
-static bool is_section_mark(const char *name)
+static bool is_section_boundary(const char *name)
 {
 	return name[0] == '_' &&
 	       (ends_with(name, "text") || ends_with(name, "_start") || ends_with(name, "_end") ||
@@ -55,12 +55,14 @@ bool symbol_is_entry(struct image *image, const struct symbol *symbol)
 		return false;
 	if (symbol->type == SYMBOL_FUNCTION)
 		return true;
-	/* Assembly has untyped entries: SYM_CODE_START gives a size, and old kernels' ENTRY none.
+	/*
+	 * Entries in assembly can be STT_NOTYPE: with a size from SYM_CODE_END, or none in old
+	 * kernels.
 	 */
 	if (symbol->name[0] == '.' || symbol->name[0] == '$')
 		return false;
 	return symbol->size ||
-	       (symbol->binding != BINDING_LOCAL && !is_section_mark(symbol->name) &&
+	       (symbol->binding != BINDING_LOCAL && !is_section_boundary(symbol->name) &&
 	        !is_inside_sized_symbol(image, symbol->place));
 }
 

@@ -1,4 +1,4 @@
-#include "cli/choice.h"
+#include "cli/inventory_selection.h"
 
 #include <unistd.h>
 
@@ -39,9 +39,10 @@ static struct error *build_id_at(struct inventory *inventory, const char *path, 
 	if (!entries.count)
 		return ingest_build_id(path, arena, name);
 	if (entries.count > 1)
-		return error_list_entries(
-			error_new("%s no longer exists, and several builds were added from it: give a build-id", path),
-			entries);
+		return error_list_entries(error_new("%s no longer exists, and several builds were "
+		                                    "added from it: give a build-id",
+		                                    path),
+		                          entries);
 	*name = entries.items[0]->identity.build_id;
 	return NULL;
 }

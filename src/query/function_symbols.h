@@ -5,7 +5,7 @@
 #include "target/target.h"
 
 /*
- * Whether a function starts at this symbol: it is code, and neither a cold piece, padding, nor a
+ * Whether a function starts at this symbol: it is code, and neither a .cold part, padding, nor a
  * label that marks a section or a position inside a function.
  */
 bool symbol_is_entry(struct image *image, const struct symbol *symbol);
@@ -14,10 +14,10 @@ bool symbol_is_entry(struct image *image, const struct symbol *symbol);
 const char *syscall_of_wrapper(const struct arch *arch, const char *name);
 
 /*
- * What to try for a name that is missing; NULL for a glob. With allocation profiling, kmalloc and
- * its kin are macros that call NAME_noprof.
+ * NAME_noprof, to try if NAME is missing; NULL for a glob. With allocation profiling, kmalloc and
+ * the other allocators are macros that call that function.
  */
 const char *profiled_name(const char *name, struct arena *arena);
 
-/* On ppc64 and its like, a function's symbol names its descriptor and not its code. */
+/* Whether a function's symbol is its descriptor in .opd, as on ppc64, and not its code. */
 bool has_descriptors(struct image *image);

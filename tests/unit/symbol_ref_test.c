@@ -7,33 +7,32 @@
 #include <cmocka.h>
 
 #include "base/str.h"
-#include "query/symbol_ref.h"
+#include "lookup/kernel_log.h"
 #include "random.h"
 
 static struct arena arena;
 
 /* "MOD:SYM+OFF/SIZE", then "<" for a return address and "?" for an unreliable one. */
-static void describe(struct buffer *out, const struct symbol_ref *mention)
+static void describe(struct buffer *out, const struct symbol_ref *ref)
 {
 	buffer_printf(out, "%s%s:%s+%" PRIx64 "/%" PRIx64 "%s%s", out->size ? " " : "",
-	              mention->module ?: "", mention->symbol ?: "", mention->offset, mention->size,
-	              mention->is_return_address ? "<" : "", mention->is_unreliable ? "?" : "");
+	              ref->module ?: "", ref->symbol ?: "", ref->offset, ref->size,
+	              ref->is_return_address ? "<" : "", ref->is_unreliable ? "?" : "");
 }
 
 static void assert_log(const char *text, const char *expected)
 {
 	CLEANUP(buffer_free) struct buffer out = { 0 };
 	struct log_state log = { 0 };
-	symbol_ref_vec mentions = { 0 };
+	symbol_ref_vec refs = { 0 };
 
 	for (char *rest = arena_strdup(&arena, text); rest;) {
 		const char *line = strsep(&rest, "\n");
 
-		symbol_refs_in_line(&log, line + strspn(line, " "), *line == ' ', &arena,
-		                    &mentions);
+		symbol_refs_in_line(&log, line + strspn(line, " "), *line == ' ', &arena, &refs);
 	}
-	vec_for_each(mention, &mentions)
-		describe(&out, mention);
+	vec_for_each(ref, &refs)
+		describe(&out, ref);
 	assert_string_equal(buffer_string(&out), expected);
 }
 
@@ -64,11 +63,11 @@ static void refuses_malformed_operands(void **state)
 		                             "12xy",
 		                             "0x10000000000000000",
 		                             "foo+18446744073709551616" };
-	struct symbol_ref mention;
+	struct symbol_ref ref;
 
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
-		assert_false(symbol_ref_parse(texts[i], &arena, &mention));
+		assert_false(symbol_ref_parse(texts[i], &arena, &ref));
 }
 
 static void reads_an_x86_report(void **state)
