@@ -28,7 +28,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	}
 }
 
-/* In group 1, which probe's --help heads "Sites". */
+/* Group 1 is under the heading "Sites" in probe's --help. */
 static const struct argp_option options[] = {
 	{ "source", 's', "DIR", 0, "find source files for ;PATTERN under DIR", 1 },
 	{ "no-inlines", OPTION_NO_INLINES, NULL, 0, "only out-of-line bodies", 0 },

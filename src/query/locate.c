@@ -100,7 +100,7 @@ static bool is_in_vmlinux(const struct symbol_hit *hit, uint64_t size)
 	return size && !is_module(hit->image);
 }
 
-/* Keeps the hits that pass, unless none does. */
+/* Keeps the hits that satisfy `test`. If none does, keeps them all and returns false. */
 static bool narrow(symbol_hit_vec *hits, bool (*test)(const struct symbol_hit *, uint64_t),
                    uint64_t size)
 {

@@ -69,7 +69,7 @@ struct fit {
 		FIT_LATER,    /* all of its code comes after the row */
 		FIT_EARLIER,  /* some of it ends at or before the row */
 		FIT_CONTAINS, /* the instruction is its own */
-		FIT_ENTERED,  /* it was entered at this very place, at or before the row's view */
+		FIT_ENTERED,  /* it was entered at this place, at or before the row's view */
 	} kind;
 	uint64_t rank;
 };

@@ -1,4 +1,4 @@
-/* gcc splits these into a head, which it inlines, and a `.part` piece. */
+/* gcc splits these into a header, which it inlines, and a `.part`. */
 #include "sites.h"
 
 #define MUCH_WORK(x) (work(x), work(x + 1), work(x + 2), work(x + 3), work(x + 4), work(x + 5))
@@ -36,7 +36,7 @@ int static_users(int x)
 	return static_lookup(work(x)) + static_lookup(work(x + 1)) + static_lookup(work(x + 2));
 }
 
-/* Nothing inlines this head, so its piece is inlined back. */
+/* Nothing inlines this header, so its .part is inlined back. */
 int rejoined(int x)
 {
 	if (__builtin_expect(x == 2, 1))

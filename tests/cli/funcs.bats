@@ -25,7 +25,7 @@ setup() {
 
 @test "funcs agrees with probe on refused and moved entries" {
 	for arch in x86_64 arm64; do
-		fixture_kernel vmlinux-$arch --arch $arch refusals/rescue.c lookup/one/unit.c
+		fixture_kernel vmlinux-$arch --arch $arch refusals/moves.c lookup/one/unit.c
 		assert_funcs_agrees_with_probe -k vmlinux-$arch
 		grep -qx early refused
 	done

@@ -111,7 +111,7 @@ places() { dbgidx probe "$@" | cut -d' ' -f2; }
 	assert_contains "$output" "whole line"
 }
 
-@test "a source file must match its checksum, line endings aside" {
+@test "a source file must match its checksum, except for line endings" {
 	local copy=$BATS_TEST_TMPDIR/unit.c
 	{ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$TESTDATA/lookup/one/unit.c"; } >"$copy"
 	assert_equal "$(places -k "$CLANG" -s "$BATS_TEST_TMPDIR" 'reader;helper(total);')" \

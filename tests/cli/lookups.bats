@@ -51,7 +51,7 @@ after_first_call() {
 		'[["driver_open",".text"],["driver_reset",".text.unlikely"]]'
 }
 
-@test "a missing name gets near matches, and the rest is still answered" {
+@test "a missing name gets suggestions, and the rest is still looked up" {
 	for typo in raeder reeder eader xreader Reader __reader read; do
 		run -1 --separate-stderr dbgidx sym "$typo" writer
 		assert_line writer
@@ -74,7 +74,7 @@ after_first_call() {
 	assert_output "$address = ${by_offset#* = }"
 }
 
-@test "where looks a frame up at its call, but RIP where it stands" {
+@test "where looks a frame up at its call, but RIP at its own instruction" {
 	local place
 	place=reader+$(after_first_call)/$(printed_size reader)
 	run -0 dbgidx where --json -f - <<-EOF
@@ -87,7 +87,7 @@ after_first_call() {
 		"[[$(line_of helper.h 'amount * 3'),null],[$(line_of helper.h 'consume(amount);'),true]]"
 }
 
-@test "the size picks among symbols of one name, and betrays another build" {
+@test "the size picks among symbols of one name, and a wrong size means another build" {
 	run -0 --separate-stderr dbgidx where show+0
 	assert_equal "${#lines[@]}" 2
 	assert_stderr "any of 2 symbols"

@@ -5,8 +5,8 @@ load ../lib
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	for arch in x86_64 arm64; do
-		fixture_kernel $arch --arch $arch refusals/rescue.c
-		fixture_module $arch.ko --name rescue --arch $arch refusals/rescue.c
+		fixture_kernel $arch --arch $arch refusals/moves.c
+		fixture_module $arch.ko --name moves --arch $arch refusals/moves.c
 	done
 }
 

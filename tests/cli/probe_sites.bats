@@ -92,7 +92,7 @@ p:probe/sys_getpid __x64_sys_getpid+0"
 	assert_equal "$(dbgidx probe -k vmlinux-lto hidden_helper)" "p:probe/hidden_helper $clone+0"
 }
 
-@test "cold pieces, padding and labels are no entries" {
+@test ".cold parts, padding and labels are not entries" {
 	assert_equal "$(clone_of vmlinux has_cold_piece)" has_cold_piece.cold
 	assert_equal "$(probe 'has_cold*' | places)" has_cold_piece+0
 	assert_equal "$(probe '*asm_*' | places)" 'asm_copy+0 asm_stub+0'
@@ -102,19 +102,19 @@ p:probe/sys_getpid __x64_sys_getpid+0"
 	assert_equal "$(probe has_cold_piece.cold | places)" has_cold_piece.cold+0
 }
 
-@test "a split function is probed at its heads, not at its piece" {
+@test "a split function is probed at its headers, not at its .part" {
 	assert_equal "$(clone_of vmlinux lookup)" lookup.part.0
 	assert_equal "$(probe lookup | symbols)" 'lookup open_file stat_file'
 	assert_equal "$(probe static_lookup | symbols)" 'static_users static_users static_users'
 	assert_equal "$(probe lookup.part.0 | places)" lookup.part.0+0
 }
 
-@test "with --no-inlines, a piece is a site only if no out-of-line head calls it" {
+@test "with --no-inlines, a .part is a site only if no out-of-line header calls it" {
 	assert_equal "$(probe --no-inlines lookup | places)" lookup+0
 	assert_equal "$(probe --no-inlines static_lookup | places)" static_lookup.part.0+0
 }
 
-@test "without DWARF, calls that reach a piece past its head are still counted once" {
+@test "without DWARF, calls that reach a .part without its header are still counted once" {
 	fresh_cache
 	objcopy --strip-debug vmlinux vmlinux-stripped
 	run --separate-stderr dbgidx probe -k vmlinux-stripped lookup
@@ -127,13 +127,13 @@ p:probe/sys_getpid __x64_sys_getpid+0"
 	assert_equal "$(dbgidx probe -k vmlinux-stripped static_lookup | places)" static_lookup.part.0+0
 }
 
-@test "a piece that is inlined back is no site, but recursion is" {
+@test "a .part that is inlined back is not a site, but recursion is" {
 	assert_contains "$(llvm-dwarfdump --name=rejoined -p vmlinux)" DW_TAG_inlined_subroutine
 	assert_equal "$(probe rejoined | wc -l)" 1
 	assert_equal "$(probe recursive | symbols)" 'recursive recursive'
 }
 
-@test "a weak function that was overridden is no site, nor is what it inlines" {
+@test "a weak function that was overridden is not a site, nor is what it inlines" {
 	assert_equal "$(probe vmlinux:arch_setup --json | jq -r '.. | .file? // empty')" sites/twin.c
 	assert_equal "$(probe only_inlined | symbols)" \
 		'first_caller partly_inlined second_caller second_caller'
@@ -168,7 +168,7 @@ p:probe/sys_getpid __x64_sys_getpid+0"
 	assert_output 'r:probe/seldom__return seldom+0'
 }
 
-@test "a name that the kernel's parser would misread is no anchor" {
+@test "a name that the kernel's parser would misread is not used as an anchor" {
 	fresh_cache
 	objcopy --redefine-sym seldom=sel-dom --redefine-sym first_caller=first_caller.lto_priv.0 \
 		vmlinux vmlinux-renamed

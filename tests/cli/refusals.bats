@@ -110,7 +110,7 @@ reasons() {
 	END
 }
 
-@test "only newer kernels refuse a ud2 that is no BUG" {
+@test "only newer kernels refuse a ud2 that is not a BUG" {
 	reasons x86 <<<"bug+11 unsteppable"
 	reasons x86-old <<<"bug+11 ok"
 }

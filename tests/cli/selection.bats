@@ -172,7 +172,7 @@ module_build() { dbgidx probe "$@" 'device_up device->state' | build_in; }
 	run -1 dbgidx probe -k a/vmlinux device_up
 }
 
-@test "a rebuilt module of doubtful kernel does not leave the older build to answer" {
+@test "a rebuilt module whose kernel is ambiguous does not fall back to the older build" {
 	dbgidx add a b
 	fixture_module a/net.ko --name my-net --release 6.12.0+ -DBUILD=4 cache/module.c
 	run -1 dbgidx add a/net.ko

@@ -23,7 +23,7 @@ count_in_gdb() {
 
 expected_hits() { awk '/\/\* runs [0-9]/ { print NR, $(NF - 1) }' "$TESTDATA/lookup/passes.c"; }
 
-@test "each pass through a line is one hit, whatever the optimizer did" {
+@test "each execution of a line is one hit, whatever the optimizer did" {
 	local program=$BATS_TEST_TMPDIR/vmlinux flags
 	for flags in -O0 -Os -O2 -O3 "-O2 -gdwarf-4" "--cc clang -O0" "--cc clang -O2"; do
 		echo "with $flags"
@@ -59,7 +59,7 @@ numbers_of() { dbgidx lines -m vmlinux "$1" | awk '!/^</ { print $1 }'; }
 	done
 }
 
-@test "a line's sites are among those of perf -D, which has one for every mark" {
+@test "a line's sites are among those of perf -D, which has one for every is_stmt row" {
 	use_kernel 6.12 cloud-amd64
 	local kernel line start ours theirs
 	local -a specs=()
@@ -97,8 +97,8 @@ count_passes() {
 	(($(grep -c ' 37 ' <<<"$counts") >= 20))
 }
 
-@test "in a booted amd64 kernel, each pass is one hit" { count_passes 6.12 cloud-amd64; }
-@test "in a booted arm64 kernel, each pass is one hit" { count_passes 6.12 cloud-arm64; }
+@test "in a booted amd64 kernel, each execution is one hit" { count_passes 6.12 cloud-amd64; }
+@test "in a booted arm64 kernel, each execution is one hit" { count_passes 6.12 cloud-arm64; }
 
 @test "where reads the hits and backtraces of a booted kernel, and only of that build" {
 	use_kernel 6.12 cloud-amd64

@@ -1,4 +1,4 @@
-/* With two/unit.c: files of one name, statics of one name, an alias, a clone and a cold piece. */
+/* With two/unit.c: files of one name, statics of one name, an alias, a clone and a .cold part. */
 #include "lookup/helper.h"
 
 __attribute__((cold)) void fail(void);
