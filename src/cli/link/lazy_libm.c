@@ -1,6 +1,7 @@
 /*
- * Keeps libm from being loaded at start. Only SQLite calls it, for SQL functions that no query of
- * ours uses, and glibc's static libm cannot be linked beside a shared libc.
+ * Loads libm only if it is called, since loading it at start makes a one-name query 15% slower.
+ * Only SQLite calls it, for SQL functions that none of our queries use. It cannot be linked
+ * statically instead: glibc's libm.a needs symbols that only libc.a has.
  */
 #include <dlfcn.h>
 #include <gnu/lib-names.h>

@@ -1,6 +1,6 @@
 /*
- * Stands in for dlopen in the static build, through the linker's --wrap. glibc's own would load a
- * second libc, which has to be the very one that this binary was linked with.
+ * Replaces dlopen in the static build, through the linker's --wrap. glibc's dlopen would load a
+ * second libc, which works only if it is the same version that this binary was linked with.
  */
 #include <stddef.h>
 
