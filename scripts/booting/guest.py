@@ -7,10 +7,28 @@ import re
 import shutil
 import subprocess
 import tempfile
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from .modules import BootError, Module
+
+
+class Machine(NamedTuple):
+    qemu: str
+    cpu: str
+    console: str
+
+
+# By e_machine in the ELF header of the guest's busybox. Boot images have no common header.
+MACHINES = {
+    21: Machine("qemu-system-ppc64 -m 2048 -M pseries -vga none", "power9", "hvc0"),
+    22: Machine("qemu-system-s390x -m 2048 -M s390-ccw-virtio", "max", "ttysclp0"),
+    62: Machine("qemu-system-x86_64 -m 1024", "qemu64", "ttyS0"),
+    183: Machine("qemu-system-aarch64 -m 1024 -M virt", "cortex-a72", "ttyAMA0"),
+    243: Machine("qemu-system-riscv64 -m 2048 -M virt", "rv64", "ttyS0"),
+}
 
 
 @dataclass
@@ -25,7 +43,7 @@ class Guest:
     def ask(
         self, lines: list[str], alone: bool = True, together: bool = False, run: str = ""
     ) -> list[str]:
-        """The rows that boot-check documents."""
+        """Boots the guest, and returns the rows that `boot-check --help` describes."""
         with tempfile.TemporaryDirectory() as work:
             root = Path(work, "root")
             self._fill(root)
@@ -39,12 +57,15 @@ class Guest:
             subprocess.run(pack, shell=True, cwd=root, check=True)
             return read_report(self._boot(Path(work, "initrd")))
 
+    @property
+    def _busybox(self) -> Path:
+        beside = self.vmlinuz.with_name("busybox")
+        return Path(os.environ.get("BUSYBOX", beside if beside.exists() else "/bin/busybox"))
+
     def _fill(self, root: Path) -> None:
         for name in ("bin", "proc", "sys", "dev", "mod", "tmp", "files"):
             (root / name).mkdir(parents=True)
-        beside = self.vmlinuz.with_name("busybox")
-        busybox = os.environ.get("BUSYBOX", str(beside) if beside.exists() else "/bin/busybox")
-        shutil.copy(busybox, root / "bin/busybox")
+        shutil.copy(self._busybox, root / "bin/busybox")
         shutil.copy(Path(__file__).with_name("init.sh"), root / "init")
         (root / "init").chmod(0o755)
         for file in self.files:
@@ -54,40 +75,53 @@ class Guest:
                 (root / f"mod/{module.name}.ko").write_bytes(module.image)
                 print("required" if module.required else "optional", module.name, file=order)
 
-    def _machine(self) -> tuple[list[str], str]:
-        """QEMU's command, and the name of its console."""
-        with self.vmlinuz.open("rb") as image:
-            is_arm64 = image.read(60)[56:] == b"ARMd"
-        if not is_arm64:
-            return ["qemu-system-x86_64", "-cpu", self.cpu or "qemu64"], "ttyS0"
-        # The architected pointer authentication takes most of the time to emulate.
-        cpu = "max,pauth-impdef=on" if self.cpu == "max" else self.cpu or "cortex-a72"
-        return ["qemu-system-aarch64", "-M", "virt", "-cpu", cpu], "ttyAMA0"
+    def _machine(self) -> Machine:
+        with self._busybox.open("rb") as file:
+            header = file.read(20)
+        number = int.from_bytes(header[18:], "big" if header[5:6] == b"\2" else "little")
+        if not header.startswith(b"\x7fELF") or number not in MACHINES:
+            raise BootError(f"{self._busybox} is not a program of a supported architecture")
+        return MACHINES[number]
 
     def _boot(self, initrd: Path) -> str:
-        machine, console = self._machine()
+        """Returns all that the guest and QEMU printed."""
+        machine = self._machine()
+        cpu = self.cpu or machine.cpu
+        if cpu == "max" and "aarch64" in machine.qemu:
+            # The architected pointer authentication algorithm is very slow to emulate.
+            cpu += ",pauth-impdef=on"
         parameters = (
-            f"console={console} loglevel=1 panic=-1 cryptomgr.notests rcupdate.rcu_expedited=1"
-            f" mitigations={'auto' if self.mitigations else 'off'}"
+            f"console={machine.console} loglevel=1 panic=-1 cryptomgr.notests"
+            f" rcupdate.rcu_expedited=1 mitigations={'auto' if self.mitigations else 'off'}"
         )
         command = [
-            *machine,
-            *("-accel", "tcg", "-m", "1024", "-nographic", "-no-reboot", "-nic", "none"),
+            *machine.qemu.split(),
+            *("-cpu", cpu, "-accel", "tcg", "-nographic", "-no-reboot", "-nic", "none"),
             *("-kernel", str(self.vmlinuz), "-initrd", str(initrd), "-append", parameters),
         ]
         try:
             done = subprocess.run(
                 command, stdin=subprocess.DEVNULL, capture_output=True, timeout=self.timeout
             )
-        except subprocess.TimeoutExpired:
-            raise BootError(f"no answer from the guest in {self.timeout} s") from None
+        except subprocess.TimeoutExpired as timeout:
+            console = (timeout.stdout or b"").decode(errors="replace")
+            raise guest_error(f"no answer from the guest in {self.timeout} s", console) from None
         return (done.stdout + done.stderr).decode(errors="replace")
 
 
+def guest_error(problem: str, console: str) -> BootError:
+    oops = re.search("BUG:|Unable to handle|Internal error", console)
+    shown = console[oops.start() :][:3000] if oops else console[-3000:]
+    return BootError(f"{problem}; its console:\n{shown}")
+
+
 def read_report(console: str) -> list[str]:
-    if "END-REPORT" not in console:
-        oops = re.search("BUG:|Unable to handle|Internal error", console)
-        shown = console[oops.start() :][:3000] if oops else console[-3000:]
-        raise BootError(f"the guest failed:\n{shown}")
-    packed = console.split("BEGIN-REPORT")[1].split("END-REPORT")[0]
-    return gzip.decompress(base64.b64decode(packed)).decode(errors="replace").split("\n")[:-1]
+    """The report is gzip in base64, so that its checksum reveals any kernel message inside it."""
+    packed = re.search(r"BEGIN-REPORT\s+(\S.*?)END-REPORT", console, re.DOTALL)
+    if not packed:
+        raise guest_error("the guest failed", console)
+    try:
+        report = gzip.decompress(base64.b64decode(packed[1]))
+    except (EOFError, ValueError, gzip.BadGzipFile, zlib.error):
+        raise guest_error("the guest's report cannot be decoded", console) from None
+    return report.decode(errors="replace").split("\n")[:-1]

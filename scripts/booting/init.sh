@@ -1,6 +1,6 @@
 #!/bin/busybox sh
 # The guest's only process: tries /defs, runs /run.sh, and prints a report on the console.
-# The loops use built-in commands alone, because a fork takes longer than a probe does.
+# The loops use only shell builtins, because a fork takes longer than a probe does.
 # shellcheck shell=dash
 /bin/busybox --install -s /bin
 mount -t proc proc /proc
@@ -18,12 +18,13 @@ load_modules() {
 }
 
 print_place() {
-	if read -r address _ place module _ </sys/kernel/debug/kprobes/list; then
+	while read -r address _ place module _; do
+		[ "$address" != "$builtin_probe" ] || continue
 		case $module in \[* | '') module= ;; *) module=" $module" ;; esac
 		printf 'ok\t%s\t%s\t%s\n' "$1" "$place$module" $((0x$address - 0x$text))
-	else
-		printf 'pending\t%s\t-\n' "$1"
-	fi
+		return
+	done </sys/kernel/debug/kprobes/list
+	printf 'pending\t%s\t-\n' "$1"
 }
 
 print_refusal() {
@@ -38,8 +39,10 @@ print_refusal() {
 define() { echo -E "$1" >>$T/kprobe_events 2>/err; }
 
 try_each_alone() {
-	text=$(grep -m 1 -E ' _s?text$' /proc/kallsyms)
+	text=$(grep -m 1 ' _text$' /proc/kallsyms || grep -m 1 ' _stext$' /proc/kallsyms)
 	text=${text%% *}
+	# ppc64 registers a kprobe of its own at boot, on the return trampoline.
+	read -r builtin_probe _ </sys/kernel/debug/kprobes/list
 	while IFS= read -r line; do
 		if define "$line"; then
 			print_place "$line"
@@ -80,4 +83,4 @@ run_workload() {
 echo BEGIN-REPORT
 gzip -c /report | base64
 echo END-REPORT
-poweroff -f
+reboot -f

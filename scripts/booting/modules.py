@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 class BootError(Exception):
-    """The guest could not be asked."""
+    """The guest did not boot, or gave no report."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class ModuleTree:
         return modules_under(self.root / "lib/modules") | merged_usr
 
     def load_order(self, wanted: list[str], required: bool = True) -> list[Module]:
-        """Each file or name after those that it depends on. A file given wins over the tree's."""
+        """These files or names, each after its dependencies. A file overrides the tree's copy."""
         given = {module_name(Path(word)): Path(word) for word in wanted if ".ko" in word}
         ordered: dict[str, Module] = {}
 
