@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# `add` on Debian's kernels. ALL_KERNELS=1 boots four rather than one, and reads a debug package.
+# `add` on Debian's kernels.
 load ../lib
 
 setup() {
@@ -19,15 +19,11 @@ agrees_with_kallsyms() {
 		python3 -B "$ROOT/tests/oracle/check_kallsyms.py" "$DBGIDX" "$(real_cache "$@")" dm_mod
 }
 
-@test "symbols, and their order at one address, are those of /proc/kallsyms" {
-	# This one is built without CONFIG_KALLSYMS_ALL, and the others with it.
-	agrees_with_kallsyms 6.1 cloud-arm64
-	if [[ ${ALL_KERNELS:-} ]]; then
-		agrees_with_kallsyms 6.1 cloud-amd64
-		agrees_with_kallsyms 6.12 cloud-amd64
-		agrees_with_kallsyms 6.12 cloud-arm64
-	fi
-}
+@test "6.12 amd64: symbols and their order match kallsyms" { agrees_with_kallsyms 6.12 cloud-amd64; }
+@test "6.12 arm64: symbols and their order match kallsyms" { agrees_with_kallsyms 6.12 cloud-arm64; }
+@test "6.1 amd64: symbols and their order match kallsyms" { agrees_with_kallsyms 6.1 cloud-amd64; }
+# This kernel is built without CONFIG_KALLSYMS_ALL, and the others with it.
+@test "6.1 arm64: symbols and their order match kallsyms" { agrees_with_kallsyms 6.1 cloud-arm64; }
 
 @test "a debug module in three compressions and the shipped one are one entry, with DWARF" {
 	local debug
@@ -81,8 +77,11 @@ contents() {
 	dbgidx add --cache tree.db "$(dirname "$(find "$kernel/root" -name modules.order -not -path '*/debug/*')")"
 	assert_equal "$(contents deb.db | md5sum)" "$(contents tree.db | md5sum)"
 	(($(contents deb.db | wc -l) > 1000))
-	if [[ ${ALL_KERNELS:-} ]]; then
-		dbgidx add --cache debug.db "$kernel"/debs/*-dbg_*.deb
-		assert_equal "$(contents debug.db | md5sum)" "$(contents "$(SMALL_CACHES='' real_cache 6.12 cloud-amd64)" | md5sum)"
-	fi
+}
+
+@test "a real debug .deb gives the entries of its unpacked tree" {
+	dbgidx add "$(real_kernel 6.12 cloud-amd64)"/debs/*-dbg_*.deb
+	contents "$DBGIDX_CACHE" >from-deb
+	contents "$(SMALL_CACHES='' real_cache 6.12 cloud-amd64)" | cmp - from-deb
+	(($(sqlite3 "$DBGIDX_CACHE" 'SELECT count(*) FROM modules WHERE has_dwarf') > 1000))
 }

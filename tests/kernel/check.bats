@@ -1,20 +1,20 @@
 #!/usr/bin/env bats
 # `check` against booted kernels, on generated definitions. CHECK_LINES and CHECK_SEED make a
-# larger or another run, and CHECK_FLAVOUR=cloud-arm64 tries that architecture.
+# larger or a different run.
 load ../lib
 
-: "${CHECK_LINES:=400}" "${CHECK_SEED:=1}" "${CHECK_FLAVOUR:=cloud-amd64}"
+: "${CHECK_LINES:=400}" "${CHECK_SEED:=1}"
 
 # generate KIND: writes the file "lines", and check's rows to "ours".
 generate() {
 	cd "$BATS_TEST_TMPDIR" || return
-	"$BATS_TEST_DIRNAME/random_definitions.py" "$1" "${CHECK_FLAVOUR##*-}" "$CHECK_LINES" \
+	"$BATS_TEST_DIRNAME/random_definitions.py" "$1" "${flavour##*-}" "$CHECK_LINES" \
 		"$CHECK_SEED" | sed 's/ *$//' >lines
-	dbgidx check --cache "$(real_cache "$series" "$CHECK_FLAVOUR")" lines >ours || (($? == 1))
+	dbgidx check --cache "$(real_cache "$series" "$flavour")" lines >ours || (($? == 1))
 }
 
 boot() {
-	"$ROOT/scripts/boot-check" "$(real_kernel "$series" "$CHECK_FLAVOUR")/vmlinuz" --module dm-mod \
+	"$ROOT/scripts/boot-check" "$(real_kernel "$series" "$flavour")/vmlinuz" --module dm-mod \
 		"$@" || (($? == 1))
 }
 
@@ -25,8 +25,9 @@ assert_reasons() {
 	done
 }
 
+# agrees_alone SERIES FLAVOUR
 agrees_alone() {
-	local series=$1
+	local series=$1 flavour=$2
 	generate alone
 	boot lines >theirs
 	verdicts() { sed 's/^pending/ok/' "$1" | awk -F '\t' '{ print $1, $2, ($1 == "ok" ? $3 : "") }'; }
@@ -36,8 +37,9 @@ agrees_alone() {
 		too-long bad-register
 }
 
+# agrees_together SERIES FLAVOUR
 agrees_together() {
-	local series=$1
+	local series=$1 flavour=$2
 	generate together
 	# shellcheck disable=SC2016 # the guest expands it
 	boot /dev/null --file lines --run 'while IFS= read -r line; do
@@ -48,12 +50,20 @@ agrees_together() {
 	assert_reasons duplicate event-clash unknown-event
 }
 
-@test "6.12 gives each line check's verdict and place" { agrees_alone 6.12; }
+@test "6.12 amd64 gives each line check's verdict and place" { agrees_alone 6.12 cloud-amd64; }
+@test "6.12 arm64 gives each line check's verdict and place" { agrees_alone 6.12 cloud-arm64; }
 
-@test "6.1 gives each line check's verdict and place, and lacks some features" {
-	agrees_alone 6.1
+@test "6.1 amd64 gives each line check's verdict and place, and lacks some features" {
+	agrees_alone 6.1 cloud-amd64
 	assert_reasons missing-feature
 }
 
-@test "6.12 agrees on lines that clash, and on removals" { agrees_together 6.12; }
-@test "6.1 agrees on lines that clash, and on removals" { agrees_together 6.1; }
+@test "6.1 arm64 gives each line check's verdict and place, and lacks some features" {
+	agrees_alone 6.1 cloud-arm64
+	assert_reasons missing-feature
+}
+
+@test "6.12 amd64 agrees on lines that clash, and on removals" { agrees_together 6.12 cloud-amd64; }
+@test "6.12 arm64 agrees on lines that clash, and on removals" { agrees_together 6.12 cloud-arm64; }
+@test "6.1 amd64 agrees on lines that clash, and on removals" { agrees_together 6.1 cloud-amd64; }
+@test "6.1 arm64 agrees on lines that clash, and on removals" { agrees_together 6.1 cloud-arm64; }

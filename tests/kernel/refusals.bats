@@ -32,7 +32,7 @@ really_refused() {
 	assert_equal "$(cut -f 1,2 <<<"$output")" "$(sed 's/^/refused\t/' lines)"
 }
 
-@test "four functions that the kernel refuses alike have four different reasons" {
+@test "four functions that the kernel refuses with one errno get four different reasons" {
 	use_kernel 6.12 cloud-amd64
 	specs=(_copy_from_iter do_trap vfs_caches_init dm_mod:dm_exit)
 	run --separate-stderr dbgidx probe "${specs[@]}"
@@ -91,22 +91,32 @@ really_refused() {
 	assert_equal "$(grep -c '^trace.* dm_init: ' <<<"$output")" 1
 }
 
-# moves_cross_no_branch OBJDUMP
+# moves_cross_no_branch OBJDUMP: also writes every site of vmlinux to sites.json, one a line.
 moves_cross_no_branch() {
 	dbgidx probe -m vmlinux --json '*' >sites.json 2>/dev/null
 	run python3 -B "$ROOT/tests/oracle/check_rescues.py" "$1" "$KERNEL/vmlinux" <sites.json
 	assert_matches "$output" '^[0-9]{4,}$'
 }
 
-@test "x86 rescues a quarter of its sites, across no branch that objdump or a table shows" {
+# patched_at_most_one_in COUNT: some hosts accept a patched-at-boot site, so the comparisons with
+# booted kernels cannot notice that too many sites get this reason.
+patched_at_most_one_in() {
+	local patched sites
+	patched=$(grep -c '"patched-at-boot"' sites.json || true) sites=$(grep -c '"refused"' sites.json)
+	((sites > 100000 && patched * $1 <= sites)) || fail "$patched of $sites are patched-at-boot"
+}
+
+@test "x86: a quarter is rescued, never across a branch, and at most 0.1% is patched at boot" {
 	use_kernel 6.12 cloud-amd64
 	moves_cross_no_branch x86_64-linux-gnu-objdump
 	((3 * $(grep -c moved_from sites.json) >= $(grep -cE '"(jump-label|static-call)"' sites.json)))
+	patched_at_most_one_in 1000
 }
 
-@test "no rescue on arm64 crosses a branch" {
+@test "arm64: no rescue crosses a branch, and at most 1% of sites is patched at boot" {
 	use_kernel 6.12 cloud-arm64
 	moves_cross_no_branch aarch64-linux-gnu-objdump
+	patched_at_most_one_in 100
 }
 
 # trial 'SERIES FLAVOUR'

@@ -32,12 +32,18 @@ shows_known_values() {
 	shows_known_values aarch64-linux-gnu-gcc 6.12 cloud-arm64
 }
 
-@test "a sample of sites holds the invariants, on both architectures" {
+@test "a sample of sites satisfies the invariants, on both architectures" {
 	local flavour
 	for flavour in cloud-amd64 cloud-arm64; do
 		use_kernel 6.12 $flavour
 		"$ROOT/scripts/check-values" "$KERNEL/vmlinuz" --sample 300
 	done
+}
+
+@test "a run that hits only a few sites does not pass" {
+	use_kernel 6.12 cloud-amd64
+	run -1 "$ROOT/scripts/check-values" "$KERNEL/vmlinuz" --functions inode_permission
+	assert_matches "$output" '^[1-9] sites, [1-9] of them hit'
 }
 
 @test "every line with all of its variables loads" {
