@@ -19,7 +19,7 @@ dbgidx() { "$DBGIDX" "$@"; }
 # Gives the current test an empty cache of its own.
 fresh_cache() { export DBGIDX_CACHE=$BATS_TEST_TMPDIR/cache.db; }
 
-# in_chroot FOLDER COMMAND...: an ordinary user gets there through a user namespace.
+# in_chroot FOLDER COMMAND...: without root, it uses a user namespace.
 in_chroot() {
 	if ((EUID == 0)); then chroot "$@"; else unshare --map-root-user --root="$1" "${@:2}"; fi
 }
@@ -32,7 +32,7 @@ in_chroot() {
 #   --release R    default 6.12.0
 #   --arch A       x86_64 (default) or arm64
 #   --cc CC        gcc (default) or clang
-#   --readme KIND  what a kernel's kprobe events can do: new (default), old or none
+#   --readme KIND  the kprobe features in tracefs' README: new (default), old or none
 #
 # A FLAG is one word, for the compiler, and overrides "-O2 -g"; -Wl,X goes to the linker. A SOURCE
 # (.c, .S or .o) is looked for in the current folder, then in testdata/. Undefined symbols are fine.

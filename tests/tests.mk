@@ -1,5 +1,5 @@
-# The test suites, fuzzers and benchmark. Each test file is a job of make, which leaves a TAP
-# report in $(RESULTS), so that downloads, builds and tests share the cores.
+# The test suites, fuzzers and benchmark. Each test file is a make job, so that downloads, builds
+# and tests share the cores. It leaves a TAP report in $(RESULTS).
 RESULTS ?= $(BUILD)/results
 VARIANT ?= native
 FUZZ_SECONDS ?= 600
@@ -23,7 +23,7 @@ $(UNIT_TESTS) $(ORACLES): %: %.o $(CORE) $(BUILD)/link.flags
 $(FUZZERS): %: %.o $(CORE) $(BUILD)/link.flags
 	$(LINK_PROGRAM) -fsanitize=fuzzer -o $@ $(INPUTS) $(LIBRARIES)
 
-# $(call suites,TARGETS): runs them all, whatever fails, and ends with the counts.
+# $(call suites,TARGETS): runs them all, even if some fail, then prints the counts.
 suites = rm -rf $(RESULTS); $(MAKE) $(PARALLEL) -s -k $1; tests/count-results $(RESULTS) $$?
 
 test:
@@ -74,7 +74,7 @@ kernels-amd64 kernels-arm64: kernels-%:
 
 # --- Sanitizers and fuzzers -----------------------------------------------------------------------
 
-# $(call variant,NAME,SANITIZERS): the settings for a build of its own, in $(BUILD)/NAME.
+# $(call variant,NAME,SANITIZERS): the settings for a separate build, in $(BUILD)/NAME.
 variant = VARIANT=$1 BUILD=$(BUILD)/$1 RESULTS=$(RESULTS) CC=clang LINK=shared \
 	CFLAGS='-O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all -fsanitize=$2'
 ASAN := address,undefined

@@ -1,4 +1,4 @@
-"""The rows of the table: what each sets side by side, and the bounds that it is held to."""
+"""The rows of the table: what each one compares, its limit and its goal."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from .jobs import ARGUMENT_SPEC, NAME_SPEC, Jobs
 from .measure import Job, find_tool
 
 MB = 10**6
-# How much more a unit of work may cost at ten times the size, and still be "in proportion".
-PROPORTION = 1.25
+# How much more a unit of work may cost at ten times the size, and still count as linear.
+LINEAR_SLACK = 1.25
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,16 @@ class Bound:
 class Row:
     work: str
     ours: str
-    beside: str
+    compared_with: str
     ratio: str
-    must: Bound | None = None
-    aim: Bound | None = None
+    limit: Bound | None = None
+    goal: Bound | None = None
 
     def markdown(self) -> str:
-        bounds = [f"{bound.text}: {'met' if bound.is_met else '**short**'}" if bound else ""
-                  for bound in (self.must, self.aim)]
-        return "| " + " | ".join([self.work, self.ours, self.beside, self.ratio, *bounds]) + " |"
+        bounds = [f"{bound.text}: {'met' if bound.is_met else '**missed**'}" if bound else ""
+                  for bound in (self.limit, self.goal)]
+        cells = [self.work, self.ours, self.compared_with, self.ratio, *bounds]
+        return f"| {' | '.join(cells)} |"
 
 
 def duration(seconds: float) -> str:
@@ -49,32 +50,32 @@ def at_least(value: float, limit: float | None) -> Bound | None:
     return None if limit is None else Bound(f"≥ {limit:g}x", value >= limit)
 
 
-def times(work: str, ours: float, peer: str, theirs: float, must: float | None = None,
-          aim: float | None = None) -> Row:
+def times(work: str, ours: float, peer: str, theirs: float, limit: float | None = None,
+          goal: float | None = None) -> Row:
     """How many times as long as its peer a job takes."""
     ratio = ours / theirs
     return Row(work, duration(ours), f"{peer}: {duration(theirs)}", f"{ratio:.2f}x",
-               at_most(ratio, must), at_most(ratio, aim))
+               at_most(ratio, limit), at_most(ratio, goal))
 
 
-def speedup(work: str, ours: float, peer: str, theirs: float, must: float,
-            aim: float | None = None) -> Row:
+def speedup(work: str, ours: float, peer: str, theirs: float, limit: float,
+            goal: float | None = None) -> Row:
     ratio = theirs / ours
     return Row(work, duration(ours), f"{peer}: {duration(theirs)}",
-               f"{ratio:.{2 if ratio < 10 else 0}f}x faster", at_least(ratio, must),
-               at_least(ratio, aim))
+               f"{ratio:.{2 if ratio < 10 else 0}f}x faster", at_least(ratio, limit),
+               at_least(ratio, goal))
 
 
-def bytes_row(work: str, ours: int, peer: str, theirs: int, must_mb: float | None,
-              aim: Bound | None = None) -> Row:
+def bytes_row(work: str, ours: int, peer: str, theirs: int, limit_mb: float | None,
+              goal: Bound | None = None) -> Row:
     return Row(work, size(ours), f"{peer}: {size(theirs)}", f"{ours / theirs:.2f}x",
-               at_most(ours / MB, must_mb, " MB"), aim)
+               at_most(ours / MB, limit_mb, " MB"), goal)
 
 
 def vmlinux(jobs: Jobs) -> Iterator[Row]:
     ours, pahole, gsym = jobs.add_vmlinux, jobs.pahole(), jobs.gsymutil()
-    yield times("`add vmlinux`", ours.seconds, "`pahole -j`", pahole.seconds, must=1)
-    yield times("`add vmlinux`", ours.seconds, "`llvm-gsymutil`", gsym.seconds, aim=1)
+    yield times("`add vmlinux`", ours.seconds, "`pahole -j`", pahole.seconds, limit=1)
+    yield times("`add vmlinux`", ours.seconds, "`llvm-gsymutil`", gsym.seconds, goal=1)
     yield bytes_row("its peak memory", ours.peak_bytes, "`pahole -j`", pahole.peak_bytes, 1000,
                     at_most(ours.peak_bytes / pahole.peak_bytes, 1))
     cache = jobs.size_of("vmlinux.db")
@@ -139,7 +140,8 @@ def where(jobs: Jobs) -> Iterator[Row]:
 
 def specs(jobs: Jobs) -> Iterator[Row]:
     few, many = (jobs.probe_file(jobs.distinct_specs(count)) for count in (10_000, 100_000))
-    yield times("`probe -f` of 100,000 specs", many.seconds, "10,000", few.seconds, 10 * PROPORTION)
+    yield times("`probe -f` of 100,000 specs", many.seconds, "10,000", few.seconds,
+                10 * LINEAR_SLACK)
 
 
 def fleet(jobs: Jobs) -> Iterator[Row]:
@@ -154,7 +156,7 @@ def full(jobs: Jobs) -> Iterator[Row]:
     large = jobs.measure(jobs.add("full.db", kernel.tree))
     growth = kernel.tree_bytes / jobs.kernel.tree_bytes
     yield times(f"`add` of the full flavour ({kernel.module_count:,} modules, {growth:.1f}x the "
-                "bytes)", large.seconds, "cloud", small.seconds, round(growth * PROPORTION, 1))
+                "bytes)", large.seconds, "cloud", small.seconds, round(growth * LINEAR_SLACK, 1))
     yield bytes_row("its peak memory", large.peak_bytes, "cloud", small.peak_bytes, None)
 
 

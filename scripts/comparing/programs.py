@@ -15,7 +15,7 @@ from pathlib import Path
 
 from commands import ROOT, CommandError, output_of
 
-RELEASED_COMMIT = "a48f4f5"
+RELEASED_COMMIT = "a48f4f51358a87529577d5be93d8caa17bb288fb"
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def locked(path: Path) -> Iterator[None]:
 
 def build_release() -> Path:
     """Builds the released commit under build/, once."""
-    folder = ROOT / f"build/release-{RELEASED_COMMIT}"
+    folder = ROOT / f"build/release-{RELEASED_COMMIT[:7]}"
     binary = folder / "build/dbgidx"
     with locked(folder):
         if binary.exists():
@@ -52,7 +52,7 @@ def build_release() -> Path:
                 f"the git history of {ROOT} does not have the released commit {RELEASED_COMMIT}\n"
                 "  use a full clone ('git fetch --unshallow'), or give --released BINARY"
             ) from None
-        print(f"building {RELEASED_COMMIT}", file=sys.stderr)
+        print(f"building {folder.name}", file=sys.stderr)
         folder.mkdir(exist_ok=True)
         output_of("tar", "-xf", archive, "-C", folder)
         archive.unlink()

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Completion of dbgidx for bash. Commands and options come from --help, and names from the cache.
 
-# Sets $words: the line up to the cursor, unquoted, and whole again where bash split it at : and =.
+# Sets $words: the line up to the cursor, unquoted, and rejoined where bash split it at : and =.
 _dbgidx_split() {
 	local word glued='' i
 	for ((i = 0; i <= COMP_CWORD; i++)); do
@@ -16,8 +16,8 @@ _dbgidx_split() {
 	done
 }
 
-# Reads candidates, and offers those that go on from $current. A cache may come from anywhere, so
-# a name that the shell could take for more than a word is left out.
+# Reads candidates, and offers those that start with $current. A cache may come from anywhere, so
+# a name with shell metacharacters is left out.
 _dbgidx_offer() {
 	local kept=''
 	[[ ${COMP_WORDS[COMP_CWORD]} == [\'\"]* || $COMP_WORDBREAKS != *:* ]] ||

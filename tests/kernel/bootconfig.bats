@@ -52,7 +52,7 @@ p:kprobes/populate_rootfs populate_rootfs+0"
 	"$ROOT/scripts/boot-check" "$(real_kernel 6.12 cloud-amd64)/vmlinuz" lines --skip-alone
 }
 
-@test "text that no quote can hold is left out" {
+@test "text with both kinds of quote is left out" {
 	run --separate-stderr dbgidx probe --format bootconfig vfs_read $'vfs_write text=\\"it\'s"'
 	assert_stderr 'bootconfig cannot quote its text'
 	echo "$output" >boot.conf

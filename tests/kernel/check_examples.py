@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 NUMBER = r"(?:0x[0-9a-f]+|[0-9a-f]{8,}|\d+(?:[,.]\d+)*)"
-# A number that is no part of a word, though an event's "_2" or "_L12" counts as one.
+# A number that is not part of a word, though an event's "_2" or "_L12" counts as one.
 FREE_NUMBER = rf"(?:(?<![A-Za-z0-9])|(?<=_L))(?<!exit=){NUMBER}(?![A-Za-z0-9])"
 
 

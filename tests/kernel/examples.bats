@@ -20,7 +20,7 @@ check_page() (
 			"$BATS_TEST_DIRNAME/check_examples.py" "$1"
 )
 
-@test "the README's session is real" {
+@test "the README's examples print what they show" {
 	check_page "$ROOT/README.md"
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What `make dist`, `make install` and `make deb` give runs the main job once the checkout is gone.
+# The products of `make dist`, `make install` and `make deb` work after the source tree is removed.
 load ../lib
 
 setup_file() {
@@ -9,7 +9,7 @@ setup_file() {
 	(
 		cd dbgidx-*/ || exit
 		export CFLAGS=-O0
-		# The tree is in this cache already, which spares the demo most of its work.
+		# The tree is in this cache already, so the demo has little to index.
 		install -m 644 "$(real_cache 6.12 cloud-amd64)" "$DBGIDX_CACHE"
 		scripts/demo >../demo.log 2>&1 || echo "status $?" >>../demo.log
 		make -s install PREFIX="$BATS_FILE_TMPDIR/a prefix"
@@ -27,7 +27,7 @@ setup() {
 	cd "$BATS_FILE_TMPDIR" || return
 }
 
-runs_the_main_job() {
+indexes_and_probes() {
 	"$1" add "$(real_module 6.12 cloud-amd64 dm-mod.ko)"
 	run -0 --separate-stderr "$1" probe -m dm_mod 'dev_create param_size'
 	assert_output "p:probe/dev_create dm_mod:dev_create+0 param_size=%dx:u64"
@@ -38,7 +38,7 @@ runs_the_main_job() {
 files_in() { (cd "$1" && find . -type f -printf '%P\n' | LC_ALL=C sort); }
 
 @test "make install, from the tarball of make dist" {
-	runs_the_main_job "a prefix/bin/dbgidx"
+	indexes_and_probes "a prefix/bin/dbgidx"
 	assert_equal "$(files_in "a prefix")" "bin/dbgidx
 share/bash-completion/completions/dbgidx
 share/man/man1/dbgidx.1
@@ -47,7 +47,7 @@ share/zsh/site-functions/_dbgidx"
 }
 
 @test "a packager's build: DESTDIR, PREFIX and shared libraries" {
-	runs_the_main_job staged/opt/x/bin/dbgidx
+	indexes_and_probes staged/opt/x/bin/dbgidx
 	assert_equal "$(files_in staged/opt/x)" "$(files_in "a prefix")"
 	assert_contains "$(readelf --dynamic staged/opt/x/bin/dbgidx)" libsqlite3.so
 }
@@ -63,7 +63,7 @@ share/zsh/site-functions/_dbgidx"
 	PATH=$PATH:/usr/sbin:/sbin dpkg --root="$root" --log=/dev/null --force-not-root,depends \
 		--install dbgidx.deb
 
-	runs_the_main_job "$root/usr/bin/dbgidx"
+	indexes_and_probes "$root/usr/bin/dbgidx"
 	assert_matches "$(dpkg-deb --field dbgidx.deb Depends)" '^libc6 \(>= [0-9.]+\)$'
 	assert_contains "$(mandoc -T markdown "$root/usr/share/man/man1/dbgidx.1.gz")" kprobe
 	[[ -f $root/usr/share/zsh/vendor-completions/_dbgidx ]]
@@ -71,12 +71,12 @@ share/zsh/site-functions/_dbgidx"
 
 @test "the tarball has every file that git has" {
 	local tracked
-	# A tree that was itself unpacked from the tarball has no git to ask.
+	# A tree that was itself unpacked from the tarball has no git history.
 	tracked=$(git -C "$ROOT" ls-files 2>/dev/null | grep . || echo Makefile)
 	assert_equal "$(grep -vxFf <(tar tf dbgidx-*.tar.gz | cut -d / -f 2-) <<<"$tracked")" ""
 }
 
-@test "the README's first command runs the main job, and the probes fire" {
+@test "the README's first command works, and its probes fire" {
 	run cat demo.log
 	refute_contains "$output" $'\nstatus '
 	assert_contains "$output" 'filename="/proc/version"'

@@ -53,12 +53,12 @@ hits() { grep -cE "^trace.* $1: " booted; }
 	done
 }
 
-@test "pieces are no sites" {
+@test "the .part and .cold parts of a split function are not probed" {
 	use_kernel 6.12
-	heads=$(sites getname_flags)
-	refute_contains "$heads" .part.
-	assert_equal "$(jq .inlined <<<"$heads" | grep -c false)" 1
-	(($(wc -l <<<"$heads") > 4))
+	headers=$(sites getname_flags)
+	refute_contains "$headers" .part.
+	assert_equal "$(jq .inlined <<<"$headers" | grep -c false)" 1
+	(($(wc -l <<<"$headers") > 4))
 	refute_contains "$(sites dm_mod:dm_set_target_max_io_len | jq -r 'select(.inlined) | .symbol')" \
 		dm_set_target_max_io_len
 	use_kernel 6.1
@@ -66,12 +66,12 @@ hits() { grep -cE "^trace.* $1: " booted; }
 	assert_equal "$(dbgidx probe 'vfs_get_tree*')" 'p:probe/vfs_get_tree vfs_get_tree+0'
 }
 
-@test "functions whose pieces were folded into one keep their own calls" {
+@test "functions whose .part functions were merged by ICF keep their own calls" {
 	use_kernel 6.12
 	assert_equal "$(nm "$KERNEL/vmlinux" | grep -E ' do(_compat)?_epoll_pwait.part' | uniq -dw16 | wc -l)" 1
 	refute_contains "$(dbgidx probe do_epoll_pwait)" compat
 	assert_equal "$(dbgidx probe do_compat_epoll_pwait | wc -l)" 2
-	# kprobes_open has an inlined piece that DWARF names kprobe_blacklist_open.
+	# kprobes_open has an inlined .part that DWARF names kprobe_blacklist_open.
 	assert_equal "$(dbgidx probe --force kprobe_blacklist_open | places)" kprobe_blacklist_open+0
 }
 

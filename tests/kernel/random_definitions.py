@@ -3,7 +3,7 @@
 
   random_definitions.py alone|together ARCH COUNT SEED
 
-"alone" lines have an event each. "together" lines fight over a few events, and remove them.
+"alone" lines have an event each. "together" lines share a few events, and remove them.
 """
 
 import random

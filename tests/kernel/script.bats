@@ -39,12 +39,12 @@ guest() {
 }
 
 @test "6.12 amd64: true values, foreign probes, rollback, modules, debugfs" {
-	guest 6.12 cloud-amd64 records_values twice leaves_disabled foreign_neighbour foreign_namesake \
-		foreign_latecomer rolls_back interrupted late_module before_load under_debugfs
+	guest 6.12 cloud-amd64 records_values twice leaves_disabled foreign_in_group foreign_same_name \
+		foreign_added_later rolls_back interrupted late_module before_load under_debugfs
 }
 
 @test "6.1 amd64: true values, foreign probes, rollback" {
-	guest 6.1 cloud-amd64 records_values twice foreign_latecomer rolls_back late_module
+	guest 6.1 cloud-amd64 records_values twice foreign_added_later rolls_back late_module
 }
 
 @test "6.12 arm64: true values" { guest 6.12 cloud-arm64 records_values late_module; }

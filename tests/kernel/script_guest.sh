@@ -38,7 +38,7 @@ leaves_disabled() {
 	probes remove
 }
 
-foreign_neighbour() {
+foreign_in_group() {
 	define 'p:probe/theirs vfs_read'
 	define 'p:other/vfs_write vfs_write'
 	theirs=$(listed)
@@ -50,14 +50,14 @@ foreign_neighbour() {
 	enabled probe/theirs
 }
 
-foreign_namesake() {
+foreign_same_name() {
 	define 'p:probe/getname_flags vfs_read'
 	fails probes apply
 	probes remove
 	[ "$(listed)" = 'p:probe/getname_flags vfs_read' ]
 }
 
-foreign_latecomer() {
+foreign_added_later() {
 	probes apply
 	define 'p:probe/getname_flags vfs_read'
 	probes remove

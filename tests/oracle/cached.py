@@ -30,11 +30,11 @@ def compare_symbols(cache, binary):
     def explain(symbol):
         name, place, _, kind, _ = symbol
         if name.startswith(("__crc_", "__kstrtab_", "__kstrtabns_")):
-            return "the module loader's bookkeeping"
+            return "export metadata for the module loader"
         if kind != "function" and (name.startswith(".L") or "$" in name or "_.L" in name):
             return "the assembler's labels and mapping symbols"
         if not binary.is_module and not binary.holds(place, binary.sections.values()):
-            return "a linker script's bound that lies in no section"
+            return "a linker script symbol that lies in no section"
         return None
 
     query = "SELECT name, section, offset, size, type, binding FROM symbols WHERE build_id = ?"

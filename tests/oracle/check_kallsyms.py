@@ -14,7 +14,7 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "scripts"))
 from commands import output_of
 
 dbgidx, cache, module = sys.argv[1:]
-BOOKKEEPING = ("$", ".L", "__crc_", "__kstrtab")
+IGNORED_PREFIXES = ("$", ".L", "__crc_", "__kstrtab")
 
 known = collections.defaultdict(set)
 first_name = {}
@@ -41,14 +41,14 @@ ours = {
     for name, section, is_code in database.execute(ROWS, [module])
     if not section.startswith(".init") and (is_code or has_data)
 }
-theirs = {name for name in known[module] if not name.startswith(BOOKKEEPING)}
+theirs = {name for name in known[module] if not name.startswith(IGNORED_PREFIXES)}
 assert ours and ours == theirs, sorted(ours ^ theirs)[:20]
 
 # Of several symbols at one address, the kernel prints the first.
 (start,) = database.execute("SELECT address FROM symbols WHERE name = '_stext'").fetchone()
 slide = running_start - int(start, 16)
 text = {at - slide: name for at, name in first_name.items() if at >= running_start}
-# The marker at one section's end is not used to name the start of the next.
+# The linker symbol at one section's end is not used to name the start of the next.
 for (end,) in database.execute("SELECT address + size FROM section WHERE address"):
     if text.get(end % 2**64) not in (None, "_stext"):
         del text[end % 2**64]
@@ -57,7 +57,7 @@ answer = output_of(dbgidx, "where", f"--cache={cache}", "--json", "-f-", stdin=q
 places = json.loads(answer)["kernels"][0]["places"]
 named = {int(place["query"], 16): place["symbol"] for place in places if place.get("symbol")}
 wrong = [(hex(at), text[at], name) for at, name in named.items() if text[at] != name]
-# A few markers lie between sections.
+# A few linker symbols lie between sections.
 assert len(text) - len(named) < 30, len(text) - len(named)
 assert not wrong, (len(wrong), wrong[:20])
 print(len(known["vmlinux"]), "names,", len(named), "addresses")

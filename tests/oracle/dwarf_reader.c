@@ -1,5 +1,5 @@
 /*
- * Holds our DWARF reader equal to libdw on a linked file: every DIE and each attribute that the
+ * Compares our DWARF reader with libdw on a linked file: every DIE and each attribute that the
  * index reads, every range, location, line row and source file, and the frame address rules.
  *
  *   dwarf_reader FILE     prints how many of each it compared; exits 1 at the first difference

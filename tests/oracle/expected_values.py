@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Holds a trace to a file of `SPEC => FIELD=VALUE ...` lines.
+"""Checks a trace against a file of `SPEC => FIELD=VALUE ...` lines.
 
     expected_values.py specs FILE            print the specs, each with an event name
     expected_values.py every FILE <TRACE     every hit of each spec has its values

@@ -27,7 +27,7 @@ def symbol(name):
 
 
 def address_of(fetch, arguments):
-    """None if the fetch is no memory access."""
+    """None if the fetch does not access memory."""
     if match := re.fullmatch(r"([+-])u?(\d+)\((.*)\)", fetch):
         return word(match[3], arguments) + int(match[1] + match[2])
     if match := re.fullmatch(r"@([\w.]+)([+-]\d+)?", fetch):
