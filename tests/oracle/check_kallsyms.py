@@ -27,8 +27,11 @@ for line in sys.stdin:
         running_start = int(address, 16)
 
 database = sqlite3.connect(f"file:{cache}?mode=ro", uri=True)
-ROWS = """SELECT s.name, c.name, c.flags & 1 FROM symbol s JOIN image i ON i.id = s.image
+# The views do not say which symbols kallsyms lacks, so this reads the tables. A __pfx_ symbol has
+# no row there, only a size in its function's flags.
+ROWS = """SELECT prefix || s.name, c.name, c.flags & 1 FROM symbol s JOIN image i ON i.id = s.image
           JOIN section c ON c.image = i.id AND number = place >> 32
+          JOIN (SELECT '' AS prefix UNION SELECT '__pfx_') ON prefix = '' OR s.flags >> 5
           WHERE i.name = ? AND NOT s.flags & 16"""
 
 ours = {name for name, _, _ in database.execute(ROWS, ["vmlinux"])}
