@@ -3,12 +3,14 @@
 -- "LIMIT -1 OFFSET 0" keeps a subquery whole, so that SQLite indexes it for the join.
 
 CREATE VIEW kernels AS
-SELECT build_id, release, arch, banner, substr(ranks, 2, 1) > x'00' AS has_dwarf
+SELECT build_id, release, arch, banner,
+  EXISTS (SELECT 1 FROM part WHERE image = id AND part = 1) AS has_dwarf
 FROM image WHERE kind = 0;
 
 CREATE VIEW modules AS
 SELECT m.build_id, m.name, m.release, m.arch, m.banner AS vermagic,
-  substr(m.ranks, 2, 1) > x'00' AS has_dwarf, k.build_id AS kernel_build_id
+  EXISTS (SELECT 1 FROM part WHERE image = m.id AND part = 1) AS has_dwarf,
+  k.build_id AS kernel_build_id
 FROM image m LEFT JOIN binding ON module = m.id
 LEFT JOIN image k ON k.id = coalesce(kernel, (SELECT min(id) FROM image
   WHERE name = 'vmlinux' AND kind = 0 AND release = m.release AND arch = m.arch
@@ -21,7 +23,8 @@ SELECT build_id, i.release, i.name AS module, s.name, c.name AS section,
   CASE kind WHEN 0 THEN printf('0x%x', address + (place & 0xffffffff)) END AS address,
   CASE s.flags & 3 WHEN 1 THEN 'function' WHEN 2 THEN 'object' ELSE 'none' END AS type,
   CASE s.flags & 12 WHEN 4 THEN 'global' WHEN 8 THEN 'weak' ELSE 'local' END AS binding
-FROM (SELECT name, image, place, size, flags FROM symbol WHERE shelf IN (SELECT id FROM shelf)
+FROM (SELECT name, image, place, size, flags FROM symbol
+  WHERE release_id IN (SELECT id FROM release)
   UNION ALL
   SELECT '__pfx_' || name, image, place - (flags >> 5), flags >> 5, flags FROM symbol
   WHERE flags >> 5) s
@@ -36,7 +39,7 @@ USING (build_id, offset, section, type) WHERE a.name != b.name;
 
 CREATE VIEW functions AS
 SELECT build_id, i.release, i.name AS module, f.name, f.id AS function_id, path AS file, line
-FROM shelf CROSS JOIN function f ON f.shelf = shelf.id CROSS JOIN image i ON i.id = f.image
+FROM release r CROSS JOIN function f ON f.release_id = r.id CROSS JOIN image i ON i.id = f.image
 LEFT JOIN internal_paths p ON p.image = i.id AND p.id = f.file;
 
 CREATE VIEW inline_instances AS

@@ -181,3 +181,8 @@ assert_status() { ((status == $1)) || fail "status $status, not $1" "$output" "$
 assert_output() { assert_equal "$output" "$1"; }
 assert_line() { grep -qxF -- "$1" <<<"$output" || fail "no line: $1" "     in: $output"; }
 assert_stderr() { assert_contains "$stderr" "$1"; }
+
+# Root obeys file permissions too, once it has no capabilities.
+unprivileged() {
+	if ((EUID == 0)); then setpriv --bounding-set=-all --inh-caps=-all "$@"; else "$@"; fi
+}

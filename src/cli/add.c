@@ -15,6 +15,7 @@
 
 enum {
 	OPTION_DEBUGINFOD = 0x100,
+	OPTION_REINDEX,
 	MAX_JOBS = 1024,
 	REDRAWS_PER_SECOND = 10
 };
@@ -42,6 +43,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	case OPTION_DEBUGINFOD:
 		options->debuginfod = true;
 		return 0;
+	case OPTION_REINDEX:
+		options->request.reindex = true;
+		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
@@ -55,6 +59,8 @@ static const struct argp add_argp = {
 	                  "the modules belong to this kernel, among builds of one release", 0 },
 			{ "debuginfod", OPTION_DEBUGINFOD, NULL, 0,
 	                  "fetch build-ids from the servers in $DEBUGINFOD_URLS", 0 },
+			{ "reindex", OPTION_REINDEX, NULL, 0,
+	                  "index the files again, even if they are cached", 0 },
 			{ 0 },
 		},
 	.parser = parse_option,
@@ -62,7 +68,8 @@ static const struct argp add_argp = {
 	.doc = "Index kernels and modules into the cache.\v"
 	       "A PATH is a vmlinux, a module (plain, .xz, .gz or .zst), a separate debug file, a "
 	       "folder, a .deb, .ddeb, .rpm or .tar package, or another cache. Files of one "
-	       "build-id complete each other, and what is cached is not indexed again.\n\n"
+	       "build-id complete each other, and what is cached is not indexed again, unless an "
+	       "older dbgidx indexed it differently.\n\n"
 	       "Examples:\n"
 	       "  dbgidx add linux-image-*-dbg_*.deb\n"
 	       "  dbgidx add /usr/lib/debug /lib/modules\n"

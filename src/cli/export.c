@@ -64,7 +64,7 @@ static void choose_kernels(struct inventory *inventory, build_vec builds)
 					vec_push_in(&inventory->arena, &builds, **owner);
 	vec_for_each(item, &inventory->items)
 		vec_for_each(build, &builds)
-			if (item->entry->identity.kind == IMAGE_KERNEL)
+			if (item->image->identity.kind == IMAGE_KERNEL)
 				item->chosen |= item_belongs_to(item, build);
 }
 
@@ -98,7 +98,7 @@ static struct error *write_cache(const char *path, struct inventory *inventory)
 
 	vec_for_each(item, &inventory->items)
 		if (item->chosen)
-			vec_push_in(&inventory->arena, &build_ids, item->entry->identity.build_id);
+			vec_push_in(&inventory->arena, &build_ids, item->image->identity.build_id);
 	TRY(cache_open(path, CACHE_DRAFT, &copy));
 	return cache_copy(copy, inventory->cache, build_ids, &counts);
 }

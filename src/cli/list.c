@@ -59,7 +59,7 @@ static const struct argp list_argp = {
 
 static bool is_kernel(const struct item *item)
 {
-	return item->entry->identity.kind == IMAGE_KERNEL;
+	return item->image->identity.kind == IMAGE_KERNEL;
 }
 
 static struct error *choose_items(struct inventory *inventory, const struct list_options *options)

@@ -63,8 +63,8 @@ static bool names_a_module(struct inventory *inventory, const char *name)
 {
 	struct arena *arena = &inventory->arena;
 
-	return module_entries_named(inventory->cache, arena, module_name_of(arena, name)).count ||
-	       entries_by_digits(inventory->cache, arena, IMAGE_MODULE, name).count;
+	return cached_modules_named(inventory->cache, arena, module_name_of(arena, name)).count ||
+	       cached_images_by_digits(inventory->cache, arena, IMAGE_MODULE, name).count;
 }
 
 static struct error *choose_operand(struct removal *removal, const char *typed)

@@ -26,7 +26,8 @@ static void print_result(const struct verification *result, bool json)
 	vec_for_each(problem, &result->problems)
 		note("%s", *problem);
 	if (result->problems.count)
-		note("'dbgidx rm BUILD-ID' removes a corrupt entry; for any other corruption, "
+		note("'dbgidx add --reindex FILE' mends a corrupt kernel or module, and "
+		     "'dbgidx rm BUILD-ID' removes it; for any other corruption, "
 		     "start a new cache");
 }
 

@@ -121,9 +121,9 @@ static void read_instance(struct cursor *in, place_t body_entry, struct instance
 	instance->call_file = (uint32_t)read_number(in);
 	instance->call_line = (uint32_t)read_number(in);
 
-	uint64_t marks = read_number(in);
-	instance->entry_view = (uint32_t)(marks / 2);
-	instance->called_from_definition = marks % 2;
+	uint64_t flags = read_number(in);
+	instance->entry_view = (uint32_t)(flags / 2);
+	instance->called_from_definition = flags % 2;
 
 	bool at_entry = accept(in, RANGES_FROM_ENTRY);
 	in->failed |= !at_entry && !accept(in, RANGES);

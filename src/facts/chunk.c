@@ -9,6 +9,7 @@
 #include "facts/symbol_pack.h"
 #include "facts/table_pack.h"
 
+/* By chunk_number. */
 static chunk_unpacker *const unpackers[CHUNK_KIND_LIMIT] = {
 	[CHUNK_SYMBOLS] = symbol_chunk_unpack,
 
@@ -31,20 +32,38 @@ static chunk_unpacker *const unpackers[CHUNK_KIND_LIMIT] = {
 	[CHUNK_FEATURES] = feature_flags_unpack,
 };
 
+bool chunk_kind_is_known(enum chunk_kind kind)
+{
+	return chunk_number(kind) < CHUNK_KIND_LIMIT && unpackers[chunk_number(kind)];
+}
+
+enum part chunk_part(enum chunk_kind kind)
+{
+	enum {
+		OLD_KINDS = 50,
+		OLD_KINDS_PER_PART = 10
+	};
+
+	if (kind >= (enum chunk_kind)OLD_KINDS)
+		return (kind >> CHUNK_PART_SHIFT) % MAX_PARTS;
+	return kind == CHUNK_TAGS ? PART_TYPES : kind / OLD_KINDS_PER_PART;
+}
+
 void *chunk_unpack(enum chunk_kind kind, uint64_t key, struct bytes plain, struct arena *arena)
 {
 	struct reader in = reader_of(plain);
 
-	if ((unsigned)kind >= CHUNK_KIND_LIMIT || !unpackers[kind])
+	if (!chunk_kind_is_known(kind))
 		return NULL;
 
-	void *unpacked = unpackers[kind](&in, key, arena);
+	void *unpacked = unpackers[chunk_number(kind)](&in, key, arena);
 	return in.failed || reader_left(&in) ? NULL : unpacked;
 }
 
 bool chunk_kind_uses_types(enum chunk_kind kind)
 {
-	return kind == CHUNK_SCOPES || kind == CHUNK_GLOBALS || kind == CHUNK_TAGS;
+	return kind == CHUNK_SCOPES || kind == CHUNK_GLOBALS || kind == CHUNK_TAGS ||
+	       kind & CHUNK_LISTS_TYPES;
 }
 
 bool chunk_list_types(enum chunk_kind kind, uint64_t key, struct bytes plain, u64_vec *types)

@@ -8,7 +8,23 @@
 #include "base/vec.h"
 #include "facts/part.h"
 
-/* Stored, so never renumbered. The tens are the part that the chunk belongs to. */
+/*
+ * A kind's value tells how to keep its chunks, so that a dbgidx that does not know the kind can
+ * still verify, copy and remove them. Make a new one with CHUNK_KIND, from a number that no other
+ * kind has, starting at 50.
+ */
+enum {
+	CHUNK_NUMBER_MASK = 0xff,
+	CHUNK_PART_SHIFT = 8,
+	/* The first stream holds the ids of all the types that the chunk uses, of 8 bytes each. */
+	CHUNK_LISTS_TYPES = 0x4000,
+	/* It is a table (facts/table_pack.h), and the modules that have a key can be looked up. */
+	CHUNK_IS_INDEXED = 0x8000,
+	MAX_CHUNK_KIND = 0xffff,
+};
+#define CHUNK_KIND(number, part, flags) ((number) | (part) << CHUNK_PART_SHIFT | (flags))
+
+/* Stored, so never renumbered. Those below 50 are older than CHUNK_KIND. */
 enum chunk_kind {
 	CHUNK_SYMBOLS = 0, /* by place */
 
@@ -25,18 +41,22 @@ enum chunk_kind {
 
 	CHUNK_CODE = 20,        /* by place */
 	CHUNK_CODE_RANGES = 21, /* one, with key 0 */
-	CHUNK_SPLIT_CALLS = 22, /* by the place of the piece */
+	CHUNK_SPLIT_CALLS = 22, /* by the place of the `.part` symbol */
 	CHUNK_JUMPS = 23,       /* by place */
 
 	CHUNK_FEATURES = 40, /* one, with key 0 */
 
-	CHUNK_KIND_LIMIT = 10 * PART_COUNT
+	CHUNK_KIND_LIMIT = 50 /* above the number of every kind */
 };
 
-static inline enum part chunk_part(enum chunk_kind kind)
+static inline unsigned chunk_number(enum chunk_kind kind)
 {
-	return (enum part)(kind / 10);
+	return kind & CHUNK_NUMBER_MASK;
 }
+
+bool chunk_kind_is_known(enum chunk_kind kind);
+/* Of an unknown kind too. */
+enum part chunk_part(enum chunk_kind kind);
 
 struct chunk {
 	enum chunk_kind kind;
@@ -45,12 +65,12 @@ struct chunk {
 };
 typedef VEC(struct chunk) chunk_vec;
 
-/* Reads one kind. The bytes are untrusted: on damage it calls reader_fail. */
+/* Reads one kind. The bytes are untrusted: on corruption it calls reader_fail. */
 typedef void *chunk_unpacker(struct reader *in, uint64_t key, struct arena *arena);
 
 /*
  * Unpacks decompressed bytes into `arena`; the result may point into `plain`. NULL if they are
- * damaged, or the kind is unknown.
+ * corrupt, or the kind is unknown.
  */
 void *chunk_unpack(enum chunk_kind kind, uint64_t key, struct bytes plain, struct arena *arena);
 

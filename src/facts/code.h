@@ -10,8 +10,8 @@
 
 /* The ranks of PART_CODE. Stored. */
 enum code_rank {
-	CODE_FROM_SYMBOLS = 1, /* the file has no bytes of code: only ranges are known */
-	CODE_FROM_BYTES = 2,
+	CODE_FROM_SYMBOLS = 10, /* the file has no bytes of code: only ranges are known */
+	CODE_FROM_BYTES = 20,
 };
 
 /* What is known of one instruction. Stored; the first three are the commonest. */

@@ -1,11 +1,10 @@
-/* CHUNK_FEATURES: what a kernel's image shows of its tracing code. kernel/ draws the conclusions.
- */
+/* CHUNK_FEATURES: what a vmlinux shows of its tracing code. kernel/ draws the conclusions. */
 #pragma once
 
 #include "base/buffer.h"
 #include "facts/chunk.h"
 
-/* Stored, as bit numbers: add new ones at the end. */
+/* Stored, as bit numbers: add new ones at the end, and raise the version of PART_FEATURES. */
 enum feature_flag {
 	FEATURE_WHOLE_KERNEL, /* it is a real kernel, so a symbol that it lacks means something */
 	FEATURE_README,
@@ -37,20 +36,45 @@ enum feature_flag {
 	FEATURE_BOOT_TRACING,
 	FEATURE_DATA_IN_KALLSYMS,
 	FEATURE_KASLR,
+
+	FEATURE_COUNT
 };
 
+/* A flag is unknown if the file could not show it, or an older indexer did not look for it. */
 struct feature_flags {
-	uint64_t bits;
+	uint64_t known;
+	uint64_t present; /* a subset of `known` */
 };
+_Static_assert(FEATURE_COUNT <= 64, "pack further flags as a second pair of words");
 
+static inline bool feature_flag_is_known(struct feature_flags flags, enum feature_flag flag)
+{
+	return flags.known >> flag & 1;
+}
+
+/* Known to be present. */
 static inline bool has_feature_flag(struct feature_flags flags, enum feature_flag flag)
 {
-	return flags.bits >> flag & 1;
+	return flags.present >> flag & 1;
+}
+
+/* Records that the file could have shown the flag. It is absent unless it is set too. */
+static inline void set_feature_flag_known(struct feature_flags *flags, enum feature_flag flag)
+{
+	flags->known |= (uint64_t)1 << flag;
 }
 
 static inline void set_feature_flag(struct feature_flags *flags, enum feature_flag flag)
 {
-	flags->bits |= (uint64_t)1 << flag;
+	set_feature_flag_known(flags, flag);
+	flags->present |= (uint64_t)1 << flag;
+}
+
+/* Whether the symbols are those of a kernel's tracing code, so that a missing one is evidence. */
+static inline bool shows_tracing_code(struct feature_flags flags)
+{
+	return has_feature_flag(flags, FEATURE_WHOLE_KERNEL) ||
+	       has_feature_flag(flags, FEATURE_KPROBE_EVENT_CODE);
 }
 
 void feature_flags_pack(struct feature_flags flags, struct buffer *out);

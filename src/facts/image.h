@@ -1,4 +1,4 @@
-/* Everything that one file says about its build-id: what index/ makes and cache/ stores. */
+/* Everything that one file says about its build-id: what index/ makes and store/ keeps. */
 #pragma once
 
 #include "facts/chunk.h"
@@ -16,17 +16,57 @@ enum image_kind {
 struct identity {
 	const char *build_id; /* lower-case hex */
 	enum image_kind kind;
-	const char *arch; /* as struct arch names it */
-	const char
-		*release;   /* from the banner or the vermagic; NULL if this file lacks the bytes */
-	const char *name;   /* a module's, with '_' for '-'; "vmlinux" for a kernel */
-	const char *banner; /* a kernel's banner or a module's vermagic, whole; or NULL */
+	const char *arch;    /* as struct arch names it */
+	const char *release; /* from the banner or vermagic; NULL if the file lacks it */
+	const char *name;    /* a module's, with '_' for '-'; "vmlinux" for a kernel */
+	const char *banner;  /* a kernel's banner or a module's vermagic, whole; or NULL */
 	/*
-	 * How good this file's version of each part is; 0 if it has none. A part is replaced only
-	 * by a better one. Without PART_MODULE_INFO, `name` is a guess from the file's name.
+	 * How good a source the file is for each part; 0 if it has none. Ranks go up in tens, which
+	 * leaves room for new sources. Without PART_MODULE_INFO, `name` is a guess from the path.
 	 */
-	uint8_t ranks[PART_COUNT];
+	uint8_t ranks[MAX_PARTS];
+	uint8_t versions[MAX_PARTS]; /* of the indexer, for each part that has a rank */
 };
+
+/* Whether `offered` should replace the part in `stored`: by its rank, and then by its version. */
+static inline bool has_better_part(const struct identity *offered, const struct identity *stored,
+                                   enum part part)
+{
+	if (offered->ranks[part] != stored->ranks[part])
+		return offered->ranks[part] > stored->ranks[part];
+	return offered->ranks[part] && offered->versions[part] > stored->versions[part];
+}
+
+static inline bool has_any_better_part(const struct identity *offered,
+                                       const struct identity *stored)
+{
+	for (unsigned part = 0; part < MAX_PARTS; part++)
+		if (has_better_part(offered, stored, part))
+			return true;
+	return false;
+}
+
+/* Whether the part is there, and was not made by an older indexer than this program's. */
+static inline bool has_current_part(const struct identity *identity, enum part part)
+{
+	return identity->ranks[part] && identity->versions[part] >= indexer_version(part);
+}
+
+static inline bool identity_has(const struct identity *identity, enum fact fact)
+{
+	const struct fact_source *source = fact_source(fact);
+
+	return identity->ranks[source->part] >= source->rank &&
+	       identity->versions[source->part] >= source->version;
+}
+
+/* The order of an image's symbols: by name, then place. */
+static inline int compare_symbols_by_name(const void *a, const void *b)
+{
+	const struct symbol *x = a, *y = b;
+
+	return strcmp(x->name, y->name) ?: COMPARE(x->place, y->place);
+}
 
 /* The row by which a function is found from its name. */
 struct function_row {
@@ -49,6 +89,14 @@ struct file_row {
 	struct bytes line_chunks; /* those that have lines of it: see facts/line_pack.h */
 };
 
+/* What follows the last slash. */
+static inline const char *source_file_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
 /* All memory is the arena's: fill the vectors with vec_push_in. */
 struct image_facts {
 	struct arena arena;
@@ -63,6 +111,7 @@ struct image_facts {
 	VEC(struct function_row) functions; /* sorted by name, then id */
 	VEC(struct body_row) bodies;        /* by id */
 	VEC(struct file_row) files;         /* by id */
-	type_record_vec types;              /* each that the image uses, once, in no order */
 	uint64_t inline_count;
+
+	type_record_vec types; /* all that the chunks lead to, once each, in no order */
 };

@@ -13,8 +13,17 @@ enum part {
 	PART_CODE = 2,
 	PART_MODULE_INFO = 3,
 	PART_FEATURES = 4,
+	PART_TYPES = 5, /* the definition of each struct, union and enum tag */
 	PART_COUNT
 };
+
+enum {
+	/* A cache may hold parts that only a later dbgidx knows. They are kept and copied. */
+	MAX_PARTS = 64
+};
+
+/* The version of this program's indexer for a part. */
+uint8_t indexer_version(enum part part);
 
 /* What a query may need to know of an image. Ask for these, and not for the part that has them. */
 enum fact {
@@ -26,3 +35,13 @@ enum fact {
 	FACT_TYPES,
 	FACT_INSTRUCTIONS,
 };
+
+/* Where a fact is stored. It is known if the part has at least this rank and this version. */
+struct fact_source {
+	const char *name; /* for messages; a plural */
+	enum part part;
+	uint8_t rank;
+	uint8_t version;
+};
+
+const struct fact_source *fact_source(enum fact fact);

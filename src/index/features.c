@@ -116,6 +116,21 @@ static struct error *find_readme(struct elf_image *elf, place_t place, struct by
 	return NULL;
 }
 
+/* A flag that was not found is absent only if the file has the place where it would be. */
+static void set_absent_flags_known(struct feature_flags *flags)
+{
+	set_feature_flag_known(flags, FEATURE_WHOLE_KERNEL);
+	set_feature_flag_known(flags, FEATURE_README);
+	if (has_feature_flag(*flags, FEATURE_KPROBE_EVENTS))
+		for (size_t i = 0; i < ARRAY_SIZE(readme_flags); i++)
+			set_feature_flag_known(flags, readme_flags[i].flag);
+	if (shows_tracing_code(*flags)) {
+		for (size_t i = 0; i < ARRAY_SIZE(symbol_flags); i++)
+			set_feature_flag_known(flags, symbol_flags[i].flag);
+		set_feature_flag_known(flags, FEATURE_DATA_IN_KALLSYMS);
+	}
+}
+
 static struct error *find_feature_flags(struct elf_image *elf, struct feature_flags *flags)
 {
 	const symbol_vec *symbols;
@@ -134,6 +149,7 @@ static struct error *find_feature_flags(struct elf_image *elf, struct feature_fl
 	if (!has_feature_flag(*flags, FEATURE_NOTRACE_CHECK) &&
 	    find_text(rodata.bytes, "Could not probe notrace function"))
 		set_feature_flag(flags, FEATURE_NOTRACE_CHECK);
+	set_absent_flags_known(flags);
 	return NULL;
 }
 
@@ -142,7 +158,7 @@ uint8_t features_rank(struct elf_image *elf)
 	if (elf_image_kind(elf) != IMAGE_KERNEL)
 		return 0;
 	/* The README alone tells more than the symbols alone. */
-	return (uint8_t)(elf_has_symbols(elf) + 2 * elf_has_section(elf, ".rodata"));
+	return (uint8_t)(10 * elf_has_symbols(elf) + 20 * elf_has_section(elf, ".rodata"));
 }
 
 struct error *index_features(struct elf_image *elf, struct image_facts *facts)

@@ -6,9 +6,14 @@
 
 /* Ranks of PART_SYMBOLS: the less a file was stripped, the more symbols it has. */
 enum {
-	GLOBAL_SYMBOLS = 1,
-	LOCAL_SYMBOLS = 2,
-	UNSTRIPPED = 3
+	GLOBAL_SYMBOLS = 10,
+	LOCAL_SYMBOLS = 20,
+	UNSTRIPPED = 30
+};
+
+/* The rank of the parts that have one source so far. */
+enum {
+	PRESENT = 10
 };
 
 static struct error *rank_symbols(struct elf_image *elf, uint8_t *rank)
@@ -28,9 +33,15 @@ static struct error *rank_symbols(struct elf_image *elf, uint8_t *rank)
 
 struct error *rank_parts(struct elf_image *elf, struct identity *identity)
 {
-	identity->ranks[PART_DWARF] = can_read_dwarf(identity->kind, elf_arch(elf)) &&
-	                              elf_has_section(elf, ".debug_info");
-	identity->ranks[PART_MODULE_INFO] = identity->banner || elf_has_section(elf, ".modinfo");
+	bool has_dwarf = can_read_dwarf(identity->kind, elf_arch(elf)) &&
+	                 elf_has_section(elf, ".debug_info");
+	bool has_module_info = identity->banner || elf_has_section(elf, ".modinfo");
+
+	for (enum part part = 0; part < PART_COUNT; part++)
+		identity->versions[part] = indexer_version(part);
+	identity->ranks[PART_DWARF] = has_dwarf ? PRESENT : 0;
+	identity->ranks[PART_TYPES] = has_dwarf ? PRESENT : 0;
+	identity->ranks[PART_MODULE_INFO] = has_module_info ? PRESENT : 0;
 	identity->ranks[PART_CODE] = code_rank(elf);
 	identity->ranks[PART_FEATURES] = features_rank(elf);
 	return rank_symbols(elf, &identity->ranks[PART_SYMBOLS]);
@@ -91,7 +102,7 @@ static void index_half(void *context, size_t index, unsigned worker)
 	(void)worker;
 	if (half == &halves->tables)
 		half->error = index_tables(half->elf, halves->ranks, half->facts);
-	else if (halves->ranks[PART_DWARF])
+	else if (needs_dwarf(halves->ranks))
 		half->error =
 			index_dwarf(half->elf, halves->alternate, halves->runner, half->facts);
 }
@@ -122,7 +133,7 @@ struct error *index_image(struct elf_image *elf, const struct identity *identity
 	facts->identity = copy_identity(&facts->arena, identity);
 	copy_sections(elf, facts);
 	/* A module's tables are too little work to hand to another core. */
-	if (identity->kind == IMAGE_KERNEL && identity->ranks[PART_DWARF])
+	if (identity->kind == IMAGE_KERNEL && needs_dwarf(identity->ranks))
 		TRY(elf_image_reopen(elf, &second));
 
 	struct image_facts tables = { .identity = facts->identity, .sections = facts->sections };

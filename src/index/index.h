@@ -9,7 +9,13 @@ static inline bool can_read_dwarf(enum image_kind kind, const struct arch *arch)
 	return kind == IMAGE_KERNEL || arch->relocation_count;
 }
 
-/* Sets `identity->ranks` to what this file can give. It reads little or nothing. */
+/* Whether indexing the parts that have a rank takes reading the DWARF. */
+static inline bool needs_dwarf(const uint8_t *ranks)
+{
+	return ranks[PART_DWARF] || ranks[PART_TYPES];
+}
+
+/* Sets the ranks and versions of the parts that this file can give. It reads little or nothing. */
 MUST_CHECK struct error *rank_parts(struct elf_image *elf, struct identity *identity);
 
 /* A copy that lives in `arena`. */

@@ -12,7 +12,7 @@
 #include "store/transfer.h"
 
 enum {
-	/* Postponed files need two. More are needed only if a concurrent `rm` removes entries. */
+	/* Postponed files need two. More are needed only if a concurrent `rm` removes images. */
 	MAX_RETRIES = 5
 };
 
@@ -101,8 +101,9 @@ static void retry_postponed(struct ingest_state *state)
 	vec_for_each(file, &waiting) {
 		const struct origin *package = file->origin.package;
 
-		if (file->is_copy && ranks_cover(find_build(state, &file->identity)->identity.ranks,
-		                                 file->identity.ranks)) {
+		if (file->is_copy &&
+		    !has_any_better_part(&file->identity,
+		                         &find_build(state, &file->identity)->identity)) {
 			store_path(state, &file->origin, &file->identity);
 		} else if (!package) {
 			vec_push_in(state_arena(state), &files, file->origin);
@@ -127,7 +128,7 @@ static struct error *finish_postponed(struct ingest_state *state)
 	}
 	vec_for_each(file, &state->postponed)
 		record_failure(state, file->origin.shown,
-		               error_new("its entry keeps being removed"));
+		               error_new("it keeps being removed from the cache"));
 	state->postponed.count = 0;
 	return TAKE(state->fatal);
 }

@@ -15,6 +15,7 @@ struct add_request {
 	string_vec build_ids; /* to fetch through debuginfod; lower-case hex */
 	const char *kernel;   /* the modules' kernel, as -k names it; or NULL */
 	bool kernel_is_path;
+	bool reindex;  /* also index the parts that the cache has from an equally good file */
 	unsigned jobs; /* 0: all cores */
 	/* May be NULL. Any thread calls it, one at a time. */
 	void (*show_progress)(struct add_progress progress);

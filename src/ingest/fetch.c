@@ -57,6 +57,15 @@ static struct error *fetch_build(struct fetching *fetching, const char *build_id
 	return NULL;
 }
 
+/* Whether fetching the build's files would add nothing. */
+static bool is_complete(const struct identity *cached)
+{
+	for (enum part part = 0; part < PART_COUNT; part++)
+		if (cached->ranks[part] && !has_current_part(cached, part))
+			return false;
+	return cached->ranks[PART_DWARF] && cached->ranks[PART_MODULE_INFO];
+}
+
 struct error *fetch_files(struct ingest_state *state, origin_vec *files)
 {
 	CLEANUP(fetcher_close_p) struct fetcher *fetcher = NULL;
@@ -69,8 +78,7 @@ struct error *fetch_files(struct ingest_state *state, origin_vec *files)
 	vec_for_each(build_id, &state->request->build_ids) {
 		struct build_state *build = string_map_get(&state->builds_by_id, *build_id).pointer;
 
-		if (build && build->identity.ranks[PART_DWARF] &&
-		    build->identity.ranks[PART_MODULE_INFO])
+		if (build && is_complete(&build->identity))
 			build->outcome = OUTCOME_KNOWN;
 		else
 			record_failure(state, *build_id, fetch_build(&fetching, *build_id));

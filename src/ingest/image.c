@@ -35,6 +35,14 @@ static uint8_t stored_rank(const struct job *job, enum part part)
 	return job->build->identity.ranks[part];
 }
 
+static bool has_current_dwarf(const struct job *job)
+{
+	HOLD(&job->state->lock);
+
+	return has_current_part(&job->build->identity, PART_DWARF) &&
+	       has_current_part(&job->build->identity, PART_TYPES);
+}
+
 void store_path(struct ingest_state *state, const struct origin *origin,
                 const struct identity *identity)
 {
@@ -57,22 +65,22 @@ enum action {
 };
 
 /* Keeps in `wanted` only the parts that the cache lacks, or has at a lower rank. */
-static enum action claim_parts(struct job *job, uint8_t wanted[PART_COUNT])
+static enum action claim_parts(struct job *job, struct identity *wanted)
 {
 	HOLD(&job->state->lock);
 	struct build_state *build = job->build;
 
 	if (job->identity.ranks[PART_SYMBOLS] && !job->origin->package && !build->symbols_path)
 		build->symbols_path = job->origin->path;
-	if (ranks_cover(build->identity.ranks, wanted))
+	if (!has_any_better_part(wanted, &build->identity))
 		return ACTION_STORE_PATH;
 	for (size_t part = 0; part < PART_COUNT; part++)
-		if (wanted[part] <= build->identity.ranks[part])
-			wanted[part] = 0;
-	if (ranks_cover(build->claimed, wanted) && !job->state->retries)
+		if (!has_better_part(wanted, &build->identity, part))
+			wanted->ranks[part] = 0;
+	if (ranks_cover(build->claimed, wanted->ranks) && !job->state->retries)
 		return ACTION_WAIT;
 	for (size_t part = 0; part < PART_COUNT; part++)
-		build->claimed[part] = MAX(build->claimed[part], wanted[part]);
+		build->claimed[part] = MAX(build->claimed[part], wanted->ranks[part]);
 	return ACTION_INDEX;
 }
 
@@ -100,7 +108,7 @@ static struct error *index_and_submit(struct job *job, const struct identity *wa
 	uint64_t size = job->file->input.source.size;
 	struct elf_link link = { 0 };
 
-	if (wanted->ranks[PART_DWARF])
+	if (needs_dwarf(wanted->ranks))
 		TRY(elf_dwz_link(job->file->elf, &link));
 	if (link.build_id)
 		TRY(open_dwz_file(state, job->origin, link, &job->dwz_file));
@@ -136,7 +144,7 @@ static struct error *follow_debug_link(struct job *job)
 	struct elf_link link;
 
 	if (job->origin->package || elf_has_section(job->file->elf, ".debug_info") ||
-	    stored_rank(job, PART_DWARF))
+	    has_current_dwarf(job))
 		return NULL;
 	TRY(elf_debug_link(job->file->elf, &link));
 	if (!find_separate_file(job->origin->path, link, &job->debug_file) ||
@@ -177,7 +185,7 @@ static struct error *ingest_parts(struct job *job)
 	TRY(rank_parts(job->file->elf, &job->identity));
 
 	struct identity wanted = job->identity;
-	switch (claim_parts(job, wanted.ranks)) {
+	switch (claim_parts(job, &wanted)) {
 	case ACTION_STORE_PATH:
 		store_path(job->state, job->origin, &job->identity);
 		return NULL;

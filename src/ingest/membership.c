@@ -7,7 +7,7 @@
 #include "ingest/state.h"
 
 typedef VEC(const struct build_state *) record_vec;
-typedef VEC(struct membership) membership_vec;
+typedef VEC(struct module_binding) binding_vec;
 
 /* A separate debug file does not record its release. */
 static bool could_load(const struct identity *kernel, const struct identity *module)
@@ -56,7 +56,7 @@ static struct error *wrong_kernel(const struct identity *kernel, const struct id
 
 /* False if the module was bound to no kernel. */
 static bool choose_kernels(const record_vec *kernels, const struct build_state *module,
-                           membership_vec *members)
+                           binding_vec *members)
 {
 	size_t before = members->count;
 
@@ -64,8 +64,8 @@ static bool choose_kernels(const record_vec *kernels, const struct build_state *
 		const struct build_state *kernel = nearest_kernel(kernels, module, *path);
 
 		if (kernel)
-			vec_push(members, (struct membership){ kernel->identity.build_id,
-			                                       module->identity.build_id });
+			vec_push(members, (struct module_binding){ kernel->identity.build_id,
+			                                           module->identity.build_id });
 	}
 	return members->count > before;
 }
@@ -84,7 +84,7 @@ struct error *bind_modules(struct ingest_state *state, const struct build_state 
 {
 	AUTO_VEC record_vec kernels = { 0 };
 	AUTO_VEC record_vec unbound = { 0 };
-	AUTO_VEC membership_vec members = { 0 };
+	AUTO_VEC binding_vec members = { 0 };
 
 	vec_for_each(build, &state->builds)
 		if (chosen ? *build == chosen

@@ -24,6 +24,9 @@ struct error *load_cached_builds(struct ingest_state *state)
 		struct build_state *build =
 			string_map_get(&state->builds_by_id, identity->build_id).pointer;
 
+		/* With --reindex, every part counts as the work of an older indexer. */
+		if (state->request->reindex)
+			memset(identity->versions, 0, sizeof(identity->versions));
 		if (build)
 			build->identity = *identity;
 		else

@@ -85,6 +85,7 @@ static struct error *store(struct ingest_state *state, const submission_vec *bat
 			.completes = !ranks_cover(submission->facts->identity.ranks,
 			                          submission->offered.ranks) ||
 			             !submission->offered.ranks[PART_SYMBOLS],
+			.replaces = state->request->reindex,
 		};
 	}
 	interrupts_hold();
@@ -120,11 +121,16 @@ static void store_queue(struct writer *writer)
 void writer_submit(struct writer *writer, struct submission submission)
 {
 	HOLD(&writer->state->lock);
-	uint8_t *ranks = submission.build->identity.ranks;
+	struct identity *queued = &submission.build->identity;
+	const struct identity *offered = &submission.facts->identity;
 
 	/* A later file may now skip these parts, because the queue stores it after this one. */
-	for (size_t part = 0; part < PART_COUNT; part++)
-		ranks[part] = MAX(ranks[part], submission.facts->identity.ranks[part]);
+	for (size_t part = 0; part < PART_COUNT; part++) {
+		if (has_better_part(offered, queued, part)) {
+			queued->ranks[part] = offered->ranks[part];
+			queued->versions[part] = offered->versions[part];
+		}
+	}
 	vec_push(&writer->queue, submission);
 	writer->weight += MAX(submission.weight, MIN_WEIGHT);
 

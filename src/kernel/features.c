@@ -6,7 +6,7 @@
 #include "target/code.h"
 
 enum answer {
-	NOT_ASKED,
+	UNKNOWN,
 	NO,
 	YES
 };
@@ -15,34 +15,21 @@ struct kernel_state {
 	struct image *vmlinux; /* NULL if it is not cached */
 	struct feature_flags flags;
 	unsigned long release;
-	/* These take a look-up in the DWARF, which most queries never need. */
+	/* Worked out on first use, as they take a look-up that most queries never need. */
 	enum answer refuses_untraceable;
 	enum answer refuses_traps;
 	enum answer isolates_module_text;
 };
 
-/* From the README if it describes kprobe events, else from the first release that had it. */
-static bool documents(const struct kernel_state *state, enum feature_flag flag, unsigned long since)
+/* From the image if it could tell, else from the first release that had the feature. */
+static bool supports(const struct kernel_state *state, enum feature_flag flag, unsigned long since)
 {
-	if (has_feature_flag(state->flags, FEATURE_KPROBE_EVENTS))
+	if (feature_flag_is_known(state->flags, flag))
 		return has_feature_flag(state->flags, flag);
 	return state->release >= since;
 }
 
-static bool shows_its_code(const struct kernel_state *state)
-{
-	return has_feature_flag(state->flags, FEATURE_WHOLE_KERNEL) ||
-	       has_feature_flag(state->flags, FEATURE_KPROBE_EVENT_CODE);
-}
-
-/* The same for what only a symbol shows. */
-static bool contains(const struct kernel_state *state, enum feature_flag flag, unsigned long since)
-{
-	return has_feature_flag(state->flags, flag) ||
-	       (!shows_its_code(state) && state->release >= since);
-}
-
-/* No, only on evidence. The README of old kernels is silent on kprobe events that they have. */
+/* Assumed unless the image shows otherwise. The README of old kernels does not mention them. */
 static bool has_kprobe_events(struct feature_flags flags)
 {
 	if (has_feature_flag(flags, FEATURE_KPROBE_EVENTS) ||
@@ -56,29 +43,29 @@ static struct kernel_features features_of(const struct kernel_state *state)
 {
 	return (struct kernel_features){
 		.kprobe_events = has_kprobe_events(state->flags),
-		.shared_events = documents(state, FEATURE_APPEND, RELEASE(5, 4)),
-		.immediates = documents(state, FEATURE_IMMEDIATES, RELEASE(5, 4)),
-		.user_memory = documents(state, FEATURE_USER_MEMORY, RELEASE(5, 3)),
-		.positional_args = documents(state, FEATURE_POSITIONAL_ARGS, RELEASE(4, 20)),
-		.arrays = documents(state, FEATURE_ARRAYS, RELEASE(4, 20)),
-		.symbol_type = documents(state, FEATURE_SYMBOL_TYPE, RELEASE(4, 20)),
-		.symstr_type = documents(state, FEATURE_SYMSTR_TYPE, RELEASE(6, 2)),
-		.char_type = documents(state, FEATURE_CHAR_TYPE, RELEASE(6, 3)),
-		.path_types = documents(state, FEATURE_PATH_TYPES, RELEASE(6, 10)),
-		.hex_types = documents(state, FEATURE_HEX_TYPES, RELEASE(4, 9)),
-		.comm = documents(state, FEATURE_COMM, RELEASE(4, 8)),
-		.return_offset = documents(state, FEATURE_RETURN_OFFSET, RELEASE(4, 12)),
-		.return_suffix = documents(state, FEATURE_RETURN_SUFFIX, RELEASE(5, 10)),
+		.shared_events = supports(state, FEATURE_APPEND, RELEASE(5, 4)),
+		.immediates = supports(state, FEATURE_IMMEDIATES, RELEASE(5, 4)),
+		.user_memory = supports(state, FEATURE_USER_MEMORY, RELEASE(5, 3)),
+		.positional_args = supports(state, FEATURE_POSITIONAL_ARGS, RELEASE(4, 20)),
+		.arrays = supports(state, FEATURE_ARRAYS, RELEASE(4, 20)),
+		.symbol_type = supports(state, FEATURE_SYMBOL_TYPE, RELEASE(4, 20)),
+		.symstr_type = supports(state, FEATURE_SYMSTR_TYPE, RELEASE(6, 2)),
+		.char_type = supports(state, FEATURE_CHAR_TYPE, RELEASE(6, 3)),
+		.path_types = supports(state, FEATURE_PATH_TYPES, RELEASE(6, 10)),
+		.hex_types = supports(state, FEATURE_HEX_TYPES, RELEASE(4, 9)),
+		.comm = supports(state, FEATURE_COMM, RELEASE(4, 8)),
+		.return_offset = supports(state, FEATURE_RETURN_OFFSET, RELEASE(4, 12)),
+		.return_suffix = supports(state, FEATURE_RETURN_SUFFIX, RELEASE(5, 10)),
 		.entry_args_on_return =
-			documents(state, FEATURE_ENTRY_ARGS_ON_RETURN, RELEASE(6, 9)),
-		.checks_unique_symbol = contains(state, FEATURE_UNIQUE_SYMBOL_CHECK, RELEASE(6, 6)),
-		.skips_landing_pad = contains(state, FEATURE_ADDRESS_ADJUSTMENT, RELEASE(5, 18)),
-		.data_in_kallsyms = contains(state, FEATURE_DATA_IN_KALLSYMS, 0),
-		.bootconfig = contains(state, FEATURE_BOOT_TRACING, RELEASE(5, 6)),
-		.btf_arguments = documents(state, FEATURE_BTF_ARGUMENTS, RELEASE(6, 5)),
+			supports(state, FEATURE_ENTRY_ARGS_ON_RETURN, RELEASE(6, 9)),
+		.checks_unique_symbol = supports(state, FEATURE_UNIQUE_SYMBOL_CHECK, RELEASE(6, 6)),
+		.skips_landing_pad = supports(state, FEATURE_ADDRESS_ADJUSTMENT, RELEASE(5, 18)),
+		.data_in_kallsyms = supports(state, FEATURE_DATA_IN_KALLSYMS, 0),
+		.bootconfig = supports(state, FEATURE_BOOT_TRACING, RELEASE(5, 6)),
+		.btf_arguments = supports(state, FEATURE_BTF_ARGUMENTS, RELEASE(6, 5)),
 		.checks_unique_in_module = state->release >= RELEASE(6, 11),
 		.counts_arguments = state->release >= RELEASE(6, 6),
-		.loose_event_names = documents(state, FEATURE_OPTIONAL_EVENT, RELEASE(6, 0)),
+		.loose_event_names = supports(state, FEATURE_OPTIONAL_EVENT, RELEASE(6, 0)),
 		.max_active = state->release >= RELEASE(4, 12),
 		.kaslr = has_feature_flag(state->flags, FEATURE_KASLR),
 	};
@@ -102,11 +89,36 @@ struct kernel *kernel_of(struct target *target)
 	return kernel;
 }
 
-static bool has_function(const struct kernel *kernel, const char *name)
+/* Without DWARF, a function that has no symbol may still be there, inlined into its callers. */
+static enum answer has_function(const struct kernel *kernel, const char *name)
+{
+	struct target *target = kernel->target;
+	struct image *vmlinux = kernel->state->vmlinux;
+
+	if (!vmlinux)
+		return UNKNOWN;
+	if (image_has(vmlinux, FACT_INLINED_COPIES))
+		return target_functions(target, vmlinux, MATCH_EXACT, name).count ? YES : NO;
+
+	const char *clones = arena_printf(target_arena(target), "%s.", name);
+	if (target_symbols(target, vmlinux, MATCH_EXACT, name).count ||
+	    target_symbols(target, vmlinux, MATCH_PREFIX, clones).count)
+		return YES;
+	return UNKNOWN;
+}
+
+/* A kernel that is not cached gets a note of its own, from kernel_unchecked. */
+static void note_assumption(const struct kernel *kernel, const char *question, bool answer)
 {
 	struct image *vmlinux = kernel->state->vmlinux;
 
-	return vmlinux && target_functions(kernel->target, vmlinux, MATCH_EXACT, name).count;
+	if (!vmlinux)
+		return;
+
+	struct error *note = image_require(vmlinux, FACT_INLINED_COPIES);
+	target_note(kernel->target, error_wrap(note, "it is unknown whether %s %s; assuming %s",
+	                                       target_release(kernel->target), question,
+	                                       answer ? "that it does" : "that it does not"));
 }
 
 bool kernel_refuses_untraceable(struct kernel *kernel, struct image *image)
@@ -117,10 +129,14 @@ bool kernel_refuses_untraceable(struct kernel *kernel, struct image *image)
 	if (!state->vmlinux)
 		return image_code_ranges(image)->has_ftrace_sites &&
 		       state->release >= RELEASE(4, 19);
-	if (state->refuses_untraceable == NOT_ASKED) {
+	if (state->refuses_untraceable == UNKNOWN) {
 		bool refuses = has_feature_flag(state->flags, FEATURE_NOTRACE_CHECK) ||
-		               has_function(kernel, "within_notrace_func");
+		               has_function(kernel, "within_notrace_func") == YES;
 
+		/* Where .rodata was read, the check's warning would have set the flag. */
+		if (!refuses && !has_feature_flag(state->flags, FEATURE_README) &&
+		    shows_tracing_code(state->flags))
+			note_assumption(kernel, "refuses probes in notrace functions", false);
 		state->refuses_untraceable = refuses ? YES : NO;
 	}
 	/* Such a kernel has ftrace sites, though a module of it may have none. */
@@ -131,7 +147,8 @@ bool kernel_refuses_untraceable(struct kernel *kernel, struct image *image)
 
 bool kernel_allows_untraceable(struct kernel *kernel, struct image *image)
 {
-	return shows_its_code(kernel->state) && !kernel_refuses_untraceable(kernel, image);
+	return shows_tracing_code(kernel->state->flags) &&
+	       !kernel_refuses_untraceable(kernel, image);
 }
 
 static bool has_section(struct image *image, const char *name)
@@ -151,11 +168,19 @@ bool kernel_isolates_module_text(struct kernel *kernel, struct image *module)
 	if (!has_feature_flag(state->flags, FEATURE_WHOLE_KERNEL) &&
 	    !has_section(module, ".orc_unwind"))
 		return false;
-	if (state->isolates_module_text == NOT_ASKED) {
-		bool isolates = (state->release >= RELEASE(6, 4) ||
-		                 has_function(kernel, "within_module_mem_type")) &&
-		                !has_function(kernel, "execmem_cache_alloc");
+	if (state->isolates_module_text == UNKNOWN) {
+		enum answer has_own_pages =
+			state->release >= RELEASE(6, 4)
+				? YES
+				: has_function(kernel, "within_module_mem_type");
+		enum answer fills_pages = has_function(kernel, "execmem_cache_alloc");
+		bool isolates = has_own_pages == YES && fills_pages != YES;
 
+		if (has_own_pages == UNKNOWN || fills_pages == UNKNOWN)
+			note_assumption(kernel,
+			                "leaves a hole after a module's text, where a probe "
+			                "can crash it",
+			                isolates);
 		state->isolates_module_text = isolates ? YES : NO;
 	}
 	return state->isolates_module_text == YES;
@@ -165,12 +190,27 @@ bool kernel_refuses_traps(struct kernel *kernel)
 {
 	struct kernel_state *state = kernel->state;
 
-	if (state->refuses_traps == NOT_ASKED) {
-		bool refuses =
-			has_function(kernel, "is_exception_insn") ||
-			(state->release >= RELEASE(6, 9) && !has_function(kernel, "can_probe"));
+	if (state->refuses_traps == UNKNOWN) {
+		enum answer has_check = has_function(kernel, "is_exception_insn");
+		/* Debug info that lacks the check's caller is not that of the kprobes code. */
+		bool is_certain = has_check == YES ||
+		                  (has_check == NO && has_function(kernel, "can_probe") == YES);
+		bool refuses = is_certain ? has_check == YES : state->release >= RELEASE(6, 9);
 
+		if (has_check == UNKNOWN)
+			note_assumption(kernel, "refuses probes on trap instructions", refuses);
 		state->refuses_traps = refuses ? YES : NO;
 	}
 	return state->refuses_traps == YES;
+}
+
+bool kernel_may_hide_llvm_suffix(struct kernel *kernel)
+{
+	const struct kernel_state *state = kernel->state;
+	enum answer hides = has_function(kernel, "cleanup_symbol_name");
+
+	if (hides != UNKNOWN)
+		return hides == YES;
+	return state->vmlinux && state->release >= RELEASE(5, 13) &&
+	       state->release < RELEASE(6, 12);
 }

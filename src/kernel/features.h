@@ -50,3 +50,5 @@ bool kernel_allows_untraceable(struct kernel *kernel, struct image *image);
 bool kernel_isolates_module_text(struct kernel *kernel, struct image *module);
 /* is_exception_insn: whether int n and ud2 are refused. */
 bool kernel_refuses_traps(struct kernel *kernel);
+/* cleanup_symbol_name: whether kallsyms may take vmlinux's foo.llvm.N for foo. */
+bool kernel_may_hide_llvm_suffix(struct kernel *kernel);

@@ -88,8 +88,7 @@ static const struct naming_facts *facts_of(struct kernel *kernel)
 	if (!facts) {
 		facts = arena_new(target_arena(target), struct naming_facts);
 		facts->text = find_text_start(kernel, image);
-		facts->hides_llvm_suffix =
-			target_functions(target, image, MATCH_EXACT, "cleanup_symbol_name").count;
+		facts->hides_llvm_suffix = kernel_may_hide_llvm_suffix(kernel);
 		map_slot(memo, memo_key(USE_FACTS, 0))->pointer = facts;
 	}
 	return facts;

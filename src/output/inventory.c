@@ -13,20 +13,22 @@ static const char *const state_names[] = {
 
 static const char *const part_names[PART_COUNT] = {
 	[PART_SYMBOLS] = "symbols",     [PART_DWARF] = "dwarf",       [PART_CODE] = "code",
-	[PART_MODULE_INFO] = "modinfo", [PART_FEATURES] = "features",
+	[PART_MODULE_INFO] = "modinfo", [PART_FEATURES] = "features", [PART_TYPES] = "types",
 };
 
 static bool is_kernel(const struct item *item)
 {
-	return item->entry->identity.kind == IMAGE_KERNEL;
+	return item->image->identity.kind == IMAGE_KERNEL;
 }
 
 static string_vec cached_parts(const struct item *item, struct arena *arena)
 {
+	const uint8_t *ranks = item->image->identity.ranks;
 	string_vec parts = { 0 };
 
+	/* "dwarf" stands for the types too. */
 	for (enum part part = 0; part < PART_COUNT; part++)
-		if (item->entry->identity.ranks[part])
+		if (ranks[part] && !(part == PART_TYPES && ranks[PART_DWARF]))
 			vec_push_in(arena, &parts, part_names[part]);
 	return parts;
 }
@@ -39,8 +41,9 @@ static void print_field(struct buffer *out, const char *value, char separator)
 
 static void print_row(struct buffer *out, const struct item *item, struct arena *arena)
 {
-	const struct identity *identity = &item->entry->identity;
-	string_vec paths = entry_paths(item->entry, arena), parts = cached_parts(item, arena);
+	const struct identity *identity = &item->image->identity;
+	string_vec paths = cached_image_paths(item->image, arena),
+		   parts = cached_parts(item, arena);
 
 	print_field(out, release_string(identity->release), '\t');
 	print_field(out, identity->arch, '\t');
@@ -55,7 +58,7 @@ static void print_row(struct buffer *out, const struct item *item, struct arena 
 static bool is_module_of_cached_kernel(const struct item *item)
 {
 	return !is_kernel(item) && item->owners.count && item->owners.items[0]->kernel &&
-	       !item->unsettled;
+	       !item->is_unbound;
 }
 
 static void print_module_count(struct buffer *out, const struct inventory *inventory,
@@ -84,7 +87,7 @@ void print_inventory(struct buffer *out, struct inventory *inventory, bool count
 /* A kernel's release if that is enough to select it, else its build-id. */
 static const char *kernel_selector(const struct item *item)
 {
-	const struct identity *identity = &item->entry->identity;
+	const struct identity *identity = &item->image->identity;
 	bool is_unique = item->state == ITEM_CURRENT && item->owners.count &&
 	                 item->owners.items[0]->peers.count == 1;
 
@@ -98,7 +101,7 @@ void print_inventory_names(struct buffer *out, struct inventory *inventory, bool
 	vec_for_each(item, &inventory->items)
 		if (item->chosen && is_kernel(item) != modules)
 			vec_push_in(&inventory->arena, &names,
-			            modules ? item->entry->identity.name : kernel_selector(item));
+			            modules ? item->image->identity.name : kernel_selector(item));
 	sort_unique_strings(&names);
 	vec_for_each(name, &names)
 		print_field(out, *name, '\n');
@@ -106,7 +109,7 @@ void print_inventory_names(struct buffer *out, struct inventory *inventory, bool
 
 static json_t *json_item(const struct item *item)
 {
-	const struct identity *identity = &item->entry->identity;
+	const struct identity *identity = &item->image->identity;
 
 	return json_pack("{s:s, s:o, s:o, s:o, s:o}", "kind", is_kernel(item) ? "kernel" : "module",
 	                 "name", json_safe_string(identity->name), "release",
@@ -117,23 +120,23 @@ static json_t *json_item(const struct item *item)
 
 static json_t *json_item_details(const struct item *item, struct arena *arena)
 {
-	const struct entry *entry = item->entry;
-	string_vec paths = entry_paths(entry, arena), parts = cached_parts(item, arena);
+	const struct cached_image *image = item->image;
+	string_vec paths = cached_image_paths(image, arena), parts = cached_parts(item, arena);
 	string_vec kernels = { 0 };
 	json_t *object = json_item(item);
 
 	json_object_update_new(
 		object, json_pack("{s:s, s:o, s:o, s:o, s:I, s:I, s:I}", "state",
 	                          state_names[item->state], is_kernel(item) ? "banner" : "vermagic",
-	                          json_safe_string(entry->identity.banner), "parts",
+	                          json_safe_string(image->identity.banner), "parts",
 	                          json_string_array(&parts), "paths", json_string_array(&paths),
-	                          "symbols", (json_int_t)entry->symbol_count, "functions",
-	                          (json_int_t)entry->function_count, "inline_instances",
-	                          (json_int_t)entry->inline_count));
+	                          "symbols", (json_int_t)image->symbol_count, "functions",
+	                          (json_int_t)image->function_count, "inline_instances",
+	                          (json_int_t)image->inline_count));
 	if (is_kernel(item))
 		return object;
 	vec_for_each(owner, &item->owners)
-		if ((*owner)->kernel && !item->unsettled)
+		if ((*owner)->kernel && !item->is_unbound)
 			vec_push_in(arena, &kernels, (*owner)->kernel->identity.build_id);
 	json_object_set_new(object, "kernels", json_string_array(&kernels));
 	return object;
@@ -147,7 +150,7 @@ void print_inventory_json(struct buffer *out, struct inventory *inventory)
 	for (enum image_kind kind = IMAGE_KERNEL; kind <= IMAGE_MODULE; kind++) {
 		json_open_array(&stream, kind == IMAGE_KERNEL ? "kernels" : "modules");
 		vec_for_each(item, &inventory->items)
-			if (item->chosen && item->entry->identity.kind == kind)
+			if (item->chosen && item->image->identity.kind == kind)
 				json_put(&stream, NULL, json_item_details(item, &inventory->arena));
 		json_close(&stream);
 	}
@@ -159,7 +162,7 @@ static size_t count_chosen(const struct inventory *inventory, enum image_kind ki
 	size_t count = 0;
 
 	vec_for_each(item, &inventory->items)
-		count += item->chosen && item->entry->identity.kind == kind;
+		count += item->chosen && item->image->identity.kind == kind;
 	return count;
 }
 
@@ -200,7 +203,7 @@ void print_removed(struct buffer *out, const struct inventory *inventory, build_
 	size_t modules = count_chosen(inventory, IMAGE_MODULE);
 
 	vec_for_each(item, &inventory->items) {
-		const struct identity *identity = &item->entry->identity;
+		const struct identity *identity = &item->image->identity;
 
 		if (!item->chosen || is_module_of_any(item, whole))
 			continue;

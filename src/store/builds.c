@@ -35,14 +35,14 @@ static const struct build *find_release(build_vec builds, const char *release, c
 	return NULL;
 }
 
-struct build build_of(build_vec builds, struct entry *entry)
+struct build build_of(build_vec builds, struct cached_image *image)
 {
-	const struct identity *identity = &entry->identity;
+	const struct identity *identity = &image->identity;
 	const struct build *peer = find_release(builds, identity->release, identity->arch);
 	struct build build = { .release = identity->release, .arch = identity->arch };
 
 	if (identity->kind == IMAGE_KERNEL) {
-		build.kernel = entry;
+		build.kernel = image;
 		if (peer)
 			build.peers = peer->peers;
 	}
@@ -50,21 +50,21 @@ struct build build_of(build_vec builds, struct entry *entry)
 }
 
 /* `kernels` all have one release. */
-static void add_kernels(build_vec *builds, entry_vec kernels, struct arena *arena)
+static void add_kernels(build_vec *builds, cached_image_vec kernels, struct arena *arena)
 {
-	entry_vec current = current_entries(kernels, arena);
+	cached_image_vec current = current_images(kernels, arena);
 
 	vec_for_each(kernel, &kernels) {
 		struct build build = build_of((build_vec){ 0 }, *kernel);
 		build.peers = current;
-		build.superseded = !has_entry(current, *kernel);
+		build.superseded = !contains_image(current, *kernel);
 		vec_push_in(arena, builds, build);
 	}
 }
 
 build_vec cached_builds(struct cache *cache, struct arena *arena)
 {
-	entry_vec kernels = kernel_entries(cache, arena);
+	cached_image_vec kernels = cached_kernels(cache, arena);
 	build_vec builds = { 0 };
 
 	for (size_t first = 0, end; first < kernels.count; first = end) {
@@ -74,10 +74,11 @@ build_vec cached_builds(struct cache *cache, struct arena *arena)
 			if (!has_release(&build, next->release, next->arch))
 				break;
 		}
-		add_kernels(&builds, (entry_vec){ kernels.items + first, end - first, 0 }, arena);
+		add_kernels(&builds, (cached_image_vec){ kernels.items + first, end - first, 0 },
+		            arena);
 	}
 
-	sqlite3_stmt *rows = db_query(cache, "SELECT release, arch FROM shelf WHERE id");
+	sqlite3_stmt *rows = db_query(cache, "SELECT release, arch FROM release WHERE id");
 	while (db_step(cache, rows)) {
 		const char *release = column_text(rows, 0), *arch = column_text(rows, 1);
 		if (!find_release(builds, release, arch))
@@ -95,7 +96,8 @@ struct error *error_list_builds(struct error *error, build_vec builds)
 		CLEANUP(buffer_free) struct buffer line = { 0 };
 
 		if (build->kernel) {
-			error = error_list_entries(error, (entry_vec){ &build->kernel, 1, 0 });
+			error = error_list_images(error,
+			                          (cached_image_vec){ &build->kernel, 1, 0 });
 			continue;
 		}
 		append_printable(&line, release_string(build->release));
@@ -140,13 +142,14 @@ struct error *find_builds(struct cache *cache, struct arena *arena, build_vec bu
 			return NULL;
 	}
 	if (!found->count) {
-		entry_vec kernels = entries_by_digits(cache, arena, IMAGE_KERNEL, name);
+		cached_image_vec kernels =
+			cached_images_by_digits(cache, arena, IMAGE_KERNEL, name);
 		vec_for_each(kernel, &kernels)
 			vec_push_in(arena, found, build_of(builds, *kernel));
 	}
 	if (!found->count)
 		*found = match_releases(builds, starts_release, name, arena);
-	TRY(db_error(cache));
+	TRY(cache_error(cache));
 	if (found->count == 1)
 		return NULL;
 	if (found->count)
@@ -161,7 +164,7 @@ struct error *find_builds(struct cache *cache, struct arena *arena, build_vec bu
 	return error_list_builds(error_hint(error, "it has:"), builds);
 }
 
-struct error *cache_find_kernel(struct cache *cache, const char *name, char **build_id)
+static struct error *find_kernel(struct cache *cache, const char *name, char **build_id)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	build_vec found;
@@ -175,8 +178,17 @@ struct error *cache_find_kernel(struct cache *cache, const char *name, char **bu
 	return NULL;
 }
 
+struct error *cache_find_kernel(struct cache *cache, const char *name, char **build_id)
+{
+	cache_begin_read(cache);
+
+	CLEANUP(error_free_p) struct error *error = find_kernel(cache, name, build_id);
+	TRY(cache_end(cache));
+	return TAKE(error);
+}
+
 /* A debug-only file is bound before its release is known, and that may prove to be another. */
-string_vec module_bindings(const struct entry *module, struct arena *arena)
+string_vec module_bindings(const struct cached_image *module, struct arena *arena)
 {
 	string_vec kernels = { 0 };
 	sqlite3_stmt *rows =
@@ -191,33 +203,33 @@ string_vec module_bindings(const struct entry *module, struct arena *arena)
 	return kernels;
 }
 
-enum standing module_standing(const struct build *build, const struct entry *module,
-                              struct arena *arena)
+enum membership module_membership(const struct build *build, const struct cached_image *module,
+                                  struct arena *arena)
 {
 	const struct identity *identity = &module->identity;
 	bool releases_known = build->release && identity->release;
 
 	if (!streq(build->arch, identity->arch) ||
 	    (releases_known && !streq(build->release, identity->release)))
-		return STANDING_STRANGER;
+		return MEMBERSHIP_OTHER_RELEASE;
 	if (!build->kernel)
-		return releases_known ? STANDING_MEMBER : STANDING_UNKNOWN;
+		return releases_known ? MEMBERSHIP_CERTAIN : MEMBERSHIP_UNKNOWN;
 
 	string_vec kernels = module_bindings(module, arena);
 	vec_for_each(kernel, &kernels)
 		if (streq(*kernel, build_id_of(build)))
-			return STANDING_MEMBER;
+			return MEMBERSHIP_CERTAIN;
 	if (kernels.count)
-		return STANDING_BOUND_ELSEWHERE;
+		return MEMBERSHIP_OTHER_KERNEL;
 	if (!releases_known)
-		return STANDING_UNKNOWN;
+		return MEMBERSHIP_UNKNOWN;
 	vec_for_each(peer, &build->peers)
 		if (!streq((*peer)->identity.build_id, build_id_of(build)))
-			return STANDING_UNSETTLED;
-	return STANDING_MEMBER;
+			return MEMBERSHIP_AMBIGUOUS;
+	return MEMBERSHIP_CERTAIN;
 }
 
-struct error *unsettled_error(const struct build *build, const struct entry *module)
+struct error *ambiguous_kernel_error(const struct build *build, const struct cached_image *module)
 {
 	struct error *error =
 		error_new("module %s is ambiguous: several builds have its release, %s",
@@ -228,31 +240,32 @@ struct error *unsettled_error(const struct build *build, const struct entry *mod
 		is_listed |= streq((*peer)->identity.build_id, build_id_of(build));
 	if (!is_listed)
 		error = error_list_builds(error, (build_vec){ (struct build *)build, 1, 0 });
-	return error_hint(error_list_entries(error, build->peers),
-	                  "say whose it is with 'dbgidx add -k BUILD-ID FILE'");
+	return error_hint(error_list_images(error, build->peers),
+	                  "name its kernel with 'dbgidx add -k BUILD-ID FILE'");
 }
 
 struct error *cache_check_membership(struct cache *cache, const char *module_build_id)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
-	const struct entry *module = entry_by_build_id(cache, &arena, module_build_id);
+	const struct cached_image *module =
+		cached_image_by_build_id(cache, &arena, module_build_id);
 
 	if (!module || module->identity.kind != IMAGE_MODULE ||
 	    module_bindings(module, &arena).count)
-		return db_error(cache);
+		return cache_error(cache);
 
 	build_vec builds = cached_builds(cache, &arena);
 	vec_for_each(build, &builds)
 		if (!build->superseded &&
-		    module_standing(build, module, &arena) == STANDING_UNSETTLED)
-			return unsettled_error(build, module);
-	return db_error(cache);
+		    module_membership(build, module, &arena) == MEMBERSHIP_AMBIGUOUS)
+			return ambiguous_kernel_error(build, module);
+	return cache_error(cache);
 }
 
 /* Counting keeps the order right for a whole tree that lies under some other updates/. */
-static size_t updates_depth(const struct entry *module, struct arena *arena)
+static size_t updates_depth(const struct cached_image *module, struct arena *arena)
 {
-	string_vec paths = entry_paths(module, arena);
+	string_vec paths = cached_image_paths(module, arena);
 	size_t deepest = 0;
 
 	vec_for_each(path, &paths) {
@@ -264,10 +277,10 @@ static size_t updates_depth(const struct entry *module, struct arena *arena)
 	return deepest;
 }
 
-entry_vec winning_modules(entry_vec builds, struct arena *arena)
+cached_image_vec winning_modules(cached_image_vec builds, struct arena *arena)
 {
-	entry_vec current = current_entries(builds, arena);
-	entry_vec winners = { 0 };
+	cached_image_vec current = current_images(builds, arena);
+	cached_image_vec winners = { 0 };
 	size_t best = 0;
 
 	if (current.count < 2)

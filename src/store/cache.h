@@ -8,7 +8,7 @@ struct cache;
 
 enum cache_mode {
 	CACHE_READ,   /* never creates or changes a file; a missing one is an empty cache */
-	CACHE_WRITE,  /* creates the file, and its folder */
+	CACHE_WRITE,  /* creates the file and its folder, or migrates an older format */
 	CACHE_DRAFT,  /* the same, without a journal: for a file that a failure discards */
 	CACHE_MEMORY, /* for files that a query names by path; `path` is ignored */
 };
@@ -16,6 +16,9 @@ enum cache_mode {
 MUST_CHECK struct error *cache_open(const char *path, enum cache_mode mode, struct cache **cache);
 void cache_close(struct cache *cache);
 DEFINE_CLEANUP(struct cache *, cache_close)
+
+/* For messages. */
+const char *cache_path(const struct cache *cache);
 
 /*
  * Whether `path` leads to the cache's own file. Nothing else in the process may open that: closing
@@ -32,13 +35,14 @@ struct addition {
 	const char *path; /* absolute; "PACKAGE!MEMBER" for a member of a package */
 	/* With only its identity, and every rank 0, if the cache had all that the file holds. */
 	const struct image_facts *facts;
-	bool completes; /* parts were left out because cache_ranks said that they are stored */
+	bool completes; /* parts were left out because the cache had them */
+	bool replaces;  /* also parts of the same rank, whichever indexer made them */
 	/* Set by cache_store. */
 	enum {
 		ADDITION_NEW,
 		ADDITION_UPGRADED,
 		ADDITION_KNOWN,
-		/* `rm` took the entry that the facts were to complete: index the whole file. */
+		/* `rm` took the image that the facts were to complete: index the whole file. */
 		ADDITION_VANISHED
 	} outcome;
 };
@@ -47,13 +51,13 @@ struct addition {
 MUST_CHECK struct error *cache_store(struct cache *cache, struct addition *additions, size_t count);
 
 /* Which kernel the modules of one `add` belong to, where the release alone cannot tell. */
-struct membership {
+struct module_binding {
 	const char *kernel_build_id;
 	const char *module_build_id;
 };
 
-MUST_CHECK struct error *cache_bind_modules(struct cache *cache, const struct membership *members,
-                                            size_t count);
+MUST_CHECK struct error *cache_bind_modules(struct cache *cache,
+                                            const struct module_binding *members, size_t count);
 
 /*
  * Fails, and lists the builds, if a cached module could belong to several cached kernels and is

@@ -21,13 +21,6 @@ uint64_t symbol_flags(const struct symbol *symbol, uint16_t padding)
 	       (symbol->in_kallsyms ? 0 : SYMBOL_NOT_IN_KALLSYMS) | padding << SYMBOL_PADDING_SHIFT;
 }
 
-const char *file_name_of(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 struct bytes column_bytes_copy(struct arena *arena, sqlite3_stmt *row, int column)
 {
 	struct bytes bytes = column_bytes(row, column);

@@ -13,13 +13,11 @@ static inline uint64_t body_key(uint32_t image, uint32_t body)
 
 uint64_t section_flags(const struct section *section);
 uint64_t symbol_flags(const struct symbol *symbol, uint16_t padding);
-/* What follows the last slash. */
-const char *file_name_of(const char *path);
 
 /* Copies of a row whose columns are: name, address, size, flags. */
 struct section read_section(struct arena *arena, sqlite3_stmt *row);
 
-/* The tables that are searched by name, whose columns start with shelf, name and image. */
+/* The tables that are searched by name, whose columns start with release_id, name and image. */
 enum {
 	NAME_COLUMN = 1,
 	IMAGE_COLUMN = 2

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 
-void db_corrupt(struct cache *cache, const char *format, ...)
+void cache_corrupt(struct cache *cache, const char *format, ...)
 {
 	CLEANUP(buffer_free) struct buffer what = { 0 };
 	va_list arguments;
@@ -15,7 +15,7 @@ void db_corrupt(struct cache *cache, const char *format, ...)
 	buffer_vprintf(&what, format, arguments);
 	va_end(arguments);
 	cache->error = error_hint(
-		error_cache("%s: the cache is damaged: %s", cache->path, buffer_string(&what)),
+		error_cache("%s: the cache is corrupt: %s", cache->path, buffer_string(&what)),
 		"'dbgidx verify' tells more; move the file away and add the kernels again");
 }
 
@@ -77,7 +77,7 @@ void db_failed(struct cache *cache)
 	case SQLITE_CONSTRAINT:
 	case SQLITE_MISMATCH:
 	case SQLITE_ERROR: /* our SQL is right, so the schema is not */
-		db_corrupt(cache, "%s", sqlite3_errmsg(cache->db));
+		cache_corrupt(cache, "%s", sqlite3_errmsg(cache->db));
 		break;
 	default:
 		if (!cache->error)
@@ -85,7 +85,7 @@ void db_failed(struct cache *cache)
 	}
 }
 
-struct error *db_error(struct cache *cache)
+struct error *cache_error(struct cache *cache)
 {
 	return TAKE(cache->error);
 }
@@ -218,27 +218,8 @@ void inserter_finish(struct inserter *inserter)
 	sqlite3_finalize(TAKE(inserter->statement));
 }
 
-void db_begin_read(struct cache *cache)
+void db_reset_statements(struct cache *cache)
 {
-	db_script(cache, "BEGIN");
-}
-
-void db_begin_write(struct cache *cache)
-{
-	/* A transaction that has read first cannot wait for the write lock. */
-	db_script(cache, "BEGIN IMMEDIATE");
-}
-
-struct error *db_end(struct cache *cache)
-{
-	/* A statement that was left on a row would keep its lock. */
 	for (size_t i = 0; i < cache->statements.capacity; i++)
 		sqlite3_reset(cache->statements.entries[i].value.pointer);
-	if (!sqlite3_get_autocommit(cache->db))
-		db_script(cache, "COMMIT");
-	if (cache->error) {
-		sqlite3_exec(cache->db, "ROLLBACK", NULL, NULL, NULL);
-		map_clear(&cache->stored_types);
-	}
-	return db_error(cache);
 }

@@ -1,9 +1,4 @@
-/*
- * The SQLite handle as the files of this folder use it.
- *
- * The first failure sticks: later statements do nothing and find nothing, until db_error takes it.
- * So a job runs all of its statements, and checks once.
- */
+/* The SQLite handle, for the files of this folder alone. Failures stick: see transaction.h. */
 #pragma once
 
 #include <sqlite3.h>
@@ -12,13 +7,14 @@
 #include "base/buffer.h"
 #include "base/compress.h"
 #include "base/map.h"
-#include "store/cache.h"
+#include "store/transaction.h"
 
 struct cache {
 	sqlite3 *db;
 	char *path; /* for messages */
 	dev_t device;
 	ino_t inode; /* 0 in memory */
+	int version; /* of the format; only a reader sees an older one */
 	struct error *error;
 	struct map statements; /* by the address of their SQL */
 	struct compressor compressor;
@@ -106,14 +102,9 @@ void inserter_add(struct inserter *inserter, const struct db_value *row);
 /* Writes the last rows. Until then, what the rows point at must stay. */
 void inserter_finish(struct inserter *inserter);
 
-void db_begin_read(struct cache *cache);
-void db_begin_write(struct cache *cache);
-/* Commits, unless something failed: then it rolls back, and gives db_error. */
-MUST_CHECK struct error *db_end(struct cache *cache);
-
-/* Records that the contents are wrong. */
-void db_corrupt(struct cache *cache, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Records SQLite's last failure. */
 void db_failed(struct cache *cache);
-/* The first failure, which the caller now owns; or NULL. */
-MUST_CHECK struct error *db_error(struct cache *cache);
+/* Rewinds every statement, as one that was left on a row keeps its lock and its table. */
+void db_reset_statements(struct cache *cache);
+/* A database in memory, without tables. A failure to open it sticks. */
+struct cache *db_open_blank(void);

@@ -5,11 +5,12 @@
 
 struct error *cache_identities(struct cache *cache, struct arena *arena, identity_vec *identities)
 {
-	entry_vec entries = all_entries(cache, arena);
+	cache_begin_read(cache);
 
-	vec_for_each(entry, &entries)
-		vec_push_in(arena, identities, (*entry)->identity);
-	return db_error(cache);
+	cached_image_vec images = cached_images(cache, arena);
+	vec_for_each(image, &images)
+		vec_push_in(arena, identities, (*image)->identity);
+	return cache_end(cache);
 }
 
 struct error *cache_withdraw(struct cache *cache, string_vec build_ids)
@@ -21,7 +22,7 @@ struct error *cache_withdraw(struct cache *cache, string_vec build_ids)
 	vec_for_each(build_id, &build_ids)
 		string_map_slot(&chosen, *build_id)->number = 1;
 	vec_for_each(item, &inventory.items)
-		item->chosen = string_map_get(&chosen, item->entry->identity.build_id).number;
+		item->chosen = string_map_get(&chosen, item->image->identity.build_id).number;
 	inventory_remove_chosen(&inventory);
 	return inventory_finish(&inventory);
 }

@@ -1,4 +1,4 @@
-/* Entries by their identity alone, as `add` sees them. */
+/* Images by their identity alone, as `add` sees them. */
 #pragma once
 
 #include "store/cache.h"
@@ -9,5 +9,5 @@ typedef VEC(struct identity) identity_vec;
 MUST_CHECK struct error *cache_identities(struct cache *cache, struct arena *arena,
                                           identity_vec *identities);
 
-/* Removes the entries of these build-ids, and no others. */
+/* Removes the images of these build-ids, and no others. */
 MUST_CHECK struct error *cache_withdraw(struct cache *cache, string_vec build_ids);

@@ -11,11 +11,11 @@ enum item_state {
 };
 
 struct item {
-	struct entry *entry;
+	struct cached_image *image;
 	enum item_state state;
 	/* A kernel's own build; those that a module belongs to, or may belong to. */
 	VEC(const struct build *) owners;
-	bool unsettled; /* it is only known to belong to one of them */
+	bool is_unbound; /* it belongs to one of them, but nothing tells which */
 	bool chosen;
 };
 

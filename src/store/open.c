@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "store/format1.h"
 #include "store/schema.h"
 #include "store/transfer.h"
 
@@ -62,11 +63,20 @@ static struct error *connect_to(struct cache *cache, const char *name, int flags
 {
 	if (sqlite3_open_v2(name, &cache->db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
 		db_failed(cache);
-		return db_error(cache);
+		return cache_error(cache);
 	}
 	sqlite3_busy_handler(cache->db, wait_for_lock, NULL);
 	distrust_schema(cache->db);
 	return NULL;
+}
+
+static void disconnect(struct cache *cache)
+{
+	for (size_t i = 0; i < cache->statements.capacity; i++)
+		sqlite3_finalize(cache->statements.entries[i].value.pointer);
+	map_free(&cache->statements);
+	cache->statements = (struct map){ 0 };
+	sqlite3_close(TAKE(cache->db));
 }
 
 static struct error *open_in_memory(struct cache *cache)
@@ -90,8 +100,9 @@ static struct error *make_folders_for(const char *path)
 }
 
 /*
- * Looks at the file before SQLite does, which would recover or checkpoint a stranger's database.
- * It reads through SQLite's descriptor, because closing another would drop this process's locks.
+ * Looks at the file before SQLite does, which would recover or checkpoint another program's
+ * database. It reads through SQLite's descriptor, because closing another would drop this process's
+ * locks.
  */
 static struct error *check_header(struct cache *cache, size_t file_size, uint64_t *page_size)
 {
@@ -118,37 +129,26 @@ static struct error *check_whole_pages(struct cache *cache, uint64_t page_size)
 {
 	struct stat status;
 
-	db_begin_read(cache);
+	cache_begin_read(cache);
 	db_run(cache, "PRAGMA schema_version");
 	if (page_size && stat(cache->path, &status) == 0 && (uint64_t)status.st_size % page_size)
-		db_corrupt(cache, "it is truncated");
-	return db_end(cache);
-}
-
-/* A reader may not change the file, so it migrates a copy, which SQLite deletes on closing. */
-static struct error *read_migrated_copy(struct cache *cache)
-{
-	CLEANUP(cache_close_p) struct cache *original = xcalloc(1, sizeof(*original));
-
-	original->db = TAKE(cache->db);
-	original->statements = cache->statements;
-	cache->statements = (struct map){ 0 };
-	TRY(connect_to(cache, "", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE));
-
-	sqlite3_backup *backup = sqlite3_backup_init(cache->db, "main", original->db, "main");
-	int result = backup ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
-	sqlite3_backup_finish(backup);
-	if (result != SQLITE_DONE)
-		return error_cache("%s: %s", cache->path, sqlite3_errstr(result));
-	return schema_update(cache);
+		cache_corrupt(cache, "it is truncated");
+	return cache_end(cache);
 }
 
 static struct error *prepare_reader(struct cache *cache)
 {
-	int version;
-
-	TRY(schema_version(cache, &version));
-	return version < format_version ? read_migrated_copy(cache) : NULL;
+	TRY(schema_read_version(cache));
+	if (cache->version == 0) {
+		/* The file is empty, and a reader may not give it tables. */
+		disconnect(cache);
+		return open_in_memory(cache);
+	}
+	if (cache->version == FORMAT_1) {
+		db_script(cache, "PRAGMA temp_store = MEMORY");
+		format1_add_adapter(cache);
+	}
+	return cache_error(cache);
 }
 
 /*
@@ -170,7 +170,7 @@ static struct error *prepare_writer(struct cache *cache)
 	/* Up to 240 MB of changed pages wait for the commit: writing sooner locks readers out. */
 	db_script(cache, "PRAGMA cache_size = -32768; PRAGMA cache_spill = 30000;"
 	                 "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY");
-	TRY(db_error(cache));
+	TRY(cache_error(cache));
 	return schema_update(cache);
 }
 
@@ -227,6 +227,20 @@ struct error *cache_open(const char *path, enum cache_mode mode, struct cache **
 	return NULL;
 }
 
+struct cache *db_open_blank(void)
+{
+	struct cache *cache = xcalloc(1, sizeof(*cache));
+
+	cache->path = xstrdup("a database in memory");
+	cache->error = connect_to(cache, ":memory:", SQLITE_OPEN_READWRITE);
+	return cache;
+}
+
+const char *cache_path(const struct cache *cache)
+{
+	return cache->path;
+}
+
 bool cache_is_at(const struct cache *cache, const char *path)
 {
 	struct stat status;
@@ -239,10 +253,7 @@ void cache_close(struct cache *cache)
 {
 	if (!cache)
 		return;
-	for (size_t i = 0; i < cache->statements.capacity; i++)
-		sqlite3_finalize(cache->statements.entries[i].value.pointer);
-	sqlite3_close(cache->db);
-	map_free(&cache->statements);
+	disconnect(cache);
 	map_free(&cache->stored_types);
 	compressor_free(&cache->compressor);
 	error_free(cache->error);

@@ -7,14 +7,6 @@
 
 #define PREFIX_LENGTH (sizeof(PADDING_PREFIX) - 1)
 
-int compare_symbols_by_name(const void *a, const void *b)
-{
-	const struct symbol *x = a, *y = b;
-	int order = strcmp(x->name, y->name);
-
-	return order ? order : COMPARE(x->place, y->place);
-}
-
 static bool could_be_padding(const struct symbol *symbol)
 {
 	return starts_with(symbol->name, PADDING_PREFIX) &&

@@ -1,6 +1,7 @@
 /*
- * On x86 since Linux 6.2 every function has a twin, __pfx_NAME, for the padding in front of it: a
- * third of all symbols. Those get no row of their own. The function's row has the padding's size.
+ * On x86 since Linux 6.2 every function has a second symbol, __pfx_NAME, for the padding in front
+ * of it: a third of all symbols. Those get no row of their own. The function's row has the
+ * padding's size.
  */
 #pragma once
 
@@ -21,6 +22,3 @@ struct symbol padding_symbol(const struct symbol *function, uint32_t size, struc
  * does.
  */
 const char *padded_name_start(const char *start);
-
-/* By name, then place. */
-int compare_symbols_by_name(const void *a, const void *b);

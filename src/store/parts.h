@@ -1,19 +1,29 @@
-/* The rows and chunks of many entries, written or deleted together inside a transaction. */
+/* The rows and chunks of many images, written or deleted together inside a transaction. */
 #pragma once
 
-#include "store/entry.h"
+#include "base/map.h"
+#include "store/cached_image.h"
 
-/* For each part of an entry, the facts that it is to be taken from; or NULL. */
+/* For each part of an image, the facts that it is to be taken from; or NULL. */
 struct part_sources {
-	struct entry *entry;
-	const struct image_facts *facts[PART_COUNT];
+	struct cached_image *image;
+	const struct image_facts *facts[MAX_PARTS];
+	uint64_t outdated; /* a bit for each of those parts that is already stored */
 };
 typedef VEC(struct part_sources) part_sources_vec;
 
 void insert_parts(struct cache *cache, part_sources_vec sources);
+/* Those of the sources that are not stored; with `mends`, also those that are stored wrong. */
+void insert_types(struct cache *cache, part_sources_vec sources, bool mends);
 /* Sorts them in place. */
 void insert_type_records(struct cache *cache, type_record_vec records);
-void delete_part(struct cache *cache, entry_vec entries, enum part part);
 
-/* Replaces those that the entry had. */
-void write_sections(const struct entry *entry, const section_vec *sections);
+/* Deletes what is `outdated`. The chunks' blobs stay, and are added to the set `released`. */
+void delete_parts(struct cache *cache, part_sources_vec sources, struct map *released);
+/* Files the rows that are searched by name under another release id. */
+void move_named_rows(const struct cached_image *image, uint32_t release_id);
+
+/* Replaces those that the image had. */
+void write_sections(const struct cached_image *image, const section_vec *sections);
+/* Deletes the releases that no image has any more. */
+void delete_unused_releases(struct cache *cache);

@@ -1,53 +1,67 @@
 #include "store/schema.h"
 
 #include "base/memory.h"
-
-#define EMBED(symbol, path)                                                                        \
-	__asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"" path "\"\n.byte 0\n.popsection"); \
-	extern const char symbol[] __attribute__((visibility("hidden")))
+#include "store/format1.h"
 
 EMBED(tables_sql, "schema/tables.sql");
 EMBED(views_sql, "schema/views.sql");
+EMBED(format1_tables_sql, "schema/format-1/tables.sql");
 
-struct error *schema_version(struct cache *cache, int *version)
+const char *schema_tables(int version)
 {
-	*version = (int)db_integer(cache, "PRAGMA user_version");
-	if (*version < 0)
-		db_corrupt(cache, "its format version is %d", *version);
-	TRY(db_error(cache));
-	if (*version <= format_version)
+	return version == FORMAT_1 ? format1_tables_sql : tables_sql;
+}
+
+struct error *schema_read_version(struct cache *cache)
+{
+	int version = (int)db_integer(cache, "PRAGMA user_version");
+
+	if (version < 0)
+		cache_corrupt(cache, "its format version is %d", version);
+	TRY(cache_error(cache));
+	cache->version = version;
+	if (version <= FORMAT_VERSION)
 		return NULL;
 	return error_hint(error_cache("%s: the cache has format version %d, from a newer dbgidx; "
 	                              "this one reads up to version %d",
-	                              cache->path, *version, format_version),
+	                              cache->path, version, FORMAT_VERSION),
 	                  "upgrade dbgidx, or choose another cache with --cache");
 }
 
-static void create_or_migrate(struct cache *cache, int version)
+static void create_or_migrate(struct cache *cache)
 {
 	AUTO_FREE char *stamp = xasprintf("PRAGMA application_id = %d; PRAGMA user_version = %d",
-	                                  APPLICATION_ID, format_version);
+	                                  APPLICATION_ID, FORMAT_VERSION);
 
-	if (version == 0) {
+	if (cache->version == FORMAT_1)
+		format1_migrate(cache);
+	else
 		db_script(cache, tables_sql);
-		db_script(cache, views_sql);
-	}
-	for (int step = version ? version : format_version; step < format_version; step++)
-		db_script(cache, migrations[step]);
+	db_script(cache, views_sql);
 	db_script(cache, stamp);
+	cache->version = FORMAT_VERSION;
 }
 
 struct error *schema_update(struct cache *cache)
 {
-	int version;
-
-	TRY(schema_version(cache, &version));
-	if (version == format_version)
+	TRY(schema_read_version(cache));
+	if (cache->version == FORMAT_VERSION)
 		return NULL;
-	db_begin_write(cache);
+	cache_begin_write(cache);
 	/* Another writer may have been first. */
-	cache->error = schema_version(cache, &version);
-	if (!cache->error && version < format_version)
-		create_or_migrate(cache, version);
-	return db_end(cache);
+	cache->error = schema_read_version(cache);
+	if (!cache->error && cache->version < FORMAT_VERSION)
+		create_or_migrate(cache);
+	return cache_end(cache);
+}
+
+void schema_follow_migration(struct cache *cache)
+{
+	cache->error = schema_read_version(cache);
+	if (cache->version == FORMAT_1)
+		return;
+	/* Outside the transaction, so that a rollback cannot bring the adapter back. */
+	db_script(cache, "COMMIT");
+	format1_remove_adapter(cache);
+	db_script(cache, "BEGIN");
 }

@@ -6,13 +6,21 @@
 enum {
 	APPLICATION_ID = 0x64626778, /* "dbgx" */
 	PAGE_BYTES = 8192,
+	FORMAT_1 = 1,
+	FORMAT_VERSION = 2,
 };
 
-extern const int format_version;
-/* migrations[N] is the SQL that takes version N to N + 1, views included; the first is unused. */
-extern const char *const migrations[];
+/* Defines `symbol` as the text of a file of the source tree. */
+#define EMBED(symbol, path)                                                                        \
+	__asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"" path "\"\n.byte 0\n.popsection"); \
+	extern const char symbol[] __attribute__((visibility("hidden")))
 
-/* Gives an empty database the tables and views, or migrates an older one. A current one is kept. */
+/* Sets `cache->version`, to 0 for an empty database. Fails for one that is newer than ours. */
+MUST_CHECK struct error *schema_read_version(struct cache *cache);
+/* Gives an empty database the tables and views, or migrates an older one, in one transaction. */
 MUST_CHECK struct error *schema_update(struct cache *cache);
-/* 0 for an empty database. Fails for a version that is newer than ours. */
-MUST_CHECK struct error *schema_version(struct cache *cache, int *version);
+/* The statements that make the tables of a format version. */
+const char *schema_tables(int version);
+
+/* At the start of a reader's transaction: notices if another process has migrated the file. */
+void schema_follow_migration(struct cache *cache);

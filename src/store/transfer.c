@@ -1,5 +1,5 @@
 /*
- * Entries are read back into facts and stored as `add` stores them, a batch at a time. Only one of
+ * Images are read back into facts and stored as `add` stores them, a batch at a time. Only one of
  * the two caches is locked at any moment, so merges in opposite directions cannot deadlock.
  */
 #include "store/transfer.h"
@@ -17,106 +17,97 @@ struct path_row {
 };
 
 /* One batch, between the two caches. */
-struct parcel {
+struct batch {
 	struct arena arena;
 	VEC(struct addition) additions;
 	type_record_vec types;
 	VEC(struct path_row) paths;
-	VEC(struct membership) members;
+	VEC(struct module_binding) members;
 	build_vec source_builds; /* of a cache that is merged; none for a copy */
 };
 
-static void parcel_free(struct parcel *parcel)
+static void batch_free(struct batch *batch)
 {
-	arena_free(&parcel->arena);
+	arena_free(&batch->arena);
 }
 
-static bool has_better_part(const struct entry *entry, const struct entry *stored)
+/* A module's release was enough to find its kernel there, but the receiver may have several. */
+static string_vec kernels_of(struct batch *batch, const struct cached_image *image)
 {
-	for (enum part part = 0; stored && part < PART_COUNT; part++)
-		if (entry->identity.ranks[part] > stored->identity.ranks[part])
-			return true;
-	return !stored;
-}
+	struct arena *arena = &batch->arena;
+	string_vec kernels = module_bindings(image, arena);
 
-/* Its release told a module's kernel there, but the receiver may have other builds of that. */
-static string_vec kernels_of(struct parcel *parcel, const struct entry *entry)
-{
-	struct arena *arena = &parcel->arena;
-	string_vec kernels = module_bindings(entry, arena);
-
-	if (kernels.count || entry->identity.kind != IMAGE_MODULE)
+	if (kernels.count || image->identity.kind != IMAGE_MODULE)
 		return kernels;
-	vec_for_each(build, &parcel->source_builds)
-		if (build->kernel && module_standing(build, entry, arena) == STANDING_MEMBER)
+	vec_for_each(build, &batch->source_builds)
+		if (build->kernel && module_membership(build, image, arena) == MEMBERSHIP_CERTAIN)
 			vec_push_in(arena, &kernels, build->kernel->identity.build_id);
 	return kernels;
 }
 
-static void pack_links(struct parcel *parcel, const struct entry *entry)
+static void read_links(struct batch *batch, const struct cached_image *image)
 {
-	struct arena *arena = &parcel->arena;
-	const char *build_id = entry->identity.build_id;
-	string_vec kernels = kernels_of(parcel, entry);
+	struct arena *arena = &batch->arena;
+	const char *build_id = image->identity.build_id;
+	string_vec kernels = kernels_of(batch, image);
 	sqlite3_stmt *rows =
-		db_query(entry->cache, "SELECT path, generation FROM path WHERE image = ?",
-	                 sql_int(entry->id));
+		db_query(image->cache, "SELECT path, generation FROM path WHERE image = ?",
+	                 sql_int(image->id));
 
-	while (db_step(entry->cache, rows))
-		vec_push_in(arena, &parcel->paths,
+	while (db_step(image->cache, rows))
+		vec_push_in(arena, &batch->paths,
 		            { build_id, arena_strdup(arena, column_text(rows, 0)),
 		              column_u32(rows, 1) });
 	vec_for_each(kernel, &kernels)
-		vec_push_in(arena, &parcel->members, { *kernel, build_id });
+		vec_push_in(arena, &batch->members, { *kernel, build_id });
 }
 
-static void pack_identity(struct parcel *parcel, const struct entry *entry)
+static void read_identity(struct batch *batch, const struct cached_image *image)
 {
-	struct image_facts *facts = arena_new(&parcel->arena, struct image_facts);
+	struct image_facts *facts = arena_new(&batch->arena, struct image_facts);
 
-	facts->identity = entry->identity;
+	facts->identity = image->identity;
 	memset(facts->identity.ranks, 0, sizeof(facts->identity.ranks));
-	vec_push_in(&parcel->arena, &parcel->additions, { .facts = facts, .completes = true });
+	vec_push_in(&batch->arena, &batch->additions, { .facts = facts, .completes = true });
 }
 
-static void pack_facts(struct parcel *parcel, struct cache *from, entry_vec entries)
+static void read_facts(struct batch *batch, struct cache *from, cached_image_vec images)
 {
-	const struct image_facts *facts = load_facts(entries, &parcel->arena);
-	CLEANUP(type_walk_free) struct type_walk walk = { .cache = from, .arena = &parcel->arena };
+	const struct image_facts *facts = load_facts(images, &batch->arena);
+	CLEANUP(type_walk_free) struct type_walk walk = { .cache = from, .arena = &batch->arena };
 
-	for (size_t i = 0; i < entries.count; i++) {
-		const struct identity *identity = &facts[i].identity;
-		const char *part = corrupt_part(entries.items[i], &facts[i]);
+	for (size_t i = 0; i < images.count; i++) {
+		const char *part = corrupt_part(images.items[i], &facts[i]);
 		if (part)
-			db_corrupt(from, "%s of %s %s", part, identity->name, identity->build_id);
+			cached_image_corrupt(images.items[i], part);
 		vec_for_each(chunk, &facts[i].chunks)
 			type_walk_chunk(&walk, chunk);
-		vec_push_in(&parcel->arena, &parcel->additions, { .facts = &facts[i] });
+		vec_push_in(&batch->arena, &batch->additions, { .facts = &facts[i] });
 	}
-	parcel->types = walk.records;
+	batch->types = walk.records;
 }
 
-/* `stored` has the receiver's entry, or NULL, for each of the batch. */
-static struct error *pack(struct parcel *parcel, struct cache *from, entry_vec batch,
-                          struct entry *const *stored)
+/* `stored` has the receiver's image, or NULL, for each of `images`. */
+static struct error *read_batch(struct batch *batch, struct cache *from, cached_image_vec images,
+                                struct cached_image *const *stored)
 {
-	entry_vec needed = { 0 };
+	cached_image_vec needed = { 0 };
 
-	db_begin_read(from);
-	for (size_t i = 0; i < batch.count; i++) {
+	cache_begin_read(from);
+	for (size_t i = 0; i < images.count; i++) {
 		/* It may have changed or gone since the batches were planned. */
-		struct entry *entry =
-			entry_by_build_id(from, &parcel->arena, batch.items[i]->identity.build_id);
-		if (!entry)
+		struct cached_image *image = cached_image_by_build_id(
+			from, &batch->arena, images.items[i]->identity.build_id);
+		if (!image)
 			continue;
-		pack_links(parcel, entry);
-		if (has_better_part(entry, stored[i]))
-			vec_push_in(&parcel->arena, &needed, entry);
+		read_links(batch, image);
+		if (!stored[i] || has_any_better_part(&image->identity, &stored[i]->identity))
+			vec_push_in(&batch->arena, &needed, image);
 		else
-			pack_identity(parcel, entry);
+			read_identity(batch, image);
 	}
-	pack_facts(parcel, from, needed);
-	return db_end(from);
+	read_facts(batch, from, needed);
+	return cache_end(from);
 }
 
 /* Generations are copied as they are, so neither cache's build supersedes the other's by chance. */
@@ -129,22 +120,22 @@ static void store_path(struct cache *to, const struct path_row *row)
 	       sql_text(row->path), sql_int(row->generation), sql_text(row->build_id));
 }
 
-static struct error *unpack(struct parcel *parcel, struct cache *to)
+static struct error *write_batch(struct batch *batch, struct cache *to)
 {
-	db_begin_write(to);
-	store_additions(to, parcel->additions.items, parcel->additions.count);
-	insert_type_records(to, parcel->types);
-	vec_for_each(path, &parcel->paths)
+	cache_begin_write(to);
+	store_additions(to, batch->additions.items, batch->additions.count);
+	insert_type_records(to, batch->types);
+	vec_for_each(path, &batch->paths)
 		store_path(to, path);
-	vec_for_each(member, &parcel->members)
+	vec_for_each(member, &batch->members)
 		store_binding(to, member);
-	return db_end(to);
+	return cache_end(to);
 }
 
-/* An entry that `rm` took from the receiver meanwhile counts as known, as it was just before. */
-static void count_outcomes(const struct parcel *parcel, struct transfer_counts *counts)
+/* An image that `rm` took from the receiver meanwhile counts as known, as it was just before. */
+static void count_outcomes(const struct batch *batch, struct transfer_counts *counts)
 {
-	vec_for_each(addition, &parcel->additions) {
+	vec_for_each(addition, &batch->additions) {
 		if (addition->outcome == ADDITION_NEW)
 			counts->added++;
 		else if (addition->outcome == ADDITION_UPGRADED)
@@ -154,7 +145,7 @@ static void count_outcomes(const struct parcel *parcel, struct transfer_counts *
 	}
 }
 
-static struct error *blame_source(struct error *error, enum error_kind kind)
+static struct error *with_kind(struct error *error, enum error_kind kind)
 {
 	if (error)
 		error->kind = kind;
@@ -169,38 +160,40 @@ struct transfer {
 	build_vec source_builds;
 };
 
-static struct error *copy_batch(const struct transfer *transfer, entry_vec batch)
+static struct error *copy_batch(const struct transfer *transfer, cached_image_vec images)
 {
-	CLEANUP(parcel_free) struct parcel parcel = { .source_builds = transfer->source_builds };
-	struct entry **stored = arena_array(&parcel.arena, struct entry *, batch.count);
+	CLEANUP(batch_free) struct batch batch = { .source_builds = transfer->source_builds };
+	struct cached_image **stored =
+		arena_array(&batch.arena, struct cached_image *, images.count);
 
-	db_begin_read(transfer->to);
-	for (size_t i = 0; i < batch.count; i++)
-		stored[i] = entry_by_build_id(transfer->to, &parcel.arena,
-		                              batch.items[i]->identity.build_id);
-	TRY(db_end(transfer->to));
-	TRY(blame_source(pack(&parcel, transfer->from, batch, stored),
-	                 transfer->source_error_kind));
-	TRY(unpack(&parcel, transfer->to));
-	count_outcomes(&parcel, transfer->counts);
+	cache_begin_read(transfer->to);
+	for (size_t i = 0; i < images.count; i++)
+		stored[i] = cached_image_by_build_id(transfer->to, &batch.arena,
+		                                     images.items[i]->identity.build_id);
+	TRY(cache_end(transfer->to));
+	TRY(with_kind(read_batch(&batch, transfer->from, images, stored),
+	              transfer->source_error_kind));
+	TRY(write_batch(&batch, transfer->to));
+	count_outcomes(&batch, transfer->counts);
 	return NULL;
 }
 
-/* Kernels go first, so that no module arrives without the bindings that it has. */
-static struct error *copy_entries(const struct transfer *transfer, entry_vec entries)
+/* Ends the transaction in which the images were read. Kernels go first, so that no module arrives
+ * without the bindings that it has. */
+static struct error *copy_images(const struct transfer *transfer, cached_image_vec images)
 {
-	AUTO_VEC entry_vec ordered = { 0 };
+	AUTO_VEC cached_image_vec ordered = { 0 };
 
-	TRY(blame_source(db_error(transfer->from), transfer->source_error_kind));
+	TRY(with_kind(cache_end(transfer->from), transfer->source_error_kind));
 	for (enum image_kind kind = IMAGE_KERNEL; kind <= IMAGE_MODULE; kind++)
-		vec_for_each(entry, &entries)
-			if ((*entry)->identity.kind == kind)
-				vec_push(&ordered, *entry);
+		vec_for_each(image, &images)
+			if ((*image)->identity.kind == kind)
+				vec_push(&ordered, *image);
 	for (size_t done = 0; done < ordered.count;) {
-		entry_vec batch = { ordered.items + done, ordered.count - done, 0 };
-		batch.count = batch_length(batch);
-		TRY(copy_batch(transfer, batch));
-		done += batch.count;
+		cached_image_vec next = { ordered.items + done, ordered.count - done, 0 };
+		next.count = batch_length(next);
+		TRY(copy_batch(transfer, next));
+		done += next.count;
 	}
 	return NULL;
 }
@@ -209,14 +202,15 @@ struct error *cache_copy(struct cache *to, struct cache *from, string_vec build_
                          struct transfer_counts *counts)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
-	entry_vec entries = { 0 };
+	cached_image_vec images = { 0 };
 
+	cache_begin_read(from);
 	vec_for_each(build_id, &build_ids) {
-		struct entry *entry = entry_by_build_id(from, &arena, *build_id);
-		if (entry)
-			vec_push_in(&arena, &entries, entry);
+		struct cached_image *image = cached_image_by_build_id(from, &arena, *build_id);
+		if (image)
+			vec_push_in(&arena, &images, image);
 	}
-	return copy_entries(&(struct transfer){ to, from, ERROR_CACHE, counts, { 0 } }, entries);
+	return copy_images(&(struct transfer){ to, from, ERROR_CACHE, counts, { 0 } }, images);
 }
 
 struct error *cache_merge(struct cache *cache, const char *path, struct transfer_counts *counts)
@@ -224,9 +218,10 @@ struct error *cache_merge(struct cache *cache, const char *path, struct transfer
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	CLEANUP(cache_close_p) struct cache *from = NULL;
 
-	TRY(blame_source(cache_open(path, CACHE_READ, &from), ERROR_INPUT));
+	TRY(with_kind(cache_open(path, CACHE_READ, &from), ERROR_INPUT));
+	cache_begin_read(from);
 
 	build_vec builds = cached_builds(from, &arena);
-	return copy_entries(&(struct transfer){ cache, from, ERROR_INPUT, counts, builds },
-	                    all_entries(from, &arena));
+	return copy_images(&(struct transfer){ cache, from, ERROR_INPUT, counts, builds },
+	                   cached_images(from, &arena));
 }

@@ -1,4 +1,4 @@
-/* Copying entries from one cache to another: merging and exporting. */
+/* Copying images from one cache to another: merging and exporting. */
 #pragma once
 
 #include "store/cache.h"
@@ -16,7 +16,7 @@ struct transfer_counts {
 
 /*
  * Copies all that the cache at `path` holds, and adds to `counts`. What is wrong with that file
- * is an ERROR_INPUT that names it. Each entry arrives whole or not at all.
+ * is an ERROR_INPUT that names it. Each image arrives whole or not at all.
  */
 MUST_CHECK struct error *cache_merge(struct cache *cache, const char *path,
                                      struct transfer_counts *counts);

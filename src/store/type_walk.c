@@ -10,9 +10,9 @@ static void visit_type(struct type_walk *walk, type_id id, u64_vec *pending)
 		db_query(walk->cache, "SELECT packed FROM type WHERE id = ?", sql_int(id));
 
 	if (!db_step(walk->cache, row))
-		db_corrupt(walk->cache, "type %016" PRIx64 " is missing", id);
+		cache_corrupt(walk->cache, "type %016" PRIx64 " is missing", id);
 	else if (!type_list_references((struct type_record){ id, column_bytes(row, 0) }, pending))
-		db_corrupt(walk->cache, "type %016" PRIx64, id);
+		cache_corrupt(walk->cache, "type %016" PRIx64, id);
 	else if (walk->arena)
 		vec_push_in(walk->arena, &walk->records,
 		            { id, column_bytes_copy(walk->arena, row, 0) });
@@ -29,7 +29,7 @@ void type_walk_chunk(struct type_walk *walk, const struct chunk *chunk)
 		return;
 	if (!decompress_bytes(&walk->cache->compressor, &arena, chunk->packed, &plain) ||
 	    !chunk_list_types(chunk->kind, chunk->key, plain, &pending))
-		db_corrupt(walk->cache, "a packed chunk of variables or types");
+		cache_corrupt(walk->cache, "a packed chunk of variables or types");
 	while (pending.count && !walk->cache->error) {
 		type_id id = pending.items[--pending.count];
 		if (id != VOID_TYPE && map_add(&walk->reached, id))

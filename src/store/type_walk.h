@@ -1,9 +1,9 @@
-/* The types that some chunks lead to. Types have no owner, so this is how their use is known. */
+/* The types that some chunks lead to. Images share types, so this is how unused ones are found. */
 #pragma once
 
 #include "store/db.h"
 
-/* Start with { .cache = cache }. Damage is recorded in the cache. */
+/* Start with { .cache = cache }. Corruption is recorded in the cache. */
 struct type_walk {
 	struct cache *cache;
 	struct map reached;

@@ -5,6 +5,8 @@
 #include "facts/body_pack.h"
 #include "store/columns.h"
 #include "store/load.h"
+#include "store/module_index.h"
+#include "store/schema.h"
 #include "store/type_walk.h"
 
 static void take_problem(struct verification *result, struct error *error)
@@ -17,8 +19,9 @@ static void take_problem(struct verification *result, struct error *error)
 
 static void check_pages(struct cache *cache, struct verification *result)
 {
-	sqlite3_stmt *rows = db_query(cache, "PRAGMA integrity_check(10)");
+	cache_begin_read(cache);
 
+	sqlite3_stmt *rows = db_query(cache, "PRAGMA main.integrity_check(10)");
 	while (db_step(cache, rows)) {
 		const char *text = column_text(rows, 0);
 		const char *after_heading = strchr(text, '\n');
@@ -26,20 +29,19 @@ static void check_pages(struct cache *cache, struct verification *result)
 			text = after_heading + 1;
 		if (!streq(text, "ok"))
 			vec_push_in(&result->arena, &result->problems,
-			            arena_printf(&result->arena, "%s: the cache is damaged: %.*s",
+			            arena_printf(&result->arena, "%s: the cache is corrupt: %.*s",
 			                         cache->path, (int)strcspn(text, "\n"), text));
 	}
-	take_problem(result, db_end(cache));
+	take_problem(result, cache_end(cache));
 }
 
 /* Other objects are the user's business: dbgidx runs neither views nor triggers. */
 static void check_schema(struct cache *cache, struct verification *result)
 {
-	CLEANUP(cache_close_p) struct cache *model = NULL;
+	CLEANUP(cache_close_p) struct cache *model = db_open_blank();
 
-	take_problem(result, cache_open(NULL, CACHE_MEMORY, &model));
-	if (!model)
-		return;
+	cache_begin_read(cache);
+	db_script(model, schema_tables(cache->version));
 
 	sqlite3_stmt *rows = db_query(
 		model,
@@ -47,49 +49,56 @@ static void check_schema(struct cache *cache, struct verification *result)
 	while (db_step(model, rows))
 		if (!db_integer(cache, "SELECT 1 FROM sqlite_master WHERE sql = ?",
 		                sql_text(column_text(rows, 2))))
-			db_corrupt(cache, "%s %s is missing or changed", column_text(rows, 0),
-			           column_text(rows, 1));
-	take_problem(result, db_end(cache));
+			cache_corrupt(cache, "%s %s is missing or changed", column_text(rows, 0),
+			              column_text(rows, 1));
+	take_problem(result, cache_error(model));
+	take_problem(result, cache_end(cache));
 }
 
-#define OWNED_BY_NO_IMAGE(table, image)                                                        \
-	{                                                                                      \
-		table, "SELECT 1 FROM " table " WHERE " image " NOT IN (SELECT id FROM image)" \
-	}
+#define REFERS_TO_NO_IMAGE(table, image) \
+	table, "SELECT 1 FROM " table " WHERE " image " NOT IN (SELECT id FROM image)"
 
 static void check_references(struct cache *cache, struct verification *result)
 {
 	static const struct {
+		int since_version;
 		const char *table;
 		const char *sql;
 	} checks[] = {
-		OWNED_BY_NO_IMAGE("path", "image"),
-		OWNED_BY_NO_IMAGE("binding", "module"),
-		OWNED_BY_NO_IMAGE("binding", "kernel"),
-		OWNED_BY_NO_IMAGE("section", "image"),
-		OWNED_BY_NO_IMAGE("symbol", "image"),
-		OWNED_BY_NO_IMAGE("function", "image"),
-		OWNED_BY_NO_IMAGE("file", "image"),
-		OWNED_BY_NO_IMAGE("body", "id >> 32"),
-		OWNED_BY_NO_IMAGE("chunk", "image"),
-		{ "image", "SELECT 1 FROM image i WHERE NOT EXISTS (SELECT 1 FROM shelf WHERE "
-		           "id = shelf AND (id = 0 OR release = i.release AND arch = i.arch))" },
+		{ 1, REFERS_TO_NO_IMAGE("path", "image") },
+		{ 1, REFERS_TO_NO_IMAGE("binding", "module") },
+		{ 1, REFERS_TO_NO_IMAGE("binding", "kernel") },
+		{ 1, REFERS_TO_NO_IMAGE("section", "image") },
+		{ 1, REFERS_TO_NO_IMAGE("symbol", "image") },
+		{ 1, REFERS_TO_NO_IMAGE("function", "image") },
+		{ 1, REFERS_TO_NO_IMAGE("file", "image") },
+		{ 1, REFERS_TO_NO_IMAGE("body", "id >> 32") },
+		{ 1, REFERS_TO_NO_IMAGE("chunk", "image") },
+		{ 2, REFERS_TO_NO_IMAGE("part", "image") },
+		{ 1, "image",
+		  "SELECT 1 FROM image i WHERE NOT EXISTS (SELECT 1 FROM release WHERE "
+		  "id = release_id AND (id = 0 OR release = i.release AND arch = i.arch))" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
-		if (db_first_integer(cache, db_bind(cache, checks[i].sql, NULL)))
-			db_corrupt(cache, "a row of table %s refers to nothing", checks[i].table);
-		take_problem(result, db_end(cache));
+		cache_begin_read(cache);
+		if (cache->version >= checks[i].since_version &&
+		    db_first_integer(cache, db_bind(cache, checks[i].sql, NULL)))
+			cache_corrupt(cache, "a row of table %s refers to nothing",
+			              checks[i].table);
+		take_problem(result, cache_end(cache));
 	}
 }
 
+/* Of a kind that only a later dbgidx knows, the checksums are all that can be checked. */
 static bool is_sound_chunk(struct cache *cache, const struct chunk *chunk)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	struct bytes plain;
 
 	return decompress_bytes(&cache->compressor, &arena, chunk->packed, &plain) &&
-	       chunk_unpack(chunk->kind, chunk->key, plain, &arena);
+	       (!chunk_kind_is_known(chunk->kind) ||
+	        chunk_unpack(chunk->kind, chunk->key, plain, &arena));
 }
 
 static bool is_sound_body(const struct image_facts *facts, uint32_t id)
@@ -105,15 +114,16 @@ static bool is_sound_body(const struct image_facts *facts, uint32_t id)
 	return true;
 }
 
-/* What is wrong with an entry, its types aside; or NULL. */
-static const char *find_damage(const struct entry *entry, const struct image_facts *facts)
+/* What is wrong with an image, its types aside; or NULL. */
+static const char *find_corruption(const struct cached_image *image,
+                                   const struct image_facts *facts)
 {
-	const char *part = corrupt_part(entry, facts);
+	const char *part = corrupt_part(image, facts);
 
 	if (part)
 		return part;
 	vec_for_each(chunk, &facts->chunks)
-		if (!is_sound_chunk(entry->cache, chunk))
+		if (!is_sound_chunk(image->cache, chunk))
 			return "a packed chunk";
 	for (uint32_t id = 0; id < facts->bodies.count; id++)
 		if (!is_sound_body(facts, id))
@@ -121,15 +131,16 @@ static const char *find_damage(const struct entry *entry, const struct image_fac
 	return NULL;
 }
 
-static void check_batch(struct cache *cache, entry_vec planned, struct verification *result)
+static void check_batch(struct cache *cache, cached_image_vec planned, struct verification *result)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	CLEANUP(type_walk_free) struct type_walk walk = { .cache = cache };
-	entry_vec batch = { 0 };
+	cached_image_vec batch = { 0 };
 
-	db_begin_read(cache);
-	vec_for_each(entry, &planned) {
-		struct entry *now = entry_by_build_id(cache, &arena, (*entry)->identity.build_id);
+	cache_begin_read(cache);
+	vec_for_each(image, &planned) {
+		struct cached_image *now =
+			cached_image_by_build_id(cache, &arena, (*image)->identity.build_id);
 		if (now)
 			vec_push_in(&arena, &batch, now);
 	}
@@ -137,17 +148,17 @@ static void check_batch(struct cache *cache, entry_vec planned, struct verificat
 	const struct image_facts *facts = load_facts(batch, &arena);
 	for (size_t i = 0; i < batch.count && !cache->error; i++) {
 		const struct identity *identity = &facts[i].identity;
-		const char *damage = find_damage(batch.items[i], &facts[i]);
-		if (damage)
-			db_corrupt(cache, "%s of %s %s", damage, identity->name,
-			           identity->build_id);
+		const char *corruption = find_corruption(batch.items[i], &facts[i]);
+		if (corruption)
+			cached_image_corrupt(batch.items[i], corruption);
 		vec_for_each(chunk, &facts[i].chunks)
 			type_walk_chunk(&walk, chunk);
-		take_problem(result, db_error(cache));
+		take_problem(result, cache_error(cache));
 		result->kernels += identity->kind == IMAGE_KERNEL;
 		result->modules += identity->kind == IMAGE_MODULE;
 	}
-	take_problem(result, db_end(cache));
+	module_index_check(cache, batch);
+	take_problem(result, cache_end(cache));
 }
 
 void cache_verify(struct cache *cache, struct verification *result)
@@ -158,11 +169,12 @@ void cache_verify(struct cache *cache, struct verification *result)
 	if (result->problems.count)
 		return;
 	check_references(cache, result);
+	cache_begin_read(cache);
 
-	entry_vec entries = all_entries(cache, &result->arena);
-	take_problem(result, db_end(cache));
-	for (size_t done = 0; done < entries.count;) {
-		entry_vec batch = { entries.items + done, entries.count - done, 0 };
+	cached_image_vec images = cached_images(cache, &result->arena);
+	take_problem(result, cache_end(cache));
+	for (size_t done = 0; done < images.count;) {
+		cached_image_vec batch = { images.items + done, images.count - done, 0 };
 		batch.count = batch_length(batch);
 		check_batch(cache, batch, result);
 		done += batch.count;

@@ -1,6 +1,6 @@
 /*
  * An image's debug facts, unpacked as they are touched. An image without any finds nothing.
- * Readers that take an id never return NULL: on damage they give an empty thing named "?".
+ * Readers that take an id never return NULL: on corruption they give an empty thing named "?".
  */
 #pragma once
 

@@ -3,6 +3,7 @@
 #include "facts/body_pack.h"
 #include "facts/catalog_pack.h"
 #include "facts/table_pack.h"
+#include "store/rows.h"
 #include "target/debug.h"
 #include "target/symbols.h"
 #include "target/target_state.h"
@@ -48,7 +49,8 @@ static struct body *load_body(struct image *image, uint32_t id)
 {
 	struct arena *arena = target_arena(image->target);
 	struct body_row row;
-	struct body *body = image_body_row(image, id, &row) ? body_unpack(id, &row, arena) : NULL;
+	struct body *body =
+		read_body_row(image->state->cached, id, &row) ? body_unpack(id, &row, arena) : NULL;
 
 	if (body)
 		return body;

@@ -2,6 +2,7 @@
 #include "base/str.h"
 #include "facts/scope_pack.h"
 #include "facts/table_pack.h"
+#include "store/rows.h"
 #include "target/debug.h"
 #include "target/target_state.h"
 
@@ -137,9 +138,7 @@ const struct type *image_type(struct image *image, type_id id)
 		return known->pointer;
 
 	struct arena *arena = target_arena(image->target);
-	struct bytes packed = image_type_record(image, id);
-	packed.data = arena_copy(arena, packed.data, packed.size);
-
+	struct bytes packed = read_type_record(image->state->cached, id, arena);
 	const struct type *type = type_unpack(packed, arena);
 	if (!type || type_identify(type, packed) != id) {
 		image_corrupt(image, "a type");

@@ -1,46 +1,16 @@
-/* Look-ups by name: a range of a shelf, less the rows of images that the target does not have. */
+/* Look-ups across a target: the rows of its release, less those of images that it does not have. */
 #include "base/str.h"
 #include "base/string_list.h"
-#include "store/columns.h"
-#include "store/padding.h"
+#include "store/module_index.h"
+#include "store/rows.h"
+#include "target/debug.h"
 #include "target/target_state.h"
-
-enum name_table {
-	SYMBOLS,
-	FUNCTIONS,
-	FILES
-};
-
-enum name_range {
-	ONE_NAME_OF_IMAGE,
-	ONE_NAME,
-	NAMES_FROM
-};
-
-#define NAME_QUERIES(table)                                                                    \
-	{                                                                                      \
-		[ONE_NAME_OF_IMAGE] =                                                          \
-			"SELECT * FROM " table " WHERE shelf = ? AND name = ? AND image = ?",  \
-		[ONE_NAME] = "SELECT * FROM " table " WHERE shelf = ? AND name = ?",           \
-		[NAMES_FROM] =                                                                 \
-			"SELECT * FROM " table " WHERE shelf = ? AND name >= ? ORDER BY name", \
-	}
-
-static const char *const queries[][3] = {
-	[SYMBOLS] = NAME_QUERIES("symbol"),
-	[FUNCTIONS] = NAME_QUERIES("function"),
-	[FILES] = NAME_QUERIES("file"),
-};
 
 struct search {
 	struct target *target;
-	enum name_table table;
-	enum match match;
-	const char *pattern;
-	const char *start;  /* what every match starts with */
+	struct name_query query;
 	const char *suffix; /* files only */
 	bool in_all_builds;
-	bool for_padding; /* rows stand for their padding, and `start` is a function's */
 	symbol_hit_vec symbols;
 	function_hit_vec functions;
 	file_hit_vec files;
@@ -53,70 +23,58 @@ static bool is_path_suffix(const char *path, const char *suffix)
 	return ends_with(path, suffix) && (!extra || path[extra - 1] == '/' || *suffix == '/');
 }
 
-static void add_padding_hit(struct search *search, struct image *image, sqlite3_stmt *row)
-{
-	struct arena *arena = target_arena(search->target);
-	struct symbol function = read_symbol(arena, row);
-	struct symbol padding = padding_symbol(&function, read_padding(row), arena);
-
-	if (search->match != MATCH_GLOB || glob_matches(search->pattern, padding.name))
-		vec_push_in(arena, &search->symbols, { image, padding });
-}
-
-static void add_hit(struct search *search, struct image *image, sqlite3_stmt *row)
+static void add_hit(struct search *search, struct image *image, const struct name_cursor *cursor)
 {
 	struct arena *arena = target_arena(search->target);
 
-	if (search->for_padding) {
-		add_padding_hit(search, image, row);
-	} else if (search->table == SYMBOLS) {
-		struct symbol symbol = read_symbol(arena, row);
-		vec_push_in(arena, &search->symbols, { image, symbol });
-	} else if (search->table == FUNCTIONS) {
-		struct function_row function = read_function(arena, row);
-		vec_push_in(arena, &search->functions, { image, function });
+	if (search->query.table == NAMES_OF_SYMBOLS) {
+		vec_push_in(arena, &search->symbols, { image, name_cursor_symbol(cursor, arena) });
+	} else if (search->query.table == NAMES_OF_FUNCTIONS) {
+		vec_push_in(arena, &search->functions,
+		            { image, name_cursor_function(cursor, arena) });
 	} else {
-		struct file_row file = read_file(arena, row);
+		struct file_row file = name_cursor_file(cursor, arena);
 		if (is_path_suffix(file.path, search->suffix))
 			vec_push_in(arena, &search->files, { image, file });
 	}
 }
 
-/* The target's image for a cached entry, if it has that build. */
-static struct image *image_for_entry(struct target *target, const struct entry *entry)
+/* The target's image for a cached image, if it has that build. */
+static struct image *image_for_cached(struct target *target, const struct cached_image *cached)
 {
 	struct image *image = target->kernel;
 
-	if (entry->identity.kind == IMAGE_MODULE)
-		image = target_module_choice(target, entry->identity.name)->winner;
-	return image && streq(image->identity.build_id, entry->identity.build_id) ? image : NULL;
+	if (cached->identity.kind == IMAGE_MODULE)
+		image = target_module_choice(target, cached->identity.name)->winner;
+	return image && streq(image->identity.build_id, cached->identity.build_id) ? image : NULL;
 }
 
 /* What the rows of one cached image are to a target. */
 struct row_owner {
 	struct image *image; /* NULL if they are never wanted */
-	bool has_lost;       /* it may be loaded, but its name does not lead to it */
+	bool is_shadowed;    /* it may be loaded, but its name does not lead to it */
 	bool is_noted;
 };
 
-static bool may_be_loaded(struct target *target, const struct entry *module)
+static bool may_be_loaded(struct target *target, const struct cached_image *module)
 {
 	return module->identity.kind == IMAGE_MODULE &&
-	       module_standing(&target->build, module, target_arena(target)) >= STANDING_UNSETTLED;
+	       module_membership(&target->build, module, target_arena(target)) >=
+	               MEMBERSHIP_AMBIGUOUS;
 }
 
 static void find_owner(struct target *target, uint32_t id, struct row_owner *owner)
 {
 	struct cache *cache = target->snapshot->cache;
-	const struct entry *entry = target->build.kernel;
+	const struct cached_image *cached = target->build.kernel;
 
-	if (!entry || entry->cache != cache || entry->id != id)
-		entry = entry_by_id(cache, target_arena(target), id);
-	if (!entry)
+	if (!cached || cached->cache != cache || cached->id != id)
+		cached = cached_image_by_id(cache, target_arena(target), id);
+	if (!cached)
 		return;
-	owner->image = image_for_entry(target, entry);
-	if (!owner->image && may_be_loaded(target, entry))
-		*owner = (struct row_owner){ target_image(target, entry), .has_lost = true };
+	owner->image = image_for_cached(target, cached);
+	if (!owner->image && may_be_loaded(target, cached))
+		*owner = (struct row_owner){ target_image(target, cached), .is_shadowed = true };
 	/* Its copy in memory is searched instead. */
 	if (owner->image && image_cache(owner->image) != cache)
 		owner->image = NULL;
@@ -129,10 +87,8 @@ static void note_if_ambiguous(struct target *target, const char *module)
 	snapshot_note(target->snapshot, error_wrap(error, "left out"));
 }
 
-/* The image that a row of the cache's shelves speaks for; NULL if it is to be passed over. */
-static struct image *image_of_row(const struct search *search, uint32_t id)
+static struct row_owner *owner_of(struct target *target, uint32_t id)
 {
-	struct target *target = search->target;
 	struct row_owner *owner = map_get(&target->owners, id).pointer;
 
 	if (!owner) {
@@ -140,7 +96,16 @@ static struct image *image_of_row(const struct search *search, uint32_t id)
 		map_slot(&target->owners, id)->pointer = owner;
 		find_owner(target, id, owner);
 	}
-	if (!owner->image || !owner->has_lost || search->in_all_builds)
+	return owner;
+}
+
+/* The image that a row belongs to; NULL if the row is to be skipped. */
+static struct image *image_of_row(const struct search *search, uint32_t id)
+{
+	struct target *target = search->target;
+	struct row_owner *owner = owner_of(target, id);
+
+	if (!owner->image || !owner->is_shadowed || search->in_all_builds)
 		return owner->image;
 	if (!owner->is_noted)
 		note_if_ambiguous(target, owner->image->identity.name);
@@ -148,49 +113,24 @@ static struct image *image_of_row(const struct search *search, uint32_t id)
 	return NULL;
 }
 
-static sqlite3_stmt *select_names(struct cache *cache, enum name_table table, enum name_range range,
-                                  uint32_t shelf, const char *name, uint32_t image)
+static void search_release(struct search *search, struct cache *cache, uint32_t release_id,
+                           struct image *only)
 {
-	return db_bind(cache, queries[table][range],
-	               (struct db_value[]){ sql_int(shelf), sql_text(name), sql_int(image) });
-}
+	CLEANUP(name_cursor_free) struct name_cursor cursor = { cache, .query = search->query };
 
-static bool may_match(const struct search *search, const char *name, sqlite3_stmt *row)
-{
-	if (search->for_padding)
-		return read_padding(row) != 0;
-	return search->match != MATCH_GLOB || glob_matches(search->pattern, name);
-}
-
-static void search_shelf(struct search *search, struct cache *cache, uint32_t shelf,
-                         struct image *only)
-{
-	uint32_t only_id = only ? only->state->entry->id : 0;
-	enum name_range range = only ? ONE_NAME_OF_IMAGE : ONE_NAME;
-
-	if (search->match != MATCH_EXACT)
-		range = NAMES_FROM;
-
-	sqlite3_stmt *rows =
-		select_names(cache, search->table, range, shelf, search->start, only_id);
-	while (db_step(cache, rows)) {
-		uint32_t id = column_u32(rows, IMAGE_COLUMN);
-		const char *name = range == NAMES_FROM ? column_text(rows, NAME_COLUMN) : NULL;
-		if (name && !starts_with(name, search->start))
-			break;
-		if ((only && id != only_id) || !may_match(search, name, rows))
-			continue;
-
-		struct image *image = only ? only : image_of_row(search, id);
+	cursor.query.release_id = release_id;
+	cursor.query.image = only ? only->state->cached->id : 0;
+	while (name_cursor_next(&cursor)) {
+		struct image *image = only ? only : image_of_row(search, cursor.image);
 		if (image)
-			add_hit(search, image, rows);
+			add_hit(search, image, &cursor);
 	}
 }
 
 static void search_image(struct search *search, struct image *image)
 {
-	if (image->state->entry->id)
-		search_shelf(search, image_cache(image), image->state->entry->shelf, image);
+	if (image->state->cached->id)
+		search_release(search, image_cache(image), image->state->cached->release_id, image);
 }
 
 static void search_if_in_memory(struct search *search, struct image *image)
@@ -199,7 +139,7 @@ static void search_if_in_memory(struct search *search, struct image *image)
 		search_image(search, image);
 }
 
-static void search_rows(struct search *search, struct image *only)
+static void run_search(struct search *search, struct image *only)
 {
 	struct target *target = search->target;
 
@@ -207,30 +147,25 @@ static void search_rows(struct search *search, struct image *only)
 		search_image(search, only);
 		return;
 	}
-	vec_for_each(shelf, &target->shelves)
-		search_shelf(search, target->snapshot->cache, *shelf, NULL);
+	vec_for_each(release_id, &target->release_ids)
+		search_release(search, target->snapshot->cache, *release_id, NULL);
 	search_if_in_memory(search, target->kernel);
 	vec_for_each(image, &target->pinned)
 		search_if_in_memory(search, *image);
 }
 
-static void run_search(struct search *search, struct image *only)
+static struct search search_for(struct target *target, enum name_table table, enum match match,
+                                const char *name)
 {
-	search->start = search->pattern;
-	if (search->match == MATCH_GLOB) {
-		size_t length = strcspn(search->pattern, "*?[\\");
-		search->start =
-			arena_strndup(target_arena(search->target), search->pattern, length);
-		if (streq(search->pattern + length, "*"))
-			search->match = MATCH_PREFIX;
-	}
-	search_rows(search, only);
+	struct name_query query = { table, name, .is_prefix = match != MATCH_EXACT };
 
-	search->start = padded_name_start(search->start);
-	search->for_padding = true;
-	if (search->table == SYMBOLS && search->start &&
-	    (*search->start || search->match != MATCH_EXACT))
-		search_rows(search, only);
+	if (match == MATCH_GLOB) {
+		size_t length = strcspn(name, "*?[\\");
+
+		query.name = arena_strndup(target_arena(target), name, length);
+		query.glob = streq(name + length, "*") ? NULL : name;
+	}
+	return (struct search){ target, .query = query };
 }
 
 static int compare_symbol_hits(const void *left, const void *right)
@@ -264,7 +199,7 @@ static int compare_file_hits(const void *left, const void *right)
 symbol_hit_vec target_symbols(struct target *target, struct image *only, enum match match,
                               const char *name)
 {
-	struct search search = { target, SYMBOLS, match, .pattern = name };
+	struct search search = search_for(target, NAMES_OF_SYMBOLS, match, name);
 
 	run_search(&search, only);
 	vec_sort(&search.symbols, compare_symbol_hits);
@@ -273,8 +208,9 @@ symbol_hit_vec target_symbols(struct target *target, struct image *only, enum ma
 
 symbol_hit_vec target_symbols_of_all_builds(struct target *target, const char *name)
 {
-	struct search search = { target, SYMBOLS, MATCH_EXACT, name, .in_all_builds = true };
+	struct search search = search_for(target, NAMES_OF_SYMBOLS, MATCH_EXACT, name);
 
+	search.in_all_builds = true;
 	run_search(&search, NULL);
 	vec_sort(&search.symbols, compare_symbol_hits);
 	return search.symbols;
@@ -283,7 +219,7 @@ symbol_hit_vec target_symbols_of_all_builds(struct target *target, const char *n
 function_hit_vec target_functions(struct target *target, struct image *only, enum match match,
                                   const char *name)
 {
-	struct search search = { target, FUNCTIONS, match, .pattern = name };
+	struct search search = search_for(target, NAMES_OF_FUNCTIONS, match, name);
 
 	run_search(&search, only);
 	if (!only)
@@ -293,40 +229,75 @@ function_hit_vec target_functions(struct target *target, struct image *only, enu
 
 file_hit_vec target_files(struct target *target, struct image *only, const char *suffix)
 {
-	struct search search = { target, FILES, MATCH_EXACT, file_name_of(suffix),
-		                 .suffix = suffix };
+	struct search search =
+		search_for(target, NAMES_OF_FILES, MATCH_EXACT, source_file_name(suffix));
 
+	search.suffix = suffix;
 	run_search(&search, only);
 	vec_sort(&search.files, compare_file_hits);
 	return search.files;
 }
 
-static void add_other_places(struct target *target, sqlite3_stmt *rows, string_vec *places)
+static void add_other_places(struct target *target, struct name_query query, string_vec *places)
 {
 	struct cache *cache = target->snapshot->cache;
 	struct arena *arena = target_arena(target);
+	CLEANUP(name_cursor_free) struct name_cursor cursor = { cache, .query = query };
 
-	while (db_step(cache, rows)) {
-		const struct entry *entry =
-			entry_by_id(cache, arena, column_u32(rows, IMAGE_COLUMN));
-		if (entry && !image_for_entry(target, entry))
-			vec_push_in(arena, places, describe_elsewhere(target, entry));
+	while (name_cursor_next(&cursor)) {
+		const struct cached_image *cached = cached_image_by_id(cache, arena, cursor.image);
+		if (cached && !image_for_cached(target, cached))
+			vec_push_in(arena, places, describe_elsewhere(target, cached));
 	}
 }
 
 string_vec target_name_elsewhere(struct target *target, const char *name)
 {
-	struct cache *cache = target->snapshot->cache;
-	sqlite3_stmt *shelves = db_query(cache, "SELECT id FROM shelf");
+	u32_vec release_ids =
+		release_ids_of(target->snapshot->cache, NULL, NULL, target_arena(target));
 	string_vec places = { 0 };
 
-	while (db_step(cache, shelves)) {
-		uint32_t shelf = column_u32(shelves, 0);
-		add_other_places(target, select_names(cache, SYMBOLS, ONE_NAME, shelf, name, 0),
-		                 &places);
-		add_other_places(target, select_names(cache, FUNCTIONS, ONE_NAME, shelf, name, 0),
-		                 &places);
+	vec_for_each(id, &release_ids) {
+		struct name_query query = { NAMES_OF_SYMBOLS, name, .release_id = *id };
+
+		add_other_places(target, query, &places);
+		query.table = NAMES_OF_FUNCTIONS;
+		add_other_places(target, query, &places);
 	}
 	sort_unique_strings(&places);
 	return places;
+}
+
+/* The pinned modules may be in memory, where the cache's index does not cover them. */
+static image_vec find_modules_defining(struct target *target, type_id tag)
+{
+	struct arena *arena = target_arena(target);
+	AUTO_VEC u32_vec ids = { 0 };
+	image_vec modules = { 0 };
+
+	vec_for_each(release_id, &target->release_ids)
+		modules_defining(target->snapshot->cache, *release_id, tag, &ids);
+	vec_for_each(id, &ids) {
+		const struct row_owner *owner = owner_of(target, *id);
+
+		if (owner->image && !owner->is_shadowed && is_module(owner->image) &&
+		    !target_pinned_module(target, owner->image->identity.name))
+			vec_push_in(arena, &modules, owner->image);
+	}
+	vec_for_each(image, &target->pinned)
+		vec_push_in(arena, &modules, *image);
+	vec_sort(&modules, compare_image_pointers);
+	return modules;
+}
+
+image_vec target_modules_defining(struct target *target, type_id tag)
+{
+	image_vec *modules = map_get(&target->definers, tag).pointer;
+
+	if (!modules) {
+		modules = arena_new(target_arena(target), image_vec);
+		*modules = find_modules_defining(target, tag);
+		map_slot(&target->definers, tag)->pointer = modules;
+	}
+	return *modules;
 }

@@ -1,4 +1,4 @@
-/* An image's stored rows and chunks, for the typed readers beside this file. */
+/* An image's chunks, unpacked once, for the typed readers beside this file. */
 #pragma once
 
 #include "target/target.h"
@@ -10,10 +10,5 @@ void *image_chunk_in(struct arena *arena, struct image *image, enum chunk_kind k
 /* The keys of all chunks of a kind, ascending. */
 u64_vec image_chunk_keys(struct image *image, enum chunk_kind kind);
 
-/* The row's bytes hold until the next call. False, and damage is recorded, if there is none. */
-bool image_body_row(struct image *image, uint32_t id, struct body_row *row);
-/* Empty, and damage is recorded, if there is none. */
-struct bytes image_type_record(struct image *image, type_id id);
-
-/* Records for snapshot_finish that `what` ("a line table") of this image is damaged. */
+/* Records for snapshot_finish that `what` ("a line table") of this image is corrupt. */
 void image_corrupt(struct image *image, const char *what);

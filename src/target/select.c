@@ -1,37 +1,37 @@
 /* The rules of -k and -m. */
 #include "base/map.h"
 #include "base/str.h"
-#include "store/db.h"
 #include "target/target_state.h"
 
 /* One -m. */
 struct module_request {
 	const char *text;
 	const char *name;
-	struct entry *entry; /* set if it names one build, by its path or build-id */
+	struct cached_image *cached; /* set if it names one build, by its path or build-id */
 };
 typedef VEC(struct module_request) module_request_vec;
 
 static bool wants_kernel(const struct module_request *module)
 {
-	return !module->entry && streq(module->name, "vmlinux");
+	return !module->cached && streq(module->name, "vmlinux");
 }
 
-/* The cached entry comes first, because it knows which kernels a module is bound to. */
+/* The cached image comes first, because it knows which kernels a module is bound to. */
 static struct error *find_file(struct snapshot *snapshot, const struct wanted *file,
-                               struct entry **entry)
+                               struct cached_image **cached)
 {
 	struct arena *arena = &snapshot->arena;
-	struct entry *indexed =
-		snapshot->scratch ? entry_by_build_id(snapshot->scratch, arena, file->build_id)
-				  : NULL;
+	struct cached_image *indexed =
+		snapshot->scratch
+			? cached_image_by_build_id(snapshot->scratch, arena, file->build_id)
+			: NULL;
 
-	*entry = entry_by_build_id(snapshot->cache, arena, file->build_id);
-	if (*entry && indexed)
-		(*entry)->identity = indexed->identity;
-	if (!*entry)
-		*entry = indexed;
-	return *entry ? NULL : error_new("%s: build %s is not cached", file->text, file->build_id);
+	*cached = cached_image_by_build_id(snapshot->cache, arena, file->build_id);
+	if (*cached && indexed)
+		(*cached)->identity = indexed->identity;
+	if (!*cached)
+		*cached = indexed;
+	return *cached ? NULL : error_new("%s: build %s is not cached", file->text, file->build_id);
 }
 
 static struct error *resolve_module(struct snapshot *snapshot, const struct wanted *wanted,
@@ -42,23 +42,23 @@ static struct error *resolve_module(struct snapshot *snapshot, const struct want
 	*module =
 		(struct module_request){ wanted->text, module_name_of(arena, wanted->text), NULL };
 	if (wanted->build_id) {
-		TRY(find_file(snapshot, wanted, &module->entry));
-		if (module->entry->identity.kind != IMAGE_MODULE)
+		TRY(find_file(snapshot, wanted, &module->cached));
+		if (module->cached->identity.kind != IMAGE_MODULE)
 			return error_usage("%s is a kernel: name it with -k, not -m", wanted->text);
 	} else {
-		entry_vec found =
-			entries_by_digits(snapshot->cache, arena, IMAGE_MODULE, wanted->text);
+		cached_image_vec found =
+			cached_images_by_digits(snapshot->cache, arena, IMAGE_MODULE, wanted->text);
 		if (!found.count ||
-		    module_entries_named(snapshot->cache, arena, module->name).count)
+		    cached_modules_named(snapshot->cache, arena, module->name).count)
 			return NULL;
 		if (found.count > 1)
-			return error_list_entries(
+			return error_list_images(
 				error_new("module '%s' is ambiguous: give more digits",
 			                  wanted->text),
 				found);
-		module->entry = found.items[0];
+		module->cached = found.items[0];
 	}
-	module->name = module->entry->identity.name;
+	module->name = module->cached->identity.name;
 	return NULL;
 }
 
@@ -66,7 +66,7 @@ static struct error *add_wanted_kernel(struct snapshot *snapshot, const struct w
                                        build_vec *builds)
 {
 	struct arena *arena = &snapshot->arena;
-	struct entry *kernel;
+	struct cached_image *kernel;
 	build_vec found;
 
 	if (!wanted->build_id) {
@@ -103,25 +103,25 @@ static bool is_current(const struct build *build)
 	return !build->superseded;
 }
 
-static entry_vec builds_of_module(struct snapshot *snapshot, struct module_request *module)
+static cached_image_vec builds_of_module(struct snapshot *snapshot, struct module_request *module)
 {
-	if (module->entry)
-		return (entry_vec){ &module->entry, 1, 0 };
-	return module_entries_named(snapshot->cache, &snapshot->arena, module->name);
+	if (module->cached)
+		return (cached_image_vec){ &module->cached, 1, 0 };
+	return cached_modules_named(snapshot->cache, &snapshot->arena, module->name);
 }
 
 /* Those of `builds` that have the module, or may have it. */
 static build_vec owners_of(struct snapshot *snapshot, build_vec builds,
                            struct module_request *module)
 {
-	entry_vec entries = builds_of_module(snapshot, module);
+	cached_image_vec images = builds_of_module(snapshot, module);
 	build_vec owners = { 0 };
 
 	vec_for_each(build, &builds) {
 		bool owns = wants_kernel(module) && build->kernel;
-		vec_for_each(entry, &entries)
-			owns |= module_standing(build, *entry, &snapshot->arena) >=
-			        STANDING_UNSETTLED;
+		vec_for_each(cached, &images)
+			owns |= module_membership(build, *cached, &snapshot->arena) >=
+			        MEMBERSHIP_AMBIGUOUS;
 		if (owns)
 			vec_push_in(&snapshot->arena, &owners, *build);
 	}
@@ -153,25 +153,26 @@ static build_vec owners_of_prefixes(struct snapshot *snapshot, string_vec prefix
 static struct error *add_lone_module(struct snapshot *snapshot, struct module_request *module,
                                      build_vec *builds)
 {
-	entry_vec winners = winning_modules(builds_of_module(snapshot, module), &snapshot->arena);
+	cached_image_vec winners =
+		winning_modules(builds_of_module(snapshot, module), &snapshot->arena);
 
 	if (winners.count > 1)
-		return error_list_entries(
+		return error_list_images(
 			error_new("module %s is ambiguous: choose one of these with -m BUILD-ID",
 		                  module->name),
 			winners);
 	if (!winners.count)
-		return error_hint(
-			error_new("no module '%s' in %s", module->text, snapshot->cache->path),
-			"index it with 'dbgidx add PATH', or give its path to -m");
-	module->entry = winners.items[0];
-	vec_push_in(&snapshot->arena, builds, build_of(snapshot->builds, module->entry));
+		return error_hint(error_new("no module '%s' in %s", module->text,
+		                            cache_path(snapshot->cache)),
+		                  "index it with 'dbgidx add PATH', or give its path to -m");
+	module->cached = winners.items[0];
+	vec_push_in(&snapshot->arena, builds, build_of(snapshot->builds, module->cached));
 	return NULL;
 }
 
 static struct error *empty_cache_error(const struct snapshot *snapshot)
 {
-	return error_hint(error_cache("%s: no kernel is cached", snapshot->cache->path),
+	return error_hint(error_cache("%s: no kernel is cached", cache_path(snapshot->cache)),
 	                  "index one with 'dbgidx add PATH'");
 }
 
@@ -224,18 +225,18 @@ static struct error *choose_builds(struct snapshot *snapshot, const struct reque
 static struct error *check_fit(struct target *target, const struct module_request *module)
 {
 	const struct build *build = &target->build;
-	const struct identity *identity = &module->entry->identity;
+	const struct identity *identity = &module->cached->identity;
 	struct arena *arena = target_arena(target);
 
-	switch (module_standing(build, module->entry, arena)) {
-	case STANDING_STRANGER:
+	switch (module_membership(build, module->cached, arena)) {
+	case MEMBERSHIP_OTHER_RELEASE:
 		return error_new("%s is a module of %s (%s), not of %s (%s)", module->text,
 		                 release_string(identity->release), identity->arch,
 		                 release_string(build->release), build->arch);
-	case STANDING_BOUND_ELSEWHERE:
+	case MEMBERSHIP_OTHER_KERNEL:
 		return error_hint(
 			error_new("%s is a module of build %s, not of build %s of %s", module->text,
-		                  module_bindings(module->entry, arena).items[0],
+		                  module_bindings(module->cached, arena).items[0],
 		                  build->kernel->identity.build_id, release_string(build->release)),
 			"if it fits both, say so with 'dbgidx add -k BUILD-ID FILE'");
 	default:
@@ -247,12 +248,12 @@ static struct error *pin_module(struct target *target, const struct module_reque
 {
 	TRY(check_fit(target, module));
 
-	struct image *image = target_image(target, module->entry);
-	struct image *rival = target_pinned_module(target, module->name);
-	if (rival && rival != image)
+	struct image *image = target_image(target, module->cached);
+	struct image *other = target_pinned_module(target, module->name);
+	if (other && other != image)
 		return error_usage("-m names two builds of %s: %s and %s", module->name,
-		                   rival->identity.build_id, image->identity.build_id);
-	if (!rival)
+		                   other->identity.build_id, image->identity.build_id);
+	if (!other)
 		vec_push_in(target_arena(target), &target->pinned, image);
 	return NULL;
 }
@@ -298,8 +299,8 @@ static struct error *select_module(struct target *target, const struct module_re
 	struct error *error = NULL;
 
 	if (!image)
-		error = module->entry ? check_fit(target, module)
-		                      : target_find_image(target, module->text, &image);
+		error = module->cached ? check_fit(target, module)
+		                       : target_find_image(target, module->text, &image);
 	select_image(target, image ? image : target_absent_module(target, module->name));
 	if (error)
 		snapshot_note(target->snapshot, error_new("%s", error->message));
@@ -320,12 +321,12 @@ static struct error *select_targets(struct snapshot *snapshot, const struct requ
 	for (size_t i = 0; i < builds.count; i++) {
 		const struct build *build = &builds.items[i];
 		if (!arch_by_name(build->arch))
-			db_corrupt(snapshot->cache, "the architecture of %s", build->release);
+			cache_corrupt(snapshot->cache, "the architecture of %s", build->release);
 		if (i == 0 || compare_builds(build - 1, build) != 0)
 			vec_push_in(arena, targets, target_new(snapshot, build));
 	}
 	vec_for_each(module, &modules)
-		if (module->entry)
+		if (module->cached)
 			TRY(for_any_target(*targets, module, pin_module));
 	vec_for_each(module, &modules)
 		TRY(for_any_target(*targets, module, select_module));
@@ -337,7 +338,7 @@ struct error *snapshot_select(struct snapshot *snapshot, const struct request *r
 {
 	CLEANUP(error_free_p) struct error *error = select_targets(snapshot, request, targets);
 
-	/* Damage explains whatever was not found. */
+	/* Corruption explains whatever was not found. */
 	TRY(snapshot_error(snapshot));
 	return TAKE(error);
 }

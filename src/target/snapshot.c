@@ -1,5 +1,4 @@
 #include "base/memory.h"
-#include "store/db.h"
 #include "target/target_state.h"
 
 struct snapshot *snapshot_open(struct cache *cache, struct cache *scratch)
@@ -8,17 +7,17 @@ struct snapshot *snapshot_open(struct cache *cache, struct cache *scratch)
 
 	snapshot->cache = cache;
 	snapshot->scratch = scratch;
-	db_begin_read(cache);
+	cache_begin_read(cache);
 	if (scratch)
-		db_begin_read(scratch);
+		cache_begin_read(scratch);
 	snapshot->builds = cached_builds(cache, &snapshot->arena);
 	return snapshot;
 }
 
 struct error *snapshot_error(struct snapshot *snapshot)
 {
-	TRY(db_error(snapshot->cache));
-	return snapshot->scratch ? db_error(snapshot->scratch) : NULL;
+	TRY(cache_error(snapshot->cache));
+	return snapshot->scratch ? cache_error(snapshot->scratch) : NULL;
 }
 
 void snapshot_note(struct snapshot *snapshot, struct error *error)
@@ -44,8 +43,8 @@ struct error *snapshot_next_note(struct snapshot *snapshot)
 
 struct error *snapshot_finish(struct snapshot *snapshot)
 {
-	TRY(db_end(snapshot->cache));
-	return snapshot->scratch ? db_end(snapshot->scratch) : NULL;
+	TRY(cache_end(snapshot->cache));
+	return snapshot->scratch ? cache_end(snapshot->scratch) : NULL;
 }
 
 void snapshot_close(struct snapshot *snapshot)

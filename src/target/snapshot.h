@@ -31,7 +31,7 @@ struct snapshot *snapshot_open(struct cache *cache, struct cache *scratch);
 MUST_CHECK struct error *snapshot_select(struct snapshot *snapshot, const struct request *request,
                                          target_vec *targets);
 
-/* The first damage met, which the caller now owns; or NULL. */
+/* The first corruption met, which the caller now owns; or NULL. */
 MUST_CHECK struct error *snapshot_error(struct snapshot *snapshot);
 /* The next thing that was left out of the answers, which the caller now owns; or NULL. */
 MUST_CHECK struct error *snapshot_next_note(struct snapshot *snapshot);

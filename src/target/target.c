@@ -1,6 +1,6 @@
 /* Which images a target has. Modules are found as they are needed, never listed beforehand. */
 #include "base/str.h"
-#include "store/db.h"
+#include "store/rows.h"
 #include "target/target_state.h"
 
 int compare_images(const struct image *a, const struct image *b)
@@ -14,7 +14,7 @@ int compare_images(const struct image *a, const struct image *b)
 	return order ? order : strcmp(a->identity.build_id, b->identity.build_id);
 }
 
-static int compare_image_pointers(const void *a, const void *b)
+int compare_image_pointers(const void *a, const void *b)
 {
 	return compare_images(*(struct image *const *)a, *(struct image *const *)b);
 }
@@ -37,57 +37,46 @@ void target_note(struct target *target, struct error *note)
 	snapshot_note(target->snapshot, note);
 }
 
-static struct image *new_image(struct target *target, const struct entry *entry)
+static struct image *new_image(struct target *target, const struct cached_image *cached)
 {
 	struct arena *arena = target_arena(target);
 	struct image *image = arena_new(arena, struct image);
 
-	image->identity = entry->identity;
-	image->arch = arch_by_name(entry->identity.arch);
+	image->identity = cached->identity;
+	image->arch = arch_by_name(cached->identity.arch);
 	image->target = target;
 	image->state = arena_new(arena, struct image_state);
-	image->state->entry = entry;
+	image->state->cached = cached;
 	vec_push_in(arena, &target->all_images, image);
 	return image;
 }
 
-struct image *target_image(struct target *target, const struct entry *entry)
+struct image *target_image(struct target *target, const struct cached_image *cached)
 {
-	const char *build_id = entry->identity.build_id;
+	const char *build_id = cached->identity.build_id;
 	struct cache *scratch = target->snapshot->scratch;
 	union map_value *slot = string_map_slot(&target->images, build_id);
 
 	if (!slot->pointer) {
-		const struct entry *indexed =
-			scratch ? entry_by_build_id(scratch, target_arena(target), build_id) : NULL;
-		slot->pointer = new_image(target, indexed ? indexed : entry);
+		const struct cached_image *indexed =
+			scratch ? cached_image_by_build_id(scratch, target_arena(target), build_id)
+				: NULL;
+		slot->pointer = new_image(target, indexed ? indexed : cached);
 	}
 	return slot->pointer;
 }
 
 struct image *target_absent_module(struct target *target, const char *name)
 {
-	struct entry *entry = arena_new(target_arena(target), struct entry);
+	struct cached_image *cached = arena_new(target_arena(target), struct cached_image);
 
-	entry->cache = target->snapshot->cache;
-	entry->identity = (struct identity){ .build_id = "",
-		                             .kind = IMAGE_MODULE,
-		                             .arch = target->build.arch,
-		                             .release = target->build.release,
-		                             .name = name };
-	return new_image(target, entry);
-}
-
-/* Shelf 0 may hold images of any release, and a kernel of no release may own those of any. */
-static void find_shelves(struct target *target)
-{
-	struct cache *cache = target->snapshot->cache;
-	sqlite3_stmt *rows = db_query(
-		cache, "SELECT id FROM shelf WHERE id = 0 OR coalesce(release = ?, 1) AND arch = ?",
-		sql_text(target->build.release), sql_text(target->build.arch));
-
-	while (db_step(cache, rows))
-		vec_push_in(target_arena(target), &target->shelves, column_u32(rows, 0));
+	cached->cache = target->snapshot->cache;
+	cached->identity = (struct identity){ .build_id = "",
+		                              .kind = IMAGE_MODULE,
+		                              .arch = target->build.arch,
+		                              .release = target->build.release,
+		                              .name = name };
+	return new_image(target, cached);
 }
 
 struct target *target_new(struct snapshot *snapshot, const struct build *build)
@@ -99,7 +88,8 @@ struct target *target_new(struct snapshot *snapshot, const struct build *build)
 	vec_push_in(&snapshot->arena, &snapshot->targets, target);
 	if (build->kernel)
 		target->kernel = target_image(target, build->kernel);
-	find_shelves(target);
+	target->release_ids =
+		release_ids_of(snapshot->cache, build->release, build->arch, &snapshot->arena);
 	return target;
 }
 
@@ -114,6 +104,7 @@ void target_free(struct target *target)
 	string_map_free(&target->images);
 	string_map_free(&target->choices);
 	map_free(&target->owners);
+	map_free(&target->definers);
 }
 
 const char *target_release(struct target *target)
@@ -141,7 +132,7 @@ const section_vec *image_sections(struct image *image)
 	struct image_state *state = image->state;
 
 	if (!state->sections.count)
-		state->sections = entry_sections(state->entry, target_arena(image->target));
+		state->sections = cached_image_sections(state->cached, target_arena(image->target));
 	return &state->sections;
 }
 
@@ -154,7 +145,7 @@ uint64_t place_address(struct image *image, place_t place)
 
 string_vec image_paths(struct image *image)
 {
-	return entry_paths(image->state->entry, target_arena(image->target));
+	return cached_image_paths(image->state->cached, target_arena(image->target));
 }
 
 struct image *target_pinned_module(struct target *target, const char *name)
@@ -165,44 +156,45 @@ struct image *target_pinned_module(struct target *target, const char *name)
 	return NULL;
 }
 
-/* Those of `claimants` that are members. */
-static entry_vec members_among(entry_vec claimants, entry_vec members, struct arena *arena)
+/* Those of `candidates` that are members. */
+static cached_image_vec members_among(cached_image_vec candidates, cached_image_vec members,
+                                      struct arena *arena)
 {
-	entry_vec found = { 0 };
+	cached_image_vec found = { 0 };
 
-	vec_for_each(claimant, &claimants)
-		if (has_entry(members, *claimant))
-			vec_push_in(arena, &found, *claimant);
+	vec_for_each(candidate, &candidates)
+		if (contains_image(members, *candidate))
+			vec_push_in(arena, &found, *candidate);
 	return found;
 }
 
-/* A build that may be this kernel's never wins, but it does keep one that it replaced from it. */
+/* A build of ambiguous membership is never chosen, but neither is one that it superseded. */
 static void choose_module(struct target *target, const char *name, struct module_choice *choice)
 {
 	struct arena *arena = target_arena(target);
-	entry_vec builds =
-		module_entries_for(target->snapshot->cache, arena, target->build.release, name);
-	entry_vec claimants = { 0 };
+	cached_image_vec builds =
+		cached_modules_for(target->snapshot->cache, arena, target->build.release, name);
+	cached_image_vec candidates = { 0 };
 
 	vec_for_each(module, &builds) {
-		enum standing standing = module_standing(&target->build, *module, arena);
-		if (standing == STANDING_MEMBER)
+		enum membership membership = module_membership(&target->build, *module, arena);
+		if (membership == MEMBERSHIP_CERTAIN)
 			vec_push_in(arena, &choice->members, *module);
-		if (standing >= STANDING_UNSETTLED)
-			vec_push_in(arena, &claimants, *module);
+		if (membership >= MEMBERSHIP_AMBIGUOUS)
+			vec_push_in(arena, &candidates, *module);
 	}
 	choice->winner = target_pinned_module(target, name);
-	if (choice->winner || !claimants.count)
+	if (choice->winner || !candidates.count)
 		return;
-	claimants = winning_modules(claimants, arena);
+	candidates = winning_modules(candidates, arena);
 
-	entry_vec winners = members_among(claimants, choice->members, arena);
+	cached_image_vec winners = members_among(candidates, choice->members, arena);
 	if (winners.count == 1)
 		choice->winner = target_image(target, winners.items[0]);
 	else if (winners.count)
 		choice->tied = winners;
 	else
-		choice->unsettled = claimants.items[0];
+		choice->unbound = candidates.items[0];
 }
 
 const struct module_choice *target_module_choice(struct target *target, const char *name)
@@ -218,11 +210,11 @@ const struct module_choice *target_module_choice(struct target *target, const ch
 
 struct error *module_choice_error(struct target *target, const struct module_choice *choice)
 {
-	if (choice->unsettled)
-		return unsettled_error(&target->build, choice->unsettled);
+	if (choice->unbound)
+		return ambiguous_kernel_error(&target->build, choice->unbound);
 	if (!choice->tied.count)
 		return NULL;
-	return error_list_entries(
+	return error_list_images(
 		error_new("module %s is ambiguous: choose one of these with -m BUILD-ID",
 	                  choice->tied.items[0]->identity.name),
 		choice->tied);
@@ -231,17 +223,8 @@ struct error *module_choice_error(struct target *target, const struct module_cho
 /* Sorted: the names that at least `builds` of the cached modules that may be this build's have. */
 static string_vec module_names(struct target *target, unsigned builds)
 {
-	struct arena *arena = target_arena(target);
-	struct cache *cache = target->snapshot->cache;
-	string_vec names = { 0 };
-	sqlite3_stmt *rows = db_query(cache,
-	                              "SELECT name FROM image WHERE coalesce(release = ?, 1) "
-	                              "GROUP BY name HAVING count(*) >= ?",
-	                              sql_text(target->build.release), sql_int(builds));
-
-	while (db_step(cache, rows))
-		vec_push_in(arena, &names, arena_strdup(arena, column_text(rows, 0)));
-	return names;
+	return cached_image_names(target->snapshot->cache, target_arena(target),
+	                          target->build.release, builds);
 }
 
 image_vec target_modules(struct target *target)
@@ -290,7 +273,7 @@ static struct image *image_in_variant(struct target *variant, struct image *imag
 		image = module;
 	if (!*image->identity.build_id)
 		return target_absent_module(variant, image->identity.name);
-	return target_image(variant, image->state->entry);
+	return target_image(variant, image->state->cached);
 }
 
 struct target *target_with_module(struct target *target, struct image *module)
@@ -301,15 +284,15 @@ struct target *target_with_module(struct target *target, struct image *module)
 	vec_for_each(image, &target->pinned)
 		vec_push_in(arena, &variant->pinned, image_in_variant(variant, *image, module));
 	if (!target_pinned_module(variant, module->identity.name))
-		vec_push_in(arena, &variant->pinned, target_image(variant, module->state->entry));
+		vec_push_in(arena, &variant->pinned, target_image(variant, module->state->cached));
 	vec_for_each(image, &target->selection)
 		vec_push_in(arena, &variant->selection, image_in_variant(variant, *image, module));
 	return variant;
 }
 
-const char *describe_elsewhere(struct target *target, const struct entry *entry)
+const char *describe_elsewhere(struct target *target, const struct cached_image *cached)
 {
-	const struct identity *identity = &entry->identity;
+	const struct identity *identity = &cached->identity;
 	const char *release = identity->release ? identity->release : "an unknown release's";
 	struct arena *arena = target_arena(target);
 	const char *text = identity->kind == IMAGE_KERNEL
@@ -324,14 +307,14 @@ const char *describe_elsewhere(struct target *target, const struct entry *entry)
 static struct error *no_module_error(struct target *target, const char *typed)
 {
 	const char *name = module_name_of(target_arena(target), typed);
-	entry_vec others =
-		module_entries_named(target->snapshot->cache, target_arena(target), name);
+	cached_image_vec others =
+		cached_modules_named(target->snapshot->cache, target_arena(target), name);
 	struct error *error =
 		error_new("no module '%s' is cached for %s", typed, target_release(target));
 
 	if (!others.count)
 		return error_hint(error, "'dbgidx list --modules' shows those that are");
-	return error_list_entries(error_hint(error, "other kernels have it:"), others);
+	return error_list_images(error_hint(error, "other kernels have it:"), others);
 }
 
 struct error *target_find_image(struct target *target, const char *name, struct image **image)

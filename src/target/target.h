@@ -2,7 +2,7 @@
  * What a query reads: one kernel build with its modules, or modules without their kernel.
  *
  * All that is returned here, and by the image_* readers, lives as long as the target. The readers
- * cannot fail: on a damaged cache they find nothing, and snapshot_finish tells why. A command
+ * cannot fail: on a corrupt cache they find nothing, and snapshot_finish tells why. A command
  * asks that before it prints a result.
  */
 #pragma once
@@ -19,7 +19,7 @@ struct image {
 	struct identity identity;
 	const struct arch *arch;
 	struct target *target;
-	struct image_state *state; /* the cache's own */
+	struct image_state *state; /* private to this folder */
 };
 typedef VEC(struct image *) image_vec;
 

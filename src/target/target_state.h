@@ -8,8 +8,7 @@
 
 struct snapshot {
 	struct cache *cache;
-	/* Files that were named by path. An entry here stands in for the cached one. May be NULL.
-	 */
+	/* Files that were named by path, in place of their cached images. May be NULL. */
 	struct cache *scratch;
 	struct arena arena;
 	build_vec builds;
@@ -23,7 +22,7 @@ struct snapshot {
 struct chunk_span {
 	uint64_t first;
 	uint64_t last;
-	void *unpacked; /* NULL before the first chunk, or if it is damaged */
+	void *unpacked; /* NULL before the first chunk, or if it is corrupt */
 };
 
 struct chunk_spans {
@@ -32,40 +31,43 @@ struct chunk_spans {
 };
 
 struct image_state {
-	const struct entry *entry;
+	const struct cached_image *cached;
 	section_vec sections;
-	struct chunk_spans *chunks[CHUNK_KIND_LIMIT];
-	struct map bodies; /* unpacked, by id */
-	struct map types;  /* the same */
+	struct chunk_spans *chunks[CHUNK_KIND_LIMIT]; /* by chunk_number */
+	struct map bodies;                            /* unpacked, by id */
+	struct map types;                             /* the same */
 };
 
 /* What a module's name leads to in one target. */
 struct module_choice {
 	struct image *winner; /* NULL if there is none, or several */
-	entry_vec members;
-	entry_vec tied;                /* set if several members have an equal claim */
-	const struct entry *unsettled; /* set if the best claim is that of a doubtful member */
+	cached_image_vec members;
+	cached_image_vec tied;              /* set if nothing tells which of these members wins */
+	const struct cached_image *unbound; /* set if the best build may be another kernel's */
 };
 
 struct target {
 	struct snapshot *snapshot;
 	struct build build;
 	struct image *kernel;
-	u32_vec shelves;  /* where the cache has the names of this build */
-	image_vec pinned; /* modules that win their names whatever the cache says */
+	u32_vec release_ids; /* under which the cache has this build's names */
+	image_vec pinned;    /* modules that -m named by path or build-id, which always win */
 	image_vec selection;
 	image_vec all_images;
 	struct string_map images;  /* by build-id */
 	struct string_map choices; /* by module name */
 	struct map owners;         /* by image id in the cache: what its rows are here */
+	struct map definers;       /* by tag: what target_modules_defining gave */
 	VEC(struct map *) maps;    /* from target_new_map */
 	image_vec modules;
 	bool has_modules;
 };
 
+int compare_image_pointers(const void *a, const void *b);
+
 struct target *target_new(struct snapshot *snapshot, const struct build *build);
 void target_free(struct target *target);
-struct image *target_image(struct target *target, const struct entry *entry);
+struct image *target_image(struct target *target, const struct cached_image *cached);
 /* An image without facts or build-id, for a module that this kernel lacks. */
 struct image *target_absent_module(struct target *target, const char *name);
 /* NULL if there is none of that name. */
@@ -76,12 +78,12 @@ const struct module_choice *target_module_choice(struct target *target, const ch
 MUST_CHECK struct error *module_choice_error(struct target *target,
                                              const struct module_choice *choice);
 /* "RELEASE" or "RELEASE MODULE", with a build-id where the release is the target's own. */
-const char *describe_elsewhere(struct target *target, const struct entry *entry);
+const char *describe_elsewhere(struct target *target, const struct cached_image *cached);
 
 /* Takes the error, and keeps it for snapshot_next_note unless an equal one was kept before. */
 void snapshot_note(struct snapshot *snapshot, struct error *error);
 
 static inline struct cache *image_cache(const struct image *image)
 {
-	return image->state->entry->cache;
+	return image->state->cached->cache;
 }

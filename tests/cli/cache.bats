@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# list, rm, export, merging, the SQL views, and caches of each released format.
+# list, rm, export, merging, and the SQL views.
 load ../lib
 
 setup_file() {
@@ -62,6 +62,47 @@ answers() {
 	assert_equal "$(answers "$DBGIDX_CACHE")" "$(answers "$T/alone.db")"
 	types='SELECT id FROM type'
 	assert_equal "$(sql "$types")" "$(sqlite3 "$T/alone.db" "$types")"
+	dbgidx verify
+}
+
+@test "equal chunks are stored once, and stay for as long as any image has them" {
+	dbgidx add b
+	shared='SELECT count(*) FROM (SELECT 1 FROM chunk GROUP BY blob HAVING count(*) > 1)'
+	(($(sql "$shared") > 0))
+	assert_equal "$(sql 'SELECT count(*) - count(DISTINCT packed) FROM blob')" 0
+	dbgidx add --cache "$T/alone.db" b
+	dbgidx rm 6.1 a/vmlinux
+	dbgidx verify
+	assert_equal "$(answers "$DBGIDX_CACHE")" "$(answers "$T/alone.db")"
+	blobs='SELECT hex(packed) FROM blob ORDER BY 1'
+	assert_equal "$(sql "$blobs")" "$(sqlite3 "$T/alone.db" "$blobs")"
+	dbgidx rm --all-kernels
+	for table in blob chunk part module_index type; do
+		assert_equal "$table $(sql "SELECT count(*) FROM $table")" "$table 0"
+	done
+}
+
+@test "a struct that only a module defines is found through the index" {
+	echo 'struct secret; int peek(struct secret *s) { return !s; }' >"$T/kernel.c"
+	echo 'struct secret { long first, second; } the_secret;' >"$T/owner.c"
+	fixture_kernel "$T/vmlinux" --release 7.0.0 "$T/kernel.c"
+	fixture_module "$T/owner.ko" --name owner --release 7.0.0 "$T/owner.c"
+	fixture_module "$T/other.ko" --name other --release 7.0.0 cache/module.c
+	dbgidx add "$T/vmlinux" "$T/other.ko"
+	refused_probe() { run -1 dbgidx probe --strict -k 7.0 'peek s->second'; }
+	refused_probe
+	expected='p:probe/peek peek+0 second=+8(%di):s64'
+	assert_equal "$(dbgidx probe -k 7.0 -m "$T/owner.ko" -m vmlinux 'peek s->second')" "$expected"
+	dbgidx add "$T/owner.ko"
+	assert_equal "$(dbgidx probe -k 7.0 'peek s->second')" "$expected"
+	dbgidx export -k 7.0 "$T/out.db"
+	assert_equal "$(dbgidx probe --cache "$T/out.db" 'peek s->second')" "$expected"
+
+	sqlite3 "$T/out.db" 'DELETE FROM module_index'
+	run -2 dbgidx verify "$T/out.db"
+	assert_contains "$output" 'the index rows of'
+	dbgidx rm -k 7.0 -m owner
+	refused_probe
 	dbgidx verify
 }
 
@@ -129,7 +170,7 @@ answers() {
 	done
 }
 
-@test "a merge completes entries, and never degrades one" {
+@test "a merge completes images, and never degrades one" {
 	objcopy --strip-debug a/net.ko "$T/net.ko"
 	dbgidx add --cache "$T/stripped.db" "$T/net.ko"
 	assert_contains "$(dbgidx add "$T/stripped.db")" '0 upgraded, 1 known'
@@ -192,19 +233,6 @@ assert rows.fetchall()
 print(*(column[0] for column in rows.description))' "$DBGIDX_CACHE" "$view")
 		assert_equal "$columns" "$(sed -n "/^\.Ss $view\$/,/^\.El/s/^\.It Va //p" \
 			"$ROOT/man/dbgidx-cache.5" | tr -d , | xargs)"
-	done
-}
-
-@test "a cache of each released format answers, and can be added to" {
-	for version in $(seq "$(sql 'PRAGMA user_version')"); do
-		sample=$T/format-$version.db
-		sqlite3 "$sample" <"$TESTDATA/cache/format-$version.sql"
-		dbgidx verify "$sample"
-		run -0 dbgidx probe --cache "$sample" 'submit request->size' 'net:device_up device->state'
-		assert_line 'p:probe/submit submit+0 size=+8(%di):s64'
-		assert_line 'p:probe/device_up net:device_up+0 state=+8(%di):s64'
-		dbgidx add --cache "$sample" old
-		dbgidx verify "$sample"
 	done
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Nothing is lost: killed and crowded writers, full disks, and files that are not sound caches.
-# STRESS=200 kills and damages that many times, where the default is a few.
+# STRESS=200 kills and corrupts that many times, where the default is a few.
 load ../lib
 
 setup_file() {
@@ -23,11 +23,6 @@ setup() {
 teardown() { chmod u+w "$T"; }
 
 stress() { python3 -B "$BATS_TEST_DIRNAME/cache_stress.py" "$1" "${STRESS:-$2}" "$T" a b; }
-
-# Root obeys file permissions too, once it has no capabilities.
-unprivileged() {
-	if ((EUID == 0)); then setpriv --bounding-set=-all --inh-caps=-all "$@"; else "$@"; fi
-}
 
 # refused MESSAGE: each command says so, exits with 2, and leaves the file as it is.
 refused() {
@@ -62,8 +57,8 @@ os._exit(0)' "$DBGIDX_CACHE"
 	stress crowd 1
 }
 
-@test "damage anywhere is reported or harmless, and verify misses none that changes an answer" {
-	stress damage 10
+@test "corruption anywhere is reported or harmless, and verify misses none that changes an answer" {
+	stress corrupt 10
 }
 
 @test "a reader undoes what a killed writer left" {
@@ -138,7 +133,7 @@ os._exit(0)' "$DBGIDX_CACHE"
 @test "a truncated cache is left alone" {
 	for size in -100 16384 90; do
 		truncate -s "$size" "$DBGIDX_CACHE"
-		refused 'the cache is damaged'
+		refused 'the cache is corrupt'
 	done
 }
 
@@ -151,18 +146,21 @@ os._exit(0)' "$DBGIDX_CACHE"
 	done
 }
 
-@test "verify names the entry that has lost or changed a row, a merge refuses it, and rm drops it" {
+@test "verify names the image that has lost or changed a row, a merge refuses it, and rm drops it" {
 	kernel="(SELECT id FROM image WHERE name = 'vmlinux')"
 	for change in "UPDATE symbol SET place = place + 1 WHERE name = 'submit'" \
 		"DELETE FROM function WHERE name = 'account'" \
 		"UPDATE body SET instances = x'00' WHERE id >> 32 = $kernel" \
+		"DELETE FROM part WHERE part = 2 AND image = $kernel" \
+		"UPDATE part SET version = 9 WHERE part = 1 AND image = $kernel" \
+		"DELETE FROM blob WHERE id IN (SELECT blob FROM chunk WHERE kind = 0 AND image = $kernel)" \
 		"DELETE FROM chunk WHERE kind = 14 AND image = $kernel"; do
 		cp cache.db "$DBGIDX_CACHE"
 		sqlite3 "$DBGIDX_CACHE" "$change"
 		run -2 dbgidx verify
 		assert_contains "$output" "of vmlinux $(build_id a/vmlinux)"
 		run -1 dbgidx add --cache "$T/merged.db" "$DBGIDX_CACHE"
-		assert_contains "$output" damaged
+		assert_contains "$output" corrupt
 	done
 	dbgidx rm 6.12
 	dbgidx verify
@@ -183,5 +181,5 @@ os._exit(0)' "$DBGIDX_CACHE"
 	sqlite3 "$DBGIDX_CACHE" 'DROP TABLE image; CREATE VIEW image (id, build_id, name) AS
 		WITH RECURSIVE endless(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM endless)
 		SELECT n, n, n FROM endless'
-	refused 'the cache is damaged'
+	refused 'the cache is corrupt'
 }

@@ -1,6 +1,6 @@
 """Seeded abuse of a cache, for cache_safety.bats.
 
-    cache_stress.py kill|crowd|damage ROUNDS SCRATCH-FOLDER OLD-TREE NEW-TREE
+    cache_stress.py kill|crowd|corrupt ROUNDS SCRATCH-FOLDER OLD-TREE NEW-TREE
 
 Each tree has a vmlinux, which defines submit(), and modules.
 """
@@ -43,17 +43,17 @@ def answers(tree):
     return run(*QUERY, "-k", f"{tree}/vmlinux")
 
 
-def entries():
+def images():
     return set(run("list").splitlines())
 
 
 def kill_during(start, words):
     shutil.copy(start, CACHE)
-    before, kept = entries(), answers(OLD)
+    before, kept = images(), answers(OLD)
     began = time.monotonic()
     run(*words)
     duration = time.monotonic() - began
-    after = entries()
+    after = images()
     killed = journals = 0
     for _ in range(int(ROUNDS)):
         shutil.copy(start, CACHE)
@@ -63,10 +63,10 @@ def kill_during(start, words):
         killed += process.wait() < 0
         journals += Path(f"{CACHE}-journal").exists()
         run("verify")
-        assert before & after <= entries() <= before | after
+        assert before & after <= images() <= before | after
         assert answers(OLD) == kept
         attempt(*words)
-        assert entries() == after
+        assert images() == after
     print(f"{words[0]} {words[1]}: {killed} killed, {journals} of them in a transaction")
 
 
@@ -79,7 +79,7 @@ def kill():
 
 def crowd():
     shutil.copy(make_cache("both.db", OLD, NEW), CACHE)
-    expected, kept = entries(), answers(OLD)
+    expected, kept = images(), answers(OLD)
     for is_new in [True, False] * int(ROUNDS):
         CACHE.unlink()
         if not is_new:
@@ -89,11 +89,11 @@ def crowd():
         with ThreadPoolExecutor(len(jobs)) as pool:
             outputs = list(pool.map(lambda words: run(*words), jobs))
         assert is_new or set(outputs[1::2]) == {kept}
-        assert entries() == expected
+        assert images() == expected
         run("verify")
 
 
-def damage():
+def corrupt():
     sound = make_cache("old.db", OLD).read_bytes()
     CACHE.write_bytes(sound)
     expected = run(*QUERY)
@@ -113,4 +113,4 @@ def damage():
     print(f"verify noticed {noticed} of {ROUNDS}; the rest changed no answer")
 
 
-{"kill": kill, "crowd": crowd, "damage": damage}[MODE]()
+{"kill": kill, "crowd": crowd, "corrupt": corrupt}[MODE]()

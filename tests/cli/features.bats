@@ -79,3 +79,21 @@ verdict() {
 	run --separate-stderr dbgidx probe -k vmlinux-ppc --json inner
 	assert_equal "$(jq '.kernels[0].probes[0].sites | length' <<<"$output")" 1
 }
+
+@test "what only DWARF shows is not taken as absent in a kernel without it" {
+	echo 'static int is_exception_insn(int *p) { return *p; }
+		int can_probe(int *p) { return is_exception_insn(p) + 1; }' >inlined.c
+	echo 'void trap(void) { asm("nop; int $0x80"); }' >trap.c
+	fixture_kernel whole --release 6.12.0 -DALLOW_NOTRACE inlined.c trap.c
+	objcopy --strip-debug whole stripped
+	offset=$(($(objdump -d whole | awk '/int +\$0x80/ { print "0x" substr($1, 1, 16) }') -
+		$(symbol_address whole trap)))
+
+	run -1 --separate-stderr dbgidx check -k ./whole - <<<"p:e trap+$offset"
+	expected=$output
+	refute_contains "$stderr" unknown
+	run -1 --separate-stderr dbgidx check -k ./stripped - <<<"p:e trap+$offset"
+	assert_output "$expected"
+	assert_stderr 'it is unknown whether 6.12.0 refuses probes on trap instructions'
+	assert_stderr "add the debug file with build-id $(build_id whole)"
+}

@@ -37,7 +37,8 @@ static struct error *index_file(struct elf_file *file, struct image_facts *facts
 		return NULL;
 	read_everything(file->elf);
 	TRY(rank_parts(file->elf, &identity));
-	identity.ranks[PART_DWARF] = 0; /* DWARF has a fuzzer of its own */
+	/* DWARF has a fuzzer of its own. */
+	identity.ranks[PART_DWARF] = identity.ranks[PART_TYPES] = 0;
 	return index_image(file->elf, &identity, NULL, NULL, facts);
 }
 

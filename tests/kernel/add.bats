@@ -65,7 +65,8 @@ agrees_with_kallsyms() {
 
 # What a cache holds, whatever paths it came from.
 contents() {
-	sqlite3 -readonly "$1" 'SELECT build_id, name, release, hex(ranks), hex(digests) FROM image ORDER BY 1;
+	sqlite3 -readonly "$1" 'SELECT build_id, name, release, part, rank, part.digest
+		FROM image JOIN part ON image = id ORDER BY 1, 4;
 		SELECT build_id, kernel_build_id FROM modules ORDER BY 1'
 }
 

@@ -160,7 +160,7 @@ static void death_at_any_write_loses_nothing(void **state)
 	break_every_write(remove_all, 1, 0);
 }
 
-static void half_an_entry_is_not_stored_after_a_concurrent_rm(void **state)
+static void half_an_image_is_not_stored_after_a_concurrent_rm(void **state)
 {
 	CLEANUP(cache_close_p) struct cache *adder = open_cache(CACHE_WRITE);
 	CLEANUP(cache_close_p) struct cache *remover = open_cache(CACHE_WRITE);
@@ -295,7 +295,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(a_full_disk_at_any_write_loses_nothing, empty_cache),
 		cmocka_unit_test_setup(death_at_any_write_loses_nothing, empty_cache),
-		cmocka_unit_test_setup(half_an_entry_is_not_stored_after_a_concurrent_rm,
+		cmocka_unit_test_setup(half_an_image_is_not_stored_after_a_concurrent_rm,
 		                       empty_cache),
 		cmocka_unit_test_setup(types_are_stored_again_after_a_concurrent_rm, empty_cache),
 		cmocka_unit_test_setup(a_part_is_replaced_only_by_a_better_one, empty_cache),
