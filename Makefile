@@ -9,9 +9,9 @@ CFLAGS ?= -O2 -g
 # static: only libc is loaded at start, which is most of a query's time. shared: for packagers.
 LINK ?= static
 
-# Each src/arch/NAME.c or src/arch/NAME/arch.c defines arch_NAME.
-ARCHITECTURES := $(filter-out arch,$(sort $(patsubst src/arch/%.c,%,\
-	$(subst /arch.c,.c,$(wildcard src/arch/*/arch.c)) $(wildcard src/arch/*.c))))
+# An architecture is found by its `const struct arch arch_NAME`, in a file under src/arch/.
+ARCHITECTURES := $(sort $(shell sed -n 's/^const struct arch arch_\([a-z0-9_]*\) = .*/\1/p' \
+	$(wildcard src/arch/*.c src/arch/*/*.c)))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE -DDBGIDX_VERSION='"$(VERSION)"' \

@@ -185,4 +185,9 @@ assert_stderr() { assert_contains "$stderr" "$1"; }
 # Root obeys file permissions too, once it has no capabilities.
 unprivileged() {
 	if ((EUID == 0)); then setpriv --bounding-set=-all --inh-caps=-all "$@"; else "$@"; fi
+# assert_lines_pass_check FILE [OPTION...]: it has definitions, and `check` accepts them all.
+assert_lines_pass_check() {
+	[[ -s $1 ]] || fail "$1 has no definitions" || return
+	dbgidx check "${@:2}" "$1" >"$1.checked" || fail "$(grep -v -m 5 '^ok' "$1.checked")" || return
+	assert_equal "$(grep -c '^ok' "$1.checked")" "$(wc -l <"$1")"
 }

@@ -1,13 +1,13 @@
 /* All that differs between architectures. Each is described by one file or folder in here. */
 #pragma once
 
+#include "arch/calling_convention.h"
 #include "arch/instruction.h"
 #include "arch/relocation.h"
 
 struct arch_register {
-	const char *name;     /* as the fetch syntax spells it, without the % */
-	int dwarf_number;     /* -1 if it has none */
-	unsigned regs_offset; /* in struct pt_regs */
+	const char *name; /* as the fetch syntax spells it, without the % */
+	int dwarf_number; /* -1 if it has none */
 };
 
 struct arch {
@@ -27,22 +27,10 @@ struct arch {
 	const struct arch_register *registers; /* every name that the kernel accepts */
 	size_t register_count;
 
-	/* The calling convention, in DWARF register numbers. */
-	uint16_t stack_pointer;
-	uint16_t frame_pointer;
-	uint16_t result_register;
-	uint16_t second_result_register; /* the upper half of a result of two words */
-	const uint16_t *argument_registers;
-	size_t argument_register_count;
-	unsigned stack_arguments_offset; /* from the stack pointer at the entry */
-	/* What happens to a struct of more than two words. */
-	bool large_arguments_by_reference; /* else they are copied to the stack */
-	bool result_pointer_is_argument;   /* a hidden first one, which is also returned */
-	/* Once a struct has not fitted the registers that were left, nothing else gets them. */
-	bool spill_closes_registers;
+	const struct calling_convention *convention; /* NULL: no variable can be read */
 
-	const char *syscall_prefix;    /* of the native wrappers: "__x64_" */
-	uint16_t syscall_registers[6]; /* where user space puts the arguments */
+	const char *syscall_prefix;           /* of the native wrappers: "__x64_" */
+	uint16_t syscall_argument_offsets[6]; /* in struct pt_regs, as a wrapper reads them */
 
 	const struct code_rules *code;
 };

@@ -21,51 +21,62 @@ static const struct arch_relocation relocations[] = {
 	{ R_AARCH64_PREL16, 2, relocate_pc_relative },
 };
 
-#define X(number)                                   \
-	{                                           \
-		"x" #number, (number), 8 * (number) \
+#define X(number)                     \
+	{                             \
+		"x" #number, (number) \
 	}
 
 /* regoffset_table */
 static const struct arch_register registers[] = {
-	X(0),
-	X(1),
-	X(2),
-	X(3),
-	X(4),
-	X(5),
-	X(6),
-	X(7),
-	X(8),
-	X(9),
-	X(10),
-	X(11),
-	X(12),
-	X(13),
-	X(14),
-	X(15),
-	X(16),
-	X(17),
-	X(18),
-	X(19),
-	X(20),
-	X(21),
-	X(22),
-	X(23),
-	X(24),
-	X(25),
-	X(26),
-	X(27),
-	X(28),
-	X(29),
-	X(30),
-	{ "lr", NONE, 240 },
-	{ "sp", SP, 248 },
-	{ "pc", NONE, 256 },
-	{ "pstate", NONE, 264 },
+	X(0),  X(1),  X(2),  X(3),           X(4),         X(5),           X(6),
+	X(7),  X(8),  X(9),  X(10),          X(11),        X(12),          X(13),
+	X(14), X(15), X(16), X(17),          X(18),        X(19),          X(20),
+	X(21), X(22), X(23), X(24),          X(25),        X(26),          X(27),
+	X(28), X(29), X(30), { "lr", NONE }, { "sp", SP }, { "pc", NONE }, { "pstate", NONE },
 };
 
 static const uint16_t argument_registers[] = { 0, 1, 2, 3, 4, 5, 6, 7 };
+
+/* AAPCS64, "Parameter Passing": the caller copies a larger composite, and passes its address. */
+static bool is_passed_by_reference(struct abi_type type)
+{
+	return type.size > 16;
+}
+
+/* Once an argument has not fitted the registers that were left, no later one gets them. */
+static struct abi_location next_argument(struct abi_call *call, struct abi_type type)
+{
+	size_t words = is_passed_by_reference(type) ? 1 : (type.size + 7) / 8;
+	struct abi_location location;
+
+	if (call->registers + words <= ARRAY_SIZE(argument_registers)) {
+		location = abi_take_registers(call, argument_registers, words);
+	} else {
+		call->registers = ARRAY_SIZE(argument_registers);
+		location = abi_take_stack(call, words * 8);
+	}
+	location.by_reference = is_passed_by_reference(type);
+	return location;
+}
+
+/* The address of a large result is passed in x8, which the callee need not preserve. */
+static bool locate_result(struct abi_type type, struct abi_location *location)
+{
+	size_t words = is_passed_by_reference(type) ? 0 : type.size > 8 ? 2 : 1;
+
+	*location = abi_take_registers(&(struct abi_call){ 0 }, argument_registers, words);
+	return !words || type.is_plain;
+}
+
+static const struct calling_convention convention = {
+	.stack_pointer = SP,
+	.frame_pointer = 29,
+	.result_register = 0,
+	.argument_registers = argument_registers,
+	.argument_register_count = ARRAY_SIZE(argument_registers),
+	.next_argument = next_argument,
+	.result = locate_result,
+};
 
 #define NOP 0xd503201fU
 
@@ -191,16 +202,8 @@ const struct arch arch_arm64 = {
 	.relative_relocation = R_AARCH64_RELATIVE,
 	.registers = registers,
 	.register_count = ARRAY_SIZE(registers),
-	.stack_pointer = SP,
-	.frame_pointer = 29,
-	.result_register = 0,
-	.second_result_register = 1,
-	.argument_registers = argument_registers,
-	.argument_register_count = ARRAY_SIZE(argument_registers),
-	.stack_arguments_offset = 0,
-	.large_arguments_by_reference = true,
-	.spill_closes_registers = true,
+	.convention = &convention,
 	.syscall_prefix = "__arm64_",
-	.syscall_registers = { 0, 1, 2, 3, 4, 5 },
+	.syscall_argument_offsets = { 0, 8, 16, 24, 32, 40 }, /* regs[0] to regs[5] */
 	.code = &code_rules,
 };

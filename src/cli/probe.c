@@ -5,7 +5,6 @@
 #include "cli/probe_options.h"
 #include "cli/spec_input.h"
 #include "output/formats.h"
-#include "output/kprobe.h"
 
 struct run {
 	struct probe_options options;
@@ -46,8 +45,8 @@ static void read_specs(struct run *run)
 		vec_push(&run->options.selection.prefixes, spec->is_optional ? NULL : spec->module);
 }
 
-/* Bare lines do not say which kernel they are for, and load on the wrong one without a word. */
-static struct error *settle_format(struct run *run)
+/* Bare lines do not say which kernel they are for, and load on the wrong one with no error. */
+static struct error *choose_format(struct run *run)
 {
 	enum format *format = &run->options.format;
 	size_t kernels = run->session.targets.count;
@@ -88,8 +87,7 @@ static void format_plans(struct run *run)
 		format_json(&run->output, &run->kernels);
 		break;
 	case FORMAT_SCRIPT:
-		run->format_error =
-			format_script(&run->output, &run->kernels, run->options.plan.time);
+		format_script(&run->output, &run->kernels);
 		break;
 	case FORMAT_BOOTCONFIG:
 		run->format_error = format_bootconfig(&run->output, first, &run->format_notes);
@@ -114,7 +112,7 @@ static void start_label(struct run *run, const struct plan *plan)
 		              target_arch(target)->name);
 }
 
-static void tell_of_spec(struct run *run, const struct plan *plan, size_t index)
+static void report_spec(struct run *run, const struct plan *plan, size_t index)
 {
 	const struct planned_spec *planned = &plan->specs.items[index];
 
@@ -136,7 +134,7 @@ static void tell_of_spec(struct run *run, const struct plan *plan, size_t index)
 		note("%s: %s", label, *text);
 }
 
-static enum exit_status tell_of_plan(struct run *run, const struct plan *plan)
+static enum exit_status report_plan(struct run *run, const struct plan *plan)
 {
 	enum exit_status status = EXIT_DONE;
 
@@ -144,7 +142,7 @@ static enum exit_status tell_of_plan(struct run *run, const struct plan *plan)
 	vec_for_each(text, &plan->notes)
 		note("%s%s", buffer_string(&run->label), *text);
 	for (size_t i = 0; i < plan->specs.count; i++) {
-		tell_of_spec(run, plan, i);
+		report_spec(run, plan, i);
 		if (spec_failed(&plan->specs.items[i], run->options.strict))
 			status = EXIT_INCOMPLETE;
 	}
@@ -165,7 +163,7 @@ static void warn_of_file_lines(struct run *run)
 	}
 }
 
-static enum exit_status tell_of_run(struct run *run)
+static enum exit_status report_run(struct run *run)
 {
 	enum exit_status status = report(TAKE(run->format_error));
 
@@ -174,16 +172,16 @@ static enum exit_status tell_of_run(struct run *run)
 	if (run->kernels.count > 1)
 		warn_of_file_lines(run);
 	vec_for_each(kernel, &run->kernels) {
-		enum exit_status own = tell_of_plan(run, kernel->plan);
+		enum exit_status own = report_plan(run, kernel->plan);
 		status = MAX(status, own);
 	}
 	return MAX(status, run->input.status);
 }
 
-static struct error *answer(struct run *run)
+static struct error *plan_and_format(struct run *run)
 {
 	TRY(session_open(&run->session, &run->options.common, &run->options.selection));
-	TRY(settle_format(run));
+	TRY(choose_format(run));
 	vec_for_each(target, &run->session.targets)
 		plan_kernel(run, *target);
 	format_plans(run);
@@ -201,11 +199,11 @@ static enum exit_status run_probe(int argc, char **argv)
 	if (!run.input.specs.count && run.input.status != EXIT_DONE)
 		return run.input.status;
 
-	struct error *error = answer(&run);
+	struct error *error = plan_and_format(&run);
 	if (error)
 		return report(error);
 	write_output(&run.output);
-	return tell_of_run(&run);
+	return report_run(&run);
 }
 
 const struct command probe_command = { "probe", "print kprobe definitions", run_probe };

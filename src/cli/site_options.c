@@ -1,5 +1,7 @@
 #include "cli/site_options.h"
 
+#include "tracefs/backend.h"
+
 enum {
 	OPTION_NO_INLINES = 0x1200,
 	OPTION_WITHIN,
@@ -11,6 +13,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	struct plan_options *plan = state->input;
 
 	switch (key) {
+	case ARGP_KEY_INIT:
+		plan->backend = &tracefs_backend;
+		return 0;
 	case 's':
 		vec_push(&plan->sources.folders, value);
 		return 0;

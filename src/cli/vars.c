@@ -12,18 +12,9 @@ enum {
 struct options {
 	struct selection selection;
 	struct plan_options plan;
-	struct inventory_options inventory;
+	struct vars_options vars;
 	bool all;
 	struct common_options common;
-};
-
-/* Text goes straight to `out`, JSON through `json`. */
-struct listing {
-	const struct options *options;
-	struct buffer out;
-	struct json_stream json;
-	struct kernel *kernel;
-	bool names_kernel;
 };
 
 static error_t parse_option(int key, __attribute__((unused)) char *value, struct argp_state *state)
@@ -39,10 +30,10 @@ static error_t parse_option(int key, __attribute__((unused)) char *value, struct
 		options->all = true;
 		return 0;
 	case OPTION_RANGE:
-		options->inventory.ranges = true;
+		options->vars.ranges = true;
 		return 0;
 	case OPTION_EXTERNS:
-		options->inventory.globals = true;
+		options->vars.globals = true;
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -70,72 +61,15 @@ static const struct argp argp = {
 	                                         { 0 } },
 };
 
-static bool is_readable(const struct inventory_item *item)
+static enum exit_status report_spec(const struct spec_variables *listed)
 {
-	return item->argument.fetch || item->has_readable_parts;
-}
-
-static void print_site(struct listing *listing, const struct planned_site *planned,
-                       const inventory_vec *items, struct arena *arena)
-{
-	print_variables_heading(&listing->out,
-	                        listing->names_kernel ? target_release(listing->kernel->target)
-	                                              : NULL,
-	                        planned, arena);
-	vec_for_each(item, items)
-		if (listing->options->all || is_readable(item))
-			print_variable(&listing->out, item);
-}
-
-static void put_site(struct listing *listing, const struct planned_site *planned,
-                     const inventory_vec *items)
-{
-	json_open_object(&listing->json, NULL, json_variables_heading(planned));
-	json_open_array(&listing->json, "variables");
-	vec_for_each(item, items)
-		json_put(&listing->json, NULL,
-		         json_variable(item, listing->options->inventory.ranges));
-	json_close(&listing->json);
-	json_close(&listing->json);
-}
-
-/* False if the site has no debug info. */
-static bool list_site(struct listing *listing, const struct planned_site *planned, bool is_return)
-{
-	CLEANUP(arena_free) struct arena arena = { 0 };
-	struct argument_site probe = { .site = &planned->site, .place = planned->place };
-	inventory_vec items;
-	bool is_described = take_inventory(listing->kernel, &probe, is_return,
-	                                   listing->options->inventory, &arena, &items);
-
-	if (listing->options->common.json)
-		put_site(listing, planned, &items);
-	else if (planned->is_printed)
-		print_site(listing, planned, &items, &arena);
-	return is_described;
-}
-
-static enum exit_status list_spec(struct listing *listing, const struct planned_spec *planned)
-{
+	const struct planned_spec *planned = listed->planned;
 	const struct spec *spec = planned->spec;
 	const char *error = planned->error;
-	bool is_described = false;
-
-	if (listing->options->common.json) {
-		json_open_object(&listing->json, NULL,
-		                 json_pack("{s:o}", "spec", json_safe_string(spec->text)));
-		json_open_array(&listing->json, "sites");
-	}
-	vec_for_each(site, &planned->sites)
-		is_described |= list_site(listing, site, spec->point == POINT_RETURN);
-	if (listing->options->common.json) {
-		json_close(&listing->json);
-		json_close(&listing->json);
-	}
 
 	vec_for_each(text, &planned->notes)
 		note("%s: %s", spec->text, *text);
-	if (!error && !is_described)
+	if (!error && !listed->has_debug_info)
 		error = "there is no debug info for it, so no variable is known";
 	if (!error || spec->is_optional)
 		return EXIT_DONE;
@@ -144,54 +78,36 @@ static enum exit_status list_spec(struct listing *listing, const struct planned_
 	return report(planned->hint ? error_hint(failure, "%s", planned->hint) : failure);
 }
 
-static enum exit_status list_kernel(struct listing *listing, struct target *target,
-                                    const spec_vec *specs)
-{
-	const struct plan *plan = plan_probes(target, specs, &listing->options->plan);
-	enum exit_status status = EXIT_DONE;
-
-	listing->kernel = plan->kernel;
-	if (listing->options->common.json) {
-		json_open_object(&listing->json, NULL, json_kernel(target));
-		json_open_array(&listing->json, "specs");
-	}
-	vec_for_each(text, &plan->notes)
-		note("%s", *text);
-	vec_for_each(spec, &plan->specs)
-		status |= list_spec(listing, spec);
-	if (listing->options->common.json) {
-		json_close(&listing->json);
-		json_close(&listing->json);
-	}
-	return status;
-}
-
 static enum exit_status list_kernels(const struct options *options, const spec_vec *specs)
 {
 	CLEANUP(session_close) struct session session = { 0 };
+	CLEANUP(buffer_free) struct buffer out = { 0 };
+	AUTO_VEC kernel_variables_vec kernels = { 0 };
 	struct error *error = session_open(&session, &options->common, &options->selection);
-	struct listing listing = { .options = options, .names_kernel = session.several };
 	enum exit_status status = EXIT_DONE;
 
 	if (error)
 		return report(error);
-	listing.json.out = &listing.out;
-	if (options->common.json) {
-		json_open_object(&listing.json, NULL, NULL);
-		json_open_array(&listing.json, "kernels");
-	}
 	vec_for_each(target, &session.targets)
-		status |= list_kernel(&listing, *target, specs);
-	if (options->common.json) {
-		json_close(&listing.json);
-		json_close(&listing.json);
-	}
-
+		vec_push(&kernels, list_variables(plan_probes(*target, specs, &options->plan),
+		                                  options->vars));
 	error = session_finish(&session);
-	if (!error)
-		write_output(&listing.out);
-	buffer_free(&listing.out);
-	return error ? report(error) : status;
+	if (error)
+		return report(error);
+
+	vec_for_each(kernel, &kernels) {
+		vec_for_each(text, &kernel->plan->notes)
+			note("%s", *text);
+		vec_for_each(spec, &kernel->specs)
+			status |= report_spec(spec);
+	}
+	if (options->common.json)
+		print_variables_json(&out, &kernels, options->vars.ranges);
+	else
+		print_variables(&out, &kernels,
+		                (struct variables_style){ options->all, session.several });
+	write_output(&out);
+	return status;
 }
 
 static enum exit_status run(int argc, char **argv)

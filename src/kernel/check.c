@@ -6,7 +6,6 @@
 #include "base/str.h"
 #include "kernel/fields.h"
 #include "kernel/tracepoint.h"
-#include "target/symbols.h"
 
 struct checked_probe {
 	const char *place; /* as kprobe_events lists it */
@@ -17,7 +16,7 @@ struct checked_probe {
 struct checked_event {
 	const char *group;
 	const char *name;
-	bool is_return;
+	enum probe_kind kind;
 	VEC(struct checked_probe *) probes;
 	size_t live_count; /* 0: it was removed */
 };
@@ -48,7 +47,8 @@ static enum refusal check_features(struct check *check)
 	if (definition->has_loose_name && !features->loose_event_names)
 		return refuse(check->why, REFUSED_MISSING_FEATURE,
 		              "this kernel needs GROUP/EVENT, both C identifiers");
-	if (definition->is_return && definition->anchor.offset && !features->return_offset)
+	if (definition->probe_kind == PROBE_KRETPROBE && definition->anchor.offset &&
+	    !features->return_offset)
 		return refuse(check->why, REFUSED_MISSING_FEATURE,
 		              "this kernel takes no offset in a return probe");
 	return ACCEPTED;
@@ -71,18 +71,12 @@ static enum refusal resolve_address(struct check *check)
 		return leave_pending(check, "an address cannot be checked, as KASLR puts other "
 		                            "code there, or none, at each boot");
 
-	const section_vec *sections = image_sections(image);
-	for (uint32_t i = 0; i < sections->count; i++) {
-		const struct section *section = &sections->items[i];
-		if (section->address && address - section->address < section->size) {
-			check->result.image = image;
-			check->result.place =
-				place_in(i + 1, (uint32_t)(address - section->address));
-			return ACCEPTED;
-		}
-	}
-	return leave_pending(check,
-	                     "the address is not in the kernel, which accepts it all the same");
+	place_t place = place_at_address(image_sections(image), address);
+	if (place == NOWHERE)
+		return leave_pending(
+			check, "the address is not in the kernel, which accepts it all the same");
+	check->result.at = (struct image_place){ image, place };
+	return ACCEPTED;
 }
 
 static enum refusal resolve_symbol(struct check *check)
@@ -91,10 +85,8 @@ static enum refusal resolve_symbol(struct check *check)
 	struct image_place at;
 	enum refusal refusal = kernel_resolve(check->kernel, *anchor, check->checker->time, &at);
 
-	if (refusal == ACCEPTED) {
-		check->result.image = at.image;
-		check->result.place = at.place;
-	}
+	if (refusal == ACCEPTED)
+		check->result.at = at;
 	if (refusal != REFUSED_UNKNOWN_MODULE)
 		return refusal;
 	return leave_pending(check, arena_printf(check->arena,
@@ -103,66 +95,45 @@ static enum refusal resolve_symbol(struct check *check)
 	                                         anchor->module));
 }
 
+static struct probe_point point_of(const struct check *check)
+{
+	return (struct probe_point){ check->result.at, check->definition.probe_kind,
+		                     check->checker->time };
+}
+
 static enum refusal check_place(struct check *check)
 {
-	struct checked_line *result = &check->result;
-
 	UNLESS_REFUSED(check->definition.anchor.symbol ? resolve_symbol(check)
 	                                               : resolve_address(check));
-	if (result->is_pending)
+	if (check->result.is_pending)
 		return ACCEPTED;
 
-	struct verdict verdict = kernel_verdict(
-		check->kernel,
-		(struct probe_point){ { result->image, result->place },
-	                              check->definition.is_return ? PROBE_KRETPROBE : PROBE_KPROBE,
-	                              check->checker->time });
+	struct verdict verdict = kernel_verdict(check->kernel, point_of(check));
 	if (verdict.refusal == ACCEPTED)
-		result->place = verdict.place;
+		check->result.at.place = verdict.place;
 	return verdict.refusal;
 }
 
-/* kprobe_on_func_entry, for an accepted place: a function's start, or where that is moved to. */
-static bool is_on_entry(const struct check *check)
-{
-	const struct checked_line *result = &check->result;
-
-	if (!result->image)
-		return false;
-
-	struct symbol_group holder = image_kallsyms_at(result->image, result->place);
-	if (!holder.count)
-		return false;
-
-	struct probe_point start = { { result->image, holder.symbols[0].place },
-		                     PROBE_KPROBE,
-		                     check->checker->time };
-	return start.at.place == result->place ||
-	       kernel_verdict(check->kernel, start).place == result->place;
-}
-
-/* [MOD:]SYM, which the kernel keeps as one word. NULL for an address. */
 static const char *full_symbol(const struct check *check)
 {
-	const struct anchor *anchor = &check->definition.anchor;
-
-	return anchor->module ? arena_printf(check->arena, "%s:%s", anchor->module, anchor->symbol)
-	                      : anchor->symbol;
+	return anchor_symbol(check->definition.anchor, check->arena);
 }
 
 static enum refusal check_arguments(struct check *check, field_vec *fields)
 {
-	struct fetch_context context = { .kernel = check->kernel, .symbol = full_symbol(check) };
+	const struct anchor *anchor = &check->definition.anchor;
+	struct fetch_context context = { .kernel = check->kernel };
 	struct field_list list;
 
 	if (!check->definition.arguments.count)
 		return ACCEPTED;
-	/* The kernel notes neither for an address. */
-	context.is_return = context.symbol && check->definition.is_return;
-	context.is_entry = context.symbol && is_on_entry(check);
+	/* For an address, the kernel notes neither that it is an entry nor that it is a return. */
+	if (anchor->symbol)
+		context =
+			kernel_fetch_context(check->kernel, *anchor, point_of(check), check->arena);
 
 	enum refusal refusal =
-		kernel_parse_fields(context, &check->definition.arguments, check->arena, &list);
+		kernel_parse_fields(&context, &check->definition.arguments, check->arena, &list);
 	if (refusal != ACCEPTED)
 		return refuse(check->why, refusal,
 		              list.culprit
@@ -178,7 +149,7 @@ static enum refusal check_arguments(struct check *check, field_vec *fields)
 static const char *default_event(const struct check *check)
 {
 	const struct definition *definition = &check->definition;
-	char kind = definition->is_return ? 'r' : 'p';
+	char kind = definition->probe_kind == PROBE_KRETPROBE ? 'r' : 'p';
 	char *name =
 		definition->anchor.symbol
 			? arena_printf(check->arena, "%c_%s_%" PRId64, kind, full_symbol(check),
@@ -202,7 +173,6 @@ static const char *listed_place(const struct check *check)
 	return arena_printf(check->arena, "%s+%" PRId64, full_symbol(check), anchor->offset);
 }
 
-/* trace_probe_compare_arg_type */
 static bool have_same_types(const field_vec *a, const field_vec *b)
 {
 	if (a->count != b->count)
@@ -210,8 +180,7 @@ static bool have_same_types(const field_vec *a, const field_vec *b)
 	for (size_t i = 0; i < a->count; i++) {
 		const struct field *x = &a->items[i];
 		const struct field *y = &b->items[i];
-		if (!streq(x->name, y->name) || !streq(x->type.name, y->type.name) ||
-		    x->type.count != y->type.count)
+		if (!streq(x->name, y->name) || !same_field_type(x->type, y->type))
 			return false;
 	}
 	return true;
@@ -245,7 +214,7 @@ static enum refusal join_event(struct check *check, struct checked_event *event,
 		remove_probe(event, event->probes.items[0]);
 		return ACCEPTED;
 	}
-	if (event->is_return != check->definition.is_return)
+	if (event->kind != check->definition.probe_kind)
 		return refuse(check->why, REFUSED_EVENT_CLASH,
 		              "an event cannot have both probes and return probes");
 	if (!have_same_types(&event->probes.items[0]->fields, &probe->fields))
@@ -290,7 +259,7 @@ static enum refusal add_probe(struct check *check)
 
 	if (!event->live_count++)
 		event->probes.count = 0;
-	event->is_return = check->definition.is_return;
+	event->kind = check->definition.probe_kind;
 	vec_push_in(check->arena, &event->probes, probe);
 	string_map_slot(&check->checker->probes, key)->pointer = probe;
 	return ACCEPTED;

@@ -15,15 +15,14 @@ struct checker {
 	struct string_map probes; /* by event, place and fetches */
 };
 
-/* Its texts live as long as the checker. */
+/* Its strings live as long as the checker. */
 struct checked_line {
 	enum refusal refusal;
-	const char *why;     /* if refused */
-	const char *warning; /* of an accepted line that may not do what was meant; or NULL */
-	const char *event;   /* "GROUP/EVENT" of a probe, if the line parses */
-	bool is_pending;     /* accepted unchecked, as its module or address is unknown */
-	struct image *image; /* NULL if the line resolves to no place */
-	place_t place;       /* where the kernel puts the probe */
+	const char *why;       /* if refused */
+	const char *warning;   /* of an accepted line that may not do what was meant; or NULL */
+	const char *event;     /* "GROUP/EVENT" of a probe, if the line parses */
+	bool is_pending;       /* accepted unchecked, as its module or address is unknown */
+	struct image_place at; /* where the kernel puts the probe; no image if that is unknown */
 };
 
 struct checked_line check_line(struct checker *checker, const char *line);

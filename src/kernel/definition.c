@@ -68,9 +68,9 @@ static enum refusal parse_head(char *head, struct definition *definition, const 
 	char *name = cut_at(head, ':');
 	uint64_t max_active = 0;
 
-	definition->is_return = head[0] == 'r';
+	definition->probe_kind = head[0] == 'r' ? PROBE_KRETPROBE : PROBE_KPROBE;
 	if (isdigit((unsigned char)head[1])) {
-		if (!definition->is_return)
+		if (definition->probe_kind != PROBE_KRETPROBE)
 			return refuse(why, REFUSED_SYNTAX, "only r takes a number of instances");
 		if (strlen(head + 1) > MAX_EVENT_NAME ||
 		    !kernel_parse_unsigned(head + 1, 0, &max_active) || max_active < 1 ||
@@ -97,8 +97,10 @@ static enum refusal parse_place(char *place, struct definition *definition, cons
 	const char *suffix = cut_at(place, '%');
 	if (suffix && !streq(suffix, "return"))
 		return refuse(why, REFUSED_SYNTAX, "only %return may follow the place");
-	if (suffix)
-		definition->is_return = definition->has_return_suffix = true;
+	if (suffix) {
+		definition->probe_kind = PROBE_KRETPROBE;
+		definition->has_return_suffix = true;
+	}
 
 	const char *dash = strchr(place, '-');
 	if (dash && strchr(dash, ':'))

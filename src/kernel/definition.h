@@ -20,7 +20,7 @@ enum definition_kind {
 /* Whatever the line leaves out is NULL or 0. */
 struct definition {
 	enum definition_kind kind;
-	bool is_return;
+	enum probe_kind probe_kind;
 	bool has_return_suffix;
 	bool has_loose_name; /* GROUP/ alone, GROUP.EVENT, or a group with '-' */
 	uint32_t max_active;
@@ -32,6 +32,6 @@ struct definition {
 	string_vec arguments; /* "[NAME=]FETCH[:TYPE]", unchecked */
 };
 
-/* The parts are in `arena`. Sets `why`, a static text, if no kernel would accept the line. */
+/* The parts are in `arena`. Sets `why`, a static string, if no kernel would accept the line. */
 enum refusal definition_parse(const char *line, struct arena *arena, struct definition *definition,
                               const char **why);

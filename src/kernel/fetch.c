@@ -6,6 +6,7 @@
 #include "base/str.h"
 #include "kernel/fetch_source.h"
 #include "kernel/tokens.h"
+#include "target/symbols.h"
 
 enum {
 	MAX_STEPS = 16 /* FETCH_INSN_MAX, with the first and the end */
@@ -39,9 +40,9 @@ static const struct fetch_type {
 	{ "symstr", 4, FEATURE(symstr_type) },
 };
 
-static enum refusal bad_type(struct fetch_parser *parser, const char *words)
+static enum refusal bad_type(struct fetch_parser *parser, const char *message)
 {
-	return refuse(parser->why, REFUSED_BAD_TYPE, words);
+	return refuse(parser->why, REFUSED_BAD_TYPE, message);
 }
 
 /* find_fetch_type */
@@ -70,7 +71,7 @@ static const char *default_type(const struct fetch_parser *parser)
 	const struct kernel *kernel = parser->context.kernel;
 	const char *declared = parser->value.image ? btf_field_type(&parser->value) : NULL;
 
-	if (parser->last == STEP_TEXT)
+	if (parser->last == STEP_STRING)
 		return "string";
 	return declared ? declared
 	                : names[kernel->features.hex_types][kernel->arch->pointer_size == 8];
@@ -124,28 +125,28 @@ static bool is_load(enum fetch_step step)
 	return step == STEP_LOAD || step == STEP_USER_LOAD;
 }
 
-/* check_prepare_btf_string_fetch: a pointer to text is followed without being asked. */
-static enum refusal reach_declared_text(struct fetch_parser *parser)
+/* check_prepare_btf_string_fetch: a char pointer is followed implicitly. */
+static enum refusal follow_declared_string(struct fetch_parser *parser)
 {
-	enum btf_text kind = btf_text_kind(&parser->value);
+	enum btf_string kind = btf_string_kind(&parser->value);
 
-	if (kind == BTF_NO_TEXT)
+	if (kind == BTF_NOT_STRING)
 		return bad_type(parser,
 		                "a string must be declared as a pointer to char or an array of it");
-	if (kind == BTF_TEXT_POINTER) {
+	if (kind == BTF_CHAR_POINTER) {
 		parser->steps++;
 		parser->last = STEP_LOAD;
 	}
 	return ACCEPTED;
 }
 
-/* The rest of this file is finalize_fetch_insn, where a store takes a last load's step. */
+/* The store_ functions are finalize_fetch_insn, which merges a store with a final load. */
 static enum refusal store_string(struct fetch_parser *parser, const struct field_type *type)
 {
 	if (parser->value.image)
-		UNLESS_REFUSED(reach_declared_text(parser));
+		UNLESS_REFUSED(follow_declared_string(parser));
 	if (!is_load(parser->last) &&
-	    (type->count || (parser->last != STEP_IMMEDIATE && parser->last != STEP_TEXT)))
+	    (type->count || (parser->last != STEP_IMMEDIATE && parser->last != STEP_STRING)))
 		return bad_type(parser, "a string is read from memory: write +0(FETCH):string");
 	parser->steps += type->count ? 2 : !is_load(parser->last);
 	return ACCEPTED;
@@ -169,7 +170,7 @@ static enum refusal store_number(struct fetch_parser *parser, const struct field
 
 static enum refusal store(struct fetch_parser *parser, const struct field_type *type)
 {
-	if (parser->last == STEP_TEXT && (type->count || !streq(type->name, "string")))
+	if (parser->last == STEP_STRING && (type->count || !streq(type->name, "string")))
 		return bad_type(parser, "$comm and constant strings have the type string");
 	if (ends_with(type->name, "string"))
 		return store_string(parser, type);
@@ -225,14 +226,14 @@ size_t expand_path_fetch(const char *text, char *out, size_t size)
 	return (size_t)snprintf(out, size, "+0x0(+0x28(+0x48(%.*s))):string", source, text);
 }
 
-enum refusal kernel_parse_fetch(struct fetch_context context, const char *text,
-                                struct field_type *type, const char **why)
+enum refusal kernel_parse_fetch(const struct fetch_context *context, const char *text,
+                                struct parsed_fetch *parsed, const char **why)
 {
-	struct fetch_parser parser = { .context = context, .why = why };
+	struct fetch_parser parser = { .context = *context, .parsed = parsed, .why = why };
 	char copy[MAX_ARGUMENT_TEXT + 1];
 	size_t length = strlen(text);
 
-	*type = (struct field_type){ 0 };
+	*parsed = (struct parsed_fetch){ 0 };
 	if (is_path_fetch(text)) {
 		NEED_FEATURE(&parser, path_types, "the types %pd and %pD");
 		length = expand_path_fetch(text, copy, sizeof(copy));
@@ -240,18 +241,49 @@ enum refusal kernel_parse_fetch(struct fetch_context context, const char *text,
 		memcpy(copy, text, length + 1);
 	}
 	if (length >= sizeof(copy))
-		return refuse(why, REFUSED_TOO_LONG, "an argument has at most 63 characters");
-	return parse_argument(&parser, copy, type);
+		return refuse(why, REFUSED_TOO_LONG,
+		              "its fetch is longer than the kernel's 63 characters");
+	return parse_argument(&parser, copy, &parsed->type);
 }
 
-enum refusal kernel_check_fetch(struct fetch_context context, const char *text, const char **why)
+enum refusal kernel_parse_typed_fetch(const struct fetch_context *context, const char *fetch,
+                                      const char *type, struct parsed_fetch *parsed,
+                                      const char **why)
 {
-	struct field_type type;
+	CLEANUP(buffer_free) struct buffer text = { 0 };
 
-	/* Either would end the argument before the kernel's parser saw it. */
-	if (strpbrk(text, "# \t\n\v\f\r\xa0"))
-		return refuse(why, REFUSED_SYNTAX, "an argument cannot hold a blank or #");
-	return kernel_parse_fetch(context, text, &type, why);
+	buffer_append_string(&text, fetch);
+	if (type) {
+		buffer_put_u8(&text, ':');
+		buffer_append_string(&text, type);
+	}
+	return kernel_parse_fetch(context, buffer_string(&text), parsed, why);
+}
+
+/* kprobe_on_func_entry: a function's start, or where a probe on that is moved to. */
+static bool is_on_entry(struct kernel *kernel, struct probe_point point)
+{
+	place_t place = point.at.place;
+	struct symbol_group holder = image_kallsyms_at(point.at.image, place);
+
+	if (!holder.count)
+		return false;
+	point.at.place = holder.symbols[0].place;
+	return point.at.place == place || kernel_verdict(kernel, point).place == place;
+}
+
+struct fetch_context kernel_fetch_context(struct kernel *kernel, struct anchor anchor,
+                                          struct probe_point point, struct arena *arena)
+{
+	return (struct fetch_context){ .kernel = kernel,
+		                       .kind = point.kind,
+		                       .is_entry = point.at.image && is_on_entry(kernel, point),
+		                       .symbol = anchor_symbol(anchor, arena) };
+}
+
+bool same_field_type(struct field_type a, struct field_type b)
+{
+	return streq(a.name, b.name) && a.count == b.count;
 }
 
 bool is_reserved_field(const char *name)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/features.h"
-#include "kernel/refusal.h"
+#include "kernel/naming.h"
 
 enum {
 	MAX_EVENT_NAME = 63, /* groups too */
@@ -14,9 +14,10 @@ enum {
 	MAX_RECORD_SIZE = 3072, /* all fields of an event together */
 };
 
+/* What the kernel knows of a probe while it parses the arguments. */
 struct fetch_context {
 	struct kernel *kernel;
-	bool is_return;
+	enum probe_kind kind;
 	bool is_entry; /* the probe is on a function's entry */
 	/*
 	 * The line's [MOD:]SYM, by which a kernel with BTF arguments finds parameters and the type
@@ -25,19 +26,34 @@ struct fetch_context {
 	const char *symbol;
 };
 
-/* The kernel's verdict on "FETCH" or "FETCH:TYPE". Sets `why`, a static text, if it refuses. */
-enum refusal kernel_check_fetch(struct fetch_context context, const char *text, const char **why);
+/* For a line whose place is `anchor` and resolves to `point`. Its image is NULL if that is unknown.
+ */
+struct fetch_context kernel_fetch_context(struct kernel *kernel, struct anchor anchor,
+                                          struct probe_point point, struct arena *arena);
 
-/* What an argument records. Sites that share an event must agree on it. */
+/* What an argument records. */
 struct field_type {
 	const char *name; /* static: "u32", for a bitfield of that size too */
 	uint8_t size;     /* the bytes that one element takes in the record */
 	uint8_t count;    /* of an array's elements; else 0 */
 };
 
-/* kernel_check_fetch, which also gives the type. */
-enum refusal kernel_parse_fetch(struct fetch_context context, const char *text,
-                                struct field_type *type, const char **why);
+/* trace_probe_compare_arg_type: the probes of one event must agree on each field. */
+bool same_field_type(struct field_type a, struct field_type b);
+
+struct parsed_fetch {
+	struct field_type type;
+	bool reads_symbol;          /* it has an @SYM */
+	struct image *symbol_image; /* in which the kernel finds that; NULL if it is not cached */
+};
+
+/* The kernel's verdict on "FETCH" or "FETCH:TYPE". Sets `why`, a static string, if it refuses. */
+enum refusal kernel_parse_fetch(const struct fetch_context *context, const char *text,
+                                struct parsed_fetch *parsed, const char **why);
+/* The same for the two halves. `type` may be NULL. */
+enum refusal kernel_parse_typed_fetch(const struct fetch_context *context, const char *fetch,
+                                      const char *type, struct parsed_fetch *parsed,
+                                      const char **why);
 
 /* Whether the type is %pd or %pD, which the kernel rewrites as loads and a string. */
 bool is_path_fetch(const char *text);

@@ -9,9 +9,9 @@ enum {
 	MAX_STACK_SLOT = 2048 /* PARAM_MAX_STACK, for a stack of 16 KB */
 };
 
-static enum refusal bad(struct fetch_parser *parser, const char *words)
+static enum refusal bad(struct fetch_parser *parser, const char *message)
 {
-	return refuse(parser->why, REFUSED_BAD_ARGUMENT, words);
+	return refuse(parser->why, REFUSED_BAD_ARGUMENT, message);
 }
 
 static enum refusal end_with(struct fetch_parser *parser, enum fetch_step step)
@@ -23,7 +23,7 @@ static enum refusal end_with(struct fetch_parser *parser, enum fetch_step step)
 /* tparg_is_function_entry and tparg_is_function_return */
 static enum refusal reach_parameter(struct fetch_parser *parser)
 {
-	if (parser->context.is_return) {
+	if (parser->context.kind == PROBE_KRETPROBE) {
 		NEED_FEATURE(parser, entry_args_on_return, "parameters in return probes");
 		return end_with(parser, STEP_SAVED_VALUE);
 	}
@@ -50,7 +50,7 @@ static enum refusal split_members(struct fetch_parser *parser, char *text, char 
 static enum refusal follow_members(struct fetch_parser *parser, const struct btf_function *function,
                                    type_id type, char *members)
 {
-	/* Without the DWARF nothing tells, so give it the step that suits every type. */
+	/* Without DWARF the type is unknown, so assume the step that suits every type. */
 	if (function->presence == BTF_UNKNOWN)
 		return end_with(parser, STEP_LOAD);
 
@@ -90,7 +90,7 @@ static enum refusal parse_result(struct fetch_parser *parser, char *text)
 	UNLESS_REFUSED(split_members(parser, text, &members));
 	if (!streq(text, "$retval"))
 		return bad(parser, "there is no such $ variable");
-	if (!parser->context.is_return)
+	if (parser->context.kind != PROBE_KRETPROBE)
 		return bad(parser, "$retval needs a return probe");
 	if (members)
 		NEED_FEATURE(parser, btf_arguments, "members by name (BTF)");
@@ -104,7 +104,7 @@ static enum refusal parse_result(struct fetch_parser *parser, char *text)
 	if (function.presence == BTF_UNKNOWN && !members)
 		return ACCEPTED;
 	if (function.presence == BTF_PRESENT && function.result == VOID_TYPE)
-		return bad(parser, "the function returns void");
+		return bad(parser, "the function returns nothing");
 	return follow_members(parser, &function, function.result, members);
 }
 
@@ -131,7 +131,7 @@ static enum refusal parse_variable(struct fetch_parser *parser, char *text)
 	}
 	if (streq(text, "$comm") || streq(text, "$COMM")) {
 		NEED_FEATURE(parser, comm, "$comm");
-		return end_with(parser, STEP_TEXT);
+		return end_with(parser, STEP_STRING);
 	}
 	if (!starts_with(text, "$arg"))
 		return bad(parser, "there is no such $ variable");
@@ -142,16 +142,19 @@ static enum refusal parse_variable(struct fetch_parser *parser, char *text)
 }
 
 /* kallsyms_lookup_name, which takes the first of several. Without the vmlinux, any may exist. */
-static bool symbol_exists(struct kernel *kernel, const char *name)
+static bool look_up_symbol(struct fetch_parser *parser, const char *name)
 {
-	if (!target_kernel(kernel->target))
-		return true;
+	struct target *target = parser->context.kernel->target;
+	symbol_hit_vec hits = target_symbols(target, NULL, MATCH_EXACT, name);
 
-	symbol_hit_vec hits = target_symbols(kernel->target, NULL, MATCH_EXACT, name);
-	vec_for_each(hit, &hits)
-		if (hit->symbol.in_kallsyms)
+	parser->parsed->reads_symbol = true;
+	vec_for_each(hit, &hits) {
+		if (hit->symbol.in_kallsyms) {
+			parser->parsed->symbol_image = hit->image;
 			return true;
-	return false;
+		}
+	}
+	return !target_kernel(target);
 }
 
 /* After the @. traceprobe_update_arg resolves the symbol. */
@@ -164,11 +167,11 @@ static enum refusal parse_memory(struct fetch_parser *parser, char *text)
 		return bad(parser, "@+OFFSET is for uprobes");
 	if (isdigit((unsigned char)*text)) {
 		if (!kernel_parse_unsigned(text, 0, &address))
-			return bad(parser, "the address after @ is no number");
+			return bad(parser, "the address after @ is not a number");
 	} else {
 		if (!kernel_split_offset(text, &offset))
-			return bad(parser, "the offset after @SYMBOL is no number");
-		if (!symbol_exists(parser->context.kernel, text))
+			return bad(parser, "the offset after @SYMBOL is not a number");
+		if (!look_up_symbol(parser, text))
 			return refuse(parser->why, REFUSED_UNKNOWN_SYMBOL,
 			              "kallsyms lacks the symbol after @");
 		parser->steps++;
@@ -195,9 +198,9 @@ static enum refusal parse_load(struct fetch_parser *parser, char *text)
 		return bad(parser, "a load is written +OFFSET(FETCH)");
 	*open = *close = '\0';
 	if (!kernel_parse_signed(text + (*text == '+'), &offset))
-		return bad(parser, "the offset of a load is no number");
+		return bad(parser, "the offset of a load is not a number");
 	UNLESS_REFUSED(parse_fetch_source(parser, open + 1));
-	if (parser->last == STEP_TEXT)
+	if (parser->last == STEP_STRING)
 		return bad(parser, "$comm and strings cannot be loaded from");
 	parser->steps++;
 	parser->value.image = NULL;
@@ -213,14 +216,14 @@ static enum refusal parse_immediate(struct fetch_parser *parser, const char *tex
 	NEED_FEATURE(parser, immediates, "constants");
 	if (*text == '"')
 		return ends_with(text + 1, "\"")
-		               ? end_with(parser, STEP_TEXT)
+		               ? end_with(parser, STEP_STRING)
 		               : bad(parser,
 		                     "a string ends with \", and cannot hold a blank, # or :");
 	if (*text == '+' || *text == '-'
 	            ? kernel_parse_signed(text + (*text == '+'), &signed_number)
 	            : kernel_parse_unsigned(text, 0, &number))
 		return end_with(parser, STEP_IMMEDIATE);
-	return bad(parser, "the constant is no number");
+	return bad(parser, "the constant is not a number");
 }
 
 /* regs_query_register_offset. An architecture that we do not know may have any. */

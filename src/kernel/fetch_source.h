@@ -10,23 +10,24 @@ enum fetch_step {
 	STEP_STACK_POINTER, /* $stack */
 	STEP_SAVED_VALUE,   /* $argN in a return probe */
 	STEP_IMMEDIATE,
-	STEP_TEXT, /* $comm or \"text" */
+	STEP_STRING, /* $comm or \"text" */
 	STEP_LOAD,
 	STEP_USER_LOAD,
 };
 
 struct fetch_parser {
 	struct fetch_context context;
+	struct parsed_fetch *parsed;
 	const char **why;
 	unsigned steps; /* after the first */
 	enum fetch_step last;
 	struct btf_value value; /* its type, where BTF gives one */
 };
 
-/* parse_probe_arg. It cuts `text` up. */
+/* parse_probe_arg. It modifies `text`. */
 enum refusal parse_fetch_source(struct fetch_parser *parser, char *text);
 
-/* Refuses, in these words, unless the kernel has the feature. */
+/* Refuses unless the kernel has the feature, which `words` names. */
 #define NEED_FEATURE(parser, feature, words)                                    \
 	UNLESS_REFUSED((parser)->context.kernel->features.feature               \
 	                       ? ACCEPTED                                       \

@@ -11,6 +11,8 @@ enum {
 	MAX_PATHS_TEXT = 256,      /* MAX_DENTRY_ARGS_LEN */
 };
 
+#define TOO_MANY_ARGUMENTS "a probe has at most 128 arguments"
+
 struct expansion {
 	struct btf_function function;
 	struct arena *arena;
@@ -72,7 +74,7 @@ static enum refusal expand_word(struct expansion *expansion, const char *word)
 	return add_parameter(expansion, position - 1, number);
 }
 
-static enum refusal expand_words(struct fetch_context context, string_vec *words,
+static enum refusal expand_words(const struct fetch_context *context, string_vec *words,
                                  struct arena *arena, struct field_list *list)
 {
 	struct expansion expansion = { .arena = arena, .why = &list->why };
@@ -80,13 +82,13 @@ static enum refusal expand_words(struct fetch_context context, string_vec *words
 
 	vec_for_each(word, words)
 		has_positions |= starts_with(*word, "$arg");
-	if (!has_positions || !context.kernel->features.btf_arguments)
+	if (!has_positions || !context->kernel->features.btf_arguments)
 		return ACCEPTED;
-	if (!context.is_entry && !context.is_return)
+	if (!context->is_entry && context->kind != PROBE_KRETPROBE)
 		return refuse(&list->why, REFUSED_BAD_ARGUMENT,
 		              "parameters can only be read at a function's entry");
 
-	expansion.function = btf_find_function(context.kernel, context.symbol);
+	expansion.function = btf_find_function(context->kernel, context->symbol);
 	vec_for_each(word, words) {
 		list->culprit = *word;
 		UNLESS_REFUSED(expand_word(&expansion, *word));
@@ -131,37 +133,44 @@ static enum refusal name_field(const char *word, struct arena *arena, struct fie
 	return ACCEPTED;
 }
 
-enum refusal kernel_parse_fields(struct fetch_context context, const string_vec *words,
+enum refusal kernel_count_field(struct field_totals *totals, const char *word,
+                                struct field_type type, const char **why)
+{
+	if (++totals->count > MAX_ARGUMENTS)
+		return refuse(why, REFUSED_TOO_LONG, TOO_MANY_ARGUMENTS);
+	totals->record_size += (size_t)type.size * MAX(type.count, 1);
+	if (totals->record_size > MAX_RECORD_SIZE)
+		return refuse(why, REFUSED_TOO_LONG, "an event's fields have at most 3072 bytes");
+	if (is_path_fetch(word))
+		totals->paths_size += expand_path_fetch(word, NULL, 0) + 1;
+	if (totals->paths_size > MAX_PATHS_TEXT)
+		return refuse(why, REFUSED_TOO_LONG, "there are too many %pd and %pD arguments");
+	return ACCEPTED;
+}
+
+enum refusal kernel_parse_fields(const struct fetch_context *context, const string_vec *words,
                                  struct arena *arena, struct field_list *list)
 {
 	string_vec expanded = *words;
-	size_t record_size = 0;
-	size_t paths_size = 0;
+	struct field_totals totals = { 0 };
 
 	*list = (struct field_list){ 0 };
 	UNLESS_REFUSED(expand_words(context, &expanded, arena, list));
 	if (expanded.count > MAX_ARGUMENTS) {
-		if (context.kernel->features.counts_arguments)
-			return refuse(&list->why, REFUSED_TOO_LONG,
-			              "a probe has at most 128 arguments");
+		if (context->kernel->features.counts_arguments)
+			return refuse(&list->why, REFUSED_TOO_LONG, TOO_MANY_ARGUMENTS);
 		list->dropped = expanded.count - MAX_ARGUMENTS;
 		expanded.count = MAX_ARGUMENTS;
 	}
 	vec_for_each(word, &expanded) {
+		struct parsed_fetch parsed;
 		struct field field;
 
 		list->culprit = *word;
 		UNLESS_REFUSED(name_field(*word, arena, list, &field));
-		UNLESS_REFUSED(kernel_parse_fetch(context, field.text, &field.type, &list->why));
-		record_size += (size_t)field.type.size * MAX(field.type.count, 1);
-		if (record_size > MAX_RECORD_SIZE)
-			return refuse(&list->why, REFUSED_TOO_LONG,
-			              "an event's fields have at most 3072 bytes");
-		if (is_path_fetch(*word))
-			paths_size += expand_path_fetch(*word, NULL, 0) + 1;
-		if (paths_size > MAX_PATHS_TEXT)
-			return refuse(&list->why, REFUSED_TOO_LONG,
-			              "there are too many %pd and %pD arguments");
+		UNLESS_REFUSED(kernel_parse_fetch(context, field.text, &parsed, &list->why));
+		UNLESS_REFUSED(kernel_count_field(&totals, *word, parsed.type, &list->why));
+		field.type = parsed.type;
 		vec_push_in(arena, &list->fields, field);
 	}
 	list->culprit = NULL;

@@ -14,9 +14,20 @@ struct field_list {
 	field_vec fields;
 	size_t dropped;      /* arguments past the limit, which older kernels ignore */
 	const char *why;     /* on a refusal */
-	const char *culprit; /* the refused argument, or NULL if it is no single one */
+	const char *culprit; /* the refused argument, or NULL if it is not one alone */
 };
 
 /* `words` are [NAME=]FETCH[:TYPE]. The result is in `arena`. */
-enum refusal kernel_parse_fields(struct fetch_context context, const string_vec *words,
+enum refusal kernel_parse_fields(const struct fetch_context *context, const string_vec *words,
                                  struct arena *arena, struct field_list *list);
+
+/* What the arguments of one definition have used of the limits that they share. { 0 } is none. */
+struct field_totals {
+	size_t count;
+	size_t record_size;
+	size_t paths_size; /* of the text that %pd and %pD are expanded to */
+};
+
+/* Adds an argument, whose whole text is `word`. Sets `why`, a static string, past a limit. */
+enum refusal kernel_count_field(struct field_totals *totals, const char *word,
+                                struct field_type type, const char **why);

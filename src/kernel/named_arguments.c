@@ -5,7 +5,7 @@
 
 enum {
 	MAX_QUALIFIERS = 64,
-	MAX_ANONYMOUS_MEMBERS = 1024, /* searched in one look-up; only damage comes near */
+	MAX_ANONYMOUS_MEMBERS = 1024, /* searched in one look-up; only a corrupt cache comes near */
 };
 
 /* pahole keeps a function whose name in the DWARF is a symbol's, with or without code. */
@@ -126,7 +126,7 @@ enum refusal btf_follow_members(struct btf_value *value, char *path, unsigned *l
 			const struct type *pointer = plain_type(value->image, value->type);
 			if (pointer->kind != TYPE_POINTER)
 				return refuse(why, REFUSED_BAD_ARGUMENT,
-				              "-> follows what is no pointer");
+				              "-> follows something that is not a pointer");
 			value->type = pointer->target;
 			++*loads;
 		}
@@ -173,14 +173,14 @@ const char *btf_field_type(const struct btf_value *value)
 }
 
 /* btf_type_is_char_ptr and btf_type_is_char_array: any unsigned byte is a character. */
-enum btf_text btf_text_kind(const struct btf_value *value)
+enum btf_string btf_string_kind(const struct btf_value *value)
 {
 	const struct type *type = plain_type(value->image, value->type);
 	const struct type *element = plain_type(value->image, type->target);
 
 	if (element->kind != TYPE_INTEGER || element->size != 1 || element->flags & TYPE_IS_SIGNED)
-		return BTF_NO_TEXT;
+		return BTF_NOT_STRING;
 	if (type->kind == TYPE_ARRAY)
-		return BTF_TEXT_ARRAY;
-	return type->kind == TYPE_POINTER ? BTF_TEXT_POINTER : BTF_NO_TEXT;
+		return BTF_CHAR_ARRAY;
+	return type->kind == TYPE_POINTER ? BTF_CHAR_POINTER : BTF_NOT_STRING;
 }

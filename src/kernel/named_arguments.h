@@ -40,10 +40,10 @@ enum refusal btf_follow_members(struct btf_value *value, char *path, unsigned *l
 /* fetch_type_from_btf_type; NULL leaves the default. */
 const char *btf_field_type(const struct btf_value *value);
 
-enum btf_text {
-	BTF_NO_TEXT,
-	BTF_TEXT_ARRAY,
-	BTF_TEXT_POINTER
+enum btf_string {
+	BTF_NOT_STRING,
+	BTF_CHAR_ARRAY,
+	BTF_CHAR_POINTER
 };
 
-enum btf_text btf_text_kind(const struct btf_value *value);
+enum btf_string btf_string_kind(const struct btf_value *value);

@@ -10,6 +10,13 @@ struct anchor {
 	int64_t offset;
 };
 
+/* [MOD:]SYM, which the kernel keeps as one word. It may be in `arena`. */
+static inline const char *anchor_symbol(struct anchor anchor, struct arena *arena)
+{
+	return anchor.module ? arena_printf(arena, "%s:%s", anchor.module, anchor.symbol)
+	                     : anchor.symbol;
+}
+
 /* Names code so that it resolves there whichever modules are loaded. False if nothing can. */
 bool kernel_name_code(struct kernel *kernel, struct image *image, place_t place,
                       struct anchor *anchor);

@@ -101,7 +101,7 @@ static bool is_glob_spec(const struct spec *spec)
 }
 
 /* The spec without what a function can lose and still exist: its module, clone and return. */
-static struct spec loosened(const struct side *side, const char *function)
+static struct spec generalized_spec(const struct side *side, const char *function)
 {
 	struct spec spec = without_arguments(side);
 	string_vec names =
@@ -125,7 +125,7 @@ static void explain_loss(struct comparison *comparison, const struct side *after
 	size_t first = comparison->changes->count;
 
 	comparison->after =
-		sites_of(plan_alone(after, loosened(after, comparison->function)), arena);
+		sites_of(plan_alone(after, generalized_spec(after, comparison->function)), arena);
 	if (comparison->after.count)
 		compare_shapes(comparison);
 	for (size_t i = first; i < comparison->changes->count; i++)
@@ -222,7 +222,7 @@ static size_t loading_sites(const struct side *side)
 }
 
 /* Only a spec that worked can lose anything, and an optional one may go as a whole. */
-static void excuse_losses(struct spec_diff *diff)
+static void clear_expected_losses(struct spec_diff *diff)
 {
 	if (!diff->sites_before || (diff->spec->is_optional && !diff->sites_after))
 		vec_for_each(change, &diff->changes)
@@ -266,7 +266,7 @@ static struct spec_diff diff_spec(struct side *before, struct side *after)
 		              .is_loss = true,
 		              .detail = after->planned->error ? after->planned->error
 		                                              : "no site is left" });
-	excuse_losses(&diff);
+	clear_expected_losses(&diff);
 	return diff;
 }
 

@@ -5,6 +5,8 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "base/string_list.h"
+#include "facts/clone_suffix.h"
+#include "tracefs/backend.h"
 
 enum {
 	MOST_LISTED = 4
@@ -20,24 +22,25 @@ static struct change *add_change(const struct comparison *comparison, enum chang
 	                     .detail = detail });
 }
 
-static string_vec as_set(string_vec texts)
+static string_vec as_set(string_vec strings)
 {
-	sort_unique_strings(&texts);
-	return texts;
+	sort_unique_strings(&strings);
+	return strings;
 }
 
-static bool has(const string_vec *set, const char *text)
+static bool has(const string_vec *set, const char *string)
 {
-	return set->count && bsearch(&text, set->items, set->count, sizeof(text), compare_strings);
+	return set->count &&
+	       bsearch(&string, set->items, set->count, sizeof(string), compare_strings);
 }
 
 static string_vec without(const string_vec *set, const string_vec *others, struct arena *arena)
 {
 	string_vec rest = { 0 };
 
-	vec_for_each(text, set)
-		if (!has(others, *text))
-			vec_push_in(arena, &rest, *text);
+	vec_for_each(string, set)
+		if (!has(others, *string))
+			vec_push_in(arena, &rest, *string);
 	return rest;
 }
 
@@ -48,10 +51,10 @@ static bool same_sets(const string_vec *a, const string_vec *b, struct arena *ar
 
 static const char *listed(const string_vec *set, struct arena *arena)
 {
-	CLEANUP(buffer_free) struct buffer text = { 0 };
+	CLEANUP(buffer_free) struct buffer string = { 0 };
 
-	append_string_list(&text, set, MOST_LISTED);
-	return arena_strdup(arena, buffer_string(&text));
+	append_string_list(&string, set, MOST_LISTED);
+	return arena_strdup(arena, buffer_string(&string));
 }
 
 static const char *was_and_now(const string_vec *before, const string_vec *after,
@@ -65,35 +68,35 @@ typedef const char *site_fact(const struct planned_site *site, struct arena *are
 
 static string_vec gather(const planned_site_refs *sites, site_fact *fact, struct arena *arena)
 {
-	string_vec texts = { 0 };
+	string_vec strings = { 0 };
 
 	vec_for_each(site, sites) {
-		const char *text = fact(*site, arena);
-		if (text)
-			vec_push_in(arena, &texts, text);
+		const char *string = fact(*site, arena);
+		if (string)
+			vec_push_in(arena, &strings, string);
 	}
-	return as_set(texts);
+	return as_set(strings);
 }
 
-/* The function that holds a site, whichever of its clones or pieces does. */
-static const char *holder(const struct planned_site *site, struct arena *arena)
+/* The out-of-line function that contains a site, without any clone suffix. */
+static const char *container(const struct planned_site *site, struct arena *arena)
 {
-	return arena_strndup(arena, site->symbol, strcspn(site->symbol, "."));
+	return source_name(site->symbol, arena);
 }
 
-static const char *accepted_holder(const struct planned_site *site, struct arena *arena)
+static const char *accepted_container(const struct planned_site *site, struct arena *arena)
 {
-	return site->refusal == ACCEPTED ? holder(site, arena) : NULL;
+	return site->refusal == ACCEPTED ? container(site, arena) : NULL;
 }
 
-static const char *refused_holder(const struct planned_site *site, struct arena *arena)
+static const char *refused_container(const struct planned_site *site, struct arena *arena)
 {
-	return site->refusal != ACCEPTED ? holder(site, arena) : NULL;
+	return site->refusal != ACCEPTED ? container(site, arena) : NULL;
 }
 
-static const char *inlined_holder(const struct planned_site *site, struct arena *arena)
+static const char *inlined_container(const struct planned_site *site, struct arena *arena)
 {
-	return site_is_inlined(&site->site) ? holder(site, arena) : NULL;
+	return site_is_inlined(&site->site) ? container(site, arena) : NULL;
 }
 
 static const char *body_symbol(const struct planned_site *site,
@@ -152,21 +155,21 @@ static struct sides gather_both(const struct comparison *comparison, site_fact *
 static void compare_inlining(const struct comparison *comparison, const struct sides *bodies)
 {
 	struct arena *arena = comparison->arena;
-	struct sides holders = gather_both(comparison, inlined_holder);
+	struct sides containers = gather_both(comparison, inlined_container);
 
 	if (bodies->before.count && !bodies->after.count)
 		add_change(comparison, CHANGE_INLINED, false,
 		           arena_printf(arena, "now only inlined, into %s",
-		                        listed(&holders.after, arena)));
-	else if (!holders.before.count && holders.after.count)
+		                        listed(&containers.after, arena)));
+	else if (!containers.before.count && containers.after.count)
 		add_change(comparison, CHANGE_INLINED, false,
 		           arena_printf(arena, "now also inlined, into %s",
-		                        listed(&holders.after, arena)));
+		                        listed(&containers.after, arena)));
 	else if (!bodies->before.count && bodies->after.count)
 		add_change(comparison, CHANGE_OUT_OF_LINE, false,
 		           arena_printf(arena, "was only inlined, now has the symbol %s",
 		                        listed(&bodies->after, arena)));
-	else if (holders.before.count && !holders.after.count)
+	else if (containers.before.count && !containers.after.count)
 		add_change(comparison, CHANGE_OUT_OF_LINE, false, "no longer inlined anywhere");
 }
 
@@ -198,28 +201,29 @@ void compare_shapes(const struct comparison *comparison)
 	compare_modules(comparison, has_bodies);
 }
 
-/* Why the sites in these holders are refused. */
-static const char *reasons(const planned_site_refs *sites, const string_vec *holders,
+/* Why the sites in these containers are refused. */
+static const char *reasons(const planned_site_refs *sites, const string_vec *containers,
                            struct arena *arena)
 {
-	string_vec texts = { 0 };
+	string_vec strings = { 0 };
 
 	vec_for_each(site, sites)
-		if ((*site)->refusal != ACCEPTED && has(holders, holder(*site, arena)))
-			vec_push_in(arena, &texts,
+		if ((*site)->refusal != ACCEPTED && has(containers, container(*site, arena)))
+			vec_push_in(arena, &strings,
 			            arena_printf(arena, "%s (%s)",
 			                         refusal_message((*site)->refusal),
 			                         refusal_code((*site)->refusal)));
-	texts = as_set(texts);
-	return listed(&texts, arena);
+	strings = as_set(strings);
+	return listed(&strings, arena);
 }
 
-/* Sites are matched by their holders. A refusal in a holder that is new takes nothing away. */
+/* Sites are matched by their containers. A refusal in a container that is new takes nothing away.
+ */
 void compare_verdicts(const struct comparison *comparison)
 {
 	struct arena *arena = comparison->arena;
-	struct sides accepted = gather_both(comparison, accepted_holder);
-	struct sides refused = gather_both(comparison, refused_holder);
+	struct sides accepted = gather_both(comparison, accepted_container);
+	struct sides refused = gather_both(comparison, refused_container);
 
 	if (!accepted.before.count) {
 		if (accepted.after.count)
@@ -244,10 +248,17 @@ void compare_verdicts(const struct comparison *comparison)
 		                        reasons(&comparison->after, &newly_refused, arena)));
 }
 
+/* NULL if the kernel chooses it. A bitfield's position is a layout, like an offset, not a type. */
+static const char *field_type_of(const struct argument *argument, struct arena *arena)
+{
+	return argument->read.bit_size ? arena_printf(arena, "b%u", argument->read.bit_size)
+	                               : argument_fetcharg(argument)->type;
+}
+
 /* One argument over the accepted sites of one kernel. */
 struct argument_summary {
-	string_vec readers; /* the holders in which it is read */
-	string_vec gaps;    /* and in which it is not */
+	string_vec available_in;   /* the containers in which it is read */
+	string_vec unavailable_in; /* and in which it is not */
 	string_vec types;
 	string_vec c_types;
 	const char *why;
@@ -264,46 +275,38 @@ static struct argument_summary summarize(const planned_site_refs *sites, const c
 		vec_for_each(argument, &(*site)->arguments) {
 			if (!streq(argument->name, name))
 				continue;
-			if (!argument->fetch) {
-				vec_push_in(arena, &all.gaps, holder(*site, arena));
+			if (argument->unavailable) {
+				vec_push_in(arena, &all.unavailable_in, container(*site, arena));
 				all.why = argument->unavailable;
 				continue;
 			}
-			vec_push_in(arena, &all.readers, holder(*site, arena));
-			if (argument->type)
-				vec_push_in(arena, &all.types, argument->type);
+			vec_push_in(arena, &all.available_in, container(*site, arena));
+
+			const char *type = field_type_of(argument, arena);
+			if (type)
+				vec_push_in(arena, &all.types, type);
 			if (argument->c_type)
 				vec_push_in(arena, &all.c_types, argument->c_type);
 		}
 	}
-	return (struct argument_summary){ as_set(all.readers), as_set(all.gaps), as_set(all.types),
-		                          as_set(all.c_types), all.why };
-}
-
-/* A bitfield's position is a layout, like an offset: only its width is its type. */
-static string_vec without_bit_positions(string_vec types, struct arena *arena)
-{
-	vec_for_each(type, &types)
-		*type = arena_strndup(arena, *type, strcspn(*type, "@"));
-	return as_set(types);
+	return (struct argument_summary){ as_set(all.available_in), as_set(all.unavailable_in),
+		                          as_set(all.types), as_set(all.c_types), all.why };
 }
 
 /* The detail of a change of type, or NULL. */
-static const char *retyping(const struct argument_summary *before,
-                            const struct argument_summary *after, struct arena *arena)
+static const char *type_change(const struct argument_summary *before,
+                               const struct argument_summary *after, struct arena *arena)
 {
-	string_vec old_types = without_bit_positions(before->types, arena);
-	string_vec new_types = without_bit_positions(after->types, arena);
 	bool is_redeclared = before->c_types.count && after->c_types.count &&
 	                     !same_sets(&before->c_types, &after->c_types, arena);
 
 	if (is_redeclared)
 		return arena_printf(arena, "was %s (%s), now %s (%s)",
-		                    listed(&before->c_types, arena), listed(&old_types, arena),
-		                    listed(&after->c_types, arena), listed(&new_types, arena));
-	return same_sets(&old_types, &new_types, arena)
+		                    listed(&before->c_types, arena), listed(&before->types, arena),
+		                    listed(&after->c_types, arena), listed(&after->types, arena));
+	return same_sets(&before->types, &after->types, arena)
 	               ? NULL
-	               : was_and_now(&old_types, &new_types, arena);
+	               : was_and_now(&before->types, &after->types, arena);
 }
 
 static void compare_argument(const struct comparison *comparison, const char *name)
@@ -312,27 +315,28 @@ static void compare_argument(const struct comparison *comparison, const char *na
 	struct argument_summary before = summarize(&comparison->before, name, arena);
 	struct argument_summary after = summarize(&comparison->after, name, arena);
 
-	if (!before.readers.count) {
-		if (after.readers.count)
+	if (!before.available_in.count) {
+		if (after.available_in.count)
 			add_change(comparison, CHANGE_ARGUMENT_NEW, false, "can now be read")
 				->argument = name;
 		return;
 	}
-	if (!after.readers.count) {
+	if (!after.available_in.count) {
 		const char *why = after.why ? after.why : comparison->argument_error;
 		add_change(comparison, CHANGE_ARGUMENT_LOST, true, why ? why : "no longer exists")
 			->argument = name;
 		return;
 	}
 
-	string_vec gaps = without(&after.gaps, &before.gaps, arena);
-	if (gaps.count)
+	string_vec unavailable_in = without(&after.unavailable_in, &before.unavailable_in, arena);
+	if (unavailable_in.count)
 		add_change(comparison, CHANGE_ARGUMENT_LOST,
-		           without(&gaps, &before.readers, arena).count < gaps.count,
-		           arena_printf(arena, "unavailable in %s", listed(&gaps, arena)))
+		           without(&unavailable_in, &before.available_in, arena).count <
+		                   unavailable_in.count,
+		           arena_printf(arena, "unavailable in %s", listed(&unavailable_in, arena)))
 			->argument = name;
 
-	const char *detail = retyping(&before, &after, arena);
+	const char *detail = type_change(&before, &after, arena);
 	if (detail)
 		add_change(comparison, CHANGE_RETYPED, false, detail)->argument = name;
 }

@@ -1,19 +1,35 @@
 #include "lookup/vars.h"
 
 #include "base/str.h"
+#include "plan/arguments.h"
 #include "target/symbols.h"
-#include "values/evaluate.h"
+#include "tracefs/fetcharg.h"
 
-static bool has_readable_parts(struct value value, struct arena *arena)
+/* One site's variables while they are listed. */
+struct lister {
+	const struct plan *plan;
+	struct argument_pool *pool;
+	struct names names; /* in a scratch arena */
+	struct site_variables *result;
+};
+
+static bool can_start_fetch(struct kernel *kernel, const struct operand *piece)
+{
+	return !piece->unavailable &&
+	       (piece->chain.base != CHAIN_ZERO || operand_is_constant(piece)) &&
+	       !fetcharg_base_unavailable(kernel, &piece->chain);
+}
+
+static bool has_readable_parts(const struct lister *lister, struct value value)
 {
 	const struct type *bare = c_type_bare(value.type);
 
 	if (bare->kind == TYPE_POINTER)
-		value_enter(&value, arena);
+		value_enter(&value, lister->names.context.arena);
 	else if (bare->kind != TYPE_ARRAY && !type_has_members(bare))
 		return false;
-	vec_for_each(part, &value.parts)
-		if (!part->unavailable && (part->start != START_ZERO || operand_is_constant(part)))
+	vec_for_each(piece, &value.object.pieces)
+		if (can_start_fetch(lister->plan->kernel, piece))
 			return true;
 	return false;
 }
@@ -63,9 +79,10 @@ static range_vec live_ranges(const struct probe_context *context,
 	return ranges;
 }
 
-static void add_ranges(const struct probe_context *context, const struct visible_variable *local,
-                       struct inventory_item *item)
+static void add_ranges(const struct lister *lister, const struct visible_variable *local,
+                       struct listed_variable *item)
 {
+	const struct probe_context *context = &lister->names.context;
 	range_vec ranges = live_ranges(context, local);
 	place_t last_symbol = NOWHERE;
 
@@ -83,23 +100,30 @@ static void add_ranges(const struct probe_context *context, const struct visible
 		if (symbol == last_symbol && next.start <= vec_last(&item->ranges)->end)
 			vec_last(&item->ranges)->end = MAX(vec_last(&item->ranges)->end, next.end);
 		else
-			vec_push_in(context->arena, &item->ranges, next);
+			vec_push_in(lister->pool->arena, &item->ranges, next);
 		last_symbol = symbol;
 	}
 }
 
-static struct inventory_item *add_item(const struct probe_context *context, const char *name,
-                                       struct value value, enum variable_role role,
-                                       inventory_vec *items)
+/* The back end encodes it as the site's only argument, so that no limit on a whole line applies. */
+static struct listed_variable *add_variable(const struct lister *lister, const char *name,
+                                            struct value value, enum variable_kind kind)
 {
-	struct arena *arena = context->arena;
-	struct inventory_item item = { .argument.name = name,
-		                       .declaration = c_type_declaration(value.type, name, arena),
-		                       .role = role };
+	static const struct argument_spec by_name = { .kind = ARGUMENT_EXPRESSION };
+	struct arena *arena = lister->pool->arena;
+	struct evaluation evaluation =
+		evaluate_value(&lister->names.context, value, (struct cast){ 0 });
+	struct listed_variable item = {
+		.argument = argument_keep(lister->pool, &by_name, name, &evaluation),
+		.declaration = c_type_declaration(value.type, name, arena),
+		.kind = kind,
+	};
+	struct planned_site site = *lister->result->site;
 
-	evaluate_value(context, value, (struct cast){ 0 }, &item.argument);
-	item.has_readable_parts = !item.argument.fetch && has_readable_parts(value, arena);
-	return vec_push_in(arena, items, item);
+	site.arguments = (argument_vec){ &item.argument, 1, 1 };
+	lister->plan->options.backend->encode_arguments(lister->plan, &site, arena);
+	item.has_readable_parts = item.argument.unavailable && has_readable_parts(lister, value);
+	return vec_push(&lister->result->variables, item);
 }
 
 static const struct visible_variable *local_named(const struct probe_context *context,
@@ -111,37 +135,69 @@ static const struct visible_variable *local_named(const struct probe_context *co
 	return NULL;
 }
 
-static void add_globals(const struct names *names, inventory_vec *items)
+static void add_globals(const struct lister *lister)
 {
-	const struct probe_context *context = &names->context;
+	const struct probe_context *context = &lister->names.context;
 	visible_variable_vec globals = site_globals(context->site, context->arena);
 
 	vec_for_each(global, &globals)
 		if (!local_named(context, global->variable->name))
-			add_item(context, global->variable->name,
-			         names_value_of(names, global).value, ROLE_GLOBAL, items);
+			add_variable(lister, global->variable->name,
+			             names_value_of(&lister->names, global).value, VARIABLE_GLOBAL);
 }
 
-bool take_inventory(struct kernel *kernel, const struct argument_site *probe, bool is_return,
-                    struct inventory_options options, struct arena *arena, inventory_vec *items)
+static void add_variables(const struct lister *lister, struct vars_options options)
 {
-	struct names names = names_at(kernel, probe->site, probe->place, is_return, arena);
-	const struct probe_context *context = &names.context;
-	named_value_vec locals = names_locals(&names, is_return);
+	const struct probe_context *context = &lister->names.context;
+	bool at_return = context->kind == PROBE_KRETPROBE;
+	named_value_vec locals = names_locals(&lister->names, at_return);
 	struct value result;
 
-	*items = (inventory_vec){ 0 };
 	vec_for_each(local, &locals) {
-		struct inventory_item *item =
-			add_item(context, local->name, local->value,
-		                 local->is_parameter ? ROLE_PARAMETER : ROLE_LOCAL, items);
+		struct listed_variable *item =
+			add_variable(lister, local->name, local->value,
+		                     local->is_parameter ? VARIABLE_PARAMETER : VARIABLE_LOCAL);
 
-		if (options.ranges && local->variable && probe->site->body)
-			add_ranges(context, local_named(context, local->name), item);
+		if (options.ranges && local->variable && context->site->body)
+			add_ranges(lister, local_named(context, local->name), item);
 	}
-	if (is_return && !names_find(&names, RESULT_NAME, &result).reason)
-		add_item(context, RESULT_NAME, result, ROLE_RESULT, items);
+	if (at_return && !names_find(&lister->names, RETVAL_NAME, &result).reason)
+		add_variable(lister, RETVAL_NAME, result, VARIABLE_RESULT);
 	if (options.globals)
-		add_globals(&names, items);
-	return context->function || names.is_syscall;
+		add_globals(lister);
+}
+
+static void add_site(const struct plan *plan, const struct planned_site *site,
+                     struct vars_options options, struct argument_pool *pool,
+                     struct spec_variables *spec)
+{
+	CLEANUP(arena_free) struct arena scratch = { 0 };
+	struct site_variables found = { .site = site };
+	struct lister lister = { plan, pool,
+		                 names_at(&site->site, site->place, site->kind, &scratch), &found };
+
+	add_variables(&lister, options);
+	spec->has_debug_info |= lister.names.context.function || lister.names.is_syscall;
+
+	struct site_variables *kept = vec_push_in(pool->arena, &spec->sites, found);
+	kept->variables.items = arena_copy(pool->arena, found.variables.items,
+	                                   found.variables.count * vec_item_size(&found.variables));
+	kept->variables.capacity = found.variables.count;
+	vec_free(&found.variables);
+}
+
+struct kernel_variables list_variables(const struct plan *plan, struct vars_options options)
+{
+	CLEANUP(argument_pool_free)
+	struct argument_pool pool = { .arena = target_arena(plan->kernel->target) };
+	struct kernel_variables result = { .plan = plan };
+
+	vec_for_each(planned, &plan->specs) {
+		struct spec_variables spec = { .planned = planned };
+
+		vec_for_each(site, &planned->sites)
+			add_site(plan, site, options, &pool, &spec);
+		vec_push_in(pool.arena, &result.specs, spec);
+	}
+	return result;
 }

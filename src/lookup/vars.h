@@ -1,18 +1,19 @@
-/* Everything that can be named at one probe, and how much of it can be read there. */
+/* The variables that can be named at each site of a spec, and how each is read: what `vars` shows.
+ */
 #pragma once
 
-#include "plan/argument.h"
+#include "plan/plan.h"
 
-struct inventory_options {
+struct vars_options {
 	bool globals; /* those of the site's unit too */
 	bool ranges;
 };
 
-enum variable_role {
-	ROLE_PARAMETER,
-	ROLE_LOCAL,
-	ROLE_GLOBAL,
-	ROLE_RESULT
+enum variable_kind {
+	VARIABLE_PARAMETER,
+	VARIABLE_LOCAL,
+	VARIABLE_GLOBAL,
+	VARIABLE_RESULT
 };
 
 /* Bytes from `start` up to, but not at, `end`, counted from a symbol. */
@@ -22,15 +23,31 @@ struct symbol_range {
 	uint32_t end;
 };
 
-struct inventory_item {
+struct listed_variable {
 	struct argument argument; /* what naming it alone gives */
 	const char *declaration;  /* "struct file *file" */
-	enum variable_role role;
+	enum variable_kind kind;
 	bool has_readable_parts;         /* no field can hold it, but ->, . or [N] lead somewhere */
 	VEC(struct symbol_range) ranges; /* where the compiler gives a local a place or a value */
 };
-typedef VEC(struct inventory_item) inventory_vec;
 
-/* Parameters, in order, then locals, then globals by name. False without debug info. */
-bool take_inventory(struct kernel *kernel, const struct argument_site *probe, bool is_return,
-                    struct inventory_options options, struct arena *arena, inventory_vec *items);
+struct site_variables {
+	const struct planned_site *site;
+	/* Parameters, in order, then locals, then globals by name. */
+	VEC(struct listed_variable) variables;
+};
+
+struct spec_variables {
+	const struct planned_spec *planned;
+	VEC(struct site_variables) sites;
+	bool has_debug_info; /* at any of them */
+};
+
+struct kernel_variables {
+	const struct plan *plan;
+	VEC(struct spec_variables) specs;
+};
+typedef VEC(struct kernel_variables) kernel_variables_vec;
+
+/* For a plan of specs without arguments. The result lives as long as the plan. */
+struct kernel_variables list_variables(const struct plan *plan, struct vars_options options);

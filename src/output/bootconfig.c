@@ -3,9 +3,10 @@
 
 #include "base/map.h"
 #include "base/str.h"
-#include "kernel/fetch.h"
-#include "output/carry.h"
 #include "output/formats.h"
+#include "output/quoting.h"
+#include "plan/event_name.h"
+#include "tracefs/backend.h"
 
 /* trace_boot_add_kprobe_event makes each value a line: this, the event, the value and 2 blanks. */
 #define LINE_START "p:kprobes/"
@@ -18,12 +19,10 @@ enum {
 
 struct boot_event {
 	const char *name;
-	bool is_return;
 	VEC(const struct planned_site *) sites;
 };
 
 struct boot_writer {
-	struct target *target;
 	const struct kernel_features *features;
 	struct arena *arena;
 	string_vec *notes;
@@ -43,7 +42,7 @@ static const char *boot_name(struct boot_writer *writer, const struct planned_si
 
 	if (strlen(name) > MAX_BOOT_EVENT || streq(name, "enable") ||
 	    string_map_get(&writer->taken_names, name).number) {
-		name = hashed_event_name(writer->arena, name, site->group, MAX_BOOT_EVENT);
+		name = event_name_salted(name, site->group, MAX_BOOT_EVENT, writer->arena);
 		add_note(writer, "%s/%s is kprobes/%s in bootconfig", site->group, site->event,
 		         name);
 	}
@@ -61,23 +60,21 @@ static bool can_be_quoted(const char *text)
 }
 
 /* Why a site cannot be written, or NULL. */
-static const char *obstacle(struct boot_writer *writer, const struct planned_site *site,
-                            bool is_return)
+static const char *why_left_out(struct boot_writer *writer, const struct planned_site *site)
 {
-	if (!site_is_plain(site) || !can_be_quoted(site->definition))
+	if (!can_be_quoted(site_definition(site)))
 		return "bootconfig cannot quote its text";
-	if (is_return && !writer->features->return_suffix)
+	if (site->kind == PROBE_KRETPROBE && !writer->features->return_suffix)
 		return "this kernel's bootconfig has no return probes";
-	if (site_modules(writer->target, site, writer->arena).count >
-	    is_module(site->site.at.image))
+	if (site_modules(site, writer->arena).count > is_module(site->site.at.image))
 		return "it reads a symbol of a module that is not loaded at boot";
 	return NULL;
 }
 
-static void add_site(struct boot_writer *writer, const struct planned_site *site, bool is_return)
+static void add_site(struct boot_writer *writer, const struct planned_site *site)
 {
 	const char *full_name = arena_printf(writer->arena, "%s/%s", site->group, site->event);
-	const char *why = obstacle(writer, site, is_return);
+	const char *why = why_left_out(writer, site);
 
 	if (why) {
 		add_note(writer, "%s: left out %s+%" PRIu32 ": %s", full_name, site->symbol,
@@ -89,54 +86,53 @@ static void add_site(struct boot_writer *writer, const struct planned_site *site
 	struct boot_event *event = slot->pointer;
 	if (!event) {
 		slot->pointer = event = arena_new(writer->arena, struct boot_event);
-		*event = (struct boot_event){ .name = boot_name(writer, site),
-			                      .is_return = is_return };
+		*event = (struct boot_event){ .name = boot_name(writer, site) };
 		vec_push_in(writer->arena, &writer->events, event);
 	}
 	vec_push_in(writer->arena, &event->sites, site);
 	writer->has_modules |= is_module(site->site.at.image);
 }
 
-/* The definition without its first word. */
-static char *value_of(struct boot_writer *writer, const struct boot_event *event,
-                      const struct planned_site *site)
+/*
+ * Sets `value` to a site's definition without its first word, cut after at most `most` words and
+ * `room` bytes. Gives the number of words that it has.
+ */
+static size_t write_value(struct buffer *value, const struct planned_site *site, size_t most,
+                          size_t room)
 {
-	const char *place = strchr(site->definition, ' ') + 1;
-	int length = (int)strcspn(place, " ");
+	size_t words = 1;
 
-	return arena_printf(writer->arena, "%.*s%s%s", length, place,
-	                    event->is_return ? "%return" : "", place + length);
-}
+	value->size = 0;
+	append_place_word(value, site);
+	if (site->kind == PROBE_KRETPROBE)
+		buffer_append_string(value, "%return");
+	if (!most || value->size > room)
+		return 0;
+	vec_for_each(argument, &site->arguments) {
+		size_t before = value->size;
 
-/* Cuts a value after at most `words` words and `room` bytes, and gives the words that are left. */
-static size_t cut_value(char *value, size_t words, size_t room)
-{
-	size_t count = 0;
-	size_t end = 0;
-
-	while (count < words && value[end]) {
-		size_t next = end + 1 + strcspn(value + end + 1, " ");
-		if (next > room)
+		append_argument_word(value, argument);
+		if (words == most || value->size > room) {
+			value->size = before;
 			break;
-		end = next;
-		count++;
+		}
+		words += !argument->unavailable;
 	}
-	value[end] = '\0';
-	return count;
+	return words;
 }
 
 /* The sites of an event must have the same fields, so all lose the arguments that one has to. */
 static string_vec event_values(struct boot_writer *writer, const struct boot_event *event)
 {
-	size_t room = MAX_BOOT_LINE - strlen(LINE_START) - strlen(event->name) - 2;
-	size_t all_words =
-		cut_value(value_of(writer, event, event->sites.items[0]), SIZE_MAX, SIZE_MAX);
-	size_t words = all_words;
+	CLEANUP(buffer_free) struct buffer value = { 0 };
 	CLEANUP(string_map_free) struct string_map seen = { 0 };
+	size_t room = MAX_BOOT_LINE - strlen(LINE_START) - strlen(event->name) - 2;
+	size_t all_words = write_value(&value, event->sites.items[0], SIZE_MAX, SIZE_MAX);
+	size_t words = all_words;
 	string_vec values = { 0 };
 
 	vec_for_each(site, &event->sites)
-		words = cut_value(value_of(writer, event, *site), words, room);
+		words = write_value(&value, *site, words, room);
 	if (!words) {
 		add_note(writer, "kprobes/%s: left out, as a symbol is too long for bootconfig",
 		         event->name);
@@ -148,10 +144,11 @@ static string_vec event_values(struct boot_writer *writer, const struct boot_eve
 		         "has at most %d bytes",
 		         event->name, all_words - words, plural(all_words - words), MAX_BOOT_LINE);
 	vec_for_each(site, &event->sites) {
-		char *value = value_of(writer, event, *site);
-		cut_value(value, words, room);
-		if (!string_map_slot(&seen, value)->number++)
-			vec_push_in(writer->arena, &values, value);
+		write_value(&value, *site, words, room);
+
+		const char *kept = arena_strdup(writer->arena, buffer_string(&value));
+		if (!string_map_slot(&seen, kept)->number++)
+			vec_push_in(writer->arena, &values, kept);
 	}
 	return values;
 }
@@ -182,8 +179,7 @@ static void put_heading(struct buffer *out, struct target *target)
 struct error *format_bootconfig(struct buffer *out, const struct plan *plan, string_vec *notes)
 {
 	struct target *target = plan->kernel->target;
-	struct boot_writer writer = { .target = target,
-		                      .features = &plan->kernel->features,
+	struct boot_writer writer = { .features = &plan->kernel->features,
 		                      .arena = target_arena(target),
 		                      .notes = notes };
 	CLEANUP(buffer_free) struct buffer text = { 0 };
@@ -192,7 +188,7 @@ struct error *format_bootconfig(struct buffer *out, const struct plan *plan, str
 	vec_for_each(spec, &plan->specs)
 		vec_for_each(site, &spec->sites)
 			if (site->is_printed)
-				add_site(&writer, site, spec->spec->point == POINT_RETURN);
+				add_site(&writer, site);
 	string_map_free(&writer.by_full_name);
 	string_map_free(&writer.taken_names);
 

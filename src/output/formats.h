@@ -1,4 +1,7 @@
-/* The formats of `probe`. Each appends to a buffer. All may read the plans' targets. */
+/*
+ * The formats of `probe`, for plans that were made with the tracefs back end. Each appends to a
+ * buffer. All may read the plans' targets.
+ */
 #pragma once
 
 #include "plan/plan.h"
@@ -20,18 +23,17 @@ typedef VEC(struct kernel_plan) kernel_plan_vec;
 /* "ok", "partial", "refused" or "missing". */
 const char *spec_status_name(enum spec_status status);
 
+/* Lines for one kernel's kprobe_events. */
+void format_kprobe(struct buffer *out, const struct plan *plan);
+
 void format_json(struct buffer *out, const kernel_plan_vec *kernels);
 
 /* For people: a row for each spec, and a column for each kernel. */
 void format_matrix(struct buffer *out, const kernel_plan_vec *kernels, bool colour);
 
-/*
- * One guarded shell script for all the kernels. `time` is the plans'. Call it before
- * session_finish, as it looks symbols up. An error is about a line that was left out for
- * its text: the script is still whole.
+/* One guarded shell script for all the kernels. Call it before session_finish: it reads the cache.
  */
-MUST_CHECK struct error *format_script(struct buffer *out, const kernel_plan_vec *kernels,
-                                       enum probe_time time);
+void format_script(struct buffer *out, const kernel_plan_vec *kernels);
 
 /*
  * For one kernel, planned AT_BOOT_TIME. Appends to `notes`, in the target's arena, what was left

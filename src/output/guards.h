@@ -23,12 +23,7 @@ struct guarded_line {
 	const char *body;  /* the definition after its first word */
 	VEC(struct guard) guards;
 };
-
-struct guarded_lines {
-	VEC(struct guarded_line) lines;
-	const struct planned_site *unsafe; /* a site that was left out for its text; or NULL */
-};
+typedef VEC(struct guarded_line) guarded_line_vec;
 
 /* The result is in `arena`. */
-struct guarded_lines guard_lines(const struct kernel_plan *kernel, enum probe_time time,
-                                 struct arena *arena);
+guarded_line_vec guard_lines(const struct kernel_plan *kernel, struct arena *arena);

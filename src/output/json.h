@@ -12,6 +12,12 @@
 /* Any bytes as a string, with \xNN for those above 127 if they are not UTF-8. NULL gives null. */
 json_t *json_safe_string(const char *text);
 json_t *json_string_array(const string_vec *texts);
+/* Sets a member whose key is ASCII, and takes the value. */
+static inline void json_set(json_t *object, const char *key, json_t *value)
+{
+	json_object_set_new_nocheck(object, key, value);
+}
+
 /* "0x1a": for addresses, which a JSON number cannot hold exactly. */
 json_t *json_hex(uint64_t value);
 /* {"build_id", "kind", "name", "release", "arch", "has_dwarf"}, for the caller to add to. */

@@ -1,4 +1,6 @@
-#include "output/kprobe.h"
+/* The default format: lines for kprobe_events. */
+#include "output/formats.h"
+#include "tracefs/backend.h"
 
 void format_kprobe(struct buffer *out, const struct plan *plan)
 {
@@ -6,7 +8,7 @@ void format_kprobe(struct buffer *out, const struct plan *plan)
 		vec_for_each(site, &planned->sites) {
 			if (!site->is_printed)
 				continue;
-			buffer_append_string(out, site->definition);
+			buffer_append_string(out, site_definition(site));
 			buffer_put_u8(out, '\n');
 		}
 	}

@@ -1,8 +1,9 @@
 /* --format script: script.sh, with a table of definitions in the place of its marker. */
 #include "base/map.h"
 #include "base/str.h"
-#include "output/carry.h"
 #include "output/guards.h"
+#include "output/quoting.h"
+#include "tracefs/backend.h"
 
 __asm__(".pushsection .rodata\n"
         "script_template:\n"
@@ -47,12 +48,12 @@ static void put_module_row(struct buffer *out, const struct image *module,
 
 /* Every known build of each module that a line depends on, even one that has no line itself. */
 static void put_module_rows(struct buffer *out, const struct kernel_plan *kernel,
-                            const struct guarded_lines *lines)
+                            const guarded_line_vec *lines)
 {
 	CLEANUP(string_map_free) struct string_map listed = { 0 };
 	CLEANUP(string_map_free) struct string_map names = { 0 };
 
-	vec_for_each(line, &lines->lines) {
+	vec_for_each(line, lines) {
 		vec_for_each(guard, &line->guards) {
 			put_module_row(out, guard->module, &listed);
 			string_map_slot(&names, guard->module->identity.name)->number = 1;
@@ -95,30 +96,25 @@ static void put_probe_row(struct buffer *out, const struct guarded_line *line)
 		buffer_printf(out, "%s%c", guard == line->guards.items ? "" : ",", guard->kind);
 		append_ascii(out, guard->module->identity.build_id);
 	}
-	buffer_printf(out, "\t%c:%s/%s %s\n", line->site->definition[0], line->site->group,
-	              line->event, line->body);
+	buffer_put_u8(out, '\t');
+	append_event_word(out, line->site, line->event);
+	buffer_printf(out, " %s\n", line->body);
 }
 
-struct error *format_script(struct buffer *out, const kernel_plan_vec *kernels,
-                            enum probe_time time)
+void format_script(struct buffer *out, const kernel_plan_vec *kernels)
 {
 	const char *marker = strstr(script_template, MARKER);
-	struct error *error = NULL;
 
 	buffer_append(out, script_template, (size_t)(marker - script_template));
 	vec_for_each(kernel, kernels) {
 		CLEANUP(arena_free) struct arena arena = { 0 };
-		struct guarded_lines lines = guard_lines(kernel, time, &arena);
+		guarded_line_vec lines = guard_lines(kernel, &arena);
 
 		put_kernel_row(out, kernel->plan->kernel->target);
 		put_module_rows(out, kernel, &lines);
 		put_spec_rows(out, kernel->plan);
-		vec_for_each(line, &lines.lines)
+		vec_for_each(line, &lines)
 			put_probe_row(out, line);
-		if (lines.unsafe && !error)
-			error = error_new("%s: left out, as the kernel would split a name in it",
-			                  lines.unsafe->definition);
 	}
 	buffer_append_string(out, marker + strlen(MARKER));
-	return error;
 }

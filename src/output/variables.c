@@ -1,28 +1,31 @@
 #include "output/variables.h"
 
 #include "base/str.h"
+#include "output/json.h"
+#include "tracefs/backend.h"
 
 enum {
 	DECLARATION_WIDTH = 40
 };
 
-void print_variables_heading(struct buffer *out, const char *release,
-                             const struct planned_site *planned, struct arena *arena)
+static void print_heading(struct buffer *out, const char *release,
+                          const struct planned_site *planned)
 {
+	CLEANUP(arena_free) struct arena arena = { 0 };
 	const struct site *site = &planned->site;
 	const char *heading =
-		arena_printf(arena, "%s%s%s%s%s+%u: %s%s", release ?: "", release ? " " : "",
+		arena_printf(&arena, "%s%s%s%s%s+%u: %s%s", release ?: "", release ? " " : "",
 	                     is_module(site->at.image) ? site->at.image->identity.name : "",
 	                     is_module(site->at.image) ? ":" : "", planned->symbol, planned->offset,
 	                     site_is_inlined(site) ? "inlined " : "", site->function);
 
 	append_printable(out, heading);
 	if (site->file)
-		append_printable(out, arena_printf(arena, " at %s:%u", site->file, site->line));
+		append_printable(out, arena_printf(&arena, " at %s:%u", site->file, site->line));
 	buffer_put_u8(out, '\n');
 }
 
-json_t *json_variables_heading(const struct planned_site *planned)
+static json_t *heading_json(const struct planned_site *planned)
 {
 	const struct site *site = &planned->site;
 
@@ -34,17 +37,18 @@ json_t *json_variables_heading(const struct planned_site *planned)
 	                 planned->refusal == ACCEPTED ? NULL : refusal_code(planned->refusal));
 }
 
-void print_variable(struct buffer *out, const struct inventory_item *item)
+static void print_variable(struct buffer *out, const struct listed_variable *item)
 {
 	const struct argument *argument = &item->argument;
+	const struct fetcharg *fetcharg = argument_fetcharg(argument);
 	size_t length = strlen(item->declaration);
 
 	buffer_put_u8(out, '\t');
 	append_printable(out, item->declaration);
 	buffer_printf(out, "%*s  ", (int)(DECLARATION_WIDTH - MIN(length, DECLARATION_WIDTH)), "");
-	if (argument->fetch) {
-		append_printable(out, argument->fetch);
-		buffer_printf(out, ":%s", argument->type);
+	if (fetcharg) {
+		append_printable(out, fetcharg->fetch);
+		buffer_printf(out, ":%s", fetcharg->type);
 	} else if (item->has_readable_parts) {
 		buffer_append_string(out, "through ->, . or [N] only");
 	} else {
@@ -64,23 +68,48 @@ void print_variable(struct buffer *out, const struct inventory_item *item)
 	buffer_append_string(out, item->ranges.count ? "]\n" : "\n");
 }
 
-json_t *json_variable(const struct inventory_item *item, bool with_ranges)
+static void print_site(struct buffer *out, const struct site_variables *site, const char *release,
+                       bool with_unreadable)
 {
-	static const char *const roles[] = { [ROLE_PARAMETER] = "parameter",
-		                             [ROLE_LOCAL] = "local",
-		                             [ROLE_GLOBAL] = "global",
-		                             [ROLE_RESULT] = "result" };
+	if (!site->site->is_printed)
+		return;
+	print_heading(out, release, site->site);
+	vec_for_each(item, &site->variables)
+		if (with_unreadable || !item->argument.unavailable || item->has_readable_parts)
+			print_variable(out, item);
+}
+
+void print_variables(struct buffer *out, const kernel_variables_vec *kernels,
+                     struct variables_style style)
+{
+	vec_for_each(kernel, kernels) {
+		const char *release =
+			style.with_release ? target_release(kernel->plan->kernel->target) : NULL;
+
+		vec_for_each(spec, &kernel->specs)
+			vec_for_each(site, &spec->sites)
+				print_site(out, site, release, style.with_unreadable);
+	}
+}
+
+static json_t *variable_json(const struct listed_variable *item, bool with_ranges)
+{
+	static const char *const kinds[] = { [VARIABLE_PARAMETER] = "parameter",
+		                             [VARIABLE_LOCAL] = "local",
+		                             [VARIABLE_GLOBAL] = "global",
+		                             [VARIABLE_RESULT] = "result" };
 	const struct argument *argument = &item->argument;
+	const struct fetcharg *fetcharg = argument_fetcharg(argument);
 	json_t *json =
 		json_pack("{s:o, s:s, s:o}", "name", json_safe_string(argument->name), "kind",
-	                  roles[item->role], "c_type", json_safe_string(argument->c_type));
+	                  kinds[item->kind], "c_type", json_safe_string(argument->c_type));
 
-	if (argument->fetch) {
-		json_object_set_new(json, "fetch", json_safe_string(argument->fetch));
-		json_object_set_new(json, "type", json_safe_string(argument->type));
+	if (fetcharg) {
+		json_set(json, "fetch", json_safe_string(fetcharg->fetch));
+		json_set(json, "type", json_safe_string(fetcharg->type));
 	} else {
-		json_object_set_new(json, "unavailable", json_safe_string(argument->unavailable));
-		json_object_set_new(json, "parts_readable", json_boolean(item->has_readable_parts));
+		json_set(json, "unavailable", json_safe_string(argument->unavailable));
+		json_set(json, "parts_readable", json_boolean(item->has_readable_parts));
 	}
 	if (with_ranges) {
 		json_t *ranges = json_array();
@@ -90,7 +119,43 @@ json_t *json_variable(const struct inventory_item *item, bool with_ranges)
 			                                        json_safe_string(range->symbol),
 			                                        "start", (json_int_t)range->start,
 			                                        "end", (json_int_t)range->end));
-		json_object_set_new(json, "ranges", ranges);
+		json_set(json, "ranges", ranges);
 	}
 	return json;
+}
+
+static void put_spec(struct json_stream *stream, const struct spec_variables *spec,
+                     bool with_ranges)
+{
+	json_open_object(stream, NULL,
+	                 json_pack("{s:o}", "spec", json_safe_string(spec->planned->spec->text)));
+	json_open_array(stream, "sites");
+	vec_for_each(site, &spec->sites) {
+		json_open_object(stream, NULL, heading_json(site->site));
+		json_open_array(stream, "variables");
+		vec_for_each(item, &site->variables)
+			json_put(stream, NULL, variable_json(item, with_ranges));
+		json_close(stream);
+		json_close(stream);
+	}
+	json_close(stream);
+	json_close(stream);
+}
+
+void print_variables_json(struct buffer *out, const kernel_variables_vec *kernels, bool with_ranges)
+{
+	struct json_stream stream = { .out = out };
+
+	json_open_object(&stream, NULL, NULL);
+	json_open_array(&stream, "kernels");
+	vec_for_each(kernel, kernels) {
+		json_open_object(&stream, NULL, json_kernel(kernel->plan->kernel->target));
+		json_open_array(&stream, "specs");
+		vec_for_each(spec, &kernel->specs)
+			put_spec(&stream, spec, with_ranges);
+		json_close(&stream);
+		json_close(&stream);
+	}
+	json_close(&stream);
+	json_close(&stream);
 }

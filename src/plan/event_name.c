@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/str.h"
 #include "kernel/fetch.h"
+#include "kernel/tokens.h"
 
 enum {
 	HASH_DIGITS = 6
@@ -16,20 +17,9 @@ static bool is_name_character(char character)
 	return isalnum((unsigned char)character) || character == '_';
 }
 
-/* The kernel's __is_good_name. */
-static bool is_good_name(const char *name, bool with_hyphens)
+static struct error *check_name(const char *name, const char *what, bool is_good)
 {
-	if (!*name || isdigit((unsigned char)*name))
-		return false;
-	for (; *name; name++)
-		if (!is_name_character(*name) && !(with_hyphens && *name == '-'))
-			return false;
-	return true;
-}
-
-static struct error *check_name(const char *name, const char *what, bool with_hyphens)
-{
-	if (!is_good_name(name, with_hyphens))
+	if (!is_good)
 		return error_hint(error_new("'%s' cannot name %s", name, what),
 		                  "use letters, digits and _, and no digit first");
 	if (strlen(name) > MAX_EVENT_NAME)
@@ -40,17 +30,17 @@ static struct error *check_name(const char *name, const char *what, bool with_hy
 
 struct error *check_event_name(const char *name)
 {
-	return check_name(name, "an event", false);
+	return check_name(name, "an event", kernel_is_name(name));
 }
 
 struct error *check_group_name(const char *name)
 {
-	return check_name(name, "a group", true);
+	return check_name(name, "a group", kernel_is_group_name(name));
 }
 
 static const char *legal_characters(const char *text, struct arena *arena)
 {
-	if (is_good_name(text, false))
+	if (kernel_is_name(text))
 		return text;
 
 	bool needs_start = !*text || isdigit((unsigned char)*text);
@@ -89,6 +79,13 @@ const char *event_name_hashed(const char *name, const char *key, unsigned attemp
 
 	snprintf(suffix, sizeof(suffix), "_%0*x", HASH_DIGITS, short_hash(key, attempt));
 	return event_name_with(name, suffix, arena);
+}
+
+const char *event_name_salted(const char *name, const char *salt, size_t limit, struct arena *arena)
+{
+	uint32_t hash = (uint32_t)hash_bytes(name, strlen(name), hash_string(salt));
+
+	return arena_printf(arena, "%.*s_%08x", (int)(limit - strlen("_01234567")), name, hash);
 }
 
 bool spec_names_by_function(const struct spec *spec)

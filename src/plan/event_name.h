@@ -18,3 +18,7 @@ const char *event_name_with(const char *name, const char *suffix, struct arena *
 /* `name` with a short hash of `key`; each `attempt` gives another. */
 const char *event_name_hashed(const char *name, const char *key, unsigned attempt,
                               struct arena *arena);
+
+/* For a format that must rename an event: NAME_HASH, with NAME cut to leave `limit` characters. */
+const char *event_name_salted(const char *name, const char *salt, size_t limit,
+                              struct arena *arena);

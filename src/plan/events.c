@@ -5,8 +5,8 @@
 #include "base/str.h"
 #include "plan/event_name.h"
 
-/* Of the specs that want one name, the strongest keeps it, unless another is as strong. */
-enum strength {
+/* Of the specs that want one name, that of the highest priority keeps it, unless it is tied. */
+enum priority {
 	FROM_GLOB,
 	FROM_NAME,
 	GIVEN_BY_USER
@@ -14,28 +14,28 @@ enum strength {
 
 /* The sites of one event that have the same fields. */
 struct field_set {
-	const struct claim *claim;
+	const struct name_request *request;
 	const argument_vec *arguments;
 	const char *event;
 	struct field_set *next; /* with the same hash */
 };
 
-/* One spec's use of one base name. */
-struct claim {
+/* One spec's request for one base name. */
+struct name_request {
 	struct planned_spec *owner;
-	enum strength strength;
+	enum priority priority;
 	const char *group;
 	const char *name;
-	struct contest *contest;
+	struct name_use *use;
 	bool is_plain_used;
 	unsigned last_number;
 };
 
-/* All that want one name. */
-struct contest {
-	struct claim *latest;
-	enum strength strongest;
-	size_t strongest_count;
+/* All the requests for one name. */
+struct name_use {
+	struct name_request *latest;
+	enum priority highest;
+	size_t highest_count;
 };
 
 struct namer {
@@ -43,10 +43,10 @@ struct namer {
 	struct arena scratch;
 	const char *group; /* of a spec that gives none */
 	bool can_share;
-	struct string_map names; /* each that is wanted or in use, to its contest */
-	VEC(struct claim *) claims;
-	VEC(struct claim *) site_claims; /* for every site, in the plan's order */
-	struct map field_sets;           /* of one spec */
+	struct string_map names; /* each that is wanted or in use, to its name_use */
+	VEC(struct name_request *) requests;
+	VEC(struct name_request *) site_requests; /* for every site, in the plan's order */
+	struct map field_sets;                    /* of one spec */
 };
 
 /* Empty if the name is free. */
@@ -57,18 +57,18 @@ static union map_value *name_slot(struct namer *namer, const char *group, const 
 	return string_map_slot(&namer->names, name);
 }
 
-static bool take_name(struct namer *namer, struct claim *claim, const char *name)
+static bool take_name(struct namer *namer, struct name_request *request, const char *name)
 {
-	union map_value *slot = name_slot(namer, claim->group, name);
+	union map_value *slot = name_slot(namer, request->group, name);
 
 	if (slot->pointer)
 		return false;
-	slot->pointer = claim->contest;
+	slot->pointer = request->use;
 	return true;
 }
 
-static struct claim *stake_claim(struct namer *namer, struct planned_spec *owner,
-                                 const char *function)
+static struct name_request *request_name(struct namer *namer, struct planned_spec *owner,
+                                         const char *function)
 {
 	const struct spec *spec = owner->spec;
 	const char *group = spec->group ?: namer->group;
@@ -76,87 +76,89 @@ static struct claim *stake_claim(struct namer *namer, struct planned_spec *owner
 	union map_value *slot = name_slot(namer, group, name);
 
 	if (!slot->pointer)
-		slot->pointer = arena_new(&namer->scratch, struct contest);
+		slot->pointer = arena_new(&namer->scratch, struct name_use);
 
-	struct contest *contest = slot->pointer;
-	if (contest->latest && contest->latest->owner == owner)
-		return contest->latest;
+	struct name_use *use = slot->pointer;
+	if (use->latest && use->latest->owner == owner)
+		return use->latest;
 
-	struct claim *claim = arena_new(&namer->scratch, struct claim);
-	*claim = (struct claim){ .owner = owner, .group = group, .name = name, .contest = contest };
+	struct name_request *request = arena_new(&namer->scratch, struct name_request);
+	*request =
+		(struct name_request){ .owner = owner, .group = group, .name = name, .use = use };
 	if (!spec_names_by_function(spec))
-		claim->strength = spec->event ? GIVEN_BY_USER : FROM_NAME;
-	if (claim->strength > contest->strongest)
-		*contest = (struct contest){ .strongest = claim->strength };
-	contest->strongest_count += claim->strength == contest->strongest;
-	contest->latest = claim;
-	vec_push(&namer->claims, claim);
-	return claim;
+		request->priority = spec->event ? GIVEN_BY_USER : FROM_NAME;
+	if (request->priority > use->highest)
+		*use = (struct name_use){ .highest = request->priority };
+	use->highest_count += request->priority == use->highest;
+	use->latest = request;
+	vec_push(&namer->requests, request);
+	return request;
 }
 
-/* A spec without sites claims its name too, so that the others' names hold on every kernel. */
-static void stake_claims(struct namer *namer, struct planned_spec *planned)
+/* A spec without sites requests its name too, so that the others' names hold on every kernel. */
+static void request_names(struct namer *namer, struct planned_spec *planned)
 {
-	struct claim *only = NULL;
+	struct name_request *only = NULL;
 
 	if (!spec_names_by_function(planned->spec))
-		only = stake_claim(namer, planned, NULL);
+		only = request_name(namer, planned, NULL);
 	vec_for_each(site, &planned->sites)
-		vec_push(&namer->site_claims,
-		         only ?: stake_claim(namer, planned, site_name(&site->site)));
+		vec_push(&namer->site_requests,
+		         only ?: request_name(namer, planned, site_name(&site->site)));
 }
 
-static int compare_claims(const void *a, const void *b)
+static int compare_requests(const void *a, const void *b)
 {
-	const struct claim *first = *(struct claim *const *)a, *second = *(struct claim *const *)b;
+	const struct name_request *first = *(struct name_request *const *)a,
+				  *second = *(struct name_request *const *)b;
 
 	return strcmp(first->name, second->name)
 	               ?: strcmp(first->owner->spec->key, second->owner->spec->key);
 }
 
-static void rename_with_hash(struct namer *namer, struct claim *claim)
+static void rename_with_hash(struct namer *namer, struct name_request *request)
 {
-	const char *wanted = claim->name;
+	const char *wanted = request->name;
 	unsigned attempt = 0;
 
 	do
-		claim->name =
-			event_name_hashed(wanted, claim->owner->spec->key, attempt++, namer->arena);
-	while (!take_name(namer, claim, claim->name));
-	if (claim->strength == GIVEN_BY_USER)
-		vec_push_in(namer->arena, &claim->owner->notes,
+		request->name = event_name_hashed(wanted, request->owner->spec->key, attempt++,
+		                                  namer->arena);
+	while (!take_name(namer, request, request->name));
+	if (request->priority == GIVEN_BY_USER)
+		vec_push_in(namer->arena, &request->owner->remarks,
 		            arena_printf(namer->arena,
 		                         "another spec is named %s too, so this one is %s", wanted,
-		                         claim->name));
+		                         request->name));
 }
 
-static void settle_contests(struct namer *namer)
+static void resolve_collisions(struct namer *namer)
 {
-	AUTO_VEC VEC(struct claim *) losers = { 0 };
+	AUTO_VEC VEC(struct name_request *) losers = { 0 };
 
-	vec_for_each(claim, &namer->claims) {
-		const struct contest *contest = (*claim)->contest;
-		if ((*claim)->strength < contest->strongest || contest->strongest_count > 1)
-			vec_push(&losers, *claim);
+	vec_for_each(request, &namer->requests) {
+		const struct name_use *use = (*request)->use;
+		if ((*request)->priority < use->highest || use->highest_count > 1)
+			vec_push(&losers, *request);
 	}
 	/* Short hashes can collide; the order decides who then tries again. */
-	vec_sort(&losers, compare_claims);
-	vec_for_each(claim, &losers)
-		rename_with_hash(namer, *claim);
+	vec_sort(&losers, compare_requests);
+	vec_for_each(request, &losers)
+		rename_with_hash(namer, *request);
 }
 
 /* The plain name goes to sites with every argument. Numbers skip names that others want. */
-static const char *new_event(struct namer *namer, struct claim *claim,
+static const char *new_event(struct namer *namer, struct name_request *request,
                              const struct planned_site *site)
 {
-	if (!claim->is_plain_used && !count_unavailable(site)) {
-		claim->is_plain_used = true;
-		return claim->name;
+	if (!request->is_plain_used && !count_unavailable(site)) {
+		request->is_plain_used = true;
+		return request->name;
 	}
 	for (;;) {
-		const char *suffix = arena_printf(&namer->scratch, "_%u", ++claim->last_number);
-		const char *name = event_name_with(claim->name, suffix, namer->arena);
-		if (take_name(namer, claim, name))
+		const char *suffix = arena_printf(&namer->scratch, "_%u", ++request->last_number);
+		const char *name = event_name_with(request->name, suffix, namer->arena);
+		if (take_name(namer, request, name))
 			return name;
 	}
 }
@@ -164,13 +166,12 @@ static const char *new_event(struct namer *namer, struct claim *claim,
 static const struct argument *next_field(const argument_vec *arguments, size_t *index)
 {
 	while (*index < arguments->count)
-		if (arguments->items[(*index)++].fetch)
+		if (!arguments->items[(*index)++].unavailable)
 			return &arguments->items[*index - 1];
 	return NULL;
 }
 
-/* trace_probe_compare_arg_type */
-static bool have_same_fields(const argument_vec *a, const argument_vec *b)
+bool have_same_fields(const argument_vec *a, const argument_vec *b)
 {
 	for (size_t i = 0, j = 0;;) {
 		const struct argument *first = next_field(a, &i), *second = next_field(b, &j);
@@ -178,36 +179,38 @@ static bool have_same_fields(const argument_vec *a, const argument_vec *b)
 		if (!first || !second)
 			return !first && !second;
 		if (!streq(first->name, second->name) ||
-		    !streq(first->field_type ?: "", second->field_type ?: ""))
+		    !same_field_type(first->field, second->field))
 			return false;
 	}
 }
 
-static uint64_t hash_fields(const struct claim *claim, const argument_vec *arguments)
+static uint64_t hash_fields(const struct name_request *request, const argument_vec *arguments)
 {
-	uint64_t hash = (uintptr_t)claim;
+	uint64_t hash = (uintptr_t)request;
 
-	vec_for_each(field, arguments) {
-		if (field->fetch)
-			hash = hash_bytes(field->name, strlen(field->name), hash);
-		if (field->fetch && field->field_type)
-			hash = hash_bytes(field->field_type, strlen(field->field_type), hash);
+	vec_for_each(argument, arguments) {
+		if (argument->unavailable)
+			continue;
+		hash = hash_bytes(argument->name, strlen(argument->name), hash);
+		hash = hash_bytes(argument->field.name, strlen(argument->field.name), hash);
 	}
 	return hash;
 }
 
-static const char *shared_event(struct namer *namer, struct claim *claim,
+static const char *shared_event(struct namer *namer, struct name_request *request,
                                 const struct planned_site *site)
 {
-	union map_value *slot = map_slot(&namer->field_sets, hash_fields(claim, &site->arguments));
+	union map_value *slot =
+		map_slot(&namer->field_sets, hash_fields(request, &site->arguments));
 	struct field_set *set = slot->pointer;
 
-	while (set && !(set->claim == claim && have_same_fields(set->arguments, &site->arguments)))
+	while (set &&
+	       !(set->request == request && have_same_fields(set->arguments, &site->arguments)))
 		set = set->next;
 	if (!set) {
 		set = arena_new(&namer->scratch, struct field_set);
-		*set = (struct field_set){ claim, &site->arguments, new_event(namer, claim, site),
-			                   slot->pointer };
+		*set = (struct field_set){ request, &site->arguments,
+			                   new_event(namer, request, site), slot->pointer };
 		slot->pointer = set;
 	}
 	return set->event;
@@ -215,51 +218,52 @@ static const char *shared_event(struct namer *namer, struct claim *claim,
 
 /* Printed sites come first, so that their numbers have no gaps; complete ones, for the plain name.
  */
-static unsigned turn_of(const struct planned_site *site)
+static unsigned naming_order(const struct planned_site *site)
 {
 	return (site->is_printed ? 0 : 2) + (count_unavailable(site) ? 1 : 0);
 }
 
-static void name_sites(struct namer *namer, struct planned_spec *planned, struct claim **claims)
+static void name_sites(struct namer *namer, struct planned_spec *planned,
+                       struct name_request **requests)
 {
 	size_t left = planned->sites.count;
 
 	map_clear(&namer->field_sets);
-	for (unsigned turn = 0; left; turn++) {
+	for (unsigned order = 0; left; order++) {
 		for (size_t i = 0; i < planned->sites.count; i++) {
 			struct planned_site *site = &planned->sites.items[i];
-			if (site->event || turn_of(site) != turn)
+			if (site->event || naming_order(site) != order)
 				continue;
-			site->group = claims[i]->group;
-			site->event = namer->can_share ? shared_event(namer, claims[i], site)
-			                               : new_event(namer, claims[i], site);
+			site->group = requests[i]->group;
+			site->event = namer->can_share ? shared_event(namer, requests[i], site)
+			                               : new_event(namer, requests[i], site);
 			left--;
 		}
 	}
 }
 
-void name_events(struct plan *plan, const struct plan_options *options)
+void name_events(struct plan *plan)
 {
 	struct namer namer = {
 		.arena = target_arena(plan->kernel->target),
-		.group = options->group ?: "probe",
-		.can_share = plan->kernel->features.shared_events && !options->split,
+		.group = plan->options.group ?: "probe",
+		.can_share = plan->kernel->features.shared_events && !plan->options.split,
 	};
 	size_t first_site = 0;
 
-	vec_reserve(&namer.site_claims, plan->specs.count);
+	vec_reserve(&namer.site_requests, plan->specs.count);
 	vec_for_each(planned, &plan->specs)
 		if (!planned->is_repeat && !planned->spec->syntax_error)
-			stake_claims(&namer, planned);
-	settle_contests(&namer);
+			request_names(&namer, planned);
+	resolve_collisions(&namer);
 	vec_for_each(planned, &plan->specs) {
 		if (planned->sites.count)
-			name_sites(&namer, planned, &namer.site_claims.items[first_site]);
+			name_sites(&namer, planned, &namer.site_requests.items[first_site]);
 		first_site += planned->sites.count;
 	}
 	map_free(&namer.field_sets);
-	vec_free(&namer.site_claims);
-	vec_free(&namer.claims);
+	vec_free(&namer.site_requests);
+	vec_free(&namer.requests);
 	string_map_free(&namer.names);
 	arena_free(&namer.scratch);
 }

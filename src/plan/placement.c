@@ -3,13 +3,13 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/str.h"
+#include "plan/arguments.h"
 #include "plan/event_name.h"
 #include "query/symbolize.h"
 
 struct placer {
-	struct kernel *kernel;
+	const struct plan *plan;
 	const struct spec *spec;
-	enum probe_time time;
 	bool by_function; /* each function has its own event, so two may probe one place */
 	struct map taken; /* the places that have a probe, to its site */
 };
@@ -18,7 +18,7 @@ static struct probe_point point_at(const struct placer *placer, struct image *im
 {
 	return (struct probe_point){ { image, place },
 		                     spec_probe_kind(placer->spec),
-		                     placer->time };
+		                     placer->plan->options.time };
 }
 
 static bool is_same_probe(const struct placer *placer, const struct planned_site *a,
@@ -48,28 +48,26 @@ static bool take_place(struct placer *placer, struct planned_site *site)
 
 static struct planned_site with_verdict(const struct placer *placer, const struct site *site)
 {
-	struct verdict verdict =
-		kernel_verdict(placer->kernel, point_at(placer, site->at.image, site->at.place));
+	struct verdict verdict = kernel_verdict(placer->plan->kernel,
+	                                        point_at(placer, site->at.image, site->at.place));
 	place_t place = verdict.place ?: site->at.place;
 
 	return (struct planned_site){ .site = *site,
+		                      .kind = spec_probe_kind(placer->spec),
 		                      .place = place,
 		                      .is_past_endbr = place != site->at.place,
 		                      .refusal = verdict.refusal };
 }
 
-static size_t count_readable(const struct placer *placer, const struct site *site, place_t place)
+static size_t count_readable(const struct placer *placer, struct planned_site site, place_t place)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
-	struct argument_site probe = { .site = site, .place = place };
-	size_t count = 0;
+	CLEANUP(argument_pool_free) struct argument_pool pool = { .arena = &arena };
 
+	site.place = place;
 	/* An error in the arguments is reported once all sites are placed. */
-	error_free(arguments_resolve(placer->kernel, &placer->spec->arguments, false, &probe, 1,
-	                             &arena));
-	vec_for_each(argument, &probe.arguments)
-		count += argument->fetch != NULL;
-	return count;
+	error_free(resolve_arguments(placer->plan, &placer->spec->arguments, &site, 1, &pool));
+	return site.arguments.count - count_unavailable(&site);
 }
 
 /*
@@ -78,15 +76,15 @@ static size_t count_readable(const struct placer *placer, const struct site *sit
  */
 static place_t best_neighbour(const struct placer *placer, const struct planned_site *site)
 {
-	struct probe_point point = point_at(placer, site->site.at.image, site->place);
-	place_t nearest = kernel_nearest_accepted(placer->kernel, point);
+	struct probe_point point = site_point(placer->plan, site);
+	place_t nearest = kernel_nearest_accepted(placer->plan->kernel, point);
 
 	if (nearest == NOWHERE || nearest > site->place || !placer->spec->arguments.count)
 		return nearest;
 
-	place_t later = kernel_next_accepted(placer->kernel, point);
-	return later != NOWHERE && count_readable(placer, &site->site, later) >
-	                                   count_readable(placer, &site->site, nearest)
+	place_t later = kernel_next_accepted(placer->plan->kernel, point);
+	return later != NOWHERE && count_readable(placer, *site, later) >
+	                                   count_readable(placer, *site, nearest)
 	               ? later
 	               : nearest;
 }
@@ -103,7 +101,8 @@ static bool move_if_refused(const struct placer *placer, struct planned_site *si
 	if (place == NOWHERE)
 		return false;
 	site->place =
-		kernel_verdict(placer->kernel, point_at(placer, site->site.at.image, place)).place;
+		kernel_verdict(placer->plan->kernel, point_at(placer, site->site.at.image, place))
+			.place;
 	site->refusal = ACCEPTED;
 	site->was_moved = true;
 	site->is_past_endbr = false;
@@ -126,25 +125,34 @@ static void set_anchor(const struct placer *placer, struct planned_site *site)
 	place_t place = site->was_moved ? site->place : site->site.at.place;
 	enum refusal refusal = ACCEPTED;
 
-	if (!kernel_name_code(placer->kernel, site->site.at.image, place, &site->anchor)) {
+	if (!kernel_name_code(placer->plan->kernel, site->site.at.image, place, &site->anchor)) {
 		site->anchor = (struct anchor){ 0 };
 		refusal = REFUSED_NO_ANCHOR;
 	} else if (placer->spec->point == POINT_RETURN && site->anchor.offset &&
-	           !placer->kernel->features.return_offset) {
+	           !placer->plan->kernel->features.return_offset) {
 		refusal = REFUSED_MISSING_FEATURE;
 	}
 	if (site->refusal == ACCEPTED)
 		site->refusal = refusal;
 }
 
-void place_sites(struct kernel *kernel, const site_vec *sites, const struct plan_options *options,
-                 struct planned_spec *planned)
+void choose_printed_sites(const struct plan *plan, struct planned_spec *planned)
 {
-	struct placer placer = { kernel, planned->spec, options->time,
+	planned->printed_count = 0;
+	vec_for_each(site, &planned->sites) {
+		site->is_printed =
+			site->refusal == ACCEPTED || (plan->options.force && site->anchor.symbol);
+		planned->printed_count += site->is_printed;
+	}
+}
+
+void place_sites(const struct plan *plan, const site_vec *sites, struct planned_spec *planned)
+{
+	struct placer placer = { plan, planned->spec,
 		                 .by_function = spec_names_by_function(planned->spec) };
 
 	planned->sites.items =
-		arena_array(target_arena(kernel->target), struct planned_site, sites->count);
+		arena_array(target_arena(plan->kernel->target), struct planned_site, sites->count);
 	planned->sites.capacity = sites->count;
 	/* Every site takes its own place before any is moved onto another's. */
 	vec_for_each(site, sites) {
@@ -160,17 +168,16 @@ void place_sites(struct kernel *kernel, const site_vec *sites, const struct plan
 			*site = unmoved;
 		set_symbol(site);
 		set_anchor(&placer, site);
-		site->is_printed =
-			site->refusal == ACCEPTED || (options->force && site->anchor.symbol);
-		planned->printed_count += site->is_printed;
 	}
+	choose_printed_sites(plan, planned);
 	map_free(&placer.taken);
 }
 
 bool entry_can_be_probed(struct kernel *kernel, const struct site *entry)
 {
 	static const struct spec bare_name = { .point = POINT_ENTRY };
-	const struct placer placer = { kernel, &bare_name, .time = AT_RUN_TIME };
+	const struct plan plan = { .kernel = kernel, .options.time = AT_RUN_TIME };
+	const struct placer placer = { .plan = &plan, .spec = &bare_name };
 	struct planned_site site = with_verdict(&placer, entry);
 
 	move_if_refused(&placer, &site);

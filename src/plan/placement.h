@@ -7,8 +7,10 @@
 #include "plan/plan.h"
 
 /* Fills planned->sites, all but their arguments and events, and planned->printed_count. */
-void place_sites(struct kernel *kernel, const site_vec *sites, const struct plan_options *options,
-                 struct planned_spec *planned);
+void place_sites(const struct plan *plan, const site_vec *sites, struct planned_spec *planned);
+
+/* Sets `is_printed` and `printed_count` again, after a back end has refused some sites. */
+void choose_printed_sites(const struct plan *plan, struct planned_spec *planned);
 
 /* Whether place_sites would accept this entry for a spec that is just its function's name. */
 bool entry_can_be_probed(struct kernel *kernel, const struct site *entry);

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/str.h"
+#include "plan/arguments.h"
 #include "plan/events.h"
 #include "plan/placement.h"
 #include "plan/spec_sites.h"
@@ -9,12 +10,11 @@
 
 struct planner {
 	struct plan *plan;
-	const struct plan_options *options;
 	struct arena *arena; /* the target's */
 	struct suggester suggester;
 	struct string_map originals; /* each spec's key, to the first planned_spec with it */
 	struct map images;           /* those that have had their notes */
-	struct string_map notes;
+	struct argument_pool pool;
 };
 
 size_t count_unavailable(const struct planned_site *site)
@@ -22,7 +22,7 @@ size_t count_unavailable(const struct planned_site *site)
 	size_t count = 0;
 
 	vec_for_each(argument, &site->arguments)
-		count += !argument->fetch;
+		count += argument->unavailable != NULL;
 	return count;
 }
 
@@ -48,14 +48,14 @@ static void give_up(struct planner *planner, struct planned_spec *planned, enum 
 	error_free(error);
 }
 
-static void add_note(struct planner *planner, const char *note)
+void plan_add_note(struct plan *plan, const char *note)
 {
-	union map_value *slot = note ? string_map_slot(&planner->notes, note) : NULL;
-
-	if (slot && !slot->number) {
-		slot->number = 1;
-		vec_push_in(planner->arena, &planner->plan->notes, note);
-	}
+	if (!note)
+		return;
+	vec_for_each(known, &plan->notes)
+		if (streq(*known, note))
+			return;
+	vec_push_in(target_arena(plan->kernel->target), &plan->notes, note);
 }
 
 static const char *debug_info_lack(const struct image *image)
@@ -70,46 +70,17 @@ static void note_image(struct planner *planner, struct image *image)
 	if (!map_add(&planner->images, (uintptr_t)image))
 		return;
 	if (!image_has(image, FACT_INLINED_COPIES))
-		add_note(planner, arena_printf(planner->arena,
-		                               "%s %s, so only its symbols are known: no inlined "
-		                               "copies, lines or variables",
-		                               image->identity.name, debug_info_lack(image)));
-	add_note(planner, kernel_unchecked(planner->plan->kernel, image));
-}
-
-static void note_unchecked_globals(struct planner *planner, const struct planned_spec *planned)
-{
-	if (target_kernel(planner->plan->kernel->target))
-		return;
-	vec_for_each(site, &planned->sites) {
-		vec_for_each(argument, &site->arguments)
-			if (argument->fetch && strchr(argument->fetch, '@'))
-				add_note(
-					planner,
-					"without its kernel, nothing shows that a module's @SYMBOL "
-					"is not also the name of one in vmlinux");
-	}
-}
-
-static struct error *add_arguments(struct planner *planner, struct planned_spec *planned)
-{
-	const struct spec *spec = planned->spec;
-	AUTO_VEC VEC(struct argument_site) sites = { 0 };
-
-	if (!spec->arguments.count)
-		return NULL;
-	vec_for_each(site, &planned->sites)
-		vec_push(&sites, { .site = &site->site, .place = site->place });
-	TRY(arguments_resolve(planner->plan->kernel, &spec->arguments, spec->point == POINT_RETURN,
-	                      sites.items, sites.count, planner->arena));
-	for (size_t i = 0; i < sites.count; i++)
-		planned->sites.items[i].arguments = sites.items[i].arguments;
-	return NULL;
+		plan_add_note(planner->plan,
+		              arena_printf(planner->arena,
+		                           "%s %s, so only its symbols are known: no inlined "
+		                           "copies, lines or variables",
+		                           image->identity.name, debug_info_lack(image)));
+	plan_add_note(planner->plan, kernel_unchecked(planner->plan->kernel, image));
 }
 
 static struct error *add_sites(struct planner *planner, struct planned_spec *planned)
 {
-	const struct plan_options *options = planner->options;
+	const struct plan_options *options = &planner->plan->options;
 	struct kernel *kernel = planner->plan->kernel;
 	struct site_options site_options = { .within = options->within,
 		                             .no_inlines = options->no_inlines,
@@ -119,13 +90,13 @@ static struct error *add_sites(struct planner *planner, struct planned_spec *pla
 
 	TRY(spec_sites(kernel->target, planned->spec, &site_options, planner->arena, &sites,
 	               &planned->notes));
-	place_sites(kernel, &sites, options, planned);
+	place_sites(planner->plan, &sites, planned);
 	return NULL;
 }
 
 static void plan_spec(struct planner *planner, struct planned_spec *planned)
 {
-	size_t limit = planner->options->max_sites;
+	size_t limit = planner->plan->options.max_sites;
 	struct error *error = add_sites(planner, planned);
 
 	if (!error && limit && planned->printed_count > limit) {
@@ -138,49 +109,26 @@ static void plan_spec(struct planner *planner, struct planned_spec *planned)
 	}
 	vec_for_each(site, &planned->sites)
 		note_image(planner, site->site.at.image);
-	error = error ?: add_arguments(planner, planned);
-	if (error) {
+	if (!error)
+		error = resolve_arguments(planner->plan, &planned->spec->arguments,
+		                          planned->sites.items, planned->sites.count,
+		                          &planner->pool);
+	if (error)
 		give_up(planner, planned, SPEC_MISSING, error);
-		return;
-	}
-	note_unchecked_globals(planner, planned);
-	summarize_spec(planned, planner->arena);
 }
 
-static void append_if_any(struct buffer *line, const char *before, const char *text)
+/* The back end has the last word on each site. */
+static void finish_spec(struct plan *plan, struct planned_spec *planned)
 {
-	if (text) {
-		buffer_append_string(line, before);
-		buffer_append_string(line, text);
-	}
-}
+	struct arena *arena = target_arena(plan->kernel->target);
 
-static void write_definition(struct buffer *line, const struct planned_site *site, bool is_return)
-{
-	append_if_any(line, is_return ? "r:" : "p:", site->group);
-	append_if_any(line, "/", site->event);
-	append_if_any(line, " ", site->anchor.module);
-	append_if_any(line, site->anchor.module ? ":" : " ", site->anchor.symbol);
-	buffer_put_u8(line, '+');
-	buffer_put_decimal(line, site->anchor.offset);
-	vec_for_each(argument, &site->arguments) {
-		if (!argument->fetch)
-			continue;
-		append_if_any(line, " ", argument->name);
-		append_if_any(line, "=", argument->fetch);
-		append_if_any(line, ":", argument->type);
+	if (!planned->error) {
+		plan->options.backend->encode_sites(plan, planned);
+		choose_printed_sites(plan, planned);
+		summarize_spec(planned, arena);
 	}
-}
-
-static void define_sites(struct planned_spec *planned, struct buffer *line, struct arena *arena)
-{
-	vec_for_each(site, &planned->sites) {
-		if (!site->anchor.symbol)
-			continue;
-		line->size = 0;
-		write_definition(line, site, planned->spec->point == POINT_RETURN);
-		site->definition = arena_strndup(arena, (const char *)line->data, line->size);
-	}
+	vec_for_each(remark, &planned->remarks)
+		vec_push_in(arena, &planned->notes, *remark);
 }
 
 static void copy_original(struct planner *planner, struct planned_spec *repeat)
@@ -206,10 +154,10 @@ struct plan *plan_probes(struct target *target, const spec_vec *specs,
 {
 	struct arena *arena = target_arena(target);
 	struct plan *plan = arena_new(arena, struct plan);
-	struct planner planner = { .plan = plan, .options = options, .arena = arena };
-	CLEANUP(buffer_free) struct buffer line = { 0 };
+	struct planner planner = { .plan = plan, .arena = arena, .pool.arena = arena };
 
 	plan->kernel = kernel_of(target);
+	plan->options = *options;
 	vec_reserve_in(arena, &plan->specs, specs->count);
 	vec_for_each(spec, specs) {
 		struct planned_spec *planned = vec_push_in(arena, &plan->specs, { .spec = spec });
@@ -221,15 +169,15 @@ struct plan *plan_probes(struct target *target, const spec_vec *specs,
 			plan_spec(&planner, planned);
 		}
 	}
-	name_events(plan, options);
+	name_events(plan);
 	vec_for_each(planned, &plan->specs) {
 		if (planned->is_repeat)
 			copy_original(&planner, planned);
 		else
-			define_sites(planned, &line, arena);
+			finish_spec(plan, planned);
 	}
 	string_map_free(&planner.originals);
-	string_map_free(&planner.notes);
+	argument_pool_free(&planner.pool);
 	map_free(&planner.images);
 	return plan;
 }

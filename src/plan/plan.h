@@ -1,13 +1,17 @@
-/* Specs to definitions, for one kernel: what every output format prints, and `diff` compares. */
+/*
+ * Specs to sites, reads and events, for one kernel. A plan is data: it holds no format's text, and
+ * only a back end knows a format's limits.
+ */
 #pragma once
 
+#include "kernel/fetch.h"
 #include "kernel/naming.h"
 #include "kernel/verdict.h"
-#include "plan/argument.h"
 #include "plan/spec.h"
 #include "query/line_sites.h"
 
 struct plan_options {
+	const struct backend *backend;
 	const char *group; /* NULL: "probe" */
 	const char *within;
 	struct sources sources;
@@ -18,8 +22,24 @@ struct plan_options {
 	bool force; /* refused sites are printed too */
 };
 
+/* One field of an event at one site. */
+struct argument {
+	const struct argument_spec *spec; /* that asked for it */
+	const char *name;                 /* a legal field name, unique at its site */
+	const char *c_type;               /* as the source declares it; NULL if raw or unknown */
+	const char *unavailable;          /* the reason, or NULL */
+	struct read read;                 /* unless it is unavailable, or its spec is raw */
+
+	/* The back end sets the rest, and may make the argument unavailable. */
+	bool is_invalid;         /* it is unavailable because the user wrote it wrongly */
+	struct field_type field; /* sites share an event only if their fields agree */
+	const void *backend_data;
+};
+typedef VEC(struct argument) argument_vec;
+
 struct planned_site {
 	struct site site;
+	enum probe_kind kind;
 	place_t place;       /* where the kernel puts the probe */
 	const char *symbol;  /* the symbol that holds `place`, as the kernel prints it */
 	uint32_t offset;     /* of `place` in it */
@@ -27,12 +47,13 @@ struct planned_site {
 	uint32_t moved_from; /* the offset that it had */
 	bool is_past_endbr;  /* the kernel itself moves it there */
 	enum refusal refusal;
-	bool is_printed; /* accepted or forced */
-	struct anchor anchor;
-	argument_vec arguments;
+	const char *refusal_detail; /* more exact words than refusal_message has; or NULL */
+	bool is_printed;            /* accepted or forced */
+	struct anchor anchor;       /* its symbol is NULL if nothing names the place */
+	argument_vec arguments;     /* in the spec's order, with $params and $vars expanded */
 	const char *group;
 	const char *event;
-	const char *definition; /* the whole line, without its newline; NULL without an anchor */
+	const void *backend_data;
 };
 
 enum spec_status {
@@ -48,7 +69,8 @@ struct planned_spec {
 	VEC(struct planned_site) sites; /* by image, then place */
 	const char *error;              /* why it is missing or refused, or NULL */
 	const char *hint;
-	string_vec notes;
+	string_vec notes;     /* what it lost, then the remarks */
+	string_vec remarks;   /* notes that report no loss, and so do not make it partial */
 	size_t printed_count; /* of the sites; of the earlier spec's, if this is a repeat */
 	bool is_repeat;       /* an earlier spec is the same one, and prints the lines */
 	bool is_too_large;    /* refused for max_sites, and left without sites */
@@ -56,15 +78,41 @@ struct planned_spec {
 
 struct plan {
 	struct kernel *kernel;
+	struct plan_options options;
 	VEC(struct planned_spec) specs; /* one for each spec, in order */
 	string_vec notes;               /* about the kernel and its images, each once */
 };
+
+/* What one way of loading probes adds to a plan. */
+struct backend {
+	/* Applies its limits to a site's arguments. What it keeps goes in `arena`. */
+	void (*encode_arguments)(const struct plan *plan, struct planned_site *site,
+	                         struct arena *arena);
+	/* Makes its text for a spec's sites once they have their events. It may refuse some. */
+	void (*encode_sites)(struct plan *plan, struct planned_spec *planned);
+};
+
+/* The plan lives as long as the target. Trust it only if the snapshot finishes well. */
+struct plan *plan_probes(struct target *target, const spec_vec *specs,
+                         const struct plan_options *options);
+
+/* Adds a note, which must outlive the plan, unless it is NULL or the plan has it already. */
+void plan_add_note(struct plan *plan, const char *note);
+
+static inline struct probe_point site_point(const struct plan *plan,
+                                            const struct planned_site *site)
+{
+	return (struct probe_point){ { site->site.at.image, site->place },
+		                     site->kind,
+		                     plan->options.time };
+}
+
+static inline const char *site_refusal_message(const struct planned_site *site)
+{
+	return site->refusal_detail ?: refusal_message(site->refusal);
+}
 
 size_t count_unavailable(const struct planned_site *site);
 
 /* Whether a spec fails the command. With `strict`, so does one that lost a site or an argument. */
 bool spec_failed(const struct planned_spec *planned, bool strict);
-
-/* The plan lives as long as the target. Trust it only if the snapshot finishes well. */
-struct plan *plan_probes(struct target *target, const spec_vec *specs,
-                         const struct plan_options *options);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "plan/argument.h"
+#include "plan/argument_spec.h"
 #include "query/probe_kind.h"
 
 enum spec_point {

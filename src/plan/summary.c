@@ -4,36 +4,44 @@
 #include "base/str.h"
 
 enum {
-	GAPS_LISTED = 8 /* arguments that get a note of their own */
+	MAX_LISTED_ARGUMENTS = 8 /* arguments that get a note of their own */
+};
+
+/* The sites that are refused for one reason. */
+struct refusal_count {
+	size_t sites;
+	const char *message; /* of the first */
 };
 
 /* Each reason, and its count if there are several. */
-static void append_reasons(struct buffer *text, const size_t counts[REFUSAL_COUNT], size_t total)
+static void append_reasons(struct buffer *text, const struct refusal_count counts[REFUSAL_COUNT],
+                           size_t total)
 {
 	const char *separator = ": ";
 
-	for (enum refusal refusal = ACCEPTED + 1; refusal < REFUSAL_COUNT; refusal++) {
-		if (!counts[refusal])
+	for (const struct refusal_count *count = counts; count < counts + REFUSAL_COUNT; count++) {
+		if (!count->sites)
 			continue;
 		buffer_append_string(text, separator);
-		buffer_append_string(text, refusal_message(refusal));
-		if (counts[refusal] < total)
-			buffer_printf(text, " (%zu)", counts[refusal]);
+		buffer_append_string(text, count->message);
+		if (count->sites < total)
+			buffer_printf(text, " (%zu)", count->sites);
 		separator = "; ";
 	}
 }
 
-/* Tells of the refused sites that are printed, or of those that are not. */
+/* Describes the refused sites that are printed, or of those that are not. */
 static const char *describe_refusals(const struct planned_spec *planned, bool are_printed,
                                      struct arena *arena)
 {
 	CLEANUP(buffer_free) struct buffer text = { 0 };
-	size_t counts[REFUSAL_COUNT] = { 0 };
+	struct refusal_count counts[REFUSAL_COUNT] = { 0 };
 	size_t total = 0, sites = planned->sites.count;
 
 	vec_for_each(site, &planned->sites) {
 		if (site->refusal != ACCEPTED && site->is_printed == are_printed) {
-			counts[site->refusal]++;
+			if (!counts[site->refusal].sites++)
+				counts[site->refusal].message = site_refusal_message(site);
 			total++;
 		}
 	}
@@ -45,57 +53,59 @@ static const char *describe_refusals(const struct planned_spec *planned, bool ar
 	return arena_strdup(arena, buffer_string(&text));
 }
 
-struct gap {
+/* An argument that is unavailable at some sites. */
+struct lost_argument {
 	const char *name;
 	const char *reason; /* at the first site */
 	size_t sites;
 	bool has_other_reasons;
 };
-typedef VEC(struct gap *) gap_vec;
+typedef VEC(struct lost_argument *) lost_argument_vec;
 
-static void find_gaps(const struct planned_spec *planned, struct arena *arena, gap_vec *gaps)
+static void find_lost_arguments(const struct planned_spec *planned, struct arena *arena,
+                                lost_argument_vec *losses)
 {
 	CLEANUP(string_map_free) struct string_map by_name = { 0 };
 
 	vec_for_each(site, &planned->sites) {
 		vec_for_each(argument, &site->arguments) {
-			if (argument->fetch || !site->is_printed)
+			if (!argument->unavailable || !site->is_printed)
 				continue;
 
 			union map_value *slot = string_map_slot(&by_name, argument->name);
-			struct gap *gap = slot->pointer;
-			if (!gap) {
-				gap = slot->pointer = arena_new(arena, struct gap);
-				*gap = (struct gap){ argument->name, argument->unavailable, 0,
-					             false };
-				vec_push(gaps, gap);
+			struct lost_argument *lost = slot->pointer;
+			if (!lost) {
+				lost = slot->pointer = arena_new(arena, struct lost_argument);
+				*lost = (struct lost_argument){ argument->name,
+					                        argument->unavailable, 0, false };
+				vec_push(losses, lost);
 			}
-			gap->sites++;
-			gap->has_other_reasons |= !streq(gap->reason, argument->unavailable);
+			lost->sites++;
+			lost->has_other_reasons |= !streq(lost->reason, argument->unavailable);
 		}
 	}
 }
 
-static void note_gaps(struct planned_spec *planned, struct arena *arena)
+static void note_lost_arguments(struct planned_spec *planned, struct arena *arena)
 {
-	AUTO_VEC gap_vec gaps = { 0 };
+	AUTO_VEC lost_argument_vec losses = { 0 };
 
-	find_gaps(planned, arena, &gaps);
-	for (size_t i = 0; i < MIN(gaps.count, (size_t)GAPS_LISTED); i++) {
-		const struct gap *gap = gaps.items[i];
+	find_lost_arguments(planned, arena, &losses);
+	for (size_t i = 0; i < MIN(losses.count, (size_t)MAX_LISTED_ARGUMENTS); i++) {
+		const struct lost_argument *lost = losses.items[i];
 		vec_push_in(arena, &planned->notes,
 		            arena_printf(arena, "%s is unavailable at %zu of %zu site%s: %s%s",
-		                         gap->name, gap->sites, planned->printed_count,
-		                         plural(planned->printed_count), gap->reason,
-		                         gap->has_other_reasons ? ", among other reasons" : ""));
+		                         lost->name, lost->sites, planned->printed_count,
+		                         plural(planned->printed_count), lost->reason,
+		                         lost->has_other_reasons ? ", among other reasons" : ""));
 	}
-	if (gaps.count > GAPS_LISTED)
+	if (losses.count > MAX_LISTED_ARGUMENTS)
 		vec_push_in(
 			arena, &planned->notes,
 			arena_printf(arena,
 		                     "%zu more argument%s unavailable somewhere; --json lists all",
-		                     gaps.count - GAPS_LISTED,
-		                     gaps.count - GAPS_LISTED == 1 ? " is" : "s are"));
+		                     losses.count - MAX_LISTED_ARGUMENTS,
+		                     losses.count - MAX_LISTED_ARGUMENTS == 1 ? " is" : "s are"));
 }
 
 static bool has_refusal(const struct planned_spec *planned, enum refusal refusal, bool in_module)
@@ -128,9 +138,9 @@ void summarize_spec(struct planned_spec *planned, struct arena *arena)
 	}
 	if (forced)
 		vec_push_in(arena, &planned->notes, forced);
-	note_gaps(planned, arena);
+	note_lost_arguments(planned, arena);
 
-	/* So far, every note tells of a loss. */
+	/* Until the remarks are added, every note reports a loss. */
 	planned->status = planned->notes.count ? SPEC_PARTIAL : SPEC_OK;
 	vec_for_each(site, &planned->sites)
 		if (site->refusal == ACCEPTED)

@@ -1,36 +1,20 @@
 #include "values/convention.h"
 
-#include "base/str.h"
-#include "kernel/naming.h"
+#include "facts/clone_suffix.h"
 #include "target/symbols.h"
-#include "values/value.h"
+#include "values/location.h"
 
 enum {
-	WORD = 8,
-	MAX_REGISTER_AGGREGATE = 2 * WORD,
 	MAX_CLASSIFIED_MEMBERS = 1024
 };
-
-int argument_register_index(const struct arch *arch, unsigned dwarf_number)
-{
-	for (size_t i = 0; i < arch->argument_register_count; i++)
-		if (arch->argument_registers[i] == dwarf_number)
-			return (int)i;
-	return -1;
-}
 
 /* What the names at a body's entry tell of the compiler's changes to it. */
 struct changes {
 	bool parameters;
 	bool result;
-	bool is_local; /* the compiler saw every caller, and clang then changes a function unsaid */
+	bool is_local; /* the compiler saw every caller, so clang may change it without renaming it
+	                */
 };
-
-static bool is_rename(const char *suffix)
-{
-	return (starts_with(suffix, ".llvm.") || starts_with(suffix, ".lto_priv.")) &&
-	       !strchr(strchr(suffix + 1, '.') + 1, '.');
-}
 
 static struct changes changes_of(const struct probe_context *context)
 {
@@ -43,14 +27,12 @@ static struct changes changes_of(const struct probe_context *context)
 	struct changes changes = { is_unknown, is_unknown, true };
 
 	for (size_t i = 0; i < group.count; i++) {
-		const char *suffix = strchr(group.symbols[i].name, '.');
+		const struct symbol *symbol = &group.symbols[i];
 
-		if (!suffix)
-			changes.is_local &= group.symbols[i].binding == BINDING_LOCAL;
-		if (!suffix || is_rename(suffix) || streq(suffix, ".localalias"))
-			continue;
-		changes.parameters = true;
-		changes.result |= strstr(suffix, ".isra") || strstr(suffix, ".part");
+		if (symbol_role(symbol->name) == ROLE_PLAIN)
+			changes.is_local &= symbol->binding == BINDING_LOCAL;
+		changes.parameters |= clone_may_change_parameters(symbol->name);
+		changes.result |= clone_may_drop_result(symbol->name);
 	}
 	return changes;
 }
@@ -64,15 +46,16 @@ static bool is_plain(struct c_type type, uint64_t bit_offset, unsigned *budget)
 	type = c_type_defined(type);
 
 	const struct type *bare = c_type_bare(type);
+	uint64_t word = type.image->arch->pointer_size;
 	if (!*budget)
 		return false;
 	--*budget;
 	switch (bare->kind) {
 	case TYPE_POINTER:
-		return bit_offset % 64 == 0;
+		return bit_offset % (word * 8) == 0;
 	case TYPE_INTEGER:
 	case TYPE_ENUM:
-		return bare->size && bare->size <= WORD && bit_offset % (bare->size * 8) == 0;
+		return bare->size && bare->size <= word && bit_offset % (bare->size * 8) == 0;
 	case TYPE_ARRAY:
 		return is_plain(c_type_target(type), bit_offset, budget);
 	case TYPE_STRUCT:
@@ -87,68 +70,46 @@ static bool is_plain(struct c_type type, uint64_t bit_offset, unsigned *budget)
 	}
 }
 
-/* False if the type's size, or the way that it is passed, is not known. */
-static bool passed_size(struct c_type type, uint64_t *size)
+/* False if the type's size is not known. */
+static bool classify(struct c_type type, struct abi_type *result)
 {
 	unsigned budget = MAX_CLASSIFIED_MEMBERS;
 
-	return c_type_size(type, size) && *size <= INT32_MAX && is_plain(type, 0, &budget);
+	if (!c_type_size(type, &result->size) || result->size > INT32_MAX)
+		return false;
+	result->is_aggregate = type_has_members(c_type_bare(type));
+	result->is_plain = is_plain(type, 0, &budget);
+	return true;
 }
 
-/* Hands out registers and stack slots to one argument after another. */
-struct allocator {
-	const struct arch *arch;
-	struct arena *arena;
-	size_t registers; /* used so far */
-	int64_t stack;    /* bytes used so far */
-};
-
-static struct piece next_register(struct allocator *allocator)
+/* In the form that the debug info's locations have. */
+static const struct location *as_location(const struct probe_context *context,
+                                          struct abi_location passed)
 {
-	static const int64_t zero;
+	struct location *location = arena_new(context->arena, struct location);
+	struct piece *pieces = arena_array(context->arena, struct piece, ARRAY_SIZE(passed.pieces));
 
-	return (struct piece){ .base = BASE_REGISTER,
-		               .reg = allocator->arch->argument_registers[allocator->registers++],
-		               .offsets = &zero };
-}
+	*location = (struct location){ .piece_count = MAX((uint32_t)passed.piece_count, 1),
+		                       .pieces = pieces };
+	pieces[0].base = BASE_OPTIMIZED_OUT;
+	for (size_t i = 0; i < passed.piece_count; i++) {
+		const struct abi_piece *piece = &passed.pieces[i];
+		int64_t *offsets = arena_array(context->arena, int64_t, 2);
 
-static struct piece next_slots(struct allocator *allocator, size_t words)
-{
-	int64_t *offsets = arena_array(allocator->arena, int64_t, 2);
-
-	offsets[0] = allocator->stack;
-	allocator->stack += (int64_t)words * WORD;
-	return (struct piece){ .base = BASE_FRAME, .in_memory = true, .offsets = offsets };
-}
-
-static const struct location *allocate(struct allocator *allocator, uint64_t size)
-{
-	const struct arch *arch = allocator->arch;
-	bool by_reference = size > MAX_REGISTER_AGGREGATE && arch->large_arguments_by_reference;
-	size_t words = by_reference ? 1 : (size + WORD - 1) / WORD;
-	struct location *location = arena_new(allocator->arena, struct location);
-	struct piece *pieces = arena_array(allocator->arena, struct piece, 2);
-
-	*location = (struct location){ .piece_count = 1, .pieces = pieces };
-	if (!words) {
-		pieces[0] = (struct piece){ .base = BASE_OPTIMIZED_OUT };
-	} else if (words > 2 || allocator->registers + words > arch->argument_register_count) {
-		if (arch->spill_closes_registers)
-			allocator->registers = arch->argument_register_count;
-		pieces[0] = next_slots(allocator, words);
-		pieces[0].loads = by_reference;
-	} else {
-		location->piece_count = (uint32_t)words;
-		for (size_t i = 0; i < words; i++) {
-			pieces[i] = next_register(allocator);
-			pieces[i].size = words > 1 ? WORD : 0;
-			pieces[i].in_memory = by_reference;
-		}
+		offsets[0] = piece->offset;
+		pieces[i] = (struct piece){
+			.size = passed.piece_count > 1 ? context->arch->pointer_size : 0,
+			.base = piece->on_stack ? BASE_FRAME : BASE_REGISTER,
+			.in_memory = piece->on_stack || passed.by_reference,
+			.loads = piece->on_stack && passed.by_reference,
+			.reg = piece->reg,
+			.offsets = offsets,
+		};
 	}
 	return location;
 }
 
-/* Whether the compiler's own word on a parameter at the entry names another argument register. */
+/* Whether the DWARF puts a parameter in another argument register at the entry. */
 static bool contradicts(const struct probe_context *context, const struct variable *parameter,
                         const struct location *expected)
 {
@@ -156,7 +117,7 @@ static bool contradicts(const struct probe_context *context, const struct variab
 	const struct location *stated = location_at(parameter, (struct location_view){ entry, 0 });
 
 	if (!stated || stated->pieces[0].base != BASE_REGISTER ||
-	    argument_register_index(context->kernel->arch, stated->pieces[0].reg) < 0)
+	    abi_argument_index(context->arch->convention, stated->pieces[0].reg) < 0)
 		return false;
 	return expected->pieces[0].base != BASE_REGISTER ||
 	       expected->pieces[0].reg != stated->pieces[0].reg;
@@ -166,9 +127,9 @@ static bool contradicts(const struct probe_context *context, const struct variab
  * clang passes nothing for a word of a parameter that is unused or constant, and keeps the
  * function's name. A word that is in a register or in the frame at some point was passed.
  */
-static bool may_be_dropped(const struct variable *parameter, uint64_t size)
+static bool may_be_dropped(const struct variable *parameter, uint64_t size, uint64_t word)
 {
-	bool has_first = false, has_second = size <= WORD || size > MAX_REGISTER_AGGREGATE;
+	bool has_first = false, has_second = size <= word || size > 2 * word;
 
 	for (uint32_t i = 0; i < parameter->location_count; i++) {
 		const struct location *location = &parameter->locations[i];
@@ -179,49 +140,50 @@ static bool may_be_dropped(const struct variable *parameter, uint64_t size)
 			if (piece->base != BASE_REGISTER && piece->base != BASE_FRAME &&
 			    piece->base != BASE_COMPUTED)
 				continue;
-			has_first |= start < WORD;
-			has_second |= !piece->size || start + piece->size > WORD;
+			has_first |= start < word;
+			has_second |= !piece->size || start + piece->size > word;
 		}
 	}
 	return !has_first || !has_second;
 }
 
-static bool reserve_result_pointer(const struct probe_context *context, struct c_type result,
-                                   struct allocator *allocator)
+static bool reserve_result_pointer(const struct calling_convention *convention,
+                                   struct c_type result, struct abi_call *call)
 {
-	uint64_t size;
+	struct abi_type type;
 
-	if (c_type_bare(result)->kind == TYPE_VOID ||
-	    !context->kernel->arch->result_pointer_is_argument)
+	if (!convention->reserve_result_pointer || c_type_bare(result)->kind == TYPE_VOID)
 		return true;
-	if (!c_type_size(result, &size))
-		return false;
-	allocator->registers = size > MAX_REGISTER_AGGREGATE;
-	return allocator->registers || passed_size(result, &size);
+	return classify(result, &type) && convention->reserve_result_pointer(call, type);
 }
 
 const struct location *convention_location(const struct probe_context *context,
                                            const struct variable *parameter)
 {
-	const struct site *site = context->site;
-	struct c_type result = { site->at.image, context->unit, context->function->result };
-	struct allocator allocator = { .arch = context->kernel->arch, .arena = context->arena };
+	const struct calling_convention *convention = context->arch->convention;
+	struct c_type result = { context->site->at.image, context->unit,
+		                 context->function->result };
 	struct changes changes = changes_of(context);
 	bool is_clang = built_by_clang(context);
 	const struct location *found = NULL;
-	uint64_t size;
+	struct abi_call call = { 0 };
+	struct abi_type type;
 
-	if (changes.parameters || !reserve_result_pointer(context, result, &allocator))
+	if (changes.parameters || !reserve_result_pointer(convention, result, &call))
 		return NULL;
 	vec_for_each(each, &context->function->variables) {
-		if (!each->is_parameter || !passed_size(c_type_with_id(result, each->type), &size))
+		if (!each->is_parameter || !classify(c_type_with_id(result, each->type), &type) ||
+		    !type.is_plain)
 			break;
-		if (!found && is_clang && size && (changes.is_local || each == parameter) &&
-		    may_be_dropped(each, size))
+		if (!found && is_clang && type.size && (changes.is_local || each == parameter) &&
+		    may_be_dropped(each, type.size, context->arch->pointer_size))
 			return NULL;
 
-		const struct location *location = allocate(&allocator, size);
-		if (size && contradicts(context, each, location))
+		/* An empty struct takes neither a register nor a slot. */
+		const struct location *location =
+			as_location(context, type.size ? convention->next_argument(&call, type)
+		                                       : (struct abi_location){ 0 });
+		if (type.size && contradicts(context, each, location))
 			return NULL;
 		if (each == parameter)
 			found = location;
@@ -229,47 +191,36 @@ const struct location *convention_location(const struct probe_context *context,
 	return found;
 }
 
-/*
- * A kernel with BTF refuses $retval where the line's symbol returns nothing, and a module's
- * function may have to be placed from such a neighbour.
- */
-static struct operand result_word(const struct probe_context *context)
+/* Why the result is not where the convention puts it; or NULL. */
+static const char *locate_result(const struct probe_context *context, struct c_type type,
+                                 struct abi_location *returned)
 {
-	const struct site *site = context->site;
-	struct anchor anchor;
+	const struct arch *arch = context->arch;
+	struct abi_type classified;
 
-	if (is_module(site->at.image) &&
-	    kernel_name_code(context->kernel, site->at.image, site->at.place, &anchor) &&
-	    anchor.offset)
-		return register_operand(context, context->kernel->arch->result_register);
-	return operand_named(RESULT_NAME);
+	if (changes_of(context).result)
+		return arena_printf(
+			context->arena,
+			"the compiler may have removed the result from this copy (%%%s reads its "
+			"register)",
+			arch_register_by_number(arch, arch->convention->result_register)->name);
+	if (!classify(type, &classified) || !arch->convention->result(classified, returned))
+		return "it is not known where a result of this type is returned";
+	return returned->piece_count ? NULL : "the result's address is not kept until the return";
 }
 
 operand_vec convention_result(const struct probe_context *context, struct c_type type)
 {
-	const struct arch *arch = context->kernel->arch;
-	struct operand first = result_word(context);
-	uint64_t size;
+	struct abi_location returned;
+	const char *why = locate_result(context, type, &returned);
 
-	if (changes_of(context).result)
-		first = operand_missing(
-			arena_printf(context->arena,
-		                     "the compiler may have removed the result from this copy (%s "
-		                     "reads its register)",
-		                     register_operand(context, arch->result_register).text));
-	else if (c_type_size(type, &size) && size > MAX_REGISTER_AGGREGATE)
-		first = arch->result_pointer_is_argument
-		                ? operand_follow(first, false)
-		                : operand_missing(
-					  "the result's address is not kept until the return");
-	else if (!passed_size(type, &size))
-		first = operand_missing("it is not known where a result of this type is returned");
-	else if (size > WORD)
-		first.size = WORD;
+	if (why)
+		return one_operand(operand_unavailable(why), context->arena);
 
-	operand_vec parts = one_part(first, context->arena);
-	if (first.size)
-		vec_push_in(context->arena, &parts,
-		            register_operand(context, arch->second_result_register));
-	return parts;
+	operand_vec pieces = location_operands(context, type.image, as_location(context, returned));
+	vec_for_each(piece, &pieces)
+		if (piece->chain.base == CHAIN_REGISTER &&
+		    piece->chain.reg == context->arch->convention->result_register)
+			piece->chain.base = CHAIN_RETVAL;
+	return pieces;
 }

@@ -1,4 +1,4 @@
-/* The calling convention: where a function's arguments arrive, and where its result leaves. */
+/* Applies the calling convention to a function, where the compiler is known to have kept to it. */
 #pragma once
 
 #include "values/context.h"
@@ -12,6 +12,3 @@ const struct location *convention_location(const struct probe_context *context,
 
 /* The result of the function, for a return probe. */
 operand_vec convention_result(const struct probe_context *context, struct c_type type);
-
-/* From 0; -1 if the register carries no argument. */
-int argument_register_index(const struct arch *arch, unsigned dwarf_number);

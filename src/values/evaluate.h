@@ -1,15 +1,16 @@
-/* One argument at one site. */
+/* One expression at one probe. */
 #pragma once
 
 #include "values/names.h"
 
-/*
- * Each fills in all of `argument` but its name. If there is a problem, the argument is unavailable
- * for that reason; otherwise the kernel accepts it.
- */
+/* What it gives lives in the context's arena. */
+struct evaluation {
+	struct problem problem;
+	struct c_type type; /* its image is NULL if the expression has no known type */
+	struct read read;   /* unless there is a problem */
+};
 
-/* A path, or raw syntax. */
-struct problem evaluate_spec(const struct names *names, const struct argument_spec *spec,
-                             struct argument *argument);
-struct problem evaluate_value(const struct probe_context *context, struct value value,
-                              struct cast cast, struct argument *argument);
+struct evaluation evaluate_argument(const struct names *names,
+                                      const struct expression *expression);
+struct evaluation evaluate_value(const struct probe_context *context, struct value value,
+                                 struct cast cast);

@@ -4,6 +4,8 @@
 #include "values/context.h"
 #include "values/value.h"
 
+#define NO_DEBUG_INFO "there is no debug info for this function"
+
 struct named_value {
 	const char *name;
 	struct value value;
@@ -20,10 +22,10 @@ struct names {
 	bool with_module_statics; /* those of other source files, which C would not see */
 };
 
-struct names names_at(struct kernel *kernel, const struct site *site, place_t place, bool is_return,
+struct names names_at(const struct site *site, place_t place, enum probe_kind kind,
                       struct arena *arena);
 
-/* A parameter, local, global or RESULT_NAME. */
+/* A parameter, local, global or RETVAL_NAME. */
 struct problem names_find(const struct names *names, const char *name, struct value *value);
 /* The parameters, in order, and then the other locals if they are asked for. */
 named_value_vec names_locals(const struct names *names, bool parameters_only);

@@ -1,12 +1,5 @@
 #include "values/operand.h"
 
-void operand_add(struct operand *operand, int64_t bytes)
-{
-	int64_t *last = &operand->offsets[operand->loads];
-
-	*last = (int64_t)((uint64_t)*last + (uint64_t)bytes);
-}
-
 static uint64_t low_bits(uint64_t value, uint64_t count)
 {
 	return count < 64 ? value & ((UINT64_C(1) << count) - 1) : value;
@@ -14,123 +7,163 @@ static uint64_t low_bits(uint64_t value, uint64_t count)
 
 static struct operand constant(uint64_t value, uint64_t bits)
 {
-	return (struct operand){ .width = bits, .offsets = { (int64_t)value } };
+	return (struct operand){ .width = bits, .chain.last.offset = (int64_t)value };
 }
 
-static struct operand select_in_part(struct operand part, uint64_t bit_offset, uint64_t bits)
+/*
+ * Turns the offset of some bits within an integer of `total` bits from memory order into a shift
+ * from the least significant bit, or back.
+ */
+static uint64_t convert_offset(const struct arch *arch, struct bit_range bits, uint64_t total)
 {
-	if (part.unavailable)
-		return part;
-	if (!part.in_memory && (bit_offset > 64 || bits > 64 - bit_offset))
-		return operand_missing("it is wider than the register that is said to hold it");
-	if (part.width && bit_offset >= part.width)
-		return constant(0, bits);
-
-	part.shift += bit_offset;
-	part.width = part.width ? MIN(bits, part.width - bit_offset) : bits;
-	if (operand_is_constant(&part)) {
-		uint64_t word = part.shift < 64 ? (uint64_t)part.offsets[0] >> part.shift : 0;
-
-		return constant(low_bits(word, part.width), bits);
-	}
-	if (!part.in_memory && part.loads && !part.offsets[part.loads]) {
-		part.loads--;
-		part.in_memory = true;
-	}
-	return part;
+	return arch->big_endian ? total - bits.offset - bits.size : bits.offset;
 }
 
-struct operand operand_select(const operand_vec *parts, uint64_t bit_offset, uint64_t bits)
+struct bit_range low_order_bits(const struct arch *arch, struct bit_range number, uint64_t count)
 {
-	vec_for_each(part, parts) {
-		uint64_t part_bits = (uint64_t)part->size * 8;
+	uint64_t skipped = convert_offset(arch, (struct bit_range){ 0, count }, number.size);
 
-		if (part_bits && bit_offset >= part_bits) {
-			bit_offset -= part_bits;
+	return (struct bit_range){ number.offset + skipped, count };
+}
+
+/* Bits of a word that was just loaded can be read from where that word is. */
+static struct operand undo_last_load(const struct arch *arch, struct operand operand)
+{
+	uint64_t loaded_bits = (operand.last_load_size ?: arch->pointer_size) * UINT64_C(8);
+
+	operand.chain.last = operand.chain.loads[--operand.chain.load_count];
+	operand.in_memory = true;
+	operand.last_load_size = 0;
+	operand.shift = convert_offset(arch, (struct bit_range){ operand.shift, operand.width },
+	                               loaded_bits);
+	return operand;
+}
+
+static struct operand select_in_piece(const struct object *object, struct operand piece,
+                                      struct bit_range bits)
+{
+	const struct arch *arch = object->arch;
+
+	if (piece.unavailable)
+		return piece;
+	if (piece.in_memory) {
+		piece.shift += bits.offset;
+		piece.width = bits.size;
+		return piece;
+	}
+
+	/* A value that is smaller than its register is in the low-order bits. */
+	uint64_t held = arch->big_endian ? (piece.size ?: object->size) * 8 : 64;
+	if (held > 64 || bits.offset > held || bits.size > held - bits.offset)
+		return operand_unavailable("it is wider than the register that is said to hold it");
+
+	uint64_t shift = convert_offset(arch, bits, held);
+	if (piece.width && shift >= piece.width)
+		return constant(0, bits.size);
+	piece.shift += shift;
+	piece.width = piece.width ? MIN(bits.size, piece.width - shift) : bits.size;
+	if (operand_is_constant(&piece)) {
+		uint64_t word =
+			piece.shift < 64 ? (uint64_t)piece.chain.last.offset >> piece.shift : 0;
+
+		return constant(low_bits(word, piece.width), bits.size);
+	}
+	return piece.chain.load_count && !piece.chain.last.offset ? undo_last_load(arch, piece)
+	                                                          : piece;
+}
+
+struct operand operand_select(const struct object *object, struct bit_range bits)
+{
+	vec_for_each(piece, &object->pieces) {
+		uint64_t piece_bits = (uint64_t)piece->size * 8;
+
+		if (piece_bits && bits.offset >= piece_bits) {
+			bits.offset -= piece_bits;
 			continue;
 		}
-		if (part_bits && bits > part_bits - bit_offset && !part->unavailable)
-			return operand_missing("it is split over several places");
-		return select_in_part(*part, bit_offset, bits);
+		if (piece_bits && bits.size > piece_bits - bits.offset && !piece->unavailable)
+			return operand_unavailable("it is split over several places");
+		return select_in_piece(object, *piece, bits);
 	}
-	return operand_missing("optimized out");
+	return operand_unavailable("optimized out");
 }
 
-struct operand operand_follow(struct operand pointer, bool is_user)
+/* The chain's loads are shared with other operands, so a longer chain needs a copy. */
+static void add_load(struct pointer_chain *chain, struct arena *arena)
 {
+	struct access *loads = arena_array(arena, struct access, chain->load_count + 1);
+
+	for (uint32_t i = 0; i < chain->load_count; i++)
+		loads[i] = chain->loads[i];
+	loads[chain->load_count++] = chain->last;
+	chain->loads = loads;
+	chain->last = (struct access){ 0 };
+}
+
+struct operand operand_follow(const struct arch *arch, struct operand pointer, bool is_user,
+                              struct arena *arena)
+{
+	struct pointer_chain chain = pointer.chain;
+
 	if (pointer.unavailable)
-		return operand_missing(pointer.unavailable);
+		return operand_unavailable(pointer.unavailable);
 	if (operand_is_constant(&pointer))
-		return operand_missing(pointer.offsets[0] ? "the pointer is a constant here"
-		                                          : "the pointer is NULL here");
-	if (pointer.width != 64 || (pointer.in_memory ? pointer.shift % 8 : pointer.shift))
-		return operand_missing("the pointer is computed from other values");
+		return operand_unavailable(chain.last.offset ? "the pointer is a constant here"
+		                                             : "the pointer is NULL here");
+	if (pointer.width < arch->pointer_size * UINT64_C(8) || !operand_is_whole_integer(&pointer))
+		return operand_unavailable("the pointer is computed from other values");
 	if (pointer.in_memory) {
-		if (pointer.loads == MAX_LOADS)
-			return operand_missing("it takes more loads than the kernel allows");
-		operand_add(&pointer, (int64_t)(pointer.shift / 8));
-		pointer.offsets[++pointer.loads] = 0;
+		chain_add(&chain, (int64_t)(pointer.shift / 8));
+		add_load(&chain, arena);
 	}
-	pointer.user_accesses |= (uint32_t)is_user << pointer.loads;
-	pointer.in_memory = true;
-	pointer.size = 0;
-	pointer.shift = 0;
-	pointer.width = 0;
-	return pointer;
+	chain.last.is_user |= is_user;
+	return (struct operand){ .in_memory = true, .chain = chain };
 }
 
-static void put_offset(struct buffer *out, int64_t offset, bool is_user)
+bool operand_is_whole_integer(const struct operand *operand)
 {
-	buffer_printf(out, "%c%s%llu", offset < 0 ? '-' : '+', is_user ? "u" : "",
-	              offset < 0 ? -(unsigned long long)offset : (unsigned long long)offset);
+	return is_integer_width(operand->width) &&
+	       (operand->in_memory ? operand->shift % 8 : operand->shift) == 0;
 }
 
-static void put_accesses(struct buffer *out, const struct operand *operand, unsigned count)
+void operand_to_read(const struct operand *operand, struct read *read)
 {
-	/* @SYM+OFF is a start and a first access in one. */
-	unsigned first = operand->start == START_SYMBOL;
-
-	for (unsigned i = count; i-- > first;) {
-		put_offset(out, operand->offsets[i], operand->user_accesses >> i & 1);
-		buffer_put_u8(out, '(');
-	}
-	if (first)
-		buffer_put_u8(out, '@');
-	buffer_append_string(out, operand->text);
-	if (first && operand->offsets[0])
-		put_offset(out, operand->offsets[0], false);
-	for (unsigned i = first; i < count; i++)
-		buffer_put_u8(out, ')');
-}
-
-static const char *why_not_fetched(const struct operand *operand)
-{
-	if (operand->unavailable)
-		return operand->unavailable;
-	if (operand->start == START_ZERO)
-		return "it is at a fixed address, or in per-CPU memory";
+	read->chain = operand->chain;
+	read->in_memory = operand->in_memory;
 	if (operand->in_memory)
-		return NULL;
-	if (operand->start == START_SYMBOL && !operand->loads)
-		return "it is the address of a symbol, which a probe can follow but not record";
-	if (operand->offsets[operand->loads])
-		return "it is another value plus a constant, which a probe can follow but not "
-		       "record";
-	return NULL;
+		chain_add(&read->chain, (int64_t)(operand->shift / 8));
 }
 
-const char *operand_fetch(const struct operand *operand, struct arena *arena, const char **why)
+/* Finds the smallest integer of at least `unit->size` bits that holds the operand. */
+static bool find_storage_unit(const struct operand *operand, struct bit_range *unit)
 {
-	*why = why_not_fetched(operand);
-	if (*why)
-		return NULL;
-	if (!operand->in_memory && !operand->loads)
-		return operand->text;
+	for (; unit->size <= 64; unit->size *= 2) {
+		/* An aligned unit cannot reach into another page. Only packed structs need more. */
+		uint64_t aligned =
+			operand->in_memory ? operand->shift / unit->size * unit->size : 0;
+		uint64_t packed = operand->in_memory ? operand->shift / 8 * 8 : 0;
+		uint64_t end = operand->shift + operand->width;
 
-	struct buffer out = { 0 };
-	put_accesses(&out, operand, operand->loads + operand->in_memory);
+		unit->offset = end <= aligned + unit->size ? aligned : packed;
+		if (end <= unit->offset + unit->size)
+			return true;
+	}
+	return false;
+}
 
-	const char *fetch = arena_strndup(arena, (const char *)out.data, out.size);
-	buffer_free(&out);
-	return fetch;
+bool operand_to_bitfield_read(const struct arch *arch, struct operand operand, struct read *read)
+{
+	struct bit_range unit = { .size = read->size * UINT64_C(8) };
+
+	if (!find_storage_unit(&operand, &unit))
+		return false;
+
+	struct bit_range bits = { operand.shift - unit.offset, operand.width };
+	read->size = (uint8_t)(unit.size / 8);
+	read->bit_size = (uint8_t)bits.size;
+	read->bit_offset =
+		(uint8_t)(operand.in_memory ? convert_offset(arch, bits, unit.size) : bits.offset);
+	operand.shift = unit.offset;
+	operand_to_read(&operand, read);
+	return true;
 }

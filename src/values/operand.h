@@ -1,62 +1,81 @@
 /*
- * What the kernel's fetch syntax can compute: a start, then loads and constant offsets.
- *
- *     x = start + offsets[0]
- *     x = *(pointer *)x + offsets[i]      for i = 1 .. loads
+ * Where the bits of a variable are, and how to narrow that down to one member. This is the only
+ * file that knows about byte order.
  */
 #pragma once
 
-#include "facts/variable.h"
+#include "values/read.h"
 
-enum operand_start {
-	START_ZERO,
-	START_FETCH,  /* `text` is a fetch: "%di", "$retval", "$arg2" */
-	START_SYMBOL, /* `text` names a symbol, whose address only serves to load from */
-};
-
+/* A variable, or one piece of a variable that the compiler keeps in several places. */
 struct operand {
 	const char *unavailable; /* why there is nothing to read; then only `size` counts */
 	uint32_t size;           /* bytes of the variable that it stands for; 0 for all */
-	enum operand_start start;
-	const char *text;
-	bool in_memory; /* x is the address of the bits, not the bits */
-	uint8_t loads;
-	uint32_t user_accesses; /* bit i: the address that offsets[i] ends is a user-space one */
-	/* The value is `width` bits from bit `shift`, zero-extended. In memory, 0 is no limit. */
+	bool in_memory;          /* the chain gives the address of the bits, not the bits */
+	uint8_t last_load_size;  /* bytes, if the chain's last load is of less than a pointer */
+	struct pointer_chain chain;
+	/*
+	 * The value is `width` bits, zero-extended, after the first `shift`. In memory those count
+	 * as DW_AT_data_bit_offset does, and a width of 0 is no limit. Otherwise they count from
+	 * the least significant bit.
+	 */
 	uint64_t shift;
 	uint64_t width;
-	int64_t offsets[MAX_LOADS + 1];
 };
 typedef VEC(struct operand) operand_vec;
 
-static inline struct operand operand_missing(const char *why)
+/* A whole variable, or what a pointer points at. */
+struct object {
+	const struct arch *arch;
+	operand_vec pieces; /* in the order of its bytes */
+	uint64_t size;      /* bytes; needed only on a big-endian architecture */
+};
+
+/* Bits of an object, counted as DW_AT_data_bit_offset counts. */
+struct bit_range {
+	uint64_t offset;
+	uint64_t size;
+};
+
+static inline struct operand operand_unavailable(const char *why)
 {
 	return (struct operand){ .unavailable = why };
 }
 
-/* All of a register, or of another word that the kernel can fetch by name. */
-static inline struct operand operand_named(const char *fetch)
+/* All the bits of a register. */
+static inline struct operand operand_of_register(enum chain_base base, uint16_t reg)
 {
-	return (struct operand){ .start = START_FETCH, .text = fetch, .width = 64 };
+	return (struct operand){ .chain = { .base = base, .reg = reg }, .width = 64 };
 }
 
 static inline bool operand_is_constant(const struct operand *operand)
 {
-	return operand->start == START_ZERO && !operand->loads && !operand->in_memory;
+	return chain_is_constant(&operand->chain) && !operand->in_memory;
 }
 
-/* Adds to x, wrapping as addresses do. */
-void operand_add(struct operand *operand, int64_t bytes);
+static inline operand_vec one_operand(struct operand operand, struct arena *arena)
+{
+	return (operand_vec){ arena_copy(arena, &operand, sizeof(operand)), 1, 1 };
+}
+
+/* The `count` least significant bits of the number in `number`. */
+struct bit_range low_order_bits(const struct arch *arch, struct bit_range number, uint64_t count);
 
 /*
- * `bits` bits of a variable that is made of `parts`, from `bit_offset` on. The result's `width` is
- * less than `bits` where the upper ones are known to be zero. A constant comes out evaluated, with
- * no shift; and whatever can be read straight from memory comes out `in_memory`.
+ * Some bits of an object. The result's `width` is less than their number where the upper ones are
+ * known to be zero. A constant comes out evaluated, with no shift, and whatever can be read
+ * straight from memory comes out `in_memory`.
  */
-struct operand operand_select(const operand_vec *parts, uint64_t bit_offset, uint64_t bits);
-
+struct operand operand_select(const struct object *object, struct bit_range bits);
 /* The memory that a selected pointer points at. */
-struct operand operand_follow(struct operand pointer, bool is_user);
+struct operand operand_follow(const struct arch *arch, struct operand pointer, bool is_user,
+                              struct arena *arena);
 
-/* The fetch that reads a selected operand's word, or NULL with a reason in `why`. */
-const char *operand_fetch(const struct operand *operand, struct arena *arena, const char **why);
+/* Whether a selected operand is all of an integer of 1, 2, 4 or 8 bytes. */
+bool operand_is_whole_integer(const struct operand *operand);
+/* Sets the chain and `in_memory` of a read that starts at a selected operand's first byte. */
+void operand_to_read(const struct operand *operand, struct read *read);
+/*
+ * The same for a read of the smallest integer, of at least `read->size` bytes, that holds all of
+ * the operand's bits. It also sets the size and the bits. False if no integer holds them.
+ */
+bool operand_to_bitfield_read(const struct arch *arch, struct operand operand, struct read *read);

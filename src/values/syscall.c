@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "target/debug.h"
+#include "values/location.h"
 #include "values/variable_location.h"
 
 static struct prototype prototype_in(struct image *image, const struct body *body,
@@ -40,26 +41,29 @@ static struct prototype find_prototype(const struct probe_context *context, cons
 static struct operand saved_registers(const struct probe_context *context)
 {
 	const char *call = context->site->syscall;
-	const struct arch *arch = context->kernel->arch;
+	uint16_t first = context->arch->convention->argument_registers[0];
 
-	if (!context->is_return)
-		return register_operand(context, arch->argument_registers[0]);
-	if (!context->kernel->features.entry_args_on_return)
-		return operand_missing(
-			"this kernel's return probes cannot read a function's arguments");
+	if (context->kind != PROBE_KRETPROBE)
+		return register_operand(context, first);
 	if (starts_with(call, "execve") || ends_with(call, "sigreturn"))
-		return operand_missing("this system call replaces the registers that held it");
-	return operand_named("$arg1");
+		return operand_unavailable("this system call replaces the registers that held it");
+	return operand_of_register(CHAIN_ENTRY_REGISTER, first);
 }
 
-static operand_vec wrapped_argument(const struct probe_context *context, size_t index)
+/* A parameter that is smaller than a register is in the low-order bytes of its saved copy. */
+static operand_vec wrapped_argument(const struct probe_context *context, size_t index,
+                                    struct c_type type)
 {
-	const struct arch *arch = context->kernel->arch;
-	struct operand slot = operand_follow(saved_registers(context), false);
+	const struct arch *arch = context->arch;
+	struct operand slot = operand_follow(arch, saved_registers(context), false, context->arena);
+	struct bit_range saved = { arch->syscall_argument_offsets[index] * UINT64_C(8),
+		                   arch->pointer_size * UINT64_C(8) };
+	uint64_t size;
 
-	operand_add(&slot,
-	            arch_register_by_number(arch, arch->syscall_registers[index])->regs_offset);
-	return one_part(slot, context->arena);
+	if (c_type_size(type, &size) && size < arch->pointer_size)
+		saved = low_order_bits(arch, saved, size * 8);
+	chain_add(&slot.chain, (int64_t)(saved.offset / 8));
+	return one_operand(slot, context->arena);
 }
 
 static operand_vec direct_argument(const struct probe_context *context, const char *name)
@@ -67,7 +71,7 @@ static operand_vec direct_argument(const struct probe_context *context, const ch
 	vec_for_each(local, &context->locals)
 		if (local->variable->is_parameter && streq(local->variable->name, name))
 			return locate_variable(context, local);
-	return one_part(operand_missing("optimized out"), context->arena);
+	return one_operand(operand_unavailable("optimized out"), context->arena);
 }
 
 static struct prototype source_prototype(const struct probe_context *context)
@@ -93,11 +97,11 @@ static struct prototype source_prototype(const struct probe_context *context)
 
 bool syscall_arguments(const struct probe_context *context, named_value_vec *arguments)
 {
-	const struct arch *arch = context->kernel->arch;
+	const struct arch *arch = context->arch;
 	bool is_wrapped = context->site->syscall;
 	struct prototype prototype = source_prototype(context);
 
-	if (!arch->syscall_prefix)
+	if (!arch->convention)
 		return false;
 	/* SYSCALL_DEFINE0 puts the code in the wrapper, and calls its pt_regs `__unused`. */
 	if (!prototype.scope)
@@ -106,15 +110,15 @@ bool syscall_arguments(const struct probe_context *context, named_value_vec *arg
 
 	vec_for_each(parameter, &prototype.scope->variables) {
 		if (!parameter->is_parameter || streq(parameter->name, "__unused") ||
-		    arguments->count == ARRAY_SIZE(arch->syscall_registers))
+		    arguments->count == ARRAY_SIZE(arch->syscall_argument_offsets))
 			break;
 
-		struct value value = {
-			.type = { context->site->at.image, prototype.unit, parameter->type },
-			.parts = is_wrapped ? wrapped_argument(context, arguments->count)
-			                    : direct_argument(context, parameter->name),
-			.points_to_user = true,
-		};
+		struct c_type type = { context->site->at.image, prototype.unit, parameter->type };
+		struct value value = value_of(
+			type, is_wrapped ? wrapped_argument(context, arguments->count, type)
+					 : direct_argument(context, parameter->name));
+
+		value.points_to_user = true;
 		vec_push_in(context->arena, arguments,
 		            (struct named_value){ parameter->name, value, true, NULL });
 	}

@@ -10,12 +10,39 @@ struct walk {
 	struct arena *arena;
 };
 
+struct problem more_telling_error(struct problem first, struct problem second)
+{
+	bool is_closer = first.kind == PROBLEM_NO_VARIABLE && second.kind != PROBLEM_NO_VARIABLE;
+
+	return !first.reason || is_closer ? second : first;
+}
+
+struct value value_of(struct c_type type, operand_vec pieces)
+{
+	struct value value = { .type = type, .object = { type.image->arch, pieces, 0 } };
+
+	/* A size can take a search for the type's definition, so only ask where it matters. */
+	if (value.object.arch->big_endian && !c_type_size(type, &value.object.size))
+		value.object.size = 0;
+	return value;
+}
+
+struct operand value_bits(const struct value *value, uint64_t width, uint64_t count)
+{
+	struct bit_range number = { value->bit_offset, width };
+
+	return operand_select(&value->object, low_order_bits(value->object.arch, number, count));
+}
+
 void value_enter(struct value *value, struct arena *arena)
 {
 	if (c_type_bare(value->type)->kind != TYPE_ARRAY) {
-		struct operand pointer = value_bits(value, 64);
+		const struct arch *arch = value->object.arch;
+		uint64_t bits = arch->pointer_size * UINT64_C(8);
+		struct operand target = operand_follow(arch, value_bits(value, bits, bits),
+		                                       value->points_to_user, arena);
 
-		value->parts = one_part(operand_follow(pointer, value->points_to_user), arena);
+		value->object.pieces = one_operand(target, arena);
 		value->bit_offset = 0;
 	}
 	value->type = c_type_target(value->type);
@@ -32,7 +59,7 @@ void value_take_member(struct value *value, const struct c_member *member)
 static const char *about_value(const struct walk *walk, const char *complaint)
 {
 	return arena_printf(walk->arena, "'%s' (%s) %s",
-	                    path_text(walk->path, walk->index, walk->arena),
+	                    path_string(walk->path, walk->index, walk->arena),
 	                    c_type_declaration(walk->value->type, "", walk->arena), complaint);
 }
 
@@ -44,15 +71,13 @@ static struct problem missing_member(const struct walk *walk, enum member_search
 	const char *type = c_type_declaration(parent, "", arena);
 
 	if (search == MEMBER_UNDEFINED)
-		return gap(arena_printf(arena, "%s is only declared in the cached files", type));
+		return unavailable(
+			arena_printf(arena, "%s is only declared in the cached files", type));
 	if (search == MEMBER_AMBIGUOUS)
-		return gap(arena_printf(
+		return unavailable(arena_printf(
 			arena, "%s is only declared here, and its definitions differ", type));
-
-	struct problem problem = mistake(arena_printf(arena, "%s has no member '%s'", type, name));
-	problem.lacks_member = true;
-	problem.parent = parent;
-	return problem;
+	return (struct problem){ arena_printf(arena, "%s has no member '%s'", type, name),
+		                 PROBLEM_NO_MEMBER, parent };
 }
 
 static struct problem step_to_member(const struct walk *walk, const struct step *step)
@@ -63,9 +88,9 @@ static struct problem step_to_member(const struct walk *walk, const struct step 
 	struct c_member member;
 
 	if (!type_has_members(is_indirect ? c_type_bare(c_type_target(value->type)) : bare))
-		return mistake(about_value(walk, "has no members"));
+		return invalid(about_value(walk, "has no members"));
 	if (is_indirect != (step->kind == STEP_ARROW))
-		return mistake(about_value(walk, is_indirect ? "needs '->', not '.'"
+		return invalid(about_value(walk, is_indirect ? "needs '->', not '.'"
 		                                             : "needs '.', not '->'"));
 	if (is_indirect)
 		value_enter(value, walk->arena);
@@ -74,10 +99,10 @@ static struct problem step_to_member(const struct walk *walk, const struct step 
 	if (search != MEMBER_FOUND)
 		return missing_member(walk, search, step->name);
 	value_take_member(value, &member);
-	return gap(NULL);
+	return NO_PROBLEM;
 }
 
-/* Lengths of 0 and 1 are the old way to declare an array that runs on. */
+/* Lengths of 0 and 1 are the old way to declare a flexible array member. */
 static bool is_out_of_bounds(const struct type *array, int64_t index)
 {
 	return index < 0 || (array->flags & TYPE_HAS_LENGTH && array->size > 1 &&
@@ -91,19 +116,19 @@ static struct problem step_to_element(const struct walk *walk, int64_t index)
 	uint64_t size = 0;
 
 	if (bare->kind != TYPE_POINTER && bare->kind != TYPE_ARRAY)
-		return mistake(about_value(walk, "is neither an array nor a pointer"));
+		return invalid(about_value(walk, "is neither an array nor a pointer"));
 	if (bare->kind == TYPE_ARRAY && is_out_of_bounds(bare, index))
-		return mistake(about_value(
+		return invalid(about_value(
 			walk, arena_printf(walk->arena, "has no element %" PRId64, index)));
 	if (index && (!c_type_size(c_type_target(value->type), &size) || size > INT32_MAX))
-		return mistake(about_value(walk, "has elements of unknown size"));
+		return invalid(about_value(walk, "has elements of unknown size"));
 
 	value_enter(value, walk->arena);
 	if (bare->kind == TYPE_ARRAY)
 		value->bit_offset += (uint64_t)index * size * 8;
 	else
-		operand_add(&value->parts.items[0], index * (int64_t)size);
-	return gap(NULL);
+		chain_add(&value->object.pieces.items[0].chain, index * (int64_t)size);
+	return NO_PROBLEM;
 }
 
 struct problem value_walk(struct value *value, const step_vec *path, struct arena *arena)
@@ -118,5 +143,5 @@ struct problem value_walk(struct value *value, const step_vec *path, struct aren
 		if (problem.reason)
 			return problem;
 	}
-	return gap(NULL);
+	return NO_PROBLEM;
 }

@@ -2,52 +2,61 @@
 #pragma once
 
 #include "query/c_type.h"
-#include "values/argument_spec.h"
+#include "values/expression.h"
 #include "values/operand.h"
 
-/* It has a type even where it cannot be read, so that a mistyped member is caught anyway. */
+/* It has a type even where it cannot be read, so that a misspelt member is caught anyway. */
 struct value {
 	struct c_type type;
-	operand_vec parts;   /* of the object that it lies in */
-	uint64_t bit_offset; /* in that object */
-	uint32_t bit_size;   /* 0 unless a bitfield */
-	bool points_to_user; /* the pointers in it lead to user memory */
+	struct object object; /* that it lies in */
+	uint64_t bit_offset;  /* in that object */
+	uint32_t bit_size;    /* 0 unless a bitfield */
+	bool points_to_user;  /* the pointers in it lead to user memory */
 };
 
-/* Why an argument gives nothing at one site. */
+enum problem_kind {
+	PROBLEM_UNAVAILABLE, /* the source has it, but a probe cannot read it here */
+	/* The rest are the user's errors, unless another site has what was asked for. */
+	PROBLEM_NO_VARIABLE,
+	PROBLEM_NO_MEMBER,
+	PROBLEM_INVALID,
+};
+
+/* Why an argument has no value at one site. */
 struct problem {
 	const char *reason; /* NULL: there is no problem */
-	/* The source has no such thing, as opposed to its being out of a probe's reach. */
-	bool is_mistake;
-	bool lacks_variable;
-	bool lacks_member;
-	struct c_type parent; /* that lacks the member */
+	enum problem_kind kind;
+	struct c_type parent; /* for PROBLEM_NO_MEMBER: the type that lacks it */
 };
 
-static inline struct problem gap(const char *reason)
+#define NO_PROBLEM ((struct problem){ 0 })
+
+static inline struct problem unavailable(const char *reason)
 {
 	return (struct problem){ .reason = reason };
 }
 
-static inline struct problem mistake(const char *reason)
+static inline struct problem invalid(const char *reason)
 {
-	return (struct problem){ .reason = reason, .is_mistake = true };
+	return (struct problem){ .reason = reason, .kind = PROBLEM_INVALID };
 }
 
-static inline operand_vec one_part(struct operand operand, struct arena *arena)
+static inline bool is_user_error(struct problem problem)
 {
-	return (operand_vec){ arena_copy(arena, &operand, sizeof(operand)), 1, 1 };
+	return problem.kind != PROBLEM_UNAVAILABLE;
 }
 
-/* The first `bits` bits of it. */
-static inline struct operand value_bits(const struct value *value, uint64_t bits)
-{
-	return operand_select(&value->parts, value->bit_offset, bits);
-}
+/* Of two user errors, the one to report: the first, unless only the second found its variable. */
+struct problem more_telling_error(struct problem first, struct problem second);
+
+/* A whole variable. */
+struct value value_of(struct c_type type, operand_vec pieces);
+
+/* The `count` least significant bits of a value that is a number of `width` bits. */
+struct operand value_bits(const struct value *value, uint64_t width, uint64_t count);
 
 /* Moves from a pointer to what it points at, or from an array to its first element. */
 void value_enter(struct value *value, struct arena *arena);
 void value_take_member(struct value *value, const struct c_member *member);
-
 /* Takes the steps of a path that follow its variable. */
 struct problem value_walk(struct value *value, const step_vec *path, struct arena *arena);

@@ -3,15 +3,15 @@
 #include "base/str.h"
 #include "target/debug.h"
 #include "values/convention.h"
-#include "values/value.h"
+#include "values/location.h"
 
-static operand_vec nowhere(const struct probe_context *context, const char *why)
+static operand_vec no_location(const struct probe_context *context, const char *why)
 {
-	return one_part(operand_missing(why), context->arena);
+	return one_operand(operand_unavailable(why), context->arena);
 }
 
 /* A static's address, or a constant that never changes: true wherever the probe is. */
-static bool is_timeless(const struct location *location)
+static bool is_always_valid(const struct location *location)
 {
 	return location_is_whole_scope(location) && location->piece_count == 1 &&
 	       (location->pieces[0].base == BASE_PLACE ||
@@ -40,7 +40,8 @@ static operand_vec locate_by_symbol(const struct probe_context *context, struct 
 				chosen = hit;
 	}
 	if (!chosen || in_other_modules > 1)
-		return nowhere(context, "it is only declared, and no one cached file defines it");
+		return no_location(context,
+		                   "it is only declared, and no one cached file defines it");
 
 	struct piece piece = { .base = BASE_PLACE,
 		               .in_memory = true,
@@ -50,43 +51,45 @@ static operand_vec locate_by_symbol(const struct probe_context *context, struct 
 	                         &(struct location){ .piece_count = 1, .pieces = &piece });
 }
 
-static bool is_in_own_frame(const struct arch *arch, const struct piece *piece)
+static bool is_in_own_frame(const struct calling_convention *convention, const struct piece *piece)
 {
 	if (piece->base == BASE_FRAME)
 		return piece->offsets[0] < 0;
-	return piece->base == BASE_REGISTER && argument_register_index(arch, piece->reg) < 0;
+	return piece->base == BASE_REGISTER && abi_argument_index(convention, piece->reg) < 0;
 }
 
 /*
- * A variable's home in the frame is often stated for the whole function, and by clang even in a
+ * A variable's stack slot is often stated for the whole function, and by clang even in a
  * list, though it holds only once the prologue has made the frame and stored the value.
  */
-static bool is_premature(const struct probe_context *context, const struct variable *variable,
-                         const struct location *location)
+static bool is_not_stored_yet(const struct probe_context *context, const struct variable *variable,
+                              const struct location *location)
 {
-	bool is_loose = location_is_whole_scope(location);
+	bool is_for_whole_scope = location_is_whole_scope(location);
 	bool uses_frame = false, is_in_memory = false;
 
 	for (uint32_t i = 0; i < location->piece_count; i++) {
-		uses_frame |= is_in_own_frame(context->kernel->arch, &location->pieces[i]);
+		uses_frame |= is_in_own_frame(context->arch->convention, &location->pieces[i]);
 		is_in_memory |= location->pieces[i].in_memory;
 	}
 	if (context->site->is_entry && !variable->is_parameter)
-		return is_loose || (uses_frame && is_in_memory);
+		return is_for_whole_scope || (uses_frame && is_in_memory);
 	if (!uses_frame)
 		return false;
-	if (is_loose && is_in_memory && context->site->is_entry && !built_by_clang(context))
+	if (is_for_whole_scope && is_in_memory && context->site->is_entry &&
+	    !built_by_clang(context))
 		return true; /* gcc may schedule an inlined parameter's store after the entry */
-	return (is_loose || (is_in_memory && built_by_clang(context))) && is_in_prologue(context);
+	return (is_for_whole_scope || (is_in_memory && built_by_clang(context))) &&
+	       is_in_prologue(context);
 }
 
 /*
- * clang counts from the stack pointer as if that stood still from the first line to the last, and
+ * clang counts from the stack pointer as if that never moved after the prologue, and
  * both compilers count from the frame pointer even where it is the caller's.
  */
 static bool is_displaced(const struct probe_context *context, const struct location *location)
 {
-	const struct arch *arch = context->kernel->arch;
+	const struct calling_convention *convention = context->arch->convention;
 
 	for (uint32_t i = 0; i < location->piece_count; i++) {
 		const struct piece *piece = &location->pieces[i];
@@ -95,10 +98,10 @@ static bool is_displaced(const struct probe_context *context, const struct locat
 			continue;
 
 		bool is_base = piece->in_memory || piece->loads || piece->offsets[0];
-		if (piece->reg == arch->stack_pointer && built_by_clang(context) &&
+		if (piece->reg == convention->stack_pointer && built_by_clang(context) &&
 		    is_stack_displaced(context))
 			return true;
-		if (piece->reg == arch->frame_pointer && is_base && has_no_frame(context))
+		if (piece->reg == convention->frame_pointer && is_base && has_no_frame(context))
 			return true;
 	}
 	return false;
@@ -124,10 +127,10 @@ static const struct location *first_location(const struct probe_context *context
 
 	if (!found && context->is_body_entry && !site_is_inlined(context->site))
 		found = location_at(parameter, (struct location_view){ context->padding_end, 0 });
-	return found && !is_premature(context, parameter, found) ? found : NULL;
+	return found && !is_not_stored_yet(context, parameter, found) ? found : NULL;
 }
 
-/* The compiler's word stands where it is whole. */
+/* Uses the DWARF location unless it is missing or in pieces. */
 static const struct location *with_convention(const struct probe_context *context,
                                               const struct variable *parameter,
                                               const struct location *stated)
@@ -163,7 +166,7 @@ static bool survives_move(const struct probe_context *context,
 		return location_holds(
 			location,
 			(struct location_view){ context->place,
-		                           context->place < site->at.place ? LAST_VIEW : 0 });
+		                                context->place < site->at.place ? LAST_VIEW : 0 });
 	if (!site->body)
 		return false;
 
@@ -181,7 +184,7 @@ static operand_vec locate_local(const struct probe_context *context,
 	const struct location *location = location_at(variable, context->position);
 	const char *why = "optimized out";
 
-	if (location && is_premature(context, variable, location)) {
+	if (location && is_not_stored_yet(context, variable, location)) {
 		why = variable->is_parameter ? "it is not stored in its stack slot yet"
 		                             : "it is not set yet";
 		location = NULL;
@@ -191,53 +194,46 @@ static operand_vec locate_local(const struct probe_context *context,
 	if (!location && variable->is_parameter && site->is_entry)
 		location = first_location(context, variable);
 	if (!location)
-		return nowhere(context, why);
+		return no_location(context, why);
 	if (is_displaced(context, location))
-		return nowhere(context,
-		               "it is on the stack, which is not as the debug info says here");
+		return no_location(context,
+		                   "it is on the stack, which is not as the debug info says here");
 	if (has_value(location) && !survives_move(context, local, location))
-		return nowhere(context,
-		               "it is not known to have the same value where the probe was moved");
+		return no_location(
+			context,
+			"it is not known to have the same value where the probe was moved");
 	return location_operands(context, site->at.image, location);
 }
 
-/* At a return, only what the kernel saved of the argument registers is left of the entry. */
+/* A return probe can have the argument registers saved at the entry, and nothing else from then. */
 static struct operand saved_argument(const struct probe_context *context, struct operand operand)
 {
-	const struct arch *arch = context->kernel->arch;
+	struct pointer_chain *chain = &operand.chain;
 
 	if (operand.unavailable || operand_is_constant(&operand))
 		return operand;
-	if (!context->kernel->features.entry_args_on_return)
-		return operand_missing(
-			"this kernel's return probes cannot read a function's arguments");
-	if (operand.start == START_FETCH && !operand.loads && !operand.in_memory) {
-		const struct arch_register *found = arch_register_by_name(arch, operand.text + 1);
-		int index =
-			found ? argument_register_index(arch, (unsigned)found->dwarf_number) : -1;
-
-		operand.text = arena_printf(context->arena, "$arg%d", index + 1);
-		if (index >= 0)
-			return operand;
-	}
-	return operand_missing(
-		"it is not passed in a register, so it is not kept until the return");
+	if (chain->base != CHAIN_REGISTER || chain->load_count || operand.in_memory ||
+	    abi_argument_index(context->arch->convention, chain->reg) < 0)
+		return operand_unavailable(
+			"it is not passed in a register, so it is not kept until the return");
+	chain->base = CHAIN_ENTRY_REGISTER;
+	return operand;
 }
 
 static operand_vec locate_on_return(const struct probe_context *context,
                                     const struct visible_variable *local)
 {
 	if (!local->variable->is_parameter)
-		return nowhere(context, "it is gone when the function returns");
+		return no_location(context, "it is gone when the function returns");
 
-	operand_vec parts = locate_local(context, local);
-	vec_for_each(part, &parts) {
-		uint32_t size = part->size;
+	operand_vec pieces = locate_local(context, local);
+	vec_for_each(piece, &pieces) {
+		uint32_t size = piece->size;
 
-		*part = saved_argument(context, *part);
-		part->size = size;
+		*piece = saved_argument(context, *piece);
+		piece->size = size;
 	}
-	return parts;
+	return pieces;
 }
 
 operand_vec locate_variable(const struct probe_context *context,
@@ -245,12 +241,13 @@ operand_vec locate_variable(const struct probe_context *context,
 {
 	const struct variable *variable = visible->variable;
 
-	if (!arch_has_registers(context->kernel->arch))
-		return nowhere(context, "variables cannot be read on this architecture");
+	if (!context->arch->convention)
+		return no_location(context, "variables cannot be read on this architecture");
 	if (visible->is_ambiguous)
-		return nowhere(context, "two variables have this name, and it is not known whether "
-		                        "the line is in the inner one's block");
-	if (variable->location_count == 1 && is_timeless(variable->locations) &&
+		return no_location(context,
+		                   "two variables have this name, and it is not known whether "
+		                   "the line is in the inner one's block");
+	if (variable->location_count == 1 && is_always_valid(variable->locations) &&
 	    !variable->is_parameter)
 		return location_operands(context, visible->type.image, variable->locations);
 	if (variable->is_declaration || (variable->is_external && !variable->location_count))
@@ -259,7 +256,7 @@ operand_vec locate_variable(const struct probe_context *context,
 		return variable->location_count == 1 && location_is_whole_scope(variable->locations)
 		               ? location_operands(context, visible->type.image,
 		                                   variable->locations)
-		               : nowhere(context, "optimized out");
-	return context->is_return ? locate_on_return(context, visible)
-	                          : locate_local(context, visible);
+		               : no_location(context, "optimized out");
+	return context->kind == PROBE_KRETPROBE ? locate_on_return(context, visible)
+	                                        : locate_local(context, visible);
 }

@@ -21,10 +21,19 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 	assert_equal "$(new .build_id)" "\"$(build_id "$BATS_FILE_TMPDIR/vmlinux-new")\""
 	assert_equal "$(new '.probes[0].sites[0] | [.event, .refused, .module, .symbol, .offset, .inlined]')" \
 		'["probe/only_shifts",null,null,"only_shifts",0,false]'
-	assert_equal "$(new '.probes[0].sites[0].args')" \
+	assert_equal "$(new '.probes[0].sites[0].args | del(.[].read)')" \
 		'[{"name":"priority","fetch":"+24(%di)","type":"s32","c_type":"int"}]'
 	assert_equal "$(new '.probes[1].sites[0] | [.refused, .definition]')" \
 		'["init-code","p:probe/becomes_init_code becomes_init_code+0"]'
+}
+
+@test "JSON gives each site as perf_event_open takes it, and each argument as a read" {
+	site() { dbgidx probe -k 6.12 --json "$1" | jq -c ".kernels[0].probes[0].sites[0]$2"; }
+	assert_equal "$(site only_shifts .attach)" '{"symbol":"only_shifts","offset":0,"return":false}'
+	assert_equal "$(site only_shifts%return .attach.return)" true
+	assert_equal "$(site 'only_shifts task->priority' '.args[0].read')" \
+		'{"base":"register","register":"di","loads":[],"offset":24,"user":false,"memory":true,"format":"signed","size":4,"signed":true}'
+	assert_equal "$(site 'only_shifts +8(%di)' '.args[0].read')" '{"base":"raw"}'
 }
 
 @test "on a terminal, several kernels give a matrix" {

@@ -1,19 +1,22 @@
 /* Any text is refused, or gives paths that parse back to themselves. */
 #include "base/str.h"
-#include "values/argument_spec.h"
+#include "plan/argument_spec.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void check_path(const step_vec *path, struct arena *arena)
 {
-	const char *text = path_text(path, path->count, arena);
+	const char *text = path_string(path, path->count, arena);
 	const struct argument_spec *again;
 	CLEANUP(error_free_p) struct error *error = argument_parse(text, arena, &again);
 
 	/* In decimal, indexes can make the text longer than an argument may be. */
 	if (error ? !strstr(error->message, "longer than")
-	          : again->paths.count != 1 || again->paths.items[0].count != path->count ||
-	                    !streq(path_text(&again->paths.items[0], path->count, arena), text))
+	          : again->expression.paths.count != 1 ||
+	                    again->expression.paths.items[0].count != path->count ||
+	                    !streq(path_string(&again->expression.paths.items[0], path->count,
+	                                       arena),
+	                           text))
 		abort();
 }
 
@@ -26,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		argument_parse(arena_strndup(&arena, (const char *)data, size), &arena, &spec);
 
 	if (!error)
-		vec_for_each(path, &spec->paths)
+		vec_for_each(path, &spec->expression.paths)
 			check_path(path, &arena);
 	return 0;
 }

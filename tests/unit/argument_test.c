@@ -6,8 +6,8 @@
 #include <cmocka.h>
 
 #include "base/str.h"
+#include "plan/argument_spec.h"
 #include "random.h"
-#include "values/argument_spec.h"
 
 static struct arena arena;
 
@@ -27,9 +27,9 @@ static const char *paths_of(const char *text)
 	const struct argument_spec *spec = parse(text);
 	const char *all = "";
 
-	vec_for_each(path, &spec->paths)
+	vec_for_each(path, &spec->expression.paths)
 		all = arena_printf(&arena, "%s%s%s", all, *all ? " " : "",
-		                   path_text(path, path->count, &arena));
+		                   path_string(path, path->count, &arena));
 	return all;
 }
 
@@ -49,10 +49,10 @@ static void takes_a_name_a_path_and_a_cast(void **state)
 	(void)state;
 	assert_string_equal(spec->name, "n");
 	assert_string_equal(paths_of(spec->text), "file->f_path.dentry[16]");
-	assert_string_equal(spec->cast.text, "x16");
-	assert_int_equal(spec->cast.bits, 16);
-	assert_int_equal(spec->cast.count, 4);
-	assert_int_equal(parse("flags:x")->cast.bits, 0);
+	assert_string_equal(spec->expression.cast.text, "x16");
+	assert_int_equal(spec->expression.cast.size, 2);
+	assert_int_equal(spec->expression.cast.count, 4);
+	assert_int_equal(parse("flags:x")->expression.cast.size, 0);
 }
 
 static void alternatives_multiply_in_order_of_preference(void **state)
@@ -66,8 +66,8 @@ static void alternatives_multiply_in_order_of_preference(void **state)
 static void user_goes_on_either_side_of_the_cast(void **state)
 {
 	(void)state;
-	assert_true(parse("buf:string@user")->is_user);
-	assert_true(parse("buf@user:string")->is_user);
+	assert_true(parse("buf:string@user")->expression.is_user);
+	assert_true(parse("buf@user:string")->expression.is_user);
 	assert_string_equal(parse("@user")->raw_fetch, "@user");
 }
 
@@ -79,11 +79,11 @@ static void the_kernels_own_syntax_is_left_alone(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(raw); i++)
 		assert_string_equal(parse(raw[i])->raw_fetch, raw[i]);
 	assert_string_equal(parse("+0(%di):b1@2/8")->raw_type, "b1@2/8");
-	assert_int_equal(parse("$retval->len")->kind, ARGUMENT_PATH);
+	assert_int_equal(parse("$retval->len")->kind, ARGUMENT_EXPRESSION);
 	assert_int_equal(parse("$params:x")->kind, ARGUMENT_PARAMS);
 }
 
-static void mistakes_are_named(void **state)
+static void errors_name_their_cause(void **state)
 {
 	(void)state;
 	assert_refused("", "expected a variable");
@@ -100,6 +100,7 @@ static void mistakes_are_named(void **state)
 	assert_refused("all=$params", "one name");
 	assert_refused("$vars:string", "to a number");
 	assert_refused("\\\"a\nb\"", "0x0a");
+	assert_refused("\\\"a b\"", "0x20");
 	assert_refused("a|b.c|d.e|f.g|h.i|j.k|l.m|n", "combinations");
 	assert_refused("(((((((((a)))))))))", "nested");
 }
@@ -138,10 +139,10 @@ static void token_soup_is_refused_or_well_formed(void **state)
 			                    tokens[random_below(ARRAY_SIZE(tokens))]);
 
 		CLEANUP(error_free_p) struct error *error = argument_parse(text, &arena, &spec);
-		if (!error && spec->kind == ARGUMENT_PATH) {
+		if (!error && spec->kind == ARGUMENT_EXPRESSION) {
 			accepted++;
-			assert_in_range(spec->paths.count, 1, MAX_PATHS);
-			vec_for_each(path, &spec->paths)
+			assert_in_range(spec->expression.paths.count, 1, MAX_PATHS);
+			vec_for_each(path, &spec->expression.paths)
 				vec_for_each(step, path)
 					assert_int_equal(step->kind == STEP_VARIABLE,
 					                 step == path->items);
@@ -165,7 +166,7 @@ int main(void)
 		cmocka_unit_test(alternatives_multiply_in_order_of_preference),
 		cmocka_unit_test(user_goes_on_either_side_of_the_cast),
 		cmocka_unit_test(the_kernels_own_syntax_is_left_alone),
-		cmocka_unit_test(mistakes_are_named),
+		cmocka_unit_test(errors_name_their_cause),
 		cmocka_unit_test(any_path_prints_as_it_was_written),
 		cmocka_unit_test(token_soup_is_refused_or_well_formed),
 	};

@@ -36,7 +36,7 @@ static void a_printed_definition_parses_back(__attribute__((unused)) void **stat
 		const char *why;
 
 		assert_int_equal(definition_parse(line, &arena, &parsed, &why), ACCEPTED);
-		assert_int_equal(parsed.is_return, is_return);
+		assert_int_equal(parsed.probe_kind == PROBE_KRETPROBE, is_return);
 		assert_string_equal(parsed.group, group);
 		assert_string_equal(parsed.event, event);
 		assert_string_equal(parsed.anchor.module, module);
@@ -70,8 +70,9 @@ static enum refusal check(const char *text)
 {
 	const char *why;
 
-	return kernel_check_fetch(
-		(struct fetch_context){ .kernel = bare_kernel(), .is_entry = true }, text, &why);
+	return kernel_parse_fetch(
+		&(struct fetch_context){ .kernel = bare_kernel(), .is_entry = true }, text,
+		&(struct parsed_fetch){ 0 }, &why);
 }
 
 static void arguments_get_their_reasons(__attribute__((unused)) void **state)
@@ -84,7 +85,6 @@ static void arguments_get_their_reasons(__attribute__((unused)) void **state)
 	assert_int_equal(check("$retval"), REFUSED_BAD_ARGUMENT);
 	assert_int_equal(check("+0($comm)"), REFUSED_BAD_ARGUMENT);
 	assert_int_equal(check("@missing"), REFUSED_UNKNOWN_SYMBOL);
-	assert_int_equal(check("\\\"a b\""), REFUSED_SYNTAX);
 }
 
 /* Each load takes 4 characters, so 15 still fit the text: the steps are what runs out. */

@@ -39,15 +39,59 @@ static const struct arch_relocation relocations[] = {
 
 /* regoffset_table. %ip has no DWARF number here: a probe sees it one past its breakpoint. */
 static const struct arch_register registers[] = {
-	{ "r15", R15, 0 },   { "r14", R14, 8 },   { "r13", R13, 16 },     { "r12", R12, 24 },
-	{ "bp", RBP, 32 },   { "bx", RBX, 40 },   { "r11", R11, 48 },     { "r10", R10, 56 },
-	{ "r9", R9, 64 },    { "r8", R8, 72 },    { "ax", RAX, 80 },      { "cx", RCX, 88 },
-	{ "dx", RDX, 96 },   { "si", RSI, 104 },  { "di", RDI, 112 },     { "orig_ax", NONE, 120 },
-	{ "ip", NONE, 128 }, { "cs", NONE, 136 }, { "flags", NONE, 144 }, { "sp", RSP, 152 },
-	{ "ss", NONE, 160 },
+	{ "r15", R15 },      { "r14", R14 }, { "r13", R13 }, { "r12", R12 },    { "bp", RBP },
+	{ "bx", RBX },       { "r11", R11 }, { "r10", R10 }, { "r9", R9 },      { "r8", R8 },
+	{ "ax", RAX },       { "cx", RCX },  { "dx", RDX },  { "si", RSI },     { "di", RDI },
+	{ "orig_ax", NONE }, { "ip", NONE }, { "cs", NONE }, { "flags", NONE }, { "sp", RSP },
+	{ "ss", NONE },
 };
 
 static const uint16_t argument_registers[] = { RDI, RSI, RDX, RCX, R8, R9 };
+static const uint16_t result_registers[] = { RAX, RDX };
+
+/* The System V psABI, "Parameter Passing": a value of more than two words has class MEMORY. */
+static bool is_passed_in_memory(struct abi_type type)
+{
+	return type.size > 16;
+}
+
+static bool reserve_result_pointer(struct abi_call *call, struct abi_type result)
+{
+	call->registers = is_passed_in_memory(result);
+	return is_passed_in_memory(result) || result.is_plain;
+}
+
+/* An argument that does not fit leaves the remaining registers to later ones. */
+static struct abi_location next_argument(struct abi_call *call, struct abi_type type)
+{
+	size_t words = (type.size + 7) / 8;
+
+	if (is_passed_in_memory(type) || call->registers + words > ARRAY_SIZE(argument_registers))
+		return abi_take_stack(call, words * 8);
+	return abi_take_registers(call, argument_registers, words);
+}
+
+/* A function that is given a result pointer returns it. */
+static bool locate_result(struct abi_type type, struct abi_location *location)
+{
+	size_t words = type.size > 8 && !is_passed_in_memory(type) ? 2 : 1;
+
+	*location = abi_take_registers(&(struct abi_call){ 0 }, result_registers, words);
+	location->by_reference = is_passed_in_memory(type);
+	return location->by_reference || type.is_plain;
+}
+
+static const struct calling_convention convention = {
+	.stack_pointer = RSP,
+	.frame_pointer = RBP,
+	.entry_cfa_offset = 8,
+	.result_register = RAX,
+	.argument_registers = argument_registers,
+	.argument_register_count = ARRAY_SIZE(argument_registers),
+	.reserve_result_pointer = reserve_result_pointer,
+	.next_argument = next_argument,
+	.result = locate_result,
+};
 
 /* Group 5: inc, dec, call, far call, jmp, far jmp, push. */
 static unsigned group5_classes(const struct x86_instruction *x86)
@@ -203,15 +247,8 @@ const struct arch arch_x86_64 = {
 	.relative_relocation = R_X86_64_RELATIVE,
 	.registers = registers,
 	.register_count = ARRAY_SIZE(registers),
-	.stack_pointer = RSP,
-	.frame_pointer = RBP,
-	.result_register = RAX,
-	.second_result_register = RDX,
-	.argument_registers = argument_registers,
-	.argument_register_count = ARRAY_SIZE(argument_registers),
-	.stack_arguments_offset = 8,
-	.result_pointer_is_argument = true,
+	.convention = &convention,
 	.syscall_prefix = "__x64_",
-	.syscall_registers = { RDI, RSI, RDX, R10, R8, R9 },
+	.syscall_argument_offsets = { 112, 104, 96, 56, 72, 64 }, /* di, si, dx, r10, r8, r9 */
 	.code = &code_rules,
 };

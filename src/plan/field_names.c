@@ -1,14 +1,8 @@
-#include "plan/fields.h"
+#include "plan/field_names.h"
 
 #include "base/str.h"
 #include "kernel/fetch.h"
-
-enum {
-	MAX_MODULE_NAME = 56,
-	MAX_SYMBOL_NAME = 512,
-	/* The longest "p:GROUP/EVENT MODULE:SYMBOL+OFFSET". */
-	MAX_HEAD = 2 + 2 * (MAX_EVENT_NAME + 1) + MAX_MODULE_NAME + MAX_SYMBOL_NAME + 11
-};
+#include "kernel/tokens.h"
 
 /* Other languages, and C with $ or UTF-8, have names that the kernel does not take. */
 static char *as_identifier(const char *name, struct arena *arena)
@@ -24,9 +18,10 @@ static char *as_identifier(const char *name, struct arena *arena)
 	return legal;
 }
 
-const char *claim_field_name(struct string_map *taken, const char *wanted, struct arena *arena)
+const char *take_field_name(struct string_map *taken, const char *wanted, struct arena *arena)
 {
-	const char *base = as_identifier(wanted, arena);
+	bool is_legal = kernel_is_name(wanted) && strlen(wanted) <= MAX_FIELD_NAME;
+	const char *base = is_legal ? wanted : as_identifier(wanted, arena);
 	const char *name = base;
 
 	for (unsigned n = 1; is_reserved_field(name) || string_map_get(taken, name).number; n++) {
@@ -45,7 +40,7 @@ static const char *default_name(const struct argument_spec *spec, size_t index, 
 	if (spec->kind == ARGUMENT_RAW)
 		return arena_printf(arena, "arg%zu", index + 1);
 
-	const struct step *step = vec_last(&spec->paths.items[0]);
+	const struct step *step = vec_last(&spec->expression.paths.items[0]);
 	while (step->kind == STEP_INDEX)
 		step--;
 	return step->name + (*step->name == '$');
@@ -68,38 +63,8 @@ struct error *field_names(const argument_spec_vec *specs, struct arena *arena, c
 	for (size_t i = 0; i < specs->count; i++) {
 		const struct argument_spec *spec = specs->items[i];
 
-		if (!spec->name && (spec->kind == ARGUMENT_PATH || spec->kind == ARGUMENT_RAW))
-			(*names)[i] = claim_field_name(&taken, default_name(spec, i, arena), arena);
+		if (!spec->name && !argument_expands(spec))
+			(*names)[i] = take_field_name(&taken, default_name(spec, i, arena), arena);
 	}
 	return NULL;
-}
-
-/* At most: no element is larger than a word. */
-static size_t record_size(const char *type)
-{
-	const char *length = type ? strchr(type, '[') : NULL;
-
-	return 8 * (length ? strtoul(length + 1, NULL, 0) : 1);
-}
-
-void take_field_room(struct field_room *room, struct argument *argument)
-{
-	if (!argument->fetch)
-		return;
-
-	struct field_room after = {
-		room->count + 1,
-		room->text_size + strlen(" =:") + strlen(argument->name) + strlen(argument->fetch) +
-			(argument->type ? strlen(argument->type) : 0),
-		room->record_size + record_size(argument->type),
-	};
-	if (after.count <= MAX_ARGUMENTS && after.text_size <= MAX_DEFINITION - MAX_HEAD &&
-	    after.record_size <= MAX_RECORD_SIZE) {
-		*room = after;
-		return;
-	}
-	*argument =
-		(struct argument){ .name = argument->name,
-		                   .unavailable = "the definition has no room for more arguments",
-		                   .c_type = argument->c_type };
 }

@@ -1,12 +1,10 @@
-#include "values/argument_spec.h"
+#include "values/expression.h"
 
 #include <inttypes.h>
 
 #include "base/str.h"
-#include "kernel/fetch.h"
 
 enum {
-	MAX_ARGUMENT_SPEC = 1024,
 	MAX_GROUP_DEPTH = 8
 };
 
@@ -94,8 +92,8 @@ static struct error *parse_alternative(struct parser *parser, enum step_kind kin
 		return accept(parser, ")") ? NULL : expected(parser, "')'");
 	}
 
-	size_t length = kind == STEP_VARIABLE && starts_with(parser->next, RESULT_NAME)
-	                        ? strlen(RESULT_NAME)
+	size_t length = kind == STEP_VARIABLE && starts_with(parser->next, RETVAL_NAME)
+	                        ? strlen(RETVAL_NAME)
 	                        : identifier_length(parser->next);
 	if (!length)
 		return expected(parser, kind == STEP_VARIABLE ? "a variable" : "a member");
@@ -154,6 +152,14 @@ static struct error *parse_path(struct parser *parser, enum step_kind first, pat
 	}
 }
 
+struct error *paths_parse(const char *text, struct arena *arena, path_vec *paths)
+{
+	struct parser parser = { .next = text, .arena = arena };
+
+	TRY(parse_path(&parser, STEP_VARIABLE, paths));
+	return *parser.next ? expected(&parser, "'->', '.', '[', '|' or ':'") : NULL;
+}
+
 /* Decimal digits; a value above `most`, or none, gives false. */
 static bool accept_number(struct parser *parser, unsigned most, unsigned *number)
 {
@@ -164,40 +170,58 @@ static bool accept_number(struct parser *parser, unsigned most, unsigned *number
 	return *number <= most;
 }
 
-static bool accept_size(struct parser *parser, unsigned *bits)
+static bool accept_size(struct parser *parser, struct cast *cast)
 {
-	return accept_number(parser, 64, bits) &&
-	       (*bits == 8 || *bits == 16 || *bits == 32 || *bits == 64);
+	unsigned bits;
+
+	if (!accept_number(parser, 64, &bits) || !is_integer_width(bits))
+		return false;
+	cast->size = (uint8_t)(bits / 8);
+	return true;
+}
+
+/* After the b of bWIDTH@OFFSET/SIZE. */
+static bool accept_bitfield(struct parser *parser, struct cast *cast)
+{
+	unsigned width, offset;
+
+	if (!accept_number(parser, 64, &width) || !accept(parser, "@") ||
+	    !accept_number(parser, 64, &offset) || !accept(parser, "/") ||
+	    !accept_size(parser, cast))
+		return false;
+	cast->format = READ_UNSIGNED;
+	cast->bit_size = (uint8_t)width;
+	cast->bit_offset = (uint8_t)offset;
+	return width && width + offset <= cast->size * 8U;
 }
 
 static bool accept_type(struct parser *parser, struct cast *cast)
 {
-	static const struct cast named[] = {
-		{ CAST_STRING, "string", 0, 0 },  { CAST_STRING, "ustring", 0, 0 },
-		{ CAST_CHAR, "char", 8, 0 },      { CAST_ADDRESS, "symbol", 0, 0 },
-		{ CAST_ADDRESS, "symstr", 0, 0 }, { CAST_ADDRESS, "%pd", 0, 0 },
-		{ CAST_ADDRESS, "%pD", 0, 0 },
+	/* The longer of two names that start alike comes first. */
+	static const struct cast types[] = {
+		{ .text = "string", .format = READ_STRING },
+		{ .text = "ustring", .format = READ_USTRING },
+		{ .text = "char", .format = READ_CHAR, .size = 1 },
+		{ .text = "symbol", .format = READ_SYMBOL },
+		{ .text = "symstr", .format = READ_SYMSTR },
+		{ .text = "%pd", .format = READ_DENTRY },
+		{ .text = "%pD", .format = READ_FILE },
+		{ .text = "u", .format = READ_UNSIGNED },
+		{ .text = "s", .format = READ_SIGNED },
+		{ .text = "x", .format = READ_HEX },
 	};
-	unsigned width, offset;
 
-	for (size_t i = 0; i < ARRAY_SIZE(named); i++) {
-		if (accept(parser, named[i].text)) {
-			*cast = named[i];
-			return true;
-		}
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		if (!accept(parser, types[i].text))
+			continue;
+		*cast = types[i];
+		return !cast_is_number(*cast) || !is_digit(*parser->next) ||
+		       accept_size(parser, cast);
 	}
-	if (accept(parser, "b")) {
-		cast->kind = CAST_BITFIELD;
-		return accept_number(parser, 64, &width) && accept(parser, "@") &&
-		       accept_number(parser, 64, &offset) && accept(parser, "/") &&
-		       accept_size(parser, &cast->bits) && width && width + offset <= cast->bits;
-	}
-	cast->kind = CAST_NUMBER;
-	return (accept(parser, "u") || accept(parser, "s") || accept(parser, "x")) &&
-	       (!is_digit(*parser->next) || accept_size(parser, &cast->bits));
+	return accept(parser, "b") && accept_bitfield(parser, cast);
 }
 
-static struct error *parse_cast(const char *text, struct arena *arena, struct cast *cast)
+struct error *cast_parse(const char *text, struct arena *arena, struct cast *cast)
 {
 	struct parser parser = { .next = text };
 
@@ -207,110 +231,14 @@ static struct error *parse_cast(const char *text, struct arena *arena, struct ca
 			"the types are u, s, x, u8 to x64, string, ustring, symbol, symstr, "
 			"char, %%pd, %%pD, bWIDTH@OFFSET/SIZE and TYPE[N]");
 	cast->text = arena_strndup(arena, text, (size_t)(parser.next - text));
-	if (accept(&parser, "[") && (!accept_number(&parser, MAX_ARRAY_LENGTH, &cast->count) ||
+	if (accept(&parser, "[") && (!accept_number(&parser, MAX_CAST_ELEMENTS, &cast->count) ||
 	                             !cast->count || !streq(parser.next, "]")))
-		return error_new("an array type is TYPE[N], with N from 1 to %d", MAX_ARRAY_LENGTH);
+		return error_new("an array type is TYPE[N], with N from 1 to %d",
+		                 MAX_CAST_ELEMENTS);
 	return NULL;
 }
 
-static struct error *parse_name(struct parser *parser, struct argument_spec *spec)
-{
-	size_t length = strcspn(parser->next, "=\"");
-
-	if (parser->next[length] != '=')
-		return NULL;
-	spec->name = arena_strndup(parser->arena, parser->next, length);
-	parser->next += length + 1;
-	if (!length || identifier_length(spec->name) != length)
-		return error_new("the field name '%s' is not a C identifier", spec->name);
-	if (length > MAX_FIELD_NAME)
-		return error_new("the field name is longer than %d characters", MAX_FIELD_NAME);
-	if (is_reserved_field(spec->name))
-		return error_new("the kernel keeps the field name '%s' for itself", spec->name);
-	return NULL;
-}
-
-/* Cuts a final "@user" off. Standing alone it is the symbol `user`. */
-static bool cut_user(char *text)
-{
-	if (!ends_with(text, "@user") || streq(text, "@user"))
-		return false;
-	text[strlen(text) - strlen("@user")] = '\0';
-	return true;
-}
-
-static enum argument_kind kind_of(const char *expression)
-{
-	if (streq(expression, "$params"))
-		return ARGUMENT_PARAMS;
-	if (streq(expression, "$vars"))
-		return ARGUMENT_VARS;
-	if (*expression && strchr("%@$+-\\", *expression) && !starts_with(expression, RESULT_NAME))
-		return ARGUMENT_RAW;
-	return ARGUMENT_PATH;
-}
-
-/* The kernel judges the rest, once it is known which kernel. */
-static struct error *check_raw(const struct argument_spec *spec)
-{
-	if (spec->is_user)
-		return error_new("@user goes with a variable; in raw syntax, write +u0(...)");
-	for (const char *c = spec->text; *c; c++)
-		if (*c <= ' ' || *c > '~' || *c == '#')
-			return error_new("kprobe_events cannot take the character 0x%02x",
-			                 *c & 0xff);
-	return NULL;
-}
-
-static struct error *check_expansion(const struct argument_spec *spec)
-{
-	if (spec->name)
-		return error_new("several variables cannot share one name");
-	if (spec->cast.kind != CAST_NONE && (spec->cast.kind != CAST_NUMBER || spec->cast.count))
-		return error_new("several variables can only be cast to a number");
-	return NULL;
-}
-
-static struct error *parse_argument(struct parser *parser, struct argument_spec *spec)
-{
-	TRY(parse_name(parser, spec));
-
-	char *expression = arena_strdup(parser->arena, parser->next);
-	char *type = strchr(expression, ':');
-	if (type)
-		*type++ = '\0';
-	spec->is_user = cut_user(expression) || (type && cut_user(type));
-	spec->kind = kind_of(expression);
-	if (spec->kind == ARGUMENT_RAW) {
-		spec->raw_fetch = expression;
-		spec->raw_type = type;
-		return check_raw(spec);
-	}
-	if (type)
-		TRY(parse_cast(type, parser->arena, &spec->cast));
-	if (spec->kind != ARGUMENT_PATH)
-		return check_expansion(spec);
-
-	parser->next = expression;
-	TRY(parse_path(parser, STEP_VARIABLE, &spec->paths));
-	return *parser->next ? expected(parser, "'->', '.', '[', '|' or ':'") : NULL;
-}
-
-struct error *argument_parse(const char *text, struct arena *arena,
-                             const struct argument_spec **argument)
-{
-	if (strlen(text) > MAX_ARGUMENT_SPEC)
-		return error_new("an argument is longer than %d characters", MAX_ARGUMENT_SPEC);
-
-	struct argument_spec *spec = arena_new(arena, struct argument_spec);
-	struct parser parser = { .next = text, .arena = arena };
-
-	spec->text = arena_strdup(arena, text);
-	*argument = spec;
-	return error_wrap(parse_argument(&parser, spec), "argument '%s'", text);
-}
-
-const char *path_text(const step_vec *path, size_t count, struct arena *arena)
+const char *path_string(const step_vec *path, size_t count, struct arena *arena)
 {
 	static const char *const operators[] = {
 		[STEP_VARIABLE] = "", [STEP_ARROW] = "->", [STEP_DOT] = "."

@@ -1,0 +1,8 @@
+/* An argument's `read` in `probe --json`. docs/formats.md lists the keys. */
+#pragma once
+
+#include "output/json.h"
+#include "plan/plan.h"
+
+/* For an argument that is available. */
+json_t *json_read(struct kernel *kernel, const struct argument *argument);

@@ -1,0 +1,132 @@
+#include "values/location.h"
+
+#include "base/str.h"
+#include "target/debug.h"
+
+struct operand register_operand(const struct probe_context *context, unsigned dwarf_number)
+{
+	if (!arch_register_by_number(context->arch, dwarf_number))
+		return operand_unavailable("it is in a register that probes cannot read");
+	return operand_of_register(CHAIN_REGISTER, (uint16_t)dwarf_number);
+}
+
+static struct operand frame_operand(const struct probe_context *context)
+{
+	const struct calling_convention *convention = context->arch->convention;
+	struct frame_rule rule = { convention->stack_pointer,
+		                   (int32_t)convention->entry_cfa_offset };
+
+	if (!context->is_body_entry &&
+	    !image_frame_at(context->site->at.image, context->place, &rule))
+		return operand_unavailable(
+			"it is on the stack, and the frame's address is not known here");
+
+	struct operand frame = register_operand(context, rule.reg);
+	chain_add(&frame.chain, rule.offset);
+	return frame;
+}
+
+static bool is_init_section(struct image *image, place_t place)
+{
+	const struct section *section = section_of(image_sections(image), place);
+
+	return section && starts_with(section->name, ".init");
+}
+
+static struct operand place_operand(const struct probe_context *context, struct image *image,
+                                    place_t place)
+{
+	const struct section *section = section_of(image_sections(image), place);
+
+	if (section && starts_with(section->name, ".data..percpu"))
+		return operand_unavailable("it is a per-CPU variable, which probes cannot find");
+	if (is_init_section(image, place) &&
+	    (image != context->site->at.image || !is_init_section(image, context->place)))
+		return operand_unavailable("it is init data, which has been freed");
+	if (!section)
+		return operand_unavailable("its address is in none of the file's sections");
+	return (struct operand){ .chain = { .base = CHAIN_SYMBOL, .symbol = { image, place } } };
+}
+
+static struct operand base_operand(const struct probe_context *context, struct image *image,
+                                   const struct piece *piece)
+{
+	switch (piece->base) {
+	case BASE_CONSTANT:
+		return (struct operand){ .chain.base = CHAIN_ZERO };
+	case BASE_REGISTER:
+		return register_operand(context, piece->reg);
+	case BASE_ENTRY_REGISTER:
+		return context->is_body_entry
+		               ? register_operand(context, piece->reg)
+		               : operand_unavailable(
+					 "optimized out: only the function's entry had it");
+	case BASE_FRAME:
+		return frame_operand(context);
+	case BASE_PLACE:
+		return place_operand(context, image, piece->place);
+	case BASE_OPTIMIZED_OUT:
+		return operand_unavailable("optimized out");
+	case BASE_COMPUTED:
+		return operand_unavailable("it is computed from other values");
+	case BASE_IMPLICIT_POINTER:
+		return operand_unavailable("it points at something that is not in memory");
+	case BASE_UNINITIALIZED:
+		return operand_unavailable("it is not set yet");
+	default:
+		return operand_unavailable(
+			"its location is described in a way that is not understood");
+	}
+}
+
+static void add_loads(struct pointer_chain *chain, const struct piece *piece, struct arena *arena)
+{
+	chain_add(chain, piece->offsets[0]);
+	if (!piece->loads)
+		return;
+
+	struct access *loads = arena_array(arena, struct access, piece->loads);
+	for (unsigned i = 0; i < piece->loads; i++) {
+		loads[i] = chain->last;
+		chain->last.offset = piece->offsets[i + 1];
+	}
+	chain->loads = loads;
+	chain->load_count = piece->loads;
+}
+
+static struct operand piece_operand(const struct probe_context *context, struct image *image,
+                                    const struct piece *piece)
+{
+	struct operand operand = base_operand(context, image, piece);
+
+	if (operand.unavailable)
+		return operand;
+	add_loads(&operand.chain, piece, context->arena);
+	operand.in_memory = piece->in_memory;
+	operand.width = 0;
+	if (piece->in_memory)
+		return operand;
+
+	unsigned known = piece->loads && piece->load_size ? MIN(piece->load_size, 8) * 8U : 64;
+	if (known < 64 && operand.chain.last.offset)
+		return operand_unavailable("it is computed from other values");
+	operand.last_load_size = known < 64 ? (uint8_t)(known / 8) : 0;
+	operand.shift = piece->bit_count ? piece->bit_shift : 0;
+	if (operand.shift >= known)
+		return (struct operand){ .chain.base = CHAIN_ZERO, .width = 64 };
+	operand.width = MIN(piece->bit_count ? piece->bit_count : known, known - operand.shift);
+	return operand;
+}
+
+operand_vec location_operands(const struct probe_context *context, struct image *image,
+                              const struct location *location)
+{
+	size_t count = location->piece_count;
+	operand_vec operands = { arena_array(context->arena, struct operand, count), count, count };
+
+	for (size_t i = 0; i < count; i++) {
+		operands.items[i] = piece_operand(context, image, &location->pieces[i]);
+		operands.items[i].size = location->pieces[i].size;
+	}
+	return operands;
+}
