@@ -185,6 +185,8 @@ assert_stderr() { assert_contains "$stderr" "$1"; }
 # Root obeys file permissions too, once it has no capabilities.
 unprivileged() {
 	if ((EUID == 0)); then setpriv --bounding-set=-all --inh-caps=-all "$@"; else "$@"; fi
+}
+
 # assert_lines_pass_check FILE [OPTION...]: it has definitions, and `check` accepts them all.
 assert_lines_pass_check() {
 	[[ -s $1 ]] || fail "$1 has no definitions" || return
