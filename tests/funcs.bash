@@ -3,8 +3,8 @@
 
 # assert_funcs_agrees_with_probe [OPTION...]: leaves the names in the files `listed` and `refused`.
 assert_funcs_agrees_with_probe() {
-	dbgidx funcs "$@" >listed
-	dbgidx funcs --all "$@" | LC_ALL=C comm -13 listed - >refused
+	dbgidx funcs "$@" | LC_ALL=C sort >listed
+	dbgidx funcs --all "$@" | LC_ALL=C sort | LC_ALL=C comm -13 listed - >refused
 	[[ -s listed ]] || fail "funcs lists nothing"
 
 	# probe exits with 1 if any spec gives no line.

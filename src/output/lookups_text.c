@@ -141,13 +141,30 @@ static void print_place(struct lookup_output *output, const struct symbolized *r
 	}
 }
 
+/*
+ * Escapes what a spec would read as syntax or as a glob. C names have none of it, but a linker's
+ * veneers (e843419@...) and Rust's generics do.
+ */
+static void print_spec_name(struct buffer *out, const char *name)
+{
+	static const char special[] = "=@+:;%|# *?[";
+	CLEANUP(buffer_free) struct buffer escaped = { 0 };
+
+	if (strpbrk(name, special)) {
+		for (; *name; name++)
+			buffer_printf(&escaped, "%s%c", strchr(special, *name) ? "\\" : "", *name);
+		name = buffer_string(&escaped);
+	}
+	append_printable(out, name);
+}
+
 /* A name that several modules have is printed once. */
 static void print_function(struct lookup_output *output, const struct listed_function *function)
 {
 	if (output->previous_name && streq(output->previous_name, function->name))
 		return;
 	output->previous_name = function->name;
-	append_printable(&output->buffer, function->name);
+	print_spec_name(&output->buffer, function->name);
 	buffer_put_u8(&output->buffer, '\n');
 }
 

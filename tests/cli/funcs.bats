@@ -44,3 +44,16 @@ setup() {
 	assert_equal "$(jq -c '[.kernels[0].functions[] | [.name, .inlined_only]]' <<<"$output")" \
 		'[["only_inlined",true],["partly_inlined",false]]'
 }
+
+@test "a name that a spec would misread is listed with escapes" {
+	for name in 'veneer@1' 'a::b<c, d>' 'e=f|g' 'h[0]' 'i+j%k;l' '#m*' '?n'; do
+		printf '.type "%s", @function\n"%s": call __fentry__; ret\n' "$name" "$name"
+	done >odd.s
+	as odd.s -o odd.o
+	fixture_kernel vmlinux sites/twin.c odd.o
+	assert_funcs_agrees_with_probe -k vmlinux
+	assert_equal "$(cat listed refused | grep -cF "\\")" 7
+	run -0 dbgidx funcs -k vmlinux --all 'veneer*'
+	assert_output 'veneer\@1'
+	assert_contains "$(dbgidx funcs -k vmlinux --all --json 'veneer*')" '"name": "veneer@1"'
+}
