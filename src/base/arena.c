@@ -99,6 +99,21 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 	return string;
 }
 
+char *arena_join(struct arena *arena, const char *const *strings)
+{
+	size_t size = 1;
+
+	for (const char *const *string = strings; *string; string++)
+		size += strlen(*string);
+
+	char *joined = take(arena, size);
+	char *end = joined;
+	*end = '\0';
+	for (const char *const *string = strings; *string; string++)
+		end = stpcpy(end, *string);
+	return joined;
+}
+
 void arena_adopt(struct arena *to, struct arena *from)
 {
 	struct arena_block *last = from->blocks;

@@ -24,6 +24,10 @@ __attribute__((returns_nonnull)) char *arena_strndup(struct arena *arena, const 
 __attribute__((returns_nonnull)) char *arena_printf(struct arena *arena, const char *format, ...)
 	PRINTF_LIKE(2, 3);
 
+/* The strings, one after another. For loops in which arena_printf would be too slow. */
+#define arena_concat(arena, ...) arena_join(arena, (const char *const[]){ __VA_ARGS__, NULL })
+__attribute__((returns_nonnull)) char *arena_join(struct arena *arena, const char *const *strings);
+
 /* Moves all of `from`'s memory to `to`, and leaves `from` empty. */
 void arena_adopt(struct arena *to, struct arena *from);
 /* Leaves the arena empty and usable. */

@@ -170,7 +170,10 @@ static const char *listed_place(const struct check *check)
 		return check->definition.place;
 	if (!anchor->offset)
 		return full_symbol(check);
-	return arena_printf(check->arena, "%s+%" PRId64, full_symbol(check), anchor->offset);
+
+	CLEANUP(buffer_free) struct buffer offset = { 0 };
+	buffer_put_decimal(&offset, anchor->offset);
+	return arena_concat(check->arena, full_symbol(check), "+", buffer_string(&offset));
 }
 
 static bool have_same_types(const field_vec *a, const field_vec *b)
@@ -189,12 +192,14 @@ static bool have_same_types(const field_vec *a, const field_vec *b)
 /* What trace_kprobe_has_same_kprobe compares. */
 static const char *probe_key(const struct check *check, const struct checked_probe *probe)
 {
-	CLEANUP(buffer_free) struct buffer key = { 0 };
+	CLEANUP(buffer_free) struct buffer fetches = { 0 };
 
-	buffer_printf(&key, "%s %s", check->result.event, probe->place);
-	vec_for_each(field, &probe->fields)
-		buffer_printf(&key, " %s", field->text);
-	return arena_strdup(check->arena, buffer_string(&key));
+	vec_for_each(field, &probe->fields) {
+		buffer_put_u8(&fetches, ' ');
+		buffer_append_string(&fetches, field->text);
+	}
+	return arena_concat(check->arena, check->result.event, " ", probe->place,
+	                    fetches.size ? buffer_string(&fetches) : "");
 }
 
 static void remove_probe(struct checked_event *event, struct checked_probe *probe)
@@ -230,7 +235,7 @@ static struct checked_event *find_event(struct check *check)
 	const char *group = definition->group ? definition->group : "kprobes";
 	const char *name = definition->event ? definition->event : default_event(check);
 
-	check->result.event = arena_printf(check->arena, "%s/%s", group, name);
+	check->result.event = arena_concat(check->arena, group, "/", name);
 
 	union map_value *slot = string_map_slot(&checker->events, check->result.event);
 	if (!slot->pointer) {

@@ -13,7 +13,7 @@ struct anchor {
 /* [MOD:]SYM, which the kernel keeps as one word. It may be in `arena`. */
 static inline const char *anchor_symbol(struct anchor anchor, struct arena *arena)
 {
-	return anchor.module ? arena_printf(arena, "%s:%s", anchor.module, anchor.symbol)
+	return anchor.module ? arena_concat(arena, anchor.module, ":", anchor.symbol)
 	                     : anchor.symbol;
 }
 

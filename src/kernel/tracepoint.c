@@ -2,22 +2,22 @@
 #include "kernel/tracepoint.h"
 
 #include "base/file_name.h"
-#include "base/memory.h"
 #include "base/str.h"
 #include "target/debug.h"
 
 static symbol_hit_vec find(struct kernel *kernel, struct image *only, const char *prefix,
                            const char *name)
 {
-	AUTO_FREE char *symbol = xasprintf("%s%s", prefix, name);
+	CLEANUP(arena_free) struct arena arena = { 0 };
 
-	return target_symbols(kernel->target, only, MATCH_EXACT, symbol);
+	return target_symbols(kernel->target, only, MATCH_EXACT,
+	                      arena_concat(&arena, prefix, name));
 }
 
 /* TRACE_SYSTEM_STRING, in which TRACE_SYSTEM_VAR spells '-' as '_'. */
-static char *group_symbol(const char *group)
+static char *group_symbol(const char *group, struct arena *arena)
 {
-	char *symbol = xasprintf("str__%s__trace_system_name", group);
+	char *symbol = arena_concat(arena, "str__", group, "__trace_system_name");
 
 	for (char *dash = symbol; (dash = strchr(dash, '-'));)
 		*dash = '_';
@@ -50,10 +50,12 @@ static bool is_in_group(struct kernel *kernel, struct image *image, const char *
 		return true;
 
 	const struct function *iterator = image_function(image, body->instances.items[0].function);
-	AUTO_FREE char *header = xstrdup(last_component(image_file(image, iterator->file)->path));
+	CLEANUP(arena_free) struct arena arena = { 0 };
+	char *header =
+		arena_strdup(&arena, last_component(image_file(image, iterator->file)->path));
 	*strchrnul(header, '.') = '\0';
 
-	AUTO_FREE char *own_group = group_symbol(header);
+	const char *own_group = group_symbol(header, &arena);
 	return unit_defines(image, body->unit, own_group) ? streq(own_group, group)
 	                                                  : unit_defines(image, body->unit, group);
 }
@@ -74,8 +76,9 @@ bool kernel_has_static_event(struct kernel *kernel, const char *group, const cha
 	if (streq(group, "ftrace"))
 		return find(kernel, NULL, "event_class_ftrace_", event).count;
 
-	AUTO_FREE char *name = group_symbol(group);
-	symbol_hit_vec groups = find(kernel, NULL, "", name);
+	CLEANUP(arena_free) struct arena arena = { 0 };
+	const char *name = group_symbol(group, &arena);
+	symbol_hit_vec groups = target_symbols(kernel->target, NULL, MATCH_EXACT, name);
 	vec_for_each(hit, &groups)
 		if (find(kernel, hit->image, "__event_", event).count &&
 		    find(kernel, hit->image, "__tracepoint_", event).count &&

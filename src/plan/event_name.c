@@ -64,12 +64,7 @@ const char *event_name_with(const char *name, const char *suffix, struct arena *
 		return arena_printf(arena, "%.*s_%0*x%s",
 		                    (int)(MAX_EVENT_NAME - suffix_length - HASH_DIGITS - 1), name,
 		                    HASH_DIGITS, short_hash(name, 0), suffix);
-	if (!suffix_length)
-		return name;
-
-	char *joined = arena_alloc(arena, length + suffix_length + 1, 1);
-	memcpy(mempcpy(joined, name, length), suffix, suffix_length + 1);
-	return joined;
+	return suffix_length ? arena_concat(arena, name, suffix) : name;
 }
 
 const char *event_name_hashed(const char *name, const char *key, unsigned attempt,

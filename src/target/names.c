@@ -11,6 +11,7 @@ struct search {
 	struct name_query query;
 	const char *suffix; /* files only */
 	bool in_all_builds;
+	bool met_shadowed; /* a row of a build that its name does not lead to */
 	symbol_hit_vec symbols;
 	function_hit_vec functions;
 	file_hit_vec files;
@@ -100,11 +101,12 @@ static struct row_owner *owner_of(struct target *target, uint32_t id)
 }
 
 /* The image that a row belongs to; NULL if the row is to be skipped. */
-static struct image *image_of_row(const struct search *search, uint32_t id)
+static struct image *image_of_row(struct search *search, uint32_t id)
 {
 	struct target *target = search->target;
 	struct row_owner *owner = owner_of(target, id);
 
+	search->met_shadowed |= owner->is_shadowed;
 	if (!owner->image || !owner->is_shadowed || search->in_all_builds)
 		return owner->image;
 	if (!owner->is_noted)
@@ -196,11 +198,54 @@ static int compare_file_hits(const void *left, const void *right)
 	return order ? order : COMPARE(a->row.id, b->row.id);
 }
 
+/* The symbols of one name, in every build that a host may load. */
+struct namesakes {
+	symbol_hit_vec hits;
+	bool has_shadowed;
+};
+
+/* A probe's symbol is looked up to find it, to name it and to check its line, so this remembers. */
+static const struct namesakes *namesakes_of(struct target *target, const char *name)
+{
+	struct arena *arena = target_arena(target);
+	struct namesakes *found = string_map_get(&target->symbols, name).pointer;
+
+	if (found)
+		return found;
+
+	struct search search = search_for(target, NAMES_OF_SYMBOLS, MATCH_EXACT, name);
+	search.in_all_builds = true;
+	run_search(&search, NULL);
+	vec_sort(&search.symbols, compare_symbol_hits);
+	found = arena_new(arena, struct namesakes);
+	*found = (struct namesakes){ search.symbols, search.met_shadowed };
+	string_map_slot(&target->symbols, arena_strdup(arena, name))->pointer = found;
+	return found;
+}
+
+static symbol_hit_vec hits_in_image(symbol_hit_vec hits, const struct image *image)
+{
+	symbol_hit_vec own = { 0 };
+
+	vec_for_each(hit, &hits) {
+		if (hit->image == image && !own.count++)
+			own.items = hit;
+	}
+	return own;
+}
+
 symbol_hit_vec target_symbols(struct target *target, struct image *only, enum match match,
                               const char *name)
 {
-	struct search search = search_for(target, NAMES_OF_SYMBOLS, match, name);
+	if (match == MATCH_EXACT && only && only == target->kernel)
+		return hits_in_image(namesakes_of(target, name)->hits, only);
 
+	const struct namesakes *all =
+		match == MATCH_EXACT && !only ? namesakes_of(target, name) : NULL;
+	if (all && !all->has_shadowed)
+		return all->hits;
+
+	struct search search = search_for(target, NAMES_OF_SYMBOLS, match, name);
 	run_search(&search, only);
 	vec_sort(&search.symbols, compare_symbol_hits);
 	return search.symbols;
@@ -208,12 +253,7 @@ symbol_hit_vec target_symbols(struct target *target, struct image *only, enum ma
 
 symbol_hit_vec target_symbols_of_all_builds(struct target *target, const char *name)
 {
-	struct search search = search_for(target, NAMES_OF_SYMBOLS, MATCH_EXACT, name);
-
-	search.in_all_builds = true;
-	run_search(&search, NULL);
-	vec_sort(&search.symbols, compare_symbol_hits);
-	return search.symbols;
+	return namesakes_of(target, name)->hits;
 }
 
 function_hit_vec target_functions(struct target *target, struct image *only, enum match match,

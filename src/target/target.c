@@ -103,6 +103,7 @@ void target_free(struct target *target)
 		map_free(*map);
 	string_map_free(&target->images);
 	string_map_free(&target->choices);
+	string_map_free(&target->symbols);
 	map_free(&target->owners);
 	map_free(&target->definers);
 }

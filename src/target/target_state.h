@@ -56,6 +56,7 @@ struct target {
 	image_vec all_images;
 	struct string_map images;  /* by build-id */
 	struct string_map choices; /* by module name */
+	struct string_map symbols; /* the names that were looked up: see names.c */
 	struct map owners;         /* by image id in the cache: what its rows are here */
 	struct map definers;       /* by tag: what target_modules_defining gave */
 	VEC(struct map *) maps;    /* from target_new_map */
