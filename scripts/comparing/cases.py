@@ -163,7 +163,8 @@ class KernelCases:
         yield from text_and_json("funcs --all '*'", "funcs", *kernel, "--all")
         # The JSON of a whole kernel takes gigabytes to parse, so it is compared in slices.
         for start in [*string.ascii_lowercase, "__[a-h]", "__[!a-h]", "_[!_]", "[!a-z_]"]:
-            yield case("probe '* $params' json", "probe", *kernel, "--json", f"{start}* $params")
+            spec = f"{start}* $params"
+            yield case(f"probe '{spec}' json", "probe", *kernel, "--json", spec)
 
 
 def cases_across(kernels: Sequence[KernelCases]) -> Iterator[Case]:
