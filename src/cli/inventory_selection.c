@@ -32,18 +32,18 @@ static const char *former_path(struct arena *arena, const char *typed)
 static struct error *build_id_at(struct inventory *inventory, const char *path, const char **name)
 {
 	struct arena *arena = &inventory->arena;
-	cached_image_vec entries = { 0 };
+	cached_image_vec images = { 0 };
 
 	if (access(path, F_OK) != 0)
-		entries = cached_images_last_at(inventory->cache, arena, former_path(arena, path));
-	if (!entries.count)
+		images = cached_images_last_at(inventory->cache, arena, former_path(arena, path));
+	if (!images.count)
 		return ingest_build_id(path, arena, name);
-	if (entries.count > 1)
+	if (images.count > 1)
 		return error_list_images(error_new("%s no longer exists, and several builds were "
 		                                   "added from it: give a build-id",
 		                                   path),
-		                         entries);
-	*name = entries.items[0]->identity.build_id;
+		                         images);
+	*name = images.items[0]->identity.build_id;
 	return NULL;
 }
 

@@ -28,7 +28,7 @@ uint8_t indexer_version(enum part part);
 /* What a query may need to know of an image. Ask for these, and not for the part that has them. */
 enum fact {
 	FACT_SYMBOLS,
-	FACT_INLINED_COPIES, /* and which source function each piece of code belongs to */
+	FACT_INLINED_COPIES, /* and which source function the code belongs to */
 	FACT_LINES,
 	FACT_VARIABLES,
 	FACT_PROTOTYPES,

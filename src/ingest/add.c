@@ -193,12 +193,21 @@ static struct error *ingest_kernel_first(struct ingest_state *state, origin_vec 
 	return choose_kernel(state, &kernel);
 }
 
+static bool has_changed_cache(const struct ingest_state *state)
+{
+	vec_for_each(build, &state->builds)
+		if ((*build)->outcome > OUTCOME_KNOWN)
+			return true;
+	return state->caches.count > 0;
+}
+
 static struct error *bind_modules_to_kernels(struct ingest_state *state)
 {
 	const struct build_state *kernel = NULL;
 
 	/* Several files may give a build's name and release, so read what the cache chose. */
-	TRY(load_cached_builds(state));
+	if (state->request->kernel || has_changed_cache(state))
+		TRY(load_cached_builds(state));
 	if (state->request->kernel)
 		TRY(choose_kernel(state, &kernel));
 	return bind_modules(state, kernel);

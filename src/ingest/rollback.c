@@ -55,7 +55,7 @@ struct error *roll_back_corrupt_packages(struct ingest_state *state)
 			            (struct file_note){
 					    build->identity.name,
 					    "upgraded from a corrupt package: to be sure of "
-					    "it, 'dbgidx rm' it and add it again" });
+					    "it, add a sound copy with --reindex" });
 			continue;
 		}
 		vec_push(&build_ids, build->identity.build_id);

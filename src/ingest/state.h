@@ -86,7 +86,7 @@ static inline struct arena *state_arena(struct ingest_state *state)
 
 /* state.c. Each takes the lock. */
 MUST_CHECK struct error *load_cached_builds(struct ingest_state *state);
-/* Creates the entry if the build-id is new. */
+/* Creates one if the build-id is new. */
 struct build_state *find_build(struct ingest_state *state, const struct identity *identity);
 /*
  * Takes ownership of the error, which may be NULL, and prefixes it with the path. An error that is

@@ -35,7 +35,7 @@ static void add_note(struct ingest_state *state, const char *shown, const char *
 	vec_push_in(state_arena(state), &state->notes, (struct file_note){ shown, message });
 }
 
-/* Judges the cache entry rather than one file, since another file may supply what one lacks. */
+/* Judges the cached image rather than one file, since another file may supply what one lacks. */
 static void note_missing_parts(struct ingest_state *state, const struct identity *identity)
 {
 	const char *name = identity->name;

@@ -12,8 +12,23 @@ enum {
 	RANK_FACTOR = 10,
 };
 
+/* Views are off, so that none from the file can run. Before SQLite 3.35, that stops ours too. */
+static void allow_temporary_views(struct cache *cache)
+{
+	if (sqlite3_libversion_number() >= 3035000)
+		return;
+	if (db_integer(cache,
+	               "SELECT 1 FROM main.sqlite_master WHERE type = 'view' AND lower(name) "
+	               "IN ('shelf', 'image', 'path', 'binding', 'section', 'symbol', "
+	               "'function', 'file', 'body', 'chunk', 'type')"))
+		cache_corrupt(cache, "a view has the name of a table");
+	else
+		sqlite3_db_config(cache->db, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
+}
+
 void format1_add_adapter(struct cache *cache)
 {
+	allow_temporary_views(cache);
 	db_script(cache, adapter_sql);
 }
 
@@ -22,6 +37,7 @@ void format1_remove_adapter(struct cache *cache)
 	db_script(cache, "DROP VIEW temp.release; DROP VIEW temp.image; DROP VIEW temp.symbol;"
 	                 "DROP VIEW temp.function; DROP VIEW temp.file; DROP VIEW temp.chunk;"
 	                 "DROP VIEW temp.blob");
+	sqlite3_db_config(cache->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
 }
 
 /* What the columns `ranks` and `digests` held. */

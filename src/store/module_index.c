@@ -136,7 +136,8 @@ static void add_block(const struct block *block)
 	vec_for_each(row, &rows)
 		db_run(block->cache,
 		       "INSERT OR IGNORE INTO module_index VALUES (?, ?, ?, ?, ?) "
-		       "ON CONFLICT DO UPDATE SET modules = modules | excluded.modules",
+		       "ON CONFLICT (release_id, block, kind, key) "
+		       "DO UPDATE SET modules = modules | excluded.modules",
 		       block->release_id, block->number, sql_int(row->kind), sql_int(row->key),
 		       sql_int(row->modules));
 }

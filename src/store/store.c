@@ -12,6 +12,7 @@ struct batch {
 	struct cache *cache;
 	struct arena arena;
 	part_sources_vec changed;
+	struct string_map images;    /* by build-id */
 	struct string_map positions; /* build-id to its index in `changed`, plus one */
 	bool replaces;               /* some addition does */
 	bool has_changed_release;
@@ -19,6 +20,7 @@ struct batch {
 
 static void batch_free(struct batch *batch)
 {
+	string_map_free(&batch->images);
 	string_map_free(&batch->positions);
 	arena_free(&batch->arena);
 }
@@ -75,17 +77,18 @@ static struct cached_image *create_image(struct batch *batch, const struct ident
 	       sql_text(identity->build_id), sql_int(identity->kind), sql_text(identity->arch),
 	       sql_int(image->release_id));
 	image->id = (uint32_t)sqlite3_last_insert_rowid(batch->cache->db);
+	string_map_slot(&batch->images, identity->build_id)->pointer = image;
 	return image;
 }
 
-/* As the batch has left it so far. */
+/* Each is read once, so it has the changes that the batch has made so far. */
 static struct cached_image *find_image(struct batch *batch, const char *build_id)
 {
-	uint64_t position = string_map_get(&batch->positions, build_id).number;
+	struct cached_image *image = string_map_get(&batch->images, build_id).pointer;
 
-	return position && batch->changed.items
-	               ? batch->changed.items[position - 1].image
-	               : cached_image_by_build_id(batch->cache, &batch->arena, build_id);
+	if (!image && (image = cached_image_by_build_id(batch->cache, &batch->arena, build_id)))
+		string_map_slot(&batch->images, build_id)->pointer = image;
+	return image;
 }
 
 /* The release can only differ from the stored one if that came from a corrupt file. */

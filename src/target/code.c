@@ -65,20 +65,20 @@ bool image_has_ftrace_site(struct image *image, struct range range)
 const struct code_ranges *image_code_ranges(struct image *image)
 {
 	static const struct code_ranges none;
-	const struct code_ranges *zones = image_chunk(image, CHUNK_CODE_RANGES, 0);
+	const struct code_ranges *ranges = image_chunk(image, CHUNK_CODE_RANGES, 0);
 
-	return zones ? zones : &none;
+	return ranges ? ranges : &none;
 }
 
-u64_vec image_split_callers(struct image *image, place_t piece)
+u64_vec image_split_callers(struct image *image, place_t callee)
 {
-	const split_call_vec *calls = image_chunk(image, CHUNK_SPLIT_CALLS, piece);
+	const split_call_vec *calls = image_chunk(image, CHUNK_SPLIT_CALLS, callee);
 	u64_vec callers = { 0 };
 
 	if (!calls)
 		return callers;
-	for (size_t i = vec_upper_bound(calls, callee, piece - 1);
-	     i < calls->count && calls->items[i].callee == piece; i++)
+	for (size_t i = vec_upper_bound(calls, callee, callee - 1);
+	     i < calls->count && calls->items[i].callee == callee; i++)
 		vec_push_in(target_arena(image->target), &callers, calls->items[i].caller);
 	return callers;
 }

@@ -1,4 +1,4 @@
-/* An image's code facts, unpacked as they are touched. An image without any finds nothing. */
+/* An image's code facts, unpacked on first use. image_has tells whether they are known. */
 #pragma once
 
 #include "facts/code.h"
@@ -28,6 +28,6 @@ place_t image_entry_padding_end(struct image *image, place_t entry);
 /* Never NULL. */
 const struct code_ranges *image_code_ranges(struct image *image);
 /* The places that call or jump to a `.part` symbol, ascending. */
-u64_vec image_split_callers(struct image *image, place_t piece);
+u64_vec image_split_callers(struct image *image, place_t callee);
 /* Of a kernel. */
 struct feature_flags image_feature_flags(struct image *image);

@@ -1,6 +1,6 @@
 /*
- * An image's debug facts, unpacked as they are touched. An image without any finds nothing.
- * Readers that take an id never return NULL: on corruption they give an empty thing named "?".
+ * An image's debug facts, unpacked on first use. image_has tells whether they are known.
+ * Readers that take an id never return NULL: on corruption they give an empty one named "?".
  */
 #pragma once
 
@@ -40,8 +40,7 @@ line_vec file_lines(const struct file_hit *hit, uint32_t first, uint32_t last, s
 scope_vec image_scopes(struct image *image, const struct body *body);
 /* What a unit defines or declares outside its functions. */
 variable_vec image_globals(struct image *image, uint32_t unit);
-/* A global that is not static, from the unit that defines it, else one that declares it; or NULL.
- */
+/* A non-static global, from the unit that defines it, else one that declares it; or NULL. */
 const struct variable *image_external(struct image *image, const char *name, uint32_t *unit);
 /* The static of this name, if just one unit has one; else NULL. It reads every unit: slow. */
 const struct variable *image_only_static(struct image *image, const char *name, uint32_t *unit);

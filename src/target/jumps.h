@@ -1,4 +1,4 @@
-/* An image's jumps. One whose code is unknown has none. */
+/* An image's jumps. None are found without FACT_INSTRUCTIONS. */
 #pragma once
 
 #include "facts/jump.h"

@@ -75,7 +75,7 @@ MUST_CHECK struct error *target_find_image(struct target *target, const char *na
                                            struct image **image);
 
 /*
- * Other builds of this kernel's modules, which lost to a rebuilt file or one in updates/. Where
+ * Other builds of this kernel's modules, superseded or shadowed by one in updates/. Where
  * nothing tells which build wins, none does, and all of them are here.
  */
 image_vec target_shadowed_modules(struct target *target);

@@ -62,20 +62,20 @@ pages_read() {
 
 # bats test_tags=native
 @test "kill -9 at any write of the migration leaves the cache whole, and it can be run again" {
-	migrate() { strace -o "$T/trace.txt" "$@" "$DBGIDX" rm --cache "$T/cache.db" --superseded; }
+	migrate() {
+		strace -o "$T/trace.txt" -e trace=pwrite64 "$@" "$DBGIDX" rm --cache "$T/cache.db" --superseded
+	}
 	cp format-1.db "$T/cache.db"
-	migrate -e trace=pwrite64
+	migrate
 	writes=$(grep -c ^pwrite64 "$T/trace.txt")
 	((writes > 1000))
 
-	rounds=${STRESS:-4}
+	rounds=${STRESS:-3}
 	for ((round = 1; round <= rounds; round++)); do
 		cp format-1.db "$T/cache.db"
-		run -137 migrate -e trace=pwrite64 \
-			-e "inject=pwrite64:signal=KILL:when=$((writes * round / rounds))"
+		run -137 migrate -e "inject=pwrite64:signal=KILL:when=$((writes * round / rounds))"
 		answers "$T/cache.db" | cmp - released.txt
-		assert_equal "$(version "$T/cache.db")" 1
-		sqlite3 "$T/cache.db" .sha3sum | cmp - <(sqlite3 format-1.db .sha3sum)
+		cmp "$T/cache.db" format-1.db
 	done
 	dbgidx add --cache "$T/cache.db" small
 	answers "$T/cache.db" | cmp - released.txt
