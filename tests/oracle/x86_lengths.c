@@ -13,7 +13,7 @@ enum {
 	NOP = 0x90
 };
 
-/* objdump shows bytes that are not an instruction, and a prefix that it cannot use, on their own. */
+/* objdump lists an invalid byte, or a prefix that it cannot use, on a line of its own. */
 static bool is_instruction(const char *text, const uint8_t *code, size_t size)
 {
 	static const uint8_t prefixes[] = { 0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65,
