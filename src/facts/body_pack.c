@@ -1,5 +1,7 @@
 #include "facts/body_pack.h"
 
+#include "base/memory.h"
+
 enum {
 	COMMA = 0xa,
 	RANGES = 0xb,
@@ -75,19 +77,18 @@ void body_pack(const struct body *body, struct buffer *out)
 	out->size = start + count / 2;
 }
 
+/* Over symbols that have a byte each, and an END after the last. */
 struct cursor {
-	struct bytes packed;
-	size_t next; /* in symbols */
+	const uint8_t *next;
 	bool failed;
 };
 
 static uint8_t peek(const struct cursor *in)
 {
-	if (in->next / 2 >= in->packed.size)
-		return END;
-	return in->packed.data[in->next / 2] >> (in->next % 2 ? 0 : 4) & 0xf;
+	return *in->next;
 }
 
+/* `expected` is not END, so this never moves past the last one. */
 static bool accept(struct cursor *in, uint8_t expected)
 {
 	bool found = peek(in) == expected;
@@ -97,16 +98,16 @@ static bool accept(struct cursor *in, uint8_t expected)
 }
 
 /* Takes a comma after it too. Negative numbers wrap. */
-static uint64_t read_number(struct cursor *in)
+static inline uint64_t read_number(struct cursor *in)
 {
 	bool negative = accept(in, MINUS);
-	size_t start = in->next;
+	const uint8_t *digit = in->next;
 	uint64_t number = 0;
 
-	for (uint8_t digit; (digit = peek(in)) <= 9; in->next++)
-		number = number * 10 + digit;
-	in->failed |= in->next == start;
-	accept(in, COMMA);
+	for (; *digit <= 9; digit++)
+		number = number * 10 + *digit;
+	in->failed |= digit == in->next;
+	in->next = digit + (*digit == COMMA);
 	return negative ? -number : number;
 }
 
@@ -142,14 +143,21 @@ static void read_instance(struct cursor *in, place_t body_entry, struct instance
 struct body *body_unpack(uint32_t id, const struct body_row *row, struct arena *arena)
 {
 	struct body *body = arena_new(arena, struct body);
-	struct cursor in = { .packed = row->instances };
+	size_t symbol_count = 2 * row->instances.size;
+	AUTO_FREE uint8_t *symbols = xmalloc(symbol_count + 1);
+	struct cursor in = { .next = symbols };
 	range_vec ranges = { 0 };
-	size_t count = 1, commas = 0;
+	size_t seen[END + 1] = { 0 };
 
-	for (const uint8_t *byte = in.packed.data; byte < in.packed.data + in.packed.size; byte++) {
-		count += (size_t)(*byte >> 4 == NEXT_INSTANCE) + ((*byte & 0xf) == NEXT_INSTANCE);
-		commas += (size_t)(*byte >> 4 == COMMA) + ((*byte & 0xf) == COMMA);
+	for (size_t i = 0; i < row->instances.size; i++) {
+		uint8_t byte = row->instances.data[i];
+
+		seen[symbols[2 * i] = byte >> 4]++;
+		seen[symbols[2 * i + 1] = byte & 0xf]++;
 	}
+	symbols[symbol_count] = END;
+
+	size_t count = seen[NEXT_INSTANCE] + 1, commas = seen[COMMA];
 	/* An instance has five commas, and two more for each range after its first. */
 	if (commas < 5 * count)
 		return NULL;
@@ -161,10 +169,11 @@ struct body *body_unpack(uint32_t id, const struct body_row *row, struct arena *
 	for (size_t i = 0; i < count && !in.failed; i++) {
 		struct instance *instance = &body->instances.items[i];
 		read_instance(&in, row->entry, instance, &ranges);
-		in.failed |= !accept(&in, i + 1 < count ? NEXT_INSTANCE : END);
+		in.failed |= i + 1 < count ? !accept(&in, NEXT_INSTANCE) : peek(&in) != END;
 		in.failed |= i ? instance->parent >= i : instance->parent != NO_PARENT;
 	}
-	return in.failed || in.next / 2 != in.packed.size ? NULL : body;
+	/* A closing END is stored only where it fills the last byte. */
+	return in.failed || symbols + symbol_count - in.next > 1 ? NULL : body;
 }
 
 u32_vec body_list_unpack(struct bytes packed, struct arena *arena)

@@ -5,9 +5,9 @@
 
 static unsigned digit_value(char digit)
 {
-	if (!isxdigit((unsigned char)digit))
-		return 16;
-	return (unsigned)(digit <= '9' ? digit - '0' : tolower(digit) - 'a' + 10);
+	if (digit >= '0' && digit <= '9')
+		return (unsigned)(digit - '0');
+	return isxdigit((unsigned char)digit) ? (unsigned)(tolower(digit) - 'a' + 10) : 16;
 }
 
 /* _parse_integer_fixup_radix */
@@ -83,22 +83,23 @@ bool kernel_split_offset(char *text, int64_t *offset)
 	return true;
 }
 
-static bool is_identifier(const char *text, const char *other_letters)
+static bool is_identifier(const char *text, bool with_hyphens)
 {
 	if (!*text || isdigit((unsigned char)*text))
 		return false;
 	for (; *text; text++)
-		if (!isalnum((unsigned char)*text) && !strchr(other_letters, *text))
+		if (!isalnum((unsigned char)*text) && *text != '_' &&
+		    !(with_hyphens && *text == '-'))
 			return false;
 	return true;
 }
 
 bool kernel_is_name(const char *text)
 {
-	return is_identifier(text, "_");
+	return is_identifier(text, false);
 }
 
 bool kernel_is_group_name(const char *text)
 {
-	return is_identifier(text, "_-");
+	return is_identifier(text, true);
 }

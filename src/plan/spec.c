@@ -15,10 +15,14 @@
 /* The first of `stops` that no backslash escapes, or the end of the text. */
 static const char *find_unescaped(const char *text, const char *stops)
 {
-	for (; *text && !strchr(stops, *text); text++)
-		if (text[0] == '\\' && text[1])
-			text++;
-	return text;
+	for (;;) {
+		const char *stop = text + strcspn(text, stops);
+		const char *escape = memchr(text, '\\', (size_t)(stop - text));
+
+		if (!escape)
+			return stop;
+		text = escape + 1 + (escape[1] != '\0');
+	}
 }
 
 static char *unescape(const char *start, const char *end, struct arena *arena)

@@ -2,6 +2,7 @@
 
 #include "facts/symbol_pack.h"
 #include "target/rows.h"
+#include "target/target_state.h"
 
 /* `next` is where the following group starts, in any section, or NOWHERE. */
 static place_t group_end(struct image *image, place_t start, place_t next)
@@ -49,7 +50,7 @@ static place_t next_in_kallsyms(const struct symbol_chunk *chunk, size_t from)
 	return chunk->next_in_kallsyms;
 }
 
-struct symbol_group image_kallsyms_at(struct image *image, place_t place)
+static struct symbol_group find_in_kallsyms(struct image *image, place_t place)
 {
 	for (place_t key = place; key && place_section(key) == place_section(place);) {
 		const struct symbol_chunk *chunk = image_chunk(image, CHUNK_SYMBOLS, key);
@@ -73,6 +74,16 @@ struct symbol_group image_kallsyms_at(struct image *image, place_t place)
 		return group;
 	}
 	return (struct symbol_group){ 0 };
+}
+
+/* The rules ask about one probe's symbol several times in a row. */
+struct symbol_group image_kallsyms_at(struct image *image, place_t place)
+{
+	struct symbol_group *recent = &image->state->recent_kallsyms;
+
+	if (!recent->count || place < recent->symbols->place || place >= recent->end)
+		*recent = find_in_kallsyms(image, place);
+	return *recent;
 }
 
 /* The place of the first symbol after `place`, in any section; or NOWHERE. */

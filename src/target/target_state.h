@@ -33,6 +33,7 @@ struct chunk_spans {
 struct image_state {
 	const struct cached_image *cached;
 	section_vec sections;
+	struct symbol_group recent_kallsyms;          /* the last that image_kallsyms_at found */
 	struct chunk_spans *chunks[CHUNK_KIND_LIMIT]; /* by chunk_number */
 	struct map bodies;                            /* unpacked, by id */
 	struct map types;                             /* the same */
