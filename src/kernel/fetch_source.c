@@ -141,6 +141,16 @@ static enum refusal parse_variable(struct fetch_parser *parser, char *text)
 	return reach_parameter(parser);
 }
 
+/* is_core_symbol: without CONFIG_KALLSYMS_ALL, a module keeps only the symbols of its code. */
+static bool is_dropped_data(const struct kernel *kernel, const struct symbol_hit *hit)
+{
+	if (kernel->features.data_in_kallsyms || !is_module(hit->image))
+		return false;
+
+	const struct section *section = section_of(image_sections(hit->image), hit->symbol.place);
+	return section && !section->is_code;
+}
+
 /* kallsyms_lookup_name, which takes the first of several. Without the vmlinux, any may exist. */
 static bool look_up_symbol(struct fetch_parser *parser, const char *name)
 {
@@ -149,7 +159,7 @@ static bool look_up_symbol(struct fetch_parser *parser, const char *name)
 
 	parser->parsed->reads_symbol = true;
 	vec_for_each(hit, &hits) {
-		if (hit->symbol.in_kallsyms) {
+		if (hit->symbol.in_kallsyms && !is_dropped_data(parser->context.kernel, hit)) {
 			parser->parsed->symbol_image = hit->image;
 			return true;
 		}
@@ -171,7 +181,8 @@ static enum refusal parse_memory(struct fetch_parser *parser, char *text)
 	} else {
 		if (!kernel_split_offset(text, &offset))
 			return bad(parser, "the offset after @SYMBOL is not a number");
-		if (!look_up_symbol(parser, text))
+		/* register_trace_kprobe ignores this error for a probe on an address. */
+		if (!look_up_symbol(parser, text) && parser->context.symbol)
 			return refuse(parser->why, REFUSED_UNKNOWN_SYMBOL,
 			              "kallsyms lacks the symbol after @");
 		parser->steps++;

@@ -58,6 +58,11 @@ agrees_together() {
 	assert_reasons missing-feature
 }
 
+@test "6.1 arm64 gives each line check's verdict and place, and lacks some features" {
+	agrees_alone 6.1 cloud-arm64
+	assert_reasons missing-feature
+}
+
 @test "6.12 amd64 agrees on lines that clash, and on removals" { agrees_together 6.12 cloud-amd64; }
 @test "6.12 arm64 agrees on lines that clash, and on removals" { agrees_together 6.12 cloud-arm64; }
 @test "6.1 amd64 agrees on lines that clash, and on removals" { agrees_together 6.1 cloud-amd64; }
