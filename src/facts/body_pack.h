@@ -6,8 +6,10 @@
  * `entry` counts from the body's entry, and each `start` from the instance's. No parent, or no
  * file, is -1. `flags` is twice the entry view, plus one if called from the definition.
  *
- * That text has so few symbols that each fits in half a byte, and SQL gets it back with hex() and
- * replace(). 0 to 9 are themselves, the outer "[[" and "]]]" are left out, and the rest are:
+ * As plain text that would make a vmlinux 20% larger in the cache, and the sqlite3 shell cannot
+ * decompress. But the text has so few symbols that each fits in half a byte, and SQL gets it back
+ * with hex() and replace(). 0 to 9 are themselves, the outer "[[" and "]]]" are left out, and the
+ * rest are:
  *
  *   A  ,      B  ,[      C  ]],[      D  -      E  ,[0,      F  nothing: it fills the last byte
  */

@@ -115,10 +115,14 @@ static void note_assumption(const struct kernel *kernel, const char *question, b
 	if (!vmlinux)
 		return;
 
-	struct error *note = image_require(vmlinux, FACT_INLINED_COPIES);
-	target_note(kernel->target, error_wrap(note, "it is unknown whether %s %s; assuming %s",
-	                                       target_release(kernel->target), question,
-	                                       answer ? "that it does" : "that it does not"));
+	CLEANUP(error_free_p) struct error *cause = image_require(vmlinux, FACT_INLINED_COPIES);
+	if (!cause)
+		return;
+
+	struct error *note =
+		error_new("it is unknown whether %s %s; assuming that it %s",
+	                  target_release(kernel->target), question, answer ? "does" : "does not");
+	target_note(kernel->target, error_hint(note, "%s", cause->hint));
 }
 
 bool kernel_refuses_untraceable(struct kernel *kernel, struct image *image)

@@ -170,7 +170,7 @@ static struct error *find_kernel(struct cache *cache, const char *name, char **b
 	build_vec found;
 
 	TRY(find_builds(cache, &arena, cached_builds(cache, &arena), name, &found));
-	if (found.count > 1)
+	if (found.count != 1)
 		return error_list_builds(error_new("'%s' matches several kernels", name), found);
 	if (!found.items[0].kernel)
 		return error_new("%s has modules of '%s', but not its vmlinux", cache->path, name);

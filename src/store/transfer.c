@@ -17,7 +17,7 @@ struct path_row {
 };
 
 /* One batch, between the two caches. */
-struct batch {
+struct transfer_batch {
 	struct arena arena;
 	VEC(struct addition) additions;
 	type_record_vec types;
@@ -26,13 +26,13 @@ struct batch {
 	build_vec source_builds; /* of a cache that is merged; none for a copy */
 };
 
-static void batch_free(struct batch *batch)
+static void batch_free(struct transfer_batch *batch)
 {
 	arena_free(&batch->arena);
 }
 
 /* A module's release was enough to find its kernel there, but the receiver may have several. */
-static string_vec kernels_of(struct batch *batch, const struct cached_image *image)
+static string_vec kernels_of(struct transfer_batch *batch, const struct cached_image *image)
 {
 	struct arena *arena = &batch->arena;
 	string_vec kernels = module_bindings(image, arena);
@@ -45,7 +45,7 @@ static string_vec kernels_of(struct batch *batch, const struct cached_image *ima
 	return kernels;
 }
 
-static void read_links(struct batch *batch, const struct cached_image *image)
+static void read_links(struct transfer_batch *batch, const struct cached_image *image)
 {
 	struct arena *arena = &batch->arena;
 	const char *build_id = image->identity.build_id;
@@ -62,7 +62,7 @@ static void read_links(struct batch *batch, const struct cached_image *image)
 		vec_push_in(arena, &batch->members, { *kernel, build_id });
 }
 
-static void read_identity(struct batch *batch, const struct cached_image *image)
+static void read_identity(struct transfer_batch *batch, const struct cached_image *image)
 {
 	struct image_facts *facts = arena_new(&batch->arena, struct image_facts);
 
@@ -71,7 +71,7 @@ static void read_identity(struct batch *batch, const struct cached_image *image)
 	vec_push_in(&batch->arena, &batch->additions, { .facts = facts, .completes = true });
 }
 
-static void read_facts(struct batch *batch, struct cache *from, cached_image_vec images)
+static void read_facts(struct transfer_batch *batch, struct cache *from, cached_image_vec images)
 {
 	const struct image_facts *facts = load_facts(images, &batch->arena);
 	CLEANUP(type_walk_free) struct type_walk walk = { .cache = from, .arena = &batch->arena };
@@ -88,8 +88,8 @@ static void read_facts(struct batch *batch, struct cache *from, cached_image_vec
 }
 
 /* `stored` has the receiver's image, or NULL, for each of `images`. */
-static struct error *read_batch(struct batch *batch, struct cache *from, cached_image_vec images,
-                                struct cached_image *const *stored)
+static struct error *read_batch(struct transfer_batch *batch, struct cache *from,
+                                cached_image_vec images, struct cached_image *const *stored)
 {
 	cached_image_vec needed = { 0 };
 
@@ -120,7 +120,7 @@ static void store_path(struct cache *to, const struct path_row *row)
 	       sql_text(row->path), sql_int(row->generation), sql_text(row->build_id));
 }
 
-static struct error *write_batch(struct batch *batch, struct cache *to)
+static struct error *write_batch(struct transfer_batch *batch, struct cache *to)
 {
 	cache_begin_write(to);
 	store_additions(to, batch->additions.items, batch->additions.count);
@@ -133,7 +133,7 @@ static struct error *write_batch(struct batch *batch, struct cache *to)
 }
 
 /* An image that `rm` took from the receiver meanwhile counts as known, as it was just before. */
-static void count_outcomes(const struct batch *batch, struct transfer_counts *counts)
+static void count_outcomes(const struct transfer_batch *batch, struct transfer_counts *counts)
 {
 	vec_for_each(addition, &batch->additions) {
 		if (addition->outcome == ADDITION_NEW)
@@ -162,7 +162,8 @@ struct transfer {
 
 static struct error *copy_batch(const struct transfer *transfer, cached_image_vec images)
 {
-	CLEANUP(batch_free) struct batch batch = { .source_builds = transfer->source_builds };
+	CLEANUP(batch_free)
+	struct transfer_batch batch = { .source_builds = transfer->source_builds };
 	struct cached_image **stored =
 		arena_array(&batch.arena, struct cached_image *, images.count);
 

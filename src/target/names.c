@@ -1,12 +1,12 @@
 /* Look-ups across a target: the rows of its release, less those of images that it does not have. */
+#include "store/names.h"
 #include "base/str.h"
 #include "base/string_list.h"
 #include "store/module_index.h"
-#include "store/rows.h"
 #include "target/debug.h"
 #include "target/target_state.h"
 
-struct search {
+struct name_search {
 	struct target *target;
 	struct name_query query;
 	const char *suffix; /* files only */
@@ -24,7 +24,8 @@ static bool is_path_suffix(const char *path, const char *suffix)
 	return ends_with(path, suffix) && (!extra || path[extra - 1] == '/' || *suffix == '/');
 }
 
-static void add_hit(struct search *search, struct image *image, const struct name_cursor *cursor)
+static void add_hit(struct name_search *search, struct image *image,
+                    const struct name_cursor *cursor)
 {
 	struct arena *arena = target_arena(search->target);
 
@@ -101,7 +102,7 @@ static struct row_owner *owner_of(struct target *target, uint32_t id)
 }
 
 /* The image that a row belongs to; NULL if the row is to be skipped. */
-static struct image *image_of_row(struct search *search, uint32_t id)
+static struct image *image_of_row(struct name_search *search, uint32_t id)
 {
 	struct target *target = search->target;
 	struct row_owner *owner = owner_of(target, id);
@@ -115,7 +116,7 @@ static struct image *image_of_row(struct search *search, uint32_t id)
 	return NULL;
 }
 
-static void search_release(struct search *search, struct cache *cache, uint32_t release_id,
+static void search_release(struct name_search *search, struct cache *cache, uint32_t release_id,
                            struct image *only)
 {
 	CLEANUP(name_cursor_free) struct name_cursor cursor = { cache, .query = search->query };
@@ -129,19 +130,19 @@ static void search_release(struct search *search, struct cache *cache, uint32_t 
 	}
 }
 
-static void search_image(struct search *search, struct image *image)
+static void search_image(struct name_search *search, struct image *image)
 {
 	if (image->state->cached->id)
 		search_release(search, image_cache(image), image->state->cached->release_id, image);
 }
 
-static void search_if_in_memory(struct search *search, struct image *image)
+static void search_if_in_memory(struct name_search *search, struct image *image)
 {
 	if (image && image_cache(image) != search->target->snapshot->cache)
 		search_image(search, image);
 }
 
-static void run_search(struct search *search, struct image *only)
+static void run_search(struct name_search *search, struct image *only)
 {
 	struct target *target = search->target;
 
@@ -156,8 +157,8 @@ static void run_search(struct search *search, struct image *only)
 		search_if_in_memory(search, *image);
 }
 
-static struct search search_for(struct target *target, enum name_table table, enum match match,
-                                const char *name)
+static struct name_search search_for(struct target *target, enum name_table table, enum match match,
+                                     const char *name)
 {
 	struct name_query query = { table, name, .is_prefix = match != MATCH_EXACT };
 
@@ -167,7 +168,7 @@ static struct search search_for(struct target *target, enum name_table table, en
 		query.name = arena_strndup(target_arena(target), name, length);
 		query.glob = streq(name + length, "*") ? NULL : name;
 	}
-	return (struct search){ target, .query = query };
+	return (struct name_search){ target, .query = query };
 }
 
 static int compare_symbol_hits(const void *left, const void *right)
@@ -213,7 +214,7 @@ static const struct namesakes *namesakes_of(struct target *target, const char *n
 	if (found)
 		return found;
 
-	struct search search = search_for(target, NAMES_OF_SYMBOLS, MATCH_EXACT, name);
+	struct name_search search = search_for(target, NAMES_OF_SYMBOLS, MATCH_EXACT, name);
 	search.in_all_builds = true;
 	run_search(&search, NULL);
 	vec_sort(&search.symbols, compare_symbol_hits);
@@ -245,7 +246,7 @@ symbol_hit_vec target_symbols(struct target *target, struct image *only, enum ma
 	if (all && !all->has_shadowed)
 		return all->hits;
 
-	struct search search = search_for(target, NAMES_OF_SYMBOLS, match, name);
+	struct name_search search = search_for(target, NAMES_OF_SYMBOLS, match, name);
 	run_search(&search, only);
 	vec_sort(&search.symbols, compare_symbol_hits);
 	return search.symbols;
@@ -259,7 +260,7 @@ symbol_hit_vec target_symbols_of_all_builds(struct target *target, const char *n
 function_hit_vec target_functions(struct target *target, struct image *only, enum match match,
                                   const char *name)
 {
-	struct search search = search_for(target, NAMES_OF_FUNCTIONS, match, name);
+	struct name_search search = search_for(target, NAMES_OF_FUNCTIONS, match, name);
 
 	run_search(&search, only);
 	if (!only)
@@ -269,7 +270,7 @@ function_hit_vec target_functions(struct target *target, struct image *only, enu
 
 file_hit_vec target_files(struct target *target, struct image *only, const char *suffix)
 {
-	struct search search =
+	struct name_search search =
 		search_for(target, NAMES_OF_FILES, MATCH_EXACT, source_file_name(suffix));
 
 	search.suffix = suffix;

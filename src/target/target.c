@@ -1,6 +1,6 @@
 /* Which images a target has. Modules are found as they are needed, never listed beforehand. */
 #include "base/str.h"
-#include "store/rows.h"
+#include "store/names.h"
 #include "target/target_state.h"
 
 int compare_images(const struct image *a, const struct image *b)

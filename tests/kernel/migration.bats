@@ -66,7 +66,7 @@ pages_read() {
 		strace -o "$T/trace.txt" -e trace=pwrite64 "$@" "$DBGIDX" rm --cache "$T/cache.db" --superseded
 	}
 	cp format-1.db "$T/cache.db"
-	migrate
+	migrate --quiet=all
 	writes=$(grep -c ^pwrite64 "$T/trace.txt")
 	((writes > 1000))
 
