@@ -86,8 +86,9 @@ $(CORE): $(CORE_OBJECTS) $(BUILD)/sources.list
 $(BUILD)/dbgidx: $(CLI_OBJECTS) $(LINK_OBJECTS) $(CORE) $(BUILD)/link.flags
 	$(LINK_PROGRAM) -o $@ $(INPUTS) $(LIBRARIES)
 
-$(BUILD)/dbgidx-static: $(CLI_OBJECTS) $(BUILD)/src/cli/link/no_dlopen.o $(CORE) $(BUILD)/link.flags
-	$(LINK_PROGRAM) -static -Wl,--wrap=dlopen,--wrap=dlerror -o $@ $(INPUTS) \
+$(BUILD)/dbgidx-static: $(CLI_OBJECTS) $(patsubst %,$(BUILD)/src/cli/link/%.o,no_dlopen no_nss) \
+		$(CORE) $(BUILD)/link.flags
+	$(LINK_PROGRAM) -static -Wl,--wrap=dlopen,--wrap=dlerror,--wrap=getpwuid -o $@ $(INPUTS) \
 		$(STATIC_LIBRARIES) -lm $(LDLIBS)
 
 BASH_COMPLETION = $(DATADIR)/bash-completion/completions/dbgidx

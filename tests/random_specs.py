@@ -27,7 +27,8 @@ def dbgidx(*words):
 
 def argument(variables):
     if variables and random.random() < 0.6:
-        return random.choice(variables) + random.choice(["", "", "[0]", "[1]"]) + random.choice(CASTS)
+        element = random.choice(["", "", "[0]", "[1]"])
+        return random.choice(variables) + element + random.choice(CASTS)
     fetch = random.choice(RAW + variables[:2])
     for _ in range(random.choice([0, 0, 0, 1, 1, 2, 14, 15])):
         fetch = f"{random.choice(['+0', '-8', '+u8', '+1024'])}({fetch})"

@@ -67,7 +67,8 @@ static const struct argp add_argp = {
 	.args_doc = "PATH...\n--debuginfod BUILD-ID...",
 	.doc = "Index kernels and modules into the cache.\v"
 	       "A PATH is a vmlinux, a module (plain, .xz, .gz or .zst), a separate debug file, a "
-	       "folder, a .deb, .ddeb, .rpm or .tar package, or another cache. Files of one "
+	       "folder, a .deb, .ddeb, .rpm or .tar package, or another cache; - is standard "
+	       "input. Files of one "
 	       "build-id complete each other, and what is cached is not indexed again, unless an "
 	       "older dbgidx indexed it differently.\n\n"
 	       "Examples:\n"

@@ -1,7 +1,9 @@
 /* The options that every command has. */
 #include <errno.h>
 #include <inttypes.h>
+#include <pwd.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
 
@@ -42,17 +44,28 @@ static error_t parse_common(int key, char *value, struct argp_state *state)
 	}
 }
 
+/* cron and system services may leave HOME unset. A bare chroot has no users either. */
+static const char *home_folder(void)
+{
+	const char *home = getenv("HOME");
+
+	if (home && *home)
+		return home;
+
+	const struct passwd *user = getpwuid(geteuid());
+	return user ? user->pw_dir : "";
+}
+
 static const char *default_cache(struct arena *arena)
 {
 	const char *chosen = getenv("DBGIDX_CACHE");
 	const char *caches = getenv("XDG_CACHE_HOME");
-	const char *home = getenv("HOME");
 
 	if (chosen && *chosen)
 		return chosen;
 	if (caches && *caches)
 		return arena_printf(arena, "%s/dbgidx/cache.db", caches);
-	return arena_printf(arena, "%s/.cache/dbgidx/cache.db", home ? home : "");
+	return arena_printf(arena, "%s/.cache/dbgidx/cache.db", home_folder());
 }
 
 void parse_command(const struct argp *argp, int argc, char **argv, void *input,

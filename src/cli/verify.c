@@ -1,6 +1,6 @@
 /* dbgidx verify: check the cache. */
 #include <errno.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "cli/commands.h"
 #include "output/inventory.h"
@@ -31,6 +31,17 @@ static void print_result(const struct verification *result, bool json)
 		     "start a new cache");
 }
 
+/* To other commands a missing or empty file is an empty cache. Here it may be a failed copy. */
+static struct error *check_not_empty(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0)
+		return error_cache("%s: %s", path, strerror(errno));
+	return status.st_size ? NULL
+	                      : error_cache("%s: not a dbgidx cache: the file is empty", path);
+}
+
 static enum exit_status run_verify(int argc, char **argv)
 {
 	CLEANUP(common_options_free) struct common_options common = { 0 };
@@ -42,10 +53,7 @@ static enum exit_status run_verify(int argc, char **argv)
 		usage_error("verify takes one cache at a time");
 
 	const char *path = common.operands.count ? common.operands.items[0] : common.cache;
-	if (access(path, F_OK) != 0)
-		return report(error_cache("%s: %s", path, strerror(errno)));
-
-	struct error *error = cache_open(path, CACHE_READ, &cache);
+	struct error *error = cache_open(path, CACHE_READ, &cache) ?: check_not_empty(path);
 	if (error)
 		return report(error);
 	cache_verify(cache, &result);

@@ -156,6 +156,22 @@ static void link_sections(struct elf_image *elf)
 	}
 }
 
+/* Ignoring such a table would leave every address and DWARF offset in the module at zero. */
+static struct error *check_relocation_format(const struct elf_image *elf)
+{
+	enum {
+		LLVM_SHT_CREL = 0x40000014
+	};
+
+	vec_for_each(section, &elf->all)
+		if (is_relocatable(elf) && section->header.sh_type == LLVM_SHT_CREL)
+			return error_hint(
+				error_new("it has CREL relocations (%s), which are not supported",
+			                  section->name),
+				"build it without -Wa,--crel");
+	return NULL;
+}
+
 /* vmlinux has no .note.gnu.build-id: the note is one of several in .notes. */
 static struct error *read_build_id(struct elf_image *elf)
 {
@@ -185,6 +201,7 @@ struct error *elf_image_open(struct elf_source source, struct elf_image **opened
 	TRY(read_headers(elf));
 	TRY(lay_out_sections(elf));
 	link_sections(elf);
+	TRY(check_relocation_format(elf));
 	TRY(read_build_id(elf));
 	*opened = TAKE(elf);
 	return NULL;

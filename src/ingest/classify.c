@@ -2,6 +2,7 @@
 #include "base/file_name.h"
 #include "ingest/state.h"
 #include "input/boot_image.h"
+#include "input/spool.h"
 
 struct job {
 	struct ingest_state *state;
@@ -32,7 +33,7 @@ static struct error *corruption_if_expected(const struct origin *origin, struct 
 	return is_kernel_file_name(origin->shown) ? error : error_if_expected(origin, error);
 }
 
-static void mark_fruitful(struct job *job)
+static void mark_used(struct job *job)
 {
 	HOLD(&job->state->lock);
 
@@ -64,7 +65,7 @@ static struct error *ingest_elf(struct job *job)
 
 		TRY(elf_dwz_id(job->file.elf, &build_id));
 		if (build_id) {
-			mark_fruitful(job);
+			mark_used(job);
 			keep_dwz_file(job->state, origin, build_id, &job->file.input);
 			return NULL;
 		}
@@ -73,7 +74,7 @@ static struct error *ingest_elf(struct job *job)
 	if (error)
 		return role == ELF_ROLE_IMAGE ? corruption_if_expected(origin, error)
 		                              : error_if_expected(origin, error);
-	mark_fruitful(job);
+	mark_used(job);
 	return ingest_image(job->state, origin, &job->file, identity);
 }
 
@@ -95,6 +96,11 @@ static struct error *ingest_content(struct job *job)
 	if (input->content == CONTENT_ARCHIVE && !origin->package &&
 	    (origin->is_named || is_package_file_name(origin->shown)))
 		defer_to(job, &job->state->packages);
+	else if (input->content == CONTENT_DATABASE && is_spooled(origin->path))
+		return origin->is_named
+		               ? error_new(
+					 "a cache cannot be merged from a pipe: save it to a file")
+		               : NULL;
 	else if (input->content == CONTENT_DATABASE && origin->is_named)
 		defer_to(job, &job->state->caches);
 	else if (input->content == CONTENT_BOOT_IMAGE && !origin->is_named)

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "ingest/interrupt.h"
+#include "input/spool.h"
 
 enum {
 	/* Large enough to make a commit's syncs cheap, small enough not to keep readers waiting. */
@@ -80,7 +81,8 @@ static struct error *store(struct ingest_state *state, const submission_vec *bat
 		const struct submission *submission = &batch->items[i];
 
 		additions[i] = (struct addition){
-			.path = submission->origin.path,
+			.path = is_spooled(submission->origin.path) ? NULL
+			                                            : submission->origin.path,
 			.facts = submission->facts,
 			.completes = !ranks_cover(submission->facts->identity.ranks,
 			                          submission->offered.ranks) ||

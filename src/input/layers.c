@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <string.h>
 
 #include "base/memory.h"
 
@@ -105,6 +106,17 @@ static void read_wrapped(struct archive *archive)
 
 struct error *open_archive(struct stream **top)
 {
+	static const char stripped_cpio[] = "07070X";
+	struct bytes start;
+
+	/* Its members have no names or sizes of their own, only indexes into the RPM's header. */
+	TRY(stream_peek(*top, &start));
+	if (start.size >= strlen(stripped_cpio) &&
+	    memcmp(start.data, stripped_cpio, strlen(stripped_cpio)) == 0)
+		return error_hint(
+			error_new("its payload is RPM's own cpio variant (07070X), as in format 6 "
+		                  "or with a file over 4 GB, which only rpm reads"),
+			"convert it: rpm2archive - <FILE.rpm | dbgidx add -");
 	return push_archive(top, read_members);
 }
 

@@ -32,7 +32,7 @@ MUST_CHECK struct error *cache_ranks(struct cache *cache, const char *build_id,
 
 /* One file that `add` met. */
 struct addition {
-	const char *path; /* absolute; "PACKAGE!MEMBER" for a member of a package */
+	const char *path; /* absolute; "PACKAGE!MEMBER" for a member; NULL for a pipe */
 	/* With only its identity, and every rank 0, if the cache had all that the file holds. */
 	const struct image_facts *facts;
 	bool completes; /* parts were left out because the cache had them */

@@ -1,5 +1,7 @@
 /* Opening a cache, without harming a file that turns out not to be one. */
 #include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -96,6 +98,11 @@ static struct error *make_folders_for(const char *path)
 			                   strerror(errno));
 		*slash = '/';
 	}
+	/* SQLite would try again read-only, and report only that the file does not exist. */
+	const char *parent = dirname(folder);
+	if (faccessat(AT_FDCWD, parent, W_OK | X_OK, AT_EACCESS) != 0)
+		return error_cache("%s: cannot make a file in %s: %s", path, parent,
+		                   strerror(errno));
 	return NULL;
 }
 

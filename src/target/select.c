@@ -307,6 +307,33 @@ static struct error *select_module(struct target *target, const struct module_re
 	return error;
 }
 
+/*
+ * A separate debug file has no release, so it belongs to no build. If every question has a MOD:
+ * that names only such a module, those choose it as -m would.
+ */
+static module_request_vec lone_prefixes(struct snapshot *snapshot, string_vec prefixes)
+{
+	CLEANUP(string_map_free) struct string_map seen = { 0 };
+	struct arena *arena = &snapshot->arena;
+	module_request_vec modules = { 0 };
+
+	vec_for_each(prefix, &prefixes) {
+		if (!*prefix)
+			return (module_request_vec){ 0 };
+		if (string_map_slot(&seen, *prefix)->number++)
+			continue;
+
+		struct module_request module = { *prefix, module_name_of(arena, *prefix), NULL };
+		cached_image_vec builds = builds_of_module(snapshot, &module);
+		if (!builds.count || owners_of(snapshot, snapshot->builds, &module).count)
+			return (module_request_vec){ 0 };
+		if (modules.count && builds.count == 1)
+			module.cached = builds.items[0];
+		vec_push_in(arena, &modules, module);
+	}
+	return modules;
+}
+
 static struct error *select_targets(struct snapshot *snapshot, const struct request *request,
                                     target_vec *targets)
 {
@@ -316,6 +343,8 @@ static struct error *select_targets(struct snapshot *snapshot, const struct requ
 
 	vec_for_each(wanted, &request->modules)
 		TRY(resolve_module(snapshot, wanted, vec_push_in(arena, &modules, { 0 })));
+	if (!modules.count && !request->kernels.count && !request->all_kernels)
+		modules = lone_prefixes(snapshot, request->prefixes);
 	TRY(choose_builds(snapshot, request, modules, &builds));
 	vec_sort(&builds, compare_builds);
 	for (size_t i = 0; i < builds.count; i++) {

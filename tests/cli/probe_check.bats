@@ -25,8 +25,8 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 }
 
 @test "each read spells its fetch and its type" {
-	{ "$ROOT/tests/random_specs.py" 2000 2 -k 6.12 && echo '* $vars'; } >specs
-	"$ROOT/tests/oracle/expected_values.py" specs "$TESTDATA/values/shapes.expected" >>specs
+	{ "$ROOT/tests/random_specs.py" 2000 2 -k 6.12 && echo "* \$vars"; } >./specs
+	"$ROOT/tests/oracle/expected_values.py" specs "$TESTDATA/values/shapes.expected" >>./specs
 	dbgidx probe -k 6.12 --json -f specs >plan.json 2>/dev/null || (($? == 1))
 	assert_equal "$(jq -c -f "$ROOT/tests/oracle/fetch_of_read.jq" plan.json)" ''
 	assert_equal "$(jq -r '[.. | .base? // empty] | unique | join(" ")' plan.json)" \
