@@ -67,6 +67,7 @@ static struct error *list_function(struct target *target, const struct line_rang
 	TRY(functions_of_entries(&entries, arena, &functions));
 	vec_for_each(function, &functions) {
 		struct line_listing listing = { .function = function->name,
+			                        .image = function->copies.items->at.image,
 			                        .file = function->file,
 			                        .base = function->line,
 			                        .first = line_after(function->line, range->first),
@@ -88,9 +89,9 @@ static struct error *list_file(struct target *target, const struct line_range *r
 
 	TRY(choose_file(&hits, range->file, arena, &file));
 
-	struct line_listing listing = { .file = file.file,
-		                        .first = lines.first,
-		                        .last = lines.last };
+	struct line_listing listing = {
+		.image = file.image, .file = file.file, .first = lines.first, .last = lines.last
+	};
 	source_function_vec functions = functions_of_file(&file, lines, 0, arena);
 	site_vec outside = statements_outside_functions(&file, lines, arena);
 	vec_for_each(function, &functions)
@@ -137,7 +138,7 @@ struct error *line_listing_read_source(struct line_listing *listing, const struc
 {
 	string_vec text;
 
-	TRY(source_read(sources, listing->file, arena, &text));
+	TRY(source_read(sources, listing->image, listing->file, arena, &text));
 	if (*vec_last(&listing->lines) > text.count)
 		return error_hint(
 			error_new(

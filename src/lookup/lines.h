@@ -7,6 +7,7 @@
 
 struct line_listing {
 	const char *function; /* NULL if a file was asked for */
+	struct image *image;
 	const struct source_file *file;
 	uint32_t base;  /* what a spec's numbers count from: the function's first line, or 0 */
 	uint32_t first; /* the lines to show; all numbers here count from 1 in the file */

@@ -149,13 +149,13 @@ static void want_line(struct search *search, uint64_t line)
 	                        : (struct line_set){ (uint32_t)line, (uint32_t)line, NULL };
 }
 
-static struct error *want_pattern(struct search *search, const struct source_file *file,
-                                  struct line_query query)
+static struct error *want_pattern(struct search *search, struct image *image,
+                                  const struct source_file *file, struct line_query query)
 {
 	u32_vec *matches = arena_new(search->arena, u32_vec);
 	string_vec text;
 
-	TRY(source_read(query.sources, file, search->arena, &text));
+	TRY(source_read(query.sources, image, file, search->arena, &text));
 	*matches = source_matches(&text, query.pattern, search->arena);
 	search->lines = (struct line_set){ 1, UINT32_MAX, matches };
 	return NULL;
@@ -202,7 +202,8 @@ struct error *function_line_sites(const site_vec *entries, struct line_query que
 		if (!query.pattern)
 			want_line(&search, (uint64_t)function->line + query.line);
 		else if (function == functions.items || function->file != function[-1].file)
-			TRY(want_pattern(&search, function->file, query));
+			TRY(want_pattern(&search, function->copies.items->at.image, function->file,
+			                 query));
 		search_function(&search, function);
 	}
 	append_distinct(&search.found, arena, sites);
@@ -239,7 +240,7 @@ struct error *file_line_sites(const file_hit_vec *files, const char *name, struc
 
 	TRY(choose_file(files, name, arena, &file));
 	if (query.pattern)
-		TRY(want_pattern(&search, file.file, query));
+		TRY(want_pattern(&search, file.image, file.file, query));
 	else
 		want_line(&search, query.line);
 	search_functions_of(&search, &file, 0, arena);

@@ -130,9 +130,10 @@ static struct error *not_found(const struct sources *sources, const char *path)
 	                  "give -s the top of the source tree");
 }
 
-struct error *source_read(const struct sources *sources, const struct source_file *file,
-                          struct arena *arena, string_vec *lines)
+struct error *source_read(const struct sources *sources, struct image *image,
+                          const struct source_file *file, struct arena *arena, string_vec *lines)
 {
+	(void)image;
 	if (!sources || !sources->folders.count)
 		return error_hint(error_new("a pattern needs the source of %s", file->path),
 		                  "give the top of the source tree with -s DIR");

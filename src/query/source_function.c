@@ -228,6 +228,7 @@ struct error *choose_file(const file_hit_vec *hits, const char *name, struct are
 		else if (!is_whole)
 			return ambiguous_file(&with_code);
 	}
+	chosen->image = best->image;
 	chosen->file = image_file(best->image, best->row.id);
 	return NULL;
 }

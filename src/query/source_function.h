@@ -32,6 +32,7 @@ site_vec function_entries(const struct source_function *function, struct arena *
 
 /* One source file, in each image that was built from it. */
 struct file_copies {
+	struct image *image; /* the one that `file` belongs to */
 	const struct source_file *file;
 	file_hit_vec hits;
 };
