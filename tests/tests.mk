@@ -69,8 +69,11 @@ run/tests/slow/%.bats: $(PROGRAMS) kernels-amd64 kernels-arm64
 run/tests/unit/%: $(BUILD)/tests/unit/% FORCE
 	@$(RECORD) env CMOCKA_MESSAGE_OUTPUT=TAP $<
 
+# The slow tests fetch the oldest and the newest arm64 kernel themselves.
+SERIES_amd64 := 6.12 6.1 5.10 7.3
+SERIES_arm64 := 6.12 6.1
 kernels-amd64 kernels-arm64: kernels-%:
-	@for series in 6.12 6.1; do scripts/get-kernel $$series cloud-$* >/dev/null || exit; done
+	@for series in $(SERIES_$*); do scripts/get-kernel $$series cloud-$* >/dev/null || exit; done
 
 # --- Sanitizers and fuzzers -----------------------------------------------------------------------
 
