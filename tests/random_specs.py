@@ -16,6 +16,7 @@ NAMES = ["", "", "", "e=", "g:e=", "a-b:e=", "sched:sched_switch=", "syscalls:sy
 POINTS = ["", "", "", "%return", "%return", "+0", "+1", "+4", "+5", "+8", ":1", ":2", ":3"]
 CASTS = ["", "", "", "", ":u", ":s", ":x8", ":s16", ":u64", ":string", ":ustring", ":symbol",
          ":symstr", ":char", ":%pd", ":%pD", ":b3@2/8", ":u8[4]", ":x64[64]", ":string[2]", "@user"]
+FORMS = ["{}", "{}", "{}", "{}[0]", "{}[1]", "*{}", "((u16 **){})[1][2]", "(list_head,prev){}->next"]
 RAW = ["%di", "%x0", "%sp", "$stack", "$stack3", "$comm", "$arg1", "$arg7", "$arg*", "\\7",
        '\\"s"', "@jiffies", "@_text+8", "@no_such", "$retval", "$params", "$vars"]
 
@@ -27,8 +28,7 @@ def dbgidx(*words):
 
 def argument(variables):
     if variables and random.random() < 0.6:
-        element = random.choice(["", "", "[0]", "[1]"])
-        return random.choice(variables) + element + random.choice(CASTS)
+        return random.choice(FORMS).format(random.choice(variables)) + random.choice(CASTS)
     fetch = random.choice(RAW + variables[:2])
     for _ in range(random.choice([0, 0, 0, 1, 1, 2, 14, 15])):
         fetch = f"{random.choice(['+0', '-8', '+u8', '+1024'])}({fetch})"
@@ -38,7 +38,8 @@ def argument(variables):
 def spec(number, function, variables):
     arguments = [argument(variables) for _ in range(random.choice([0, 1, 1, 1, 2, 3]))]
     if arguments and random.random() < 0.1:
-        arguments = arguments[:1] * random.choice([8, 50, 128])
+        repeated = random.choice([arguments[0], "+0($stack):x64[64]", "+1024(+1024(+102($stack)))"])
+        arguments = [repeated] * random.choice([8, 50, 128])
     name = random.choice(NAMES).replace("e=", f"e{number % 50}=")
     return " ".join([name + function + random.choice(POINTS), *arguments])
 

@@ -41,7 +41,7 @@ static const char *default_name(const struct argument_spec *spec, size_t index, 
 		return arena_printf(arena, "arg%zu", index + 1);
 
 	const struct step *step = vec_last(&spec->expression.paths.items[0]);
-	while (step->kind == STEP_INDEX)
+	while (!step->name)
 		step--;
 	return step->name + (*step->name == '$');
 }

@@ -117,6 +117,13 @@ struct c_type c_type_defined(struct c_type type)
 	return definitions.items[0];
 }
 
+bool c_type_is_defined(struct c_type type)
+{
+	CLEANUP(arena_free) struct arena arena = { 0 };
+
+	return c_type_definitions(type, &arena).count;
+}
+
 bool c_type_size(struct c_type type, uint64_t *size)
 {
 	uint64_t count = 1;

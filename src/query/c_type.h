@@ -30,6 +30,8 @@ struct c_type c_type_target(struct c_type type);
 
 /* A tag's definition, or one of several that agree in size and sign; else the bare tag. */
 struct c_type c_type_defined(struct c_type type);
+/* Whether it is anything but a tag that no cached file defines. */
+bool c_type_is_defined(struct c_type type);
 /* In bytes; false if that is unknown. */
 bool c_type_size(struct c_type type, uint64_t *size);
 

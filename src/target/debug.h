@@ -59,6 +59,8 @@ bool image_frame_at(struct image *image, place_t place, struct frame_rule *rule)
 
 /* VOID_TYPE gives one of kind TYPE_VOID. */
 const struct type *image_type(struct image *image, type_id id);
+/* Makes a type that no file need have, as for a cast. image_type then finds it in every image. */
+type_id target_make_type(struct target *target, const struct type *type);
 /* The definitions that a TYPE_TAG has in this image, by id. */
 tag_definition_vec image_tag_definitions(struct image *image, type_id tag);
 /* The target's modules that may define a tag, by name. All others do not. */

@@ -134,6 +134,8 @@ const struct type *image_type(struct image *image, type_id id)
 		return &nothing;
 
 	union map_value *known = map_slot(&image->state->types, id);
+	if (!known->pointer)
+		known->pointer = map_get(&image->target->made_types, id).pointer;
 	if (known->pointer)
 		return known->pointer;
 
@@ -146,6 +148,22 @@ const struct type *image_type(struct image *image, type_id id)
 	}
 	known->pointer = (void *)type;
 	return type;
+}
+
+type_id target_make_type(struct target *target, const struct type *type)
+{
+	CLEANUP(buffer_free) struct buffer packed = { 0 };
+	struct arena *arena = target_arena(target);
+
+	type_pack(type, &packed);
+
+	type_id id = type_identify(type, buffer_bytes(&packed));
+	union map_value *made = map_slot(&target->made_types, id);
+	if (!made->pointer)
+		made->pointer = (void *)type_unpack(
+			(struct bytes){ arena_copy(arena, packed.data, packed.size), packed.size },
+			arena);
+	return id;
 }
 
 tag_definition_vec image_tag_definitions(struct image *image, type_id tag)

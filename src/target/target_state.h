@@ -57,6 +57,7 @@ struct target {
 	image_vec all_images;
 	struct string_map images;  /* by build-id */
 	struct string_map choices; /* by module name */
+	struct map made_types;     /* by id: see target_make_type */
 	struct string_map symbols; /* the names that were looked up: see names.c */
 	struct map owners;         /* by image id in the cache: what its rows are here */
 	struct map definers;       /* by tag: what target_modules_defining gave */

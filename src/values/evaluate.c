@@ -28,11 +28,12 @@ static struct problem follow_path(const struct names *names, const step_vec *pat
 	if (problem.reason)
 		return problem;
 	value->points_to_user |= is_user;
-	return value_walk(value, path, names->context.arena);
+
+	struct c_type scope = { names->context.site->at.image, names->context.unit, VOID_TYPE };
+	return value_walk(value, path, scope, names->context.arena);
 }
 
-struct evaluation evaluate_argument(const struct names *names,
-                                      const struct expression *expression)
+struct evaluation evaluate_argument(const struct names *names, const struct expression *expression)
 {
 	const struct probe_context *context = &names->context;
 	struct problem error = NO_PROBLEM;

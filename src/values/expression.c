@@ -1,45 +1,14 @@
 #include "values/expression.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
-#include "base/str.h"
+#include "values/scanner.h"
 
 enum {
-	MAX_GROUP_DEPTH = 8
+	MAX_NESTING = 8,
+	MAX_POINTER_LEVELS = 4
 };
-
-struct parser {
-	const char *next;
-	struct arena *arena;
-	unsigned depth;
-};
-
-static bool is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
-static size_t identifier_length(const char *text)
-{
-	static const char letters[] =
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-
-	return is_digit(*text) ? 0 : strspn(text, letters);
-}
-
-static bool accept(struct parser *parser, const char *token)
-{
-	if (!starts_with(parser->next, token))
-		return false;
-	parser->next += strlen(token);
-	return true;
-}
-
-static struct error *expected(const struct parser *parser, const char *what)
-{
-	return *parser->next ? error_new("expected %s at '%s'", what, parser->next)
-	                     : error_new("expected %s at the end", what);
-}
 
 static path_vec single_step(struct arena *arena, struct step step)
 {
@@ -68,7 +37,7 @@ static struct error *extend(struct arena *arena, path_vec *paths, const path_vec
 			step_vec path = { 0 };
 
 			if (head->count + tail->count > MAX_PATH_STEPS)
-				return error_new("more than %d members", MAX_PATH_STEPS);
+				return error_new("more than %d members and casts", MAX_PATH_STEPS);
 			vec_for_each(step, head)
 				vec_push_in(arena, &path, *step);
 			vec_for_each(step, tail)
@@ -80,175 +49,288 @@ static struct error *extend(struct arena *arena, path_vec *paths, const path_vec
 	return NULL;
 }
 
-static struct error *parse_path(struct parser *parser, enum step_kind first, path_vec *paths);
-
-static struct error *parse_alternative(struct parser *parser, enum step_kind kind, path_vec *paths)
+static struct error *append_step(struct arena *arena, path_vec *paths, struct step step)
 {
-	if (accept(parser, "(")) {
-		if (++parser->depth > MAX_GROUP_DEPTH)
-			return error_new("more than %d nested parentheses", MAX_GROUP_DEPTH);
-		TRY(parse_path(parser, kind, paths));
-		parser->depth--;
-		return accept(parser, ")") ? NULL : expected(parser, "')'");
-	}
+	path_vec tail = single_step(arena, step);
 
-	size_t length = kind == STEP_VARIABLE && starts_with(parser->next, RETVAL_NAME)
-	                        ? strlen(RETVAL_NAME)
-	                        : identifier_length(parser->next);
-	if (!length)
-		return expected(parser, kind == STEP_VARIABLE ? "a variable" : "a member");
+	return extend(arena, paths, &tail);
+}
 
-	const char *name = arena_strndup(parser->arena, parser->next, length);
-	*paths = single_step(parser->arena, (struct step){ .kind = kind, .name = name });
-	parser->next += length;
+static struct error *nest(struct scanner *in)
+{
+	return ++in->depth > MAX_NESTING
+	               ? error_new("more than %d nested parentheses and casts", MAX_NESTING)
+	               : NULL;
+}
+
+static struct error *close_parenthesis(struct scanner *in)
+{
+	if (!accept(in, ")"))
+		return expected(in, "')'");
+	in->depth--;
 	return NULL;
 }
 
-static struct error *parse_choice(struct parser *parser, enum step_kind kind, path_vec *paths)
+static struct error *parse_index(struct scanner *in, struct step *step)
+{
+	char *end;
+
+	skip_inner_blanks(in);
+	if (!is_digit(in->next[*in->next == '-']))
+		return expected(in, "a number");
+
+	long long index = strtoll(in->next, &end, 0);
+	if (index < INT32_MIN || index > INT32_MAX)
+		return error_new("the index is too large");
+	in->next = end;
+	*step = (struct step){ .kind = STEP_INDEX, .index = index };
+	return accept(in, "]") ? NULL : expected(in, "']'");
+}
+
+/* The words of a type, and any `*` after them. False if they are not a type's. */
+static bool accept_type_name(struct scanner *in, struct type_name *type)
+{
+	string_vec words = { 0 };
+
+	for (const char *word; (word = accept_identifier(in));)
+		vec_push_in(in->arena, &words, word);
+	if (!type_name_from_words(&words, type))
+		return false;
+	while (type->pointers < MAX_POINTER_LEVELS && accept(in, "*"))
+		type->pointers++;
+	return true;
+}
+
+/* As offsetof takes it: NAME { .NAME | [N] }. */
+static struct error *parse_member_designator(struct scanner *in, const step_vec **member)
+{
+	step_vec *steps = arena_new(in->arena, step_vec);
+
+	*member = steps;
+	for (bool is_index = false; steps->count < MAX_PATH_STEPS;) {
+		struct step step = { .kind = STEP_DOT };
+
+		if (is_index)
+			TRY(parse_index(in, &step));
+		else if (!(step.name = accept_identifier(in)))
+			return expected(in, "a member");
+		vec_push_in(in->arena, steps, step);
+		is_index = accept(in, "[");
+		if (!is_index && !accept(in, "."))
+			return NULL;
+	}
+	return error_new("more than %d members", MAX_PATH_STEPS);
+}
+
+static bool starts_operand(char c)
+{
+	return c == '(' || c == '*' || c == '$' || c == '_' || isalpha((unsigned char)c);
+}
+
+/*
+ * Takes "(TYPE)" or "(TYPE, MEMBER)" if an operand follows it. Otherwise the parentheses hold an
+ * expression, as in (file)->f_inode, and nothing is taken.
+ */
+static struct error *accept_cast(struct scanner *in, struct step *cast, bool *is_cast)
+{
+	struct scanner ahead = *in;
+
+	*cast = (struct step){ .kind = STEP_CAST };
+	*is_cast = false;
+	if (!accept(&ahead, "("))
+		return NULL;
+	ahead.depth++;
+	if (!accept_type_name(&ahead, &cast->type))
+		return NULL;
+	if (!cast->type.pointers && accept(&ahead, ",")) {
+		cast->kind = STEP_MEMBER_CAST;
+		TRY(parse_member_designator(&ahead, &cast->member));
+	}
+	if (!accept(&ahead, ")"))
+		return cast->member ? expected(&ahead, "')'") : NULL;
+	ahead.depth--;
+	skip_inner_blanks(&ahead);
+	if (!starts_operand(*ahead.next))
+		return cast->type.pointers || cast->member ? expected(&ahead, "a variable") : NULL;
+	*is_cast = true;
+	*in = ahead;
+	return NULL;
+}
+
+static struct error *check_struct(struct type_name type)
+{
+	const struct type *scalar = type_name_scalar(type);
+
+	if (!scalar)
+		return NULL;
+	return error_hint(error_new("(%s) is not a pointer or a struct", type.name),
+	                  "to record a number as another type, write :%c%" PRIu64 " after it",
+	                  scalar->flags & TYPE_IS_SIGNED ? 's' : 'u', (scalar->size ?: 8) * 8);
+}
+
+static struct error *parse_path(struct scanner *in, enum step_kind first, path_vec *paths);
+static struct error *parse_operand(struct scanner *in, enum step_kind kind, path_vec *paths);
+
+/* After "container_of(". */
+static struct error *parse_container_of(struct scanner *in, path_vec *paths)
+{
+	struct step step = { .kind = STEP_CONTAINER_OF };
+
+	TRY(nest(in));
+	TRY(parse_path(in, STEP_VARIABLE, paths));
+	if (!accept(in, ",") || !accept_type_name(in, &step.type) || step.type.pointers ||
+	    type_name_scalar(step.type) || !accept(in, ","))
+		return error_new("expected container_of(POINTER, struct TAG, MEMBER)");
+	step.type.pointers = 1;
+	TRY(parse_member_designator(in, &step.member));
+	TRY(close_parenthesis(in));
+	return append_step(in->arena, paths, step);
+}
+
+/* After the kernel's (TAG) or (TAG,MEMBER), which binds tighter than ->. */
+static struct error *parse_tag_cast(struct scanner *in, struct step cast, path_vec *paths)
+{
+	TRY(check_struct(cast.type));
+	if (cast.type.pointers)
+		return error_new("after | or a (TAG), a cast with * needs parentheses around it");
+	cast.type.pointers = 1;
+	TRY(nest(in));
+	TRY(parse_operand(in, STEP_VARIABLE, paths));
+	in->depth--;
+	return append_step(in->arena, paths, cast);
+}
+
+static struct error *parse_operand(struct scanner *in, enum step_kind kind, path_vec *paths)
+{
+	bool is_first = kind == STEP_VARIABLE, is_cast = false;
+	struct step cast;
+
+	if (is_first)
+		TRY(accept_cast(in, &cast, &is_cast));
+	if (is_cast)
+		return parse_tag_cast(in, cast, paths);
+	if (is_first && accept(in, "container_of("))
+		return parse_container_of(in, paths);
+	if (accept(in, "(")) {
+		TRY(nest(in));
+		TRY(parse_path(in, kind, paths));
+		return close_parenthesis(in);
+	}
+
+	const char *name =
+		is_first && accept(in, RETVAL_NAME) ? RETVAL_NAME : accept_identifier(in);
+	if (!name)
+		return expected(in, is_first ? "a variable" : "a member");
+	*paths = single_step(in->arena, (struct step){ .kind = kind, .name = name });
+	return NULL;
+}
+
+static struct error *parse_choice(struct scanner *in, enum step_kind kind, path_vec *paths)
 {
 	*paths = (path_vec){ 0 };
 	do {
 		path_vec more = { 0 };
 
-		TRY(parse_alternative(parser, kind, &more));
+		TRY(parse_operand(in, kind, &more));
 		if (paths->count + more.count > MAX_PATHS)
 			return too_many_paths();
 		vec_for_each(path, &more)
-			vec_push_in(parser->arena, paths, *path);
-	} while (accept(parser, "|"));
+			vec_push_in(in->arena, paths, *path);
+	} while (accept(in, "|"));
 	return NULL;
 }
 
-static struct error *parse_index(struct parser *parser, path_vec *paths)
+static struct error *parse_postfix(struct scanner *in, enum step_kind first, path_vec *paths)
 {
-	char *end;
-
-	if (!is_digit(parser->next[*parser->next == '-']))
-		return expected(parser, "a number");
-
-	long long index = strtoll(parser->next, &end, 0);
-	if (index < INT32_MIN || index > INT32_MAX)
-		return error_new("the index is too large");
-	parser->next = end;
-	*paths = single_step(parser->arena, (struct step){ .kind = STEP_INDEX, .index = index });
-	return accept(parser, "]") ? NULL : expected(parser, "']'");
-}
-
-static struct error *parse_path(struct parser *parser, enum step_kind first, path_vec *paths)
-{
-	TRY(parse_choice(parser, first, paths));
+	TRY(parse_choice(in, first, paths));
 	for (;;) {
 		path_vec tails = { 0 };
+		struct step index;
 
-		if (accept(parser, "->"))
-			TRY(parse_choice(parser, STEP_ARROW, &tails));
-		else if (accept(parser, "."))
-			TRY(parse_choice(parser, STEP_DOT, &tails));
-		else if (accept(parser, "["))
-			TRY(parse_index(parser, &tails));
-		else
+		if (accept(in, "->")) {
+			TRY(parse_choice(in, STEP_ARROW, &tails));
+		} else if (accept(in, ".")) {
+			TRY(parse_choice(in, STEP_DOT, &tails));
+		} else if (accept(in, "[")) {
+			TRY(parse_index(in, &index));
+			tails = single_step(in->arena, index);
+		} else {
 			return NULL;
-		TRY(extend(parser->arena, paths, &tails));
+		}
+		TRY(extend(in->arena, paths, &tails));
 	}
+}
+
+/* As in C, `*` and a cast to a pointer apply to all that follows them. */
+static struct error *parse_path(struct scanner *in, enum step_kind first, path_vec *paths)
+{
+	struct scanner start = *in;
+	struct step prefix = { .kind = STEP_DEREFERENCE };
+	bool is_cast;
+
+	if (first != STEP_VARIABLE)
+		return parse_postfix(in, first, paths);
+	if (!accept(in, "*")) {
+		TRY(accept_cast(in, &prefix, &is_cast));
+		if (!is_cast || !prefix.type.pointers) {
+			*in = start;
+			return parse_postfix(in, first, paths);
+		}
+	}
+	TRY(nest(in));
+	TRY(parse_path(in, first, paths));
+	in->depth--;
+	return append_step(in->arena, paths, prefix);
 }
 
 struct error *paths_parse(const char *text, struct arena *arena, path_vec *paths)
 {
-	struct parser parser = { .next = text, .arena = arena };
+	struct scanner in = { .next = text, .arena = arena };
 
-	TRY(parse_path(&parser, STEP_VARIABLE, paths));
-	return *parser.next ? expected(&parser, "'->', '.', '[', '|' or ':'") : NULL;
+	TRY(parse_path(&in, STEP_VARIABLE, paths));
+	return *in.next ? expected(&in, "'->', '.', '[', '|' or ':'") : NULL;
 }
 
-/* Decimal digits; a value above `most`, or none, gives false. */
-static bool accept_number(struct parser *parser, unsigned most, unsigned *number)
+/* Without the dot before its first member. */
+static const char *designator_string(const step_vec *member, struct arena *arena)
 {
-	if (!is_digit(*parser->next))
-		return false;
-	for (*number = 0; is_digit(*parser->next) && *number <= most; parser->next++)
-		*number = *number * 10 + (unsigned)(*parser->next - '0');
-	return *number <= most;
+	return path_string(member, member->count, arena) + 1;
 }
 
-static bool accept_size(struct parser *parser, struct cast *cast)
+static const char *step_string(const char *operand, const struct step *step, struct arena *arena)
 {
-	unsigned bits;
+	struct type_name container = step->type;
 
-	if (!accept_number(parser, 64, &bits) || !is_integer_width(bits))
-		return false;
-	cast->size = (uint8_t)(bits / 8);
-	return true;
-}
-
-/* After the b of bWIDTH@OFFSET/SIZE. */
-static bool accept_bitfield(struct parser *parser, struct cast *cast)
-{
-	unsigned width, offset;
-
-	if (!accept_number(parser, 64, &width) || !accept(parser, "@") ||
-	    !accept_number(parser, 64, &offset) || !accept(parser, "/") ||
-	    !accept_size(parser, cast))
-		return false;
-	cast->format = READ_UNSIGNED;
-	cast->bit_size = (uint8_t)width;
-	cast->bit_offset = (uint8_t)offset;
-	return width && width + offset <= cast->size * 8U;
-}
-
-static bool accept_type(struct parser *parser, struct cast *cast)
-{
-	/* The longer of two names that start alike comes first. */
-	static const struct cast types[] = {
-		{ .text = "string", .format = READ_STRING },
-		{ .text = "ustring", .format = READ_USTRING },
-		{ .text = "char", .format = READ_CHAR, .size = 1 },
-		{ .text = "symbol", .format = READ_SYMBOL },
-		{ .text = "symstr", .format = READ_SYMSTR },
-		{ .text = "%pd", .format = READ_DENTRY },
-		{ .text = "%pD", .format = READ_FILE },
-		{ .text = "u", .format = READ_UNSIGNED },
-		{ .text = "s", .format = READ_SIGNED },
-		{ .text = "x", .format = READ_HEX },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-		if (!accept(parser, types[i].text))
-			continue;
-		*cast = types[i];
-		return !cast_is_number(*cast) || !is_digit(*parser->next) ||
-		       accept_size(parser, cast);
+	container.pointers = 0;
+	switch (step->kind) {
+	case STEP_ARROW:
+		return arena_concat(arena, operand, "->", step->name);
+	case STEP_DOT:
+		return arena_concat(arena, operand, ".", step->name);
+	case STEP_INDEX:
+		return arena_printf(arena, "%s[%" PRId64 "]", operand, step->index);
+	case STEP_DEREFERENCE:
+		return arena_concat(arena, "(*", operand, ")");
+	case STEP_CAST:
+		return arena_concat(arena, "((", type_name_string(step->type, arena), ")", operand,
+		                    ")");
+	case STEP_CONTAINER_OF:
+		return arena_concat(arena, "container_of(", operand, ", ",
+		                    type_name_string(container, arena), ", ",
+		                    designator_string(step->member, arena), ")");
+	case STEP_MEMBER_CAST:
+		return arena_concat(arena, "(", type_name_string(container, arena), ",",
+		                    designator_string(step->member, arena), ")(", operand, ")");
+	default:
+		return step->name;
 	}
-	return accept(parser, "b") && accept_bitfield(parser, cast);
-}
-
-struct error *cast_parse(const char *text, struct arena *arena, struct cast *cast)
-{
-	struct parser parser = { .next = text };
-
-	if (!accept_type(&parser, cast) || (*parser.next && *parser.next != '['))
-		return error_hint(
-			error_new("unknown type '%s'", text),
-			"the types are u, s, x, u8 to x64, string, ustring, symbol, symstr, "
-			"char, %%pd, %%pD, bWIDTH@OFFSET/SIZE and TYPE[N]");
-	cast->text = arena_strndup(arena, text, (size_t)(parser.next - text));
-	if (accept(&parser, "[") && (!accept_number(&parser, MAX_CAST_ELEMENTS, &cast->count) ||
-	                             !cast->count || !streq(parser.next, "]")))
-		return error_new("an array type is TYPE[N], with N from 1 to %d",
-		                 MAX_CAST_ELEMENTS);
-	return NULL;
 }
 
 const char *path_string(const step_vec *path, size_t count, struct arena *arena)
 {
-	static const char *const operators[] = {
-		[STEP_VARIABLE] = "", [STEP_ARROW] = "->", [STEP_DOT] = "."
-	};
 	const char *text = "";
 
-	for (const struct step *step = path->items; step < path->items + count; step++)
-		text = step->kind == STEP_INDEX
-		               ? arena_printf(arena, "%s[%" PRId64 "]", text, step->index)
-		               : arena_printf(arena, "%s%s%s", text, operators[step->kind],
-		                              step->name);
+	for (size_t i = 0; i < count; i++)
+		text = step_string(text, &path->items[i], arena);
 	return text;
 }

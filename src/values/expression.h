@@ -1,20 +1,24 @@
 /*
- * The C expression in an argument, and the type that it is cast to:
+ * The C expression in an argument:
  *
- *     PATH   = (CHOICE | $retval) { ->CHOICE | .CHOICE | [N] }
- *     CHOICE = (NAME | "(" PATH ")") { "|" (NAME | "(" PATH ")") }
+ *     PATH    = "*" PATH | "(" TYPE "*"... ")" PATH | CHOICE { ->CHOICE | .CHOICE | [N] }
+ *     CHOICE  = OPERAND { "|" OPERAND }
+ *     OPERAND = NAME | "(" PATH ")"
+ *
+ * The first OPERAND of a path may also be one of these:
+ *
+ *     $retval    container_of(PATH, TYPE, MEMBER)    "(" TAG [, MEMBER] ")" OPERAND
  *
  * What is parsed lives in the arena.
  */
 #pragma once
 
-#include "base/error.h"
-#include "values/read.h"
+#include "query/type_name.h"
+#include "values/cast.h"
 
 enum {
 	MAX_PATH_STEPS = 32,
 	MAX_PATHS = 64, /* that the alternatives of one argument multiply to */
-	MAX_CAST_ELEMENTS = 64,
 };
 
 enum step_kind {
@@ -22,27 +26,31 @@ enum step_kind {
 	STEP_ARROW,
 	STEP_DOT,
 	STEP_INDEX,
+	STEP_DEREFERENCE,
+	STEP_CAST,         /* to `type`, a pointer */
+	STEP_CONTAINER_OF, /* from a pointer to `member` to one to `type` */
+	STEP_MEMBER_CAST,  /* the same in the kernel's spelling, which takes any pointer */
 };
 
 #define RETVAL_NAME "$retval"
 
+typedef struct step_vec step_vec;
+
 struct step {
 	enum step_kind kind;
-	const char *name;
+	const char *name; /* of a variable or a member; else NULL */
 	int64_t index;
+	struct type_name type;
+	const step_vec *member; /* steps of STEP_DOT and STEP_INDEX, from `type` */
 };
-typedef VEC(struct step) step_vec;
-typedef VEC(step_vec) path_vec;
 
-/* The :TYPE of an argument. { 0 } is none. */
-struct cast {
-	const char *text; /* as it was written, without the array's length */
-	enum read_format format;
-	uint8_t size;       /* bytes; 0 keeps the value's own size */
-	uint8_t bit_offset; /* these two are for bWIDTH@OFFSET/SIZE */
-	uint8_t bit_size;
-	uint32_t count; /* of an array's elements; 0 if it is not one */
+/* In the order in which they are taken. */
+struct step_vec {
+	struct step *items;
+	size_t count;
+	size_t capacity;
 };
+typedef VEC(step_vec) path_vec;
 
 struct expression {
 	path_vec paths; /* every combination of its alternatives, the preferred one first */
@@ -50,20 +58,7 @@ struct expression {
 	bool is_user; /* @user: its pointers lead to user memory */
 };
 
-/* u, s or x, with or without a size. */
-static inline bool cast_is_number(struct cast cast)
-{
-	return !cast.bit_size && (cast.format == READ_UNSIGNED || cast.format == READ_SIGNED ||
-	                          cast.format == READ_HEX);
-}
-
-static inline bool cast_is_string(struct cast cast)
-{
-	return cast.format == READ_STRING || cast.format == READ_USTRING;
-}
-
 MUST_CHECK struct error *paths_parse(const char *text, struct arena *arena, path_vec *paths);
-MUST_CHECK struct error *cast_parse(const char *text, struct arena *arena, struct cast *cast);
 
-/* The first `count` steps, as they were written. */
+/* The first `count` steps, as an expression that parses back to them. */
 const char *path_string(const step_vec *path, size_t count, struct arena *arena);

@@ -120,6 +120,16 @@ struct operand operand_follow(const struct arch *arch, struct operand pointer, b
 	return (struct operand){ .in_memory = true, .chain = chain };
 }
 
+struct operand operand_address(struct operand operand)
+{
+	if (operand.unavailable)
+		return operand;
+	chain_add(&operand.chain, (int64_t)(operand.shift / 8));
+	if (chain_is_constant(&operand.chain))
+		return operand_unavailable(FIXED_ADDRESS);
+	return (struct operand){ .chain = operand.chain, .width = 64 };
+}
+
 bool operand_is_whole_integer(const struct operand *operand)
 {
 	return is_integer_width(operand->width) &&

@@ -6,6 +6,9 @@
 
 #include "values/read.h"
 
+/* DWARF gives a per-CPU variable's offset as if it were an address. */
+#define FIXED_ADDRESS "it is at a fixed address, or in per-CPU memory"
+
 /* A variable, or one piece of a variable that the compiler keeps in several places. */
 struct operand {
 	const char *unavailable; /* why there is nothing to read; then only `size` counts */
@@ -69,6 +72,9 @@ struct operand operand_select(const struct object *object, struct bit_range bits
 /* The memory that a selected pointer points at. */
 struct operand operand_follow(const struct arch *arch, struct operand pointer, bool is_user,
                               struct arena *arena);
+
+/* The pointer to an operand that starts on a byte in memory: C's `&`. */
+struct operand operand_address(struct operand operand);
 
 /* Whether a selected operand is all of an integer of 1, 2, 4 or 8 bytes. */
 bool operand_is_whole_integer(const struct operand *operand);

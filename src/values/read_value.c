@@ -19,11 +19,10 @@ static struct problem wrong_type(const struct value *value, const char *complain
 	                            c_type_declaration(value->type, "", arena), complaint));
 }
 
-/* DWARF gives a per-CPU variable's offset as if it were an address. */
 static struct problem check_base(const struct read *read)
 {
 	return read->chain.base == CHAIN_ZERO && !read_is_constant(read)
-	               ? unavailable("it is at a fixed address, or in per-CPU memory")
+	               ? unavailable(FIXED_ADDRESS)
 	               : NO_PROBLEM;
 }
 
@@ -177,14 +176,10 @@ static struct problem read_as_given(const struct value *value, struct cast cast,
 /* Reads what starts at the value's address, as the type that `read` has. */
 static struct problem read_memory(const struct value *value, struct read *read)
 {
-	const operand_vec *pieces = &value->object.pieces;
-	struct operand first_byte = value_bits(value, 8, 8);
+	struct operand first_byte = value_first_byte(value);
 
 	if (first_byte.unavailable)
 		return unavailable(first_byte.unavailable);
-	/* A piece with a size, or a loaded word, says nothing of the bytes that follow it. */
-	if (pieces->count != 1 || !pieces->items[0].in_memory)
-		return unavailable("it is not in memory as a whole");
 	first_byte.chain.last.is_user |= read->format == READ_USTRING && !read->count;
 	return read_operand(&first_byte, read);
 }

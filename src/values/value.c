@@ -2,11 +2,14 @@
 
 #include <inttypes.h>
 
+#include "base/str.h"
+
 /* One step of a path, with what it takes to explain a failure. */
 struct walk {
 	struct value *value;
 	const step_vec *path;
 	size_t index;
+	struct c_type scope;
 	struct arena *arena;
 };
 
@@ -32,6 +35,17 @@ struct operand value_bits(const struct value *value, uint64_t width, uint64_t co
 	struct bit_range number = { value->bit_offset, width };
 
 	return operand_select(&value->object, low_order_bits(value->object.arch, number, count));
+}
+
+struct operand value_first_byte(const struct value *value)
+{
+	const operand_vec *pieces = &value->object.pieces;
+	struct operand first = value_bits(value, 8, 8);
+
+	/* A piece with a size, or a loaded word, says nothing of the bytes that follow it. */
+	if (!first.unavailable && (pieces->count != 1 || !pieces->items[0].in_memory))
+		return operand_unavailable("it is not in memory as a whole");
+	return first;
 }
 
 void value_enter(struct value *value, struct arena *arena)
@@ -131,17 +145,132 @@ static struct problem step_to_element(const struct walk *walk, int64_t index)
 	return NO_PROBLEM;
 }
 
-struct problem value_walk(struct value *value, const step_vec *path, struct arena *arena)
+static struct problem step_through_pointer(const struct walk *walk)
 {
-	struct walk walk = { value, path, 1, arena };
+	const struct type *bare = c_type_bare(walk->value->type);
 
-	for (; walk.index < path->count; walk.index++) {
-		const struct step *step = &path->items[walk.index];
-		struct problem problem = step->kind == STEP_INDEX
-		                                 ? step_to_element(&walk, step->index)
-		                                 : step_to_member(&walk, step);
+	if (bare->kind != TYPE_POINTER && bare->kind != TYPE_ARRAY)
+		return invalid(about_value(walk, "is not a pointer"));
+	if (c_type_bare(c_type_target(walk->value->type))->kind == TYPE_VOID)
+		return invalid(about_value(walk, "points at void: cast it first"));
+	value_enter(walk->value, walk->arena);
+	return NO_PROBLEM;
+}
+
+static struct problem take_step(const struct walk *walk);
+
+/* offsetof: walks the members from an object at address 0. */
+static struct problem find_designated(const struct walk *walk, const struct step *step,
+                                      struct c_type container, struct value *member)
+{
+	struct type_name name = step->type;
+	step_vec path = { 0 };
+
+	name.pointers = 0;
+	vec_push_in(walk->arena, &path,
+	            { STEP_VARIABLE, .name = type_name_string(name, walk->arena) });
+	vec_for_each(each, step->member)
+		vec_push_in(walk->arena, &path, *each);
+	*member = value_of(container, one_operand(operand_unavailable("offsetof"), walk->arena));
+
+	struct walk inner = { member, &path, 1, walk->scope, walk->arena };
+	for (; inner.index < path.count; inner.index++) {
+		if (c_type_bare(member->type)->kind == TYPE_POINTER)
+			return invalid(about_value(
+				&inner, "is a pointer, so what follows is not a member"));
+
+		struct problem problem = take_step(&inner);
 		if (problem.reason)
 			return problem;
 	}
+	return member->bit_size
+	               ? invalid(about_value(&inner, "is a bitfield, which has no address"))
+	               : NO_PROBLEM;
+}
+
+/* As the kernel's macro asserts. A wrong member would give a plausible value from elsewhere. */
+static bool may_point_at(struct c_type pointer, struct c_type member)
+{
+	const struct type *target = c_type_bare(c_type_target(pointer));
+	const struct type *wanted = c_type_bare(member);
+
+	if (wanted->kind == TYPE_ARRAY)
+		wanted = c_type_bare(c_type_target(member));
+	return !type_has_members(target) ||
+	       (type_has_members(wanted) && streq(target->name, wanted->name));
+}
+
+static bool can_hold_address(const struct value *value)
+{
+	const struct type *bare = c_type_bare(value->type);
+
+	return bare->kind == TYPE_POINTER || bare->kind == TYPE_ARRAY ||
+	       (bare->kind == TYPE_INTEGER && bare->size == value->object.arch->pointer_size &&
+	        !value->bit_size);
+}
+
+/* A cast is only an offset, so nothing checks that the pointer really leads to such a type. */
+static struct problem step_by_cast(const struct walk *walk, const struct step *step)
+{
+	struct value *value = walk->value;
+	struct value member = { 0 };
+	struct c_type pointer;
+
+	if (!can_hold_address(value))
+		return invalid(about_value(walk, "is not a pointer, an array or an address"));
+	if (!type_name_resolve(step->type, walk->scope, &pointer))
+		return invalid(arena_printf(
+			walk->arena, "no cached file of this kernel defines a %s named '%s'",
+			step->type.tagged == TYPE_UNION ? "union" : "struct", step->type.name));
+	if (step->member) {
+		struct problem problem =
+			find_designated(walk, step, c_type_target(pointer), &member);
+
+		if (problem.reason)
+			return problem;
+		if (step->kind == STEP_CONTAINER_OF && !may_point_at(value->type, member.type))
+			return invalid(about_value(
+				walk,
+				arena_printf(walk->arena,
+			                     "does not point at that member's type, %s",
+			                     c_type_declaration(member.type, "", walk->arena))));
+	}
+
+	bool points_to_user = value->points_to_user;
+	value_enter(value, walk->arena);
+
+	struct operand address = operand_address(value_first_byte(value));
+	chain_add(&address.chain, -(int64_t)(member.bit_offset / 8));
+	*value = value_of(pointer, one_operand(address, walk->arena));
+	value->points_to_user = points_to_user;
 	return NO_PROBLEM;
+}
+
+static struct problem take_step(const struct walk *walk)
+{
+	const struct step *step = &walk->path->items[walk->index];
+
+	switch (step->kind) {
+	case STEP_INDEX:
+		return step_to_element(walk, step->index);
+	case STEP_DEREFERENCE:
+		return step_through_pointer(walk);
+	case STEP_CAST:
+	case STEP_CONTAINER_OF:
+	case STEP_MEMBER_CAST:
+		return step_by_cast(walk, step);
+	default:
+		return step_to_member(walk, step);
+	}
+}
+
+struct problem value_walk(struct value *value, const step_vec *path, struct c_type scope,
+                          struct arena *arena)
+{
+	struct walk walk = { value, path, 1, scope, arena };
+	struct problem problem = NO_PROBLEM;
+
+	for (; walk.index < path->count && !problem.reason; walk.index++)
+		problem = take_step(&walk);
+	return problem;
 }

@@ -1,4 +1,5 @@
-/* A C value as a probe can reach it, and the steps from one to the next: ->, . and [N]. */
+/* A C value as a probe can reach it, and the steps from one to the next: ->, ., [N], * and casts.
+ */
 #pragma once
 
 #include "query/c_type.h"
@@ -54,9 +55,12 @@ struct value value_of(struct c_type type, operand_vec pieces);
 
 /* The `count` least significant bits of a value that is a number of `width` bits. */
 struct operand value_bits(const struct value *value, uint64_t width, uint64_t count);
+/* Unavailable unless the rest of the value follows that byte in memory. */
+struct operand value_first_byte(const struct value *value);
 
 /* Moves from a pointer to what it points at, or from an array to its first element. */
 void value_enter(struct value *value, struct arena *arena);
 void value_take_member(struct value *value, const struct c_member *member);
-/* Takes the steps of a path that follow its variable. */
-struct problem value_walk(struct value *value, const step_vec *path, struct arena *arena);
+/* Takes the steps of a path that follow its variable. A cast names a type as `scope` sees it. */
+struct problem value_walk(struct value *value, const step_vec *path, struct c_type scope,
+                          struct arena *arena);

@@ -61,6 +61,32 @@ reason() { dbgidx probe -k "$1" --json "$2" | jq -r '.. | .unavailable? // empty
 	assert_equal "$(fields 6.6 'returns_pair%return $retval.second')" 'second=%x1:s64'
 }
 
+@test "a cast reaches a struct that only a module defines, and works on an old kernel" {
+	assert_equal "$(fields 4.4 'members ((struct pair *)node)->second (pair,second)node->first')" \
+		'second=+8(%di):s64 first=-8(%di):s64'
+	fixture_module "$BATS_TEST_TMPDIR/bank.ko" --name bank adding/bank.c
+	cp "$DBGIDX_CACHE" "$BATS_TEST_TMPDIR/cache.db" && fresh_cache
+	dbgidx add "$BATS_TEST_TMPDIR/bank.ko"
+	offset=$(gdb -nx -batch -ex 'p/d &((struct account *)0)->owner' "$BATS_TEST_TMPDIR/bank.ko")
+	assert_contains "$(fields 6.12 'members (account)node->owner')" "owner=+${offset##* }(%di):"
+}
+
+@test "a cast that C would refuse is an error with its cause" {
+	refused() {
+		run -1 --separate-stderr dbgidx probe -k 6.12 "members $1"
+		assert_stderr "$2"
+	}
+	refused '(u32)node->cookie' 'write :u32'
+	refused '(struct nosuch *)node' "defines a struct named 'nosuch'"
+	refused '(pair)(node->colour)->first' 'is not a pointer, an array or an address'
+	refused '*node->cookie' 'is not a pointer'
+	refused '*(void *)node' 'points at void'
+	refused 'container_of(node, struct node, pair)' "does not point at that member's type, struct pair"
+	refused 'container_of(node, struct node, nosuch)' "has no member 'nosuch'"
+	refused '(node,next.label)node' 'is a pointer, so what follows is not a member'
+	refused '(node,tag)node' 'is a bitfield'
+}
+
 @test "a constant is an immediate where the kernel has them" {
 	assert_equal "$(fields 6.12 'takes_constant constant text:string')" \
 		'constant=\-7:s32 text=@greeting:string'

@@ -10,8 +10,8 @@ static void check_path(const step_vec *path, struct arena *arena)
 	const struct argument_spec *again;
 	CLEANUP(error_free_p) struct error *error = argument_parse(text, arena, &again);
 
-	/* In decimal, indexes can make the text longer than an argument may be. */
-	if (error ? !strstr(error->message, "longer than")
+	/* Decimal indexes and a pair of parentheses for each cast can take it past the limits. */
+	if (error ? !strstr(error->message, "longer than") && !strstr(error->message, "nested")
 	          : again->expression.paths.count != 1 ||
 	                    again->expression.paths.items[0].count != path->count ||
 	                    !streq(path_string(&again->expression.paths.items[0], path->count,

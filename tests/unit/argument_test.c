@@ -63,6 +63,27 @@ static void alternatives_multiply_in_order_of_preference(void **state)
 	assert_string_equal(paths_of("i->sec|(time.tv_sec)"), "i->sec i->time.tv_sec");
 }
 
+static void casts_bind_as_in_c_or_as_in_the_kernel(void **state)
+{
+	(void)state;
+	assert_string_equal(paths_of("((struct t *)sk)->n"), "((struct t *)sk)->n");
+	assert_string_equal(paths_of("( const struct  t* )sk->n"), "((struct t *)sk->n)");
+	assert_string_equal(paths_of("(t)sk->n"), "((t *)sk)->n");
+	assert_string_equal(paths_of("(t)(a->b)->n"), "((t *)a->b)->n");
+	assert_string_equal(paths_of("(t)$retval->n"), "((t *)$retval)->n");
+	assert_string_equal(paths_of("(t,a.b[1])w->n"), "(t,a.b[1])(w)->n");
+	assert_string_equal(paths_of("container_of(p->w, struct t, w)->n"),
+	                    "container_of(p->w, struct t, w)->n");
+	assert_string_equal(paths_of("*p->q"), "(*p->q)");
+	assert_string_equal(paths_of("(**p).q"), "(*(*p)).q");
+	assert_string_equal(paths_of("*(long unsigned int **)p"), "(*((unsigned long **)p))");
+	assert_string_equal(paths_of("(t)a|(u)b->n"), "((t *)a)->n ((u *)b)->n");
+	/* Without an operand after them, parentheses only group. */
+	assert_string_equal(paths_of("(file)->f_inode"), "file->f_inode");
+	assert_string_equal(paths_of("(a)|b"), "a b");
+	assert_string_equal(paths_of("container_of"), "container_of");
+}
+
 static void user_goes_on_either_side_of_the_cast(void **state)
 {
 	(void)state;
@@ -90,6 +111,12 @@ static void errors_name_their_cause(void **state)
 	assert_refused("a->", "expected a member at the end");
 	assert_refused("a[i]", "expected a number at 'i]'");
 	assert_refused("a[99999999999]", "too large");
+	assert_refused("(u32)a", "not a pointer or a struct");
+	assert_refused("(unsigned long)a", "not a pointer or a struct");
+	assert_refused("(struct t *)", "expected a variable");
+	assert_refused("(t,)a", "expected a member");
+	assert_refused("container_of(a, int, b)", "struct TAG");
+	assert_refused("*********a", "nested");
 	assert_refused("a+1", "at '+1'");
 	assert_refused("a:u24", "unknown type 'u24'");
 	assert_refused("a:b4@6/8", "unknown type");
@@ -125,14 +152,35 @@ static void any_path_prints_as_it_was_written(void **state)
 
 static void token_soup_is_refused_or_well_formed(void **state)
 {
-	const char *tokens[] = { "a", "b1", "->", ".", "[", "]", "3", "|",     "(",
-		                 ")", ":",  "u8", "=", "-", "x", "@", "@user", "$retval" };
+	const char *tokens[] = { "a",
+		                 "b1",
+		                 "->",
+		                 ".",
+		                 "[",
+		                 "]",
+		                 "3",
+		                 "|",
+		                 "(",
+		                 ")",
+		                 ":",
+		                 "u8",
+		                 "=",
+		                 "-",
+		                 "x",
+		                 "@",
+		                 "@user",
+		                 "$retval",
+		                 "*",
+		                 ",",
+		                 "(t)",
+		                 "(t *)",
+		                 "container_of(" };
 	unsigned accepted = 0;
 
 	(void)state;
-	for (int round = 0; round < 50000; round++) {
+	for (int round = 0; round < 100000; round++) {
 		const struct argument_spec *spec;
-		const char *text = "a";
+		const char *text = round % 2 ? "a" : "";
 
 		for (unsigned count = random_below(7); count; count--)
 			text = arena_printf(&arena, "%s%s", text,
@@ -164,6 +212,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(takes_a_name_a_path_and_a_cast),
 		cmocka_unit_test(alternatives_multiply_in_order_of_preference),
+		cmocka_unit_test(casts_bind_as_in_c_or_as_in_the_kernel),
 		cmocka_unit_test(user_goes_on_either_side_of_the_cast),
 		cmocka_unit_test(the_kernels_own_syntax_is_left_alone),
 		cmocka_unit_test(errors_name_their_cause),
