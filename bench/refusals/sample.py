@@ -11,15 +11,18 @@ from pathlib import Path
 
 from commands import CommandError, output_of
 
-NAMES_PER_QUERY = 10_000
+SPECS_PER_QUERY = 10_000
+# Half of all symbols in kernels that have them, and always refused.
+PREAMBLES = ("__pfx_", "__cfi_")
 
 
 @dataclass(frozen=True)
 class Site:
+    spec: str
     definition: str
     place: str  # as boot-check prints it
     refused: str | None
-    unmoved: str | None  # the definition that it had, if it was rescued
+    unmoved: str | None  # the definition that it had, if it was moved
 
 
 @dataclass
@@ -42,10 +45,10 @@ class Dbgidx:
         """Inlined and refused ones too."""
         return sorted(set(self.run("funcs", "--all").split()))
 
-    def sites(self, names: list[str]) -> Iterator[Site]:
-        for first in range(0, len(names), NAMES_PER_QUERY):
-            specs = names[first : first + NAMES_PER_QUERY]
-            answer = json.loads(self.run("probe", "--json", "-f", "-", lines=specs))
+    def sites(self, specs: list[str]) -> Iterator[Site]:
+        for first in range(0, len(specs), SPECS_PER_QUERY):
+            share = specs[first : first + SPECS_PER_QUERY]
+            answer = json.loads(self.run("probe", "--json", "-f", "-", lines=share))
             for probe in answer["kernels"][0]["probes"]:
                 for site in probe["sites"]:
                     if not site["definition"]:
@@ -53,7 +56,15 @@ class Dbgidx:
                     place = f"{site['symbol']}+{site['offset']:#x} {site['module'] or ''}"
                     moved_by = site["offset"] - site.get("moved_from", site["offset"])
                     unmoved = shifted(site["definition"], -moved_by) if moved_by else None
-                    yield Site(site["definition"], place.strip(), site["refused"], unmoved)
+                    yield Site(
+                        probe["spec"], site["definition"], place.strip(), site["refused"], unmoved
+                    )
+
+    def with_parameters(self, sites: list[Site]) -> list[Site]:
+        """The same sites, as `FUNC $params` defines them."""
+        specs = sorted({f"{site.spec} $params" for site in sites})
+        found = {(site.spec, site.definition.split()[1]): site for site in self.sites(specs)}
+        return [found[f"{site.spec} $params", site.definition.split()[1]] for site in sites]
 
     def check(self, lines: list[str]) -> list[tuple[bool, str]]:
         """For each line on its own: whether it is accepted, and the place or the reason."""
@@ -70,7 +81,7 @@ def functions_of(file: Path) -> list[tuple[str, int]]:
     """Names and sizes, from nm."""
     listing = output_of("nm", "-S", file)
     rows = re.findall(r"^\w+ (\w+) [tTW] ([\w.]+)$", listing, re.MULTILINE)
-    return [(name, int(size, 16)) for size, name in rows if not name.startswith("__pfx_")]
+    return [(name, int(size, 16)) for size, name in rows if not name.startswith(PREAMBLES)]
 
 
 def offset_lines(images: dict[str, Path], count: int, rng: random.Random) -> list[str]:

@@ -10,7 +10,7 @@ from .sample import Dbgidx, Site
 
 CRASHES = "crashes-kernel"
 PATCHED = "patched-at-boot"
-RESCUABLE = ("jump-label", "static-call")
+MOVABLE = ("jump-label", "static-call")
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Trial:
     needless: Ratio = field(default_factory=Ratio)
     patched: Ratio = field(default_factory=Ratio)
     unconfirmed: Ratio = field(default_factory=Ratio)  # patched, but no guest refuses it
-    rescued: Ratio = field(default_factory=Ratio)
+    moved: Ratio = field(default_factory=Ratio)
 
     def harmless(self, lines: list[str]) -> list[str]:
         """The lines that would not crash the guest."""
@@ -64,11 +64,9 @@ class Trial:
 
     def load_sites(self, sites: list[Site]) -> None:
         printed = [site.definition for site in sites if not site.refused]
-        clashing = {
-            row.split("\t")[1]
-            for guest in self.guests
-            for row in guest.ask(printed, alone=False, together=True)
-        }
+        # Definitions clash by their names and fields, whatever the CPU, so one guest is enough.
+        rows = self.guests[0].ask(printed, alone=False, together=True)
+        clashing = {row.split("\t")[1] for row in rows}
         for site in sites:
             answers = [] if site.refused == CRASHES else self.answers[site.definition]
             is_accepted = any(accepted for accepted, _ in answers)
@@ -85,13 +83,13 @@ class Trial:
             if has_failed or is_needless:
                 self.findings.append(f"{site.definition}: {site.refused or site.place}: {answers}")
 
-    def count_rescues(self, sites: list[Site]) -> None:
+    def count_moves(self, sites: list[Site]) -> None:
         for site in sites:
-            if site.refused in RESCUABLE:
-                self.rescued.add(False)
+            if site.refused in MOVABLE:
+                self.moved.add(False)
         for _, reason in self.dbgidx.check([site.unmoved for site in sites if site.unmoved]):
-            if reason.startswith(RESCUABLE):
-                self.rescued.add(True)
+            if reason.startswith(MOVABLE):
+                self.moved.add(True)
 
     def agreement(self, lines: list[str]) -> tuple[Ratio, Ratio]:
         """How often `check` gives the verdict and place of all guests, and of the first."""

@@ -121,12 +121,12 @@ static const struct pattern branch_and_system[] = {
 	{ 0 },
 };
 
-/* The same, and is_probed_address_atomic, whose masks also match ldar, stlr and cas. */
+/* The same, and is_probed_address_atomic, whose older masks also match ldar, stlr and cas. */
 static const struct pattern loads_and_stores[] = {
-	{ 0x3fc00000, 0x08400000, CLASS_OPENS_ATOMIC | CLASS_UNSTEPPABLE, 0, 0 },  /* ldxr */
-	{ 0x3fc00000, 0x08000000, CLASS_CLOSES_ATOMIC | CLASS_UNSTEPPABLE, 0, 0 }, /* stxr */
-	{ 0x3fc00000, 0x08c00000, CLASS_OPENS_ATOMIC, 0, 0 },                      /* ldar */
-	{ 0x3fc00000, 0x08800000, CLASS_CLOSES_ATOMIC, 0, 0 },                     /* stlr */
+	{ 0x3fc00000, 0x08400000, CLASS_LOAD_EXCLUSIVE | CLASS_UNSTEPPABLE, 0, 0 },  /* ldxr */
+	{ 0x3fc00000, 0x08000000, CLASS_STORE_EXCLUSIVE | CLASS_UNSTEPPABLE, 0, 0 }, /* stxr */
+	{ 0x3fc00000, 0x08c00000, CLASS_LOAD_ACQUIRE, 0, 0 },                        /* ldar */
+	{ 0x3fc00000, 0x08800000, CLASS_STORE_RELEASE, 0, 0 },                       /* stlr */
 	{ 0xff000000, 0xd8000000, CLASS_UNSTEPPABLE, 0, 0 }, /* prfm, literal */
 	{ 0x3b200c00, 0x19000400, CLASS_UNSTEPPABLE, 0, 0 }, /* memory copy and set */
 	{ 0 },

@@ -9,13 +9,16 @@ enum insn_class {
 	CLASS_COMPUTED_JUMP = 1 << 2, /* perhaps through a switch table */
 	CLASS_CALL = 1 << 3,
 	CLASS_NOP = 1 << 4,
-	CLASS_PREAMBLE = 1 << 5,     /* endbr64, bti, paciasp: keeps the arguments and the stack */
-	CLASS_SKIPPED = 1 << 6,      /* a probe on it at a function's entry moves past it */
-	CLASS_UNSTEPPABLE = 1 << 7,  /* kprobes can neither single-step nor emulate it */
-	CLASS_TRAP = 1 << 8,         /* raises an exception, and only newer kernels refuse it */
-	CLASS_OPENS_ATOMIC = 1 << 9, /* a load-exclusive */
-	CLASS_CLOSES_ATOMIC = 1 << 10, /* a store-exclusive */
-	CLASS_ALWAYS_JUMPS = 1 << 11,  /* of CLASS_DIRECT: it has no condition */
+	CLASS_PREAMBLE = 1 << 5,    /* endbr64, bti, paciasp: keeps the arguments and the stack */
+	CLASS_SKIPPED = 1 << 6,     /* a probe on it at a function's entry moves past it */
+	CLASS_UNSTEPPABLE = 1 << 7, /* kprobes can neither single-step nor emulate it */
+	CLASS_TRAP = 1 << 8,        /* raises an exception, and only newer kernels refuse it */
+	CLASS_LOAD_EXCLUSIVE = 1 << 9,
+	CLASS_STORE_EXCLUSIVE = 1 << 10,
+	CLASS_ALWAYS_JUMPS = 1 << 11,    /* of CLASS_DIRECT: it has no condition */
+	CLASS_LOAD_ACQUIRE = 1 << 12,    /* older kernels take it for a load-exclusive */
+	CLASS_STORE_RELEASE = 1 << 13,   /* older kernels take it for a store-exclusive */
+	CLASS_NEEDS_TRAP_FLAG = 1 << 14, /* of CLASS_UNSTEPPABLE: x86's trap flag could step it */
 };
 
 enum {
@@ -45,8 +48,11 @@ struct code_rules {
 	uint8_t unit; /* instructions are aligned to this many bytes */
 	/* `size` is at least `unit`. An instruction that is cut short is unsteppable. */
 	struct instruction (*decode)(const uint8_t *code, size_t size);
-	/* The kernel treats this many instructions after CLASS_OPENS_ATOMIC as atomic. */
+	/* The kernel treats this many instructions after a load-exclusive as atomic. */
 	uint8_t atomic_window;
+	/* prepare_singlestep: an int3 must fit after the instruction's copy. 0 if there is no
+	 * limit. */
+	uint8_t max_stepped_length;
 
 	const char *ftrace_section; /* a module's table of ftrace sites */
 	/*

@@ -12,18 +12,22 @@
 static const struct {
 	const char *prefix;
 	unsigned long since;
+	unsigned long until; /* the first release that keeps it again, or 0 */
 } ignored_prefixes[] = {
-	{ "__crc_", 0 },
-	{ "__efistub_", 0 },
-	{ "__kvm_nvhe_$", 0 },
-	{ "__kvm_nvhe_.L", 0 },
-	{ "__kcfi_typeid_", 0 },
-	{ "__kstrtab_", RELEASE(6, 1) },
-	{ "__kstrtabns_", RELEASE(6, 1) },
-	{ "__pi_$", RELEASE(6, 2) },
-	{ "__pi_.L", RELEASE(6, 2) },
-	{ "__kvm_nvhe___kcfi_typeid_", RELEASE(6, 2) },
-	{ "__pi___kcfi_typeid_", RELEASE(6, 2) },
+	{ "__crc_", 0, 0 },
+	{ "__efistub_", 0, 0 },
+	{ "__kvm_nvhe_", 0, RELEASE(5, 19) },
+	{ "__kvm_nvhe_$", 0, 0 },
+	{ "__kvm_nvhe_.L", 0, 0 },
+	{ "__kcfi_typeid_", 0, 0 },
+	{ "__kstrtab_", RELEASE(6, 1), 0 },
+	{ "__kstrtabns_", RELEASE(6, 1), 0 },
+	{ "__pi_$", RELEASE(6, 2), 0 },
+	{ "__pi_.L", RELEASE(6, 2), 0 },
+	{ "__kvm_nvhe___kcfi_typeid_", RELEASE(6, 2), 0 },
+	{ "__pi___kcfi_typeid_", RELEASE(6, 2), 0 },
+	{ "__mod_device_table__", RELEASE(6, 18), 0 },
+	{ "__UNIQUE_ID_modinfo_", RELEASE(6, 18), 0 },
 };
 
 static bool is_linker_stub(const char *name)
@@ -66,6 +70,7 @@ static bool is_ignored(const char *name, unsigned long version)
 	for (size_t i = 0; starts_with(name, "__") && i < ARRAY_SIZE(ignored_prefixes); i++)
 		if (name[2] == ignored_prefixes[i].prefix[2] &&
 		    version >= ignored_prefixes[i].since &&
+		    (!ignored_prefixes[i].until || version < ignored_prefixes[i].until) &&
 		    starts_with(name, ignored_prefixes[i].prefix))
 			return true;
 	return is_mapping_symbol(name) || is_linker_stub(name) || strlen(name) >= name_limit ||

@@ -13,7 +13,7 @@ enum {
 	RARE_FLAGS = (INSN_START - 1) & ~COMMON_FLAGS,
 };
 
-void code_pack(const uint16_t *flags, size_t count, unsigned unit, struct buffer *out)
+void code_pack(const uint32_t *flags, size_t count, unsigned unit, struct buffer *out)
 {
 	uint16_t starts[CODE_CHUNK_SPAN];
 	size_t start_count = 0;
@@ -66,7 +66,7 @@ void *code_unpack(struct reader *in, uint64_t key, struct arena *arena)
 		if (byte & HAS_RARE_FLAGS)
 			flags |= read_varint(in) << RARE_SHIFT & RARE_FLAGS;
 
-		struct insn_offset instruction = { (uint16_t)offset, (uint16_t)flags };
+		struct insn_offset instruction = { (uint16_t)offset, (uint32_t)flags };
 		chunk->instructions.items[chunk->instructions.count++] = instruction;
 		if (flags & INSN_FTRACE)
 			vec_push_in(arena, &chunk->ftrace_sites, instruction);

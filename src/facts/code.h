@@ -22,7 +22,7 @@ enum insn_flag {
 	INSN_UNSTEPPABLE = 1 << 3, /* kprobes can neither single-step nor emulate it */
 	INSN_FTRACE = 1 << 4,
 	INSN_SKIPPED = 1 << 5, /* endbr64 */
-	INSN_ATOMIC = 1 << 6,  /* between a load-exclusive and its store */
+	INSN_ATOMIC = 1 << 6, /* in an atomic sequence, if ldar, stlr and cas count as exclusives */
 	INSN_JUMP_LABEL = 1 << 7,
 	INSN_STATIC_CALL = 1 << 8,
 	INSN_BUG = 1 << 9,
@@ -30,7 +30,14 @@ enum insn_flag {
 	INSN_FIXUP = 1 << 11,   /* it has an exception table entry */
 	INSN_PATCHED = 1 << 12, /* boot-time patching decides if it can be probed */
 	INSN_CFI = 1 << 13,     /* part of a kCFI check */
-	INSN_START = 1 << 14,   /* every instruction has it */
+	/* Since version 2 of the part. */
+	INSN_EXCLUSIVE = 1 << 14, /* in an atomic sequence, if only true exclusives count */
+	INSN_PATCHED_ATOMIC =
+		1 << 15, /* patching may give it INSN_ATOMIC; INSN_PATCHED in version 1 */
+	INSN_PATCHED_EXCLUSIVE = 1 << 16, /* the same for INSN_EXCLUSIVE */
+	INSN_NEEDS_TRAP_FLAG = 1 << 17, /* INSN_UNSTEPPABLE only for kernels that step with int3 */
+
+	INSN_START = 1 << 30, /* every instruction has it, so it is not stored */
 };
 
 /* Each chunk holds the instructions that start in this many bytes of a section. */
@@ -38,7 +45,7 @@ enum insn_flag {
 
 struct insn_offset {
 	uint16_t offset; /* from the chunk's key */
-	uint16_t flags;  /* enum insn_flag */
+	uint32_t flags;  /* enum insn_flag */
 };
 
 /* CHUNK_CODE */
@@ -49,7 +56,7 @@ struct code_chunk {
 };
 
 /* `flags` has an item for each `unit` bytes of the chunk; starts are at most 15 units apart. */
-void code_pack(const uint16_t *flags, size_t count, unsigned unit, struct buffer *out);
+void code_pack(const uint32_t *flags, size_t count, unsigned unit, struct buffer *out);
 chunk_unpacker code_unpack;
 
 /* CHUNK_CODE_RANGES */

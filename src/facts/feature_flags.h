@@ -37,6 +37,10 @@ enum feature_flag {
 	FEATURE_DATA_IN_KALLSYMS,
 	FEATURE_KASLR,
 
+	/* Among the symbols of one architecture. */
+	FEATURE_INT3_STEPPING,
+	FEATURE_EXACT_EXCLUSIVES,
+
 	FEATURE_COUNT
 };
 

@@ -7,7 +7,7 @@
  * `add` then indexes that part of a cached file again.
  */
 static const uint8_t versions[PART_COUNT] = {
-	[PART_SYMBOLS] = 1,     [PART_DWARF] = 1,    [PART_CODE] = 1,
+	[PART_SYMBOLS] = 2,     [PART_DWARF] = 1,    [PART_CODE] = 2,
 	[PART_MODULE_INFO] = 1, [PART_FEATURES] = 2, /* since 2, it records which flags are known */
 	[PART_TYPES] = 1,
 };
@@ -21,6 +21,7 @@ static const struct fact_source sources[] = {
 	[FACT_PROTOTYPES] = { "prototypes", PART_DWARF, 1, 1 },
 	[FACT_TYPES] = { "types", PART_TYPES, 1, 1 },
 	[FACT_INSTRUCTIONS] = { "instructions", PART_CODE, CODE_FROM_BYTES, 1 },
+	[FACT_EXCLUSIVE_SEQUENCES] = { "exclusive sequences", PART_CODE, CODE_FROM_BYTES, 2 },
 };
 
 uint8_t indexer_version(enum part part)

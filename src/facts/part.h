@@ -34,6 +34,7 @@ enum fact {
 	FACT_PROTOTYPES,
 	FACT_TYPES,
 	FACT_INSTRUCTIONS,
+	FACT_EXCLUSIVE_SEQUENCES, /* INSN_EXCLUSIVE and INSN_PATCHED_EXCLUSIVE */
 };
 
 /* Where a fact is stored. It is known if the part has at least this rank and this version. */

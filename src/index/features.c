@@ -50,6 +50,9 @@ static const struct flag_marker symbol_flags[] = {
 	{ "trace_boot_init", FEATURE_BOOT_TRACING },
 	{ "kaslr_get_random_long", FEATURE_KASLR },
 	{ "kaslr_init", FEATURE_KASLR },
+	{ "kprobe_emulate_call_indirect", FEATURE_INT3_STEPPING },
+	/* It came with the masks that tell ldar and stlr from exclusives, and needs them. */
+	{ "aarch64_insn_gen_load_acq_store_rel", FEATURE_EXACT_EXCLUSIVES },
 };
 
 /* Whether a symbol is `name`, or a clone of it. */

@@ -126,7 +126,7 @@ static bool can_anchor(struct kernel *kernel, struct image *image, const struct 
 {
 	if (!is_parsable(symbol))
 		return false;
-	if (use == USE_CODE && is_module(image))
+	if (use == USE_CODE && (is_module(image) || kernel->features.prefers_vmlinux_symbol))
 		return count_in_kallsyms(target_symbols(kernel->target, image, MATCH_EXACT,
 		                                        symbol->name)) == 1;
 	/*

@@ -26,8 +26,8 @@ static const struct {
 	[REFUSED_MID_INSTRUCTION] = { "mid-instruction", "not at the start of an instruction" },
 	[REFUSED_UNSTEPPABLE] = { "unsteppable",
 	                          "on an instruction that kprobes can neither step nor emulate" },
-	[REFUSED_ATOMIC_SEQUENCE] = { "atomic-sequence", "after an exclusive or acquiring load, "
-	                                                 "taken for an atomic sequence" },
+	[REFUSED_ATOMIC_SEQUENCE] = { "atomic-sequence", "after a load that the kernel takes for "
+	                                                 "the start of an atomic sequence" },
 	[REFUSED_PATCHED_AT_BOOT] = { "patched-at-boot",
 	                              "in code that is patched at boot, and refused on some CPUs" },
 	[REFUSED_RETURN_NOT_ENTRY] = { "return-not-entry",

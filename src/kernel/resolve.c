@@ -11,11 +11,28 @@ static bool is_dropped_after_init(const struct symbol_hit *hit)
 	return is_module(hit->image) && section && starts_with(section->name, ".init");
 }
 
+/*
+ * kallsyms_lookup_name: vmlinux by address, then the modules. A module is searched in the order of
+ * its symbol table, which has the local symbols first.
+ */
+static bool is_found_before(const struct symbol_hit *hit, const struct symbol_hit *other)
+{
+	bool is_local = hit->symbol.binding == BINDING_LOCAL;
+
+	if (hit->image != other->image)
+		return !is_module(hit->image);
+	if (is_module(hit->image) && is_local != (other->symbol.binding == BINDING_LOCAL))
+		return is_local;
+	return place_address(hit->image, hit->symbol.place) <
+	       place_address(hit->image, other->symbol.place);
+}
+
 enum refusal kernel_resolve(struct kernel *kernel, struct anchor anchor, enum probe_time time,
                             struct image_place *at)
 {
 	const struct symbol_hit *found = NULL;
 	struct image *only = NULL;
+	size_t count = 0, count_in_vmlinux = 0;
 	bool is_init = false;
 
 	if (anchor.offset < 0 || anchor.offset > UINT32_MAX)
@@ -32,14 +49,21 @@ enum refusal kernel_resolve(struct kernel *kernel, struct anchor anchor, enum pr
 	vec_for_each(hit, &hits) {
 		if (!hit->symbol.in_kallsyms)
 			continue;
-		if ((time == AT_RUN_TIME || !only) && is_dropped_after_init(hit))
+		if ((time == AT_RUN_TIME || !only) && is_dropped_after_init(hit)) {
 			is_init = true;
-		else if (!found)
+			continue;
+		}
+		count++;
+		count_in_vmlinux += !is_module(hit->image);
+		if (!found || is_found_before(hit, found))
 			found = hit;
-		else if (only ? kernel->features.checks_unique_in_module
-		              : kernel->features.checks_unique_symbol)
-			return REFUSED_AMBIGUOUS_SYMBOL;
 	}
+	/* number_of_same_symbols */
+	if (count_in_vmlinux && kernel->features.prefers_vmlinux_symbol)
+		count = count_in_vmlinux;
+	if (count > 1 && (only ? kernel->features.checks_unique_in_module
+	                       : kernel->features.checks_unique_symbol))
+		return REFUSED_AMBIGUOUS_SYMBOL;
 	if (!found)
 		return is_init ? REFUSED_INIT_CODE : REFUSED_UNKNOWN_SYMBOL;
 	*at = (struct image_place){ found->image, place_plus(found->image, found->symbol.place,

@@ -24,7 +24,10 @@ static const struct {
 	{ INSN_UNSTEPPABLE, REFUSED_UNSTEPPABLE }, /* prepare_emulation, arm_probe_decode_insn */
 	{ INSN_TRAP, REFUSED_UNSTEPPABLE },        /* is_exception_insn */
 	{ INSN_ATOMIC, REFUSED_ATOMIC_SEQUENCE },  /* is_probed_address_atomic */
+	{ INSN_EXCLUSIVE, REFUSED_ATOMIC_SEQUENCE },
 	{ INSN_PATCHED, REFUSED_PATCHED_AT_BOOT },
+	{ INSN_PATCHED_ATOMIC, REFUSED_PATCHED_AT_BOOT },
+	{ INSN_PATCHED_EXCLUSIVE, REFUSED_PATCHED_AT_BOOT },
 };
 
 static bool is_exit_section(const struct section *section)
@@ -108,6 +111,48 @@ static enum refusal return_refusal(struct kernel *kernel, struct image *image, p
 	return ACCEPTED;
 }
 
+/* Whether the kernel has the newer masks for exclusives, and the cache has the flags for them. */
+static bool follows_exact_exclusives(struct kernel *kernel, struct image *image)
+{
+	return kernel->features.exact_exclusives && image_has(image, FACT_EXCLUSIVE_SEQUENCES);
+}
+
+/* prepare_singlestep. Only clang's longest nop is that long in practice. */
+static bool is_too_long_to_step(struct kernel *kernel, struct image *image, place_t place)
+{
+	unsigned limit = image->arch->code->max_stepped_length;
+
+	if (!limit || !kernel->features.steps_with_int3)
+		return false;
+
+	struct insn next = image_instruction_after(image, place);
+	uint64_t end = next.flags ? place_offset(next.place)
+	                          : section_of(image_sections(image), place)->size;
+	return end - place_offset(place) > limit;
+}
+
+/* The flags of an instruction that this kernel refuses it for. */
+static unsigned flags_that_count(struct kernel *kernel, struct image *image,
+                                 struct insn instruction)
+{
+	const struct code_rules *rules = image->arch->code;
+	unsigned flags = instruction.flags;
+
+	if (!rules->refuses_ftrace_site)
+		flags &= ~(unsigned)INSN_FTRACE;
+	if (!rules->refuses_fixup_site)
+		flags &= ~(unsigned)INSN_FIXUP;
+	if (flags & INSN_TRAP && !(flags & INSN_BUG) && !kernel_refuses_traps(kernel))
+		flags &= ~(unsigned)INSN_TRAP;
+	if (flags & INSN_NEEDS_TRAP_FLAG && !kernel->features.steps_with_int3)
+		flags &= ~(unsigned)INSN_UNSTEPPABLE;
+	if (is_too_long_to_step(kernel, image, instruction.place))
+		flags |= INSN_UNSTEPPABLE;
+	if (follows_exact_exclusives(kernel, image))
+		return flags & ~(unsigned)(INSN_ATOMIC | INSN_PATCHED_ATOMIC);
+	return flags & ~(unsigned)(INSN_EXCLUSIVE | INSN_PATCHED_EXCLUSIVE);
+}
+
 static enum refusal instruction_refusal(struct kernel *kernel, struct image *image, place_t place)
 {
 	const struct code_rules *rules = image->arch->code;
@@ -120,16 +165,10 @@ static enum refusal instruction_refusal(struct kernel *kernel, struct image *ima
 		return ACCEPTED;
 
 	struct insn instruction = image_instruction_at(image, place);
-	unsigned flags = instruction.flags;
-
 	if (instruction.place != place)
 		return REFUSED_MID_INSTRUCTION;
-	if (!rules->refuses_ftrace_site)
-		flags &= ~(unsigned)INSN_FTRACE;
-	if (!rules->refuses_fixup_site)
-		flags &= ~(unsigned)INSN_FIXUP;
-	if (flags & INSN_TRAP && !(flags & INSN_BUG) && !kernel_refuses_traps(kernel))
-		flags &= ~(unsigned)INSN_TRAP;
+
+	unsigned flags = flags_that_count(kernel, image, instruction);
 	for (size_t i = 0; i < ARRAY_SIZE(refused_flags); i++)
 		if (flags & refused_flags[i].flag)
 			return refused_flags[i].refusal;
@@ -243,6 +282,10 @@ const char *kernel_unchecked(struct kernel *kernel, struct image *image)
 		       "static calls, BUG sites, untraceable functions and blacklisted symbols are "
 		       "not "
 		       "checked; add the shipped file of this build";
+	if (image->arch->code->atomic_window && kernel->features.exact_exclusives &&
+	    !follows_exact_exclusives(kernel, image))
+		return "an older dbgidx indexed it, so atomic sequences are judged as on older "
+		       "kernels; add it again";
 	if (!target_kernel(kernel->target))
 		return "its kernel is not cached, so features are taken from the release, and the "
 		       "kernel's config and symbols are not checked; add its vmlinux";

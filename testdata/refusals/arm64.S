@@ -33,6 +33,17 @@
 traceable within_notrace_func
 	ret
 
+#ifdef TRACING_CODE
+function kprobe_dispatcher
+	ret
+#endif
+
+/* How a kernel shows that it tells ldar and stlr from exclusives. */
+#ifdef EXACT_EXCLUSIVES
+function aarch64_insn_gen_load_acq_store_rel
+	ret
+#endif
+
 traceable plain
 	ret
 function untraceable
@@ -59,6 +70,18 @@ traceable atomic
 	add x0, x0, #1
 	.endr
 	ret
+
+traceable exclusive
+	ldxr x0, [x1]
+	stlr x0, [x2]     /* +12 */
+	add x0, x0, #1    /* +16 */
+	stxr w3, x0, [x1]
+	ret               /* +24 */
+
+traceable patched_exclusive
+1:	nop
+	ret /* +12 */
+	alternative 1b, ldxr x0, [x1]
 
 traceable patched
 1:	nop /* +8 */

@@ -31,6 +31,17 @@ traceable within_notrace_func
 	ret
 #endif
 
+#ifdef TRACING_CODE
+function kprobe_dispatcher
+	ret
+#endif
+
+/* How a kernel shows that it steps with int3, and not with the trap flag. */
+#ifndef TRAP_FLAG
+function kprobe_emulate_call_indirect
+	ret
+#endif
+
 traceable plain
 	mov $1, %eax
 	ret
@@ -98,6 +109,13 @@ traceable unsteppable
 	mov %eax, %ss /* +10 */
 	vmcall       /* +12 */
 	call *%rax   /* +15, which is emulated */
+	ret
+
+/* The longest nops, as clang pads with them. */
+traceable long_nops
+	inc %eax
+	.byte 0x66, 0x66, 0x66, 0x66, 0x66, 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0 /* +7 */
+	.byte 0x66, 0x66, 0x66, 0x66, 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0       /* +22 */
 	ret
 
 traceable patched

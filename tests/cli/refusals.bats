@@ -110,6 +110,28 @@ reasons() {
 	END
 }
 
+@test "x86 has no room for an int3 after an instruction of 15 bytes" {
+	reasons x86 <<-END
+		long_nops+7 unsteppable
+		long_nops+22 ok
+	END
+	verdicts x86.ko <<<"long_nops+7 unsteppable"
+}
+
+@test "a kernel that steps with the trap flag accepts what others cannot emulate" {
+	fixture_kernel trap-flag --release 5.10.0 -DTRACING_CODE -DTRAP_FLAG refusals/x86_64.S
+	fixture_kernel backport --release 5.10.0 -DTRACING_CODE refusals/x86_64.S
+	reasons trap-flag <<-END
+		unsteppable+5 ok
+		unsteppable+7 unsteppable
+		unsteppable+8 ok
+		unsteppable+10 unsteppable
+		unsteppable+12 ok
+		long_nops+7 ok
+	END
+	reasons backport <<<"unsteppable+5 unsteppable"
+}
+
 @test "only newer kernels refuse a ud2 that is not a BUG" {
 	reasons x86 <<<"bug+11 unsteppable"
 	reasons x86-old <<<"bug+11 ok"
@@ -181,6 +203,9 @@ reasons() {
 			atomic+20 ok
 			atomic+148 atomic-sequence
 			atomic+152 ok
+			exclusive+12 atomic-sequence
+			exclusive+16 ok
+			patched_exclusive+12 patched-at-boot
 			patched+8 patched-at-boot
 			device_load+8 ok
 			device_load+12 patched-at-boot
@@ -190,6 +215,47 @@ reasons() {
 			exchange+32 ok
 		END
 	done
+}
+
+@test "newer arm64 kernels do not take ldar and stlr for exclusives, whatever their release" {
+	local -a options=(--arch arm64 -DTRACING_CODE refusals/arm64.S)
+	fixture_kernel exact --release 6.12.2 -DEXACT_EXCLUSIVES "${options[@]}"
+	fixture_kernel inexact --release 7.3.0 "${options[@]}"
+	reasons exact <<-END
+		atomic+12 ok
+		device_load+12 ok
+		exchange+16 ok
+		exclusive+8 unsteppable
+		exclusive+12 atomic-sequence
+		exclusive+16 atomic-sequence
+		exclusive+24 ok
+		patched_exclusive+12 patched-at-boot
+	END
+	reasons inexact <<<"atomic+12 atomic-sequence"
+}
+
+@test "an arm64 module without its kernel gets the atomic sequences of its release" {
+	fixture_module new.ko --name rules --release 7.3.1 --arch arm64 -g0 refusals/arm64.S
+	verdicts new.ko <<<"atomic+12 ok"
+	verdicts arm.ko <<<"atomic+12 atomic-sequence"
+}
+
+@test "of namesakes, 5.10 takes the first, 6.12 none, and 7.3 vmlinux's over a module's" {
+	fresh_cache
+	printf '.type %s, %%function\n%s: ret\n' twice{,} >local.S
+	printf '.type %s, %%function\n%s: ret\n' shared{,} >shared.S
+	for release in 5.10.0 6.12.0 7.3.0; do
+		fixture_kernel "names-$release" --release $release local.S local.S shared.S
+		fixture_module "names-$release.ko" --name names --release $release shared.S
+		dbgidx add "names-$release.ko" "names-$release"
+	done
+	reasons names-5.10.0 <<<$'twice ok\nshared ok'
+	reasons names-6.12.0 <<<$'twice ambiguous-symbol\nshared ambiguous-symbol'
+	reasons names-7.3.0 <<<$'twice ambiguous-symbol\nshared ok'
+	for release in 5.10.0 7.3.0; do
+		assert_equal "$(dbgidx check -k $release - <<<'p:a shared' | cut -f 3)" "shared+0x0"
+	done
+	assert_equal "$(dbgidx probe -k 7.3.0 vmlinux:shared)" "p:probe/shared shared+0"
 }
 
 @test "an arm64 module has them too" {

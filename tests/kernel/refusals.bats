@@ -94,7 +94,7 @@ really_refused() {
 # moves_cross_no_branch OBJDUMP: also writes every site of vmlinux to sites.json, one a line.
 moves_cross_no_branch() {
 	dbgidx probe -m vmlinux --json '*' >sites.json 2>/dev/null
-	run python3 -B "$ROOT/tests/oracle/check_rescues.py" "$1" "$KERNEL/vmlinux" <sites.json
+	run python3 -B "$ROOT/tests/oracle/check_moves.py" "$1" "$KERNEL/vmlinux" <sites.json
 	assert_matches "$output" '^[0-9]{4,}$'
 }
 
@@ -106,14 +106,14 @@ patched_at_most_one_in() {
 	((sites > 100000 && patched * $1 <= sites)) || fail "$patched of $sites are patched-at-boot"
 }
 
-@test "x86: a quarter is rescued, never across a branch, and at most 0.1% is patched at boot" {
+@test "x86: a quarter is moved, never across a branch, and at most 0.1% is patched at boot" {
 	use_kernel 6.12 cloud-amd64
 	moves_cross_no_branch x86_64-linux-gnu-objdump
 	((3 * $(grep -c moved_from sites.json) >= $(grep -cE '"(jump-label|static-call)"' sites.json)))
 	patched_at_most_one_in 1000
 }
 
-@test "arm64: no rescue crosses a branch, and at most 1% of sites is patched at boot" {
+@test "arm64: no move crosses a branch, and at most 1% of sites is patched at boot" {
 	use_kernel 6.12 cloud-arm64
 	moves_cross_no_branch aarch64-linux-gnu-objdump
 	patched_at_most_one_in 100

@@ -73,7 +73,7 @@ static void every_variant_of_a_machine_has_its_own_name(void **state)
 
 static void check_round_trip(unsigned unit)
 {
-	uint16_t flags[CODE_CHUNK_SPAN] = { 0 };
+	uint32_t flags[CODE_CHUNK_SPAN] = { 0 };
 	size_t count = random_below(CODE_CHUNK_SPAN / unit + 1);
 	size_t starts = 0;
 	struct buffer packed = { 0 };
@@ -81,7 +81,7 @@ static void check_round_trip(unsigned unit)
 
 	for (size_t i = random_below(MAX_INSTRUCTION_UNITS); i < count;
 	     i += 1 + random_below(MAX_INSTRUCTION_UNITS), starts++)
-		flags[i] = (uint16_t)(INSN_START | random_below(random_below(2) ? 8 : INSN_START));
+		flags[i] = (uint32_t)(INSN_START | random_below(random_below(2) ? 8 : INSN_START));
 	code_pack(flags, count, unit, &packed);
 
 	const struct code_chunk *chunk =

@@ -93,6 +93,12 @@ static const struct calling_convention convention = {
 	.result = locate_result,
 };
 
+enum {
+	/* prepare_emulation refuses it. Kernels that lack that function step it with the trap flag.
+	 */
+	NOT_EMULATED = CLASS_UNSTEPPABLE | CLASS_NEEDS_TRAP_FLAG
+};
+
 /* Group 5: inc, dec, call, far call, jmp, far jmp, push. */
 static unsigned group5_classes(const struct x86_instruction *x86)
 {
@@ -102,7 +108,7 @@ static unsigned group5_classes(const struct x86_instruction *x86)
 	if (operation < 2 || operation > 5)
 		return 0;
 	return CLASS_LEAVES | (operation < 4 ? CLASS_CALL : CLASS_COMPUTED_JUMP) |
-	       (is_emulated ? 0 : CLASS_UNSTEPPABLE);
+	       (is_emulated ? 0 : NOT_EMULATED);
 }
 
 /* prepare_emulation, insn_masking_exception and is_exception_insn. */
@@ -126,8 +132,9 @@ static unsigned one_byte_classes(const struct x86_instruction *x86)
 		return CLASS_LEAVES;
 	case 0x9a: /* far call */
 	case 0xea: /* far jmp */
-	case 0xcc: /* int3 */
 	case 0xcf: /* iret */
+		return CLASS_LEAVES | NOT_EMULATED;
+	case 0xcc: /* int3 */
 		return CLASS_LEAVES | CLASS_UNSTEPPABLE;
 	case 0xcd:
 	case 0xce:
@@ -153,7 +160,7 @@ static unsigned two_byte_classes(const struct x86_instruction *x86)
 	case 0x80 ... 0x8f: /* jcc */
 		return CLASS_LEAVES | CLASS_DIRECT;
 	case 0x01: /* vmcall, vmlaunch, vmresume, vmxoff */
-		return (x86->modrm & 0xf8) == 0xc0 ? CLASS_LEAVES | CLASS_UNSTEPPABLE : 0;
+		return (x86->modrm & 0xf8) == 0xc0 ? CLASS_LEAVES | NOT_EMULATED : 0;
 	case 0x05:
 	case 0x07:
 	case 0x34:
@@ -181,7 +188,7 @@ static unsigned classes_of(const struct x86_instruction *x86)
 	case X86_TWO_BYTE:
 		return two_byte_classes(x86);
 	case X86_VECTOR: /* the kernel checks only their opcode byte */
-		return one_byte_classes(x86) & (CLASS_UNSTEPPABLE | CLASS_TRAP);
+		return one_byte_classes(x86) & (NOT_EMULATED | CLASS_TRAP);
 	case X86_THREE_BYTE:
 		return 0;
 	default:
@@ -225,6 +232,7 @@ static bool is_always_applied(uint32_t feature)
 static const struct code_rules code_rules = {
 	.unit = 1,
 	.decode = decode,
+	.max_stepped_length = 14,
 	.ftrace_section = "__mcount_loc",
 	.decodes_to_symbol_end = true,
 	.blacklisted_areas =

@@ -71,7 +71,7 @@ static const struct code_section *code_section_at(const struct code_map *map, pl
 	return &map->sections[index];
 }
 
-uint16_t *code_flags_at(const struct code_map *map, place_t place)
+uint32_t *code_flags_at(const struct code_map *map, place_t place)
 {
 	const struct code_section *code = code_section_at(map, place);
 
@@ -80,10 +80,10 @@ uint16_t *code_flags_at(const struct code_map *map, place_t place)
 
 void code_set_flags(struct code_map *map, place_t place, unsigned flags)
 {
-	uint16_t *slot = code_flags_at(map, place);
+	uint32_t *slot = code_flags_at(map, place);
 
 	if (slot)
-		*slot |= (uint16_t)flags;
+		*slot |= flags;
 }
 
 struct bytes code_bytes(const struct code_map *map, place_t place)

@@ -10,16 +10,14 @@
 #include "facts/jump.h"
 
 /* A flag in addition to enum insn_flag, which is never stored: a `.part` symbol starts here. */
-enum {
-	INSN_PART_ENTRY = 1 << 15
-};
+#define INSN_PART_ENTRY (1U << 31)
 
 /* A section of code. */
 struct code_section {
 	place_t start;
 	struct section_data data;
 	relocation_vec relocations;
-	uint16_t *flags; /* enum insn_flag, for each unit; NULL if the section has no code bytes */
+	uint32_t *flags; /* enum insn_flag, for each unit; NULL if the section has no code bytes */
 	size_t unit_count;
 };
 
@@ -41,7 +39,7 @@ MUST_CHECK struct error *code_map_open(struct code_map *map, struct elf_image *e
 void code_map_close(struct code_map *map);
 
 /* NULL unless a unit of code starts at the place. */
-uint16_t *code_flags_at(const struct code_map *map, place_t place);
+uint32_t *code_flags_at(const struct code_map *map, place_t place);
 /* Adds flags. Does nothing where code_flags_at is NULL. */
 void code_set_flags(struct code_map *map, place_t place, unsigned flags);
 /* From a place to the end of its section; empty if it is not in code. */
@@ -71,6 +69,8 @@ void record_jump(struct code_map *map, struct range symbol, place_t place,
                  struct instruction instruction);
 /* The same for a jump that a table describes: a jump label, or an exception fixup. */
 void record_table_jump(struct code_map *map, place_t place, place_t target);
+/* Flags the atomic sequence that a load opens. `rest` is from the load to its symbol's end. */
+void mark_atomic_sequence(struct code_map *map, struct range rest);
 /* Sorts `jumps`, and merges duplicates. */
 void finish_jumps(struct code_map *map);
 
@@ -81,5 +81,6 @@ static inline unsigned flags_of_classes(unsigned classes)
 	       (classes & (CLASS_NOP | CLASS_PREAMBLE) ? INSN_PADDING : 0) |
 	       (classes & CLASS_SKIPPED ? INSN_SKIPPED : 0) |
 	       (classes & CLASS_UNSTEPPABLE ? INSN_UNSTEPPABLE : 0) |
+	       (classes & CLASS_NEEDS_TRAP_FLAG ? INSN_NEEDS_TRAP_FLAG : 0) |
 	       (classes & CLASS_TRAP ? INSN_TRAP : 0);
 }

@@ -23,7 +23,7 @@ struct versions {
 	size_t length;
 	unsigned count;
 	unsigned accepting[MAX_PATCH]; /* how many are sure to accept a probe here */
-	uint16_t flags[MAX_PATCH];     /* the union of all versions' flags */
+	uint32_t flags[MAX_PATCH];     /* the union of all versions' flags */
 	bool may_accept[MAX_PATCH];
 	bool leaves;
 };
@@ -65,7 +65,7 @@ static void add_version(struct versions *versions, place_t source, size_t size)
 		if (offset < size && source != versions->site)
 			follow_replacement(versions, source + offset, offset, instruction);
 		if (!is_merged)
-			versions->flags[offset] |= (uint16_t)flags;
+			versions->flags[offset] |= flags;
 		if (!is_merged && !(flags & REFUSING_FLAGS)) {
 			versions->accepting[offset]++;
 			versions->may_accept[offset] = true;
@@ -95,19 +95,20 @@ static void apply_versions(const struct versions *versions)
 	struct code_map *map = versions->map;
 
 	for (size_t offset = 0; offset < versions->length; offset += map->rules->unit) {
-		uint16_t *slot = code_flags_at(map, versions->site + offset);
+		uint32_t *slot = code_flags_at(map, versions->site + offset);
 
 		if (!slot)
 			break;
 
-		unsigned flags = *slot & ~(unsigned)(REFUSING_FLAGS | INSN_PADDING);
+		unsigned flags =
+			*slot & ~(unsigned)(REFUSING_FLAGS | INSN_PADDING | INSN_NEEDS_TRAP_FLAG);
 		if (versions->accepting[offset] == versions->count)
 			flags |= INSN_START;
 		else if (versions->may_accept[offset] || !versions->flags[offset])
 			flags |= INSN_PATCHED | (versions->may_accept[offset] ? INSN_START : 0);
 		else
 			flags |= versions->flags[offset] & (REFUSING_FLAGS | INSN_START);
-		*slot = (uint16_t)(flags | (versions->leaves ? INSN_LEAVES : 0));
+		*slot = flags | (versions->leaves ? INSN_LEAVES : 0);
 	}
 }
 

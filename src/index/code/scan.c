@@ -28,7 +28,7 @@ static unsigned follow_branch(struct scan *scan, place_t place, struct instructi
 	if (branch.classes & CLASS_CALL && calls_fentry(scan, place, branch.length, target))
 		return INSN_START | INSN_PADDING;
 
-	uint16_t *flags = code_flags_at(scan->map, target);
+	uint32_t *flags = code_flags_at(scan->map, target);
 	if (flags) {
 		if (*flags & INSN_PART_ENTRY && !range_holds(scan->symbol, target))
 			vec_push(&scan->map->split_calls, (struct split_call){ target, place });
@@ -45,7 +45,7 @@ static place_t skip_filler(struct scan *scan, place_t place, unsigned flags)
 	size_t end = place_offset(scan->symbol.end);
 
 	for (uint8_t filler = code[offset - 1]; offset < end && code[offset] == filler; offset++)
-		scan->section->flags[offset] |= (uint16_t)flags;
+		scan->section->flags[offset] |= flags;
 	return scan->section->start + offset;
 }
 
@@ -55,7 +55,6 @@ static void scan_symbol(struct scan *scan)
 	const struct code_rules *rules = scan->map->rules;
 	struct bytes code = scan->section->data.bytes;
 	unsigned unit_shift = (unsigned)__builtin_ctz(rules->unit);
-	unsigned atomic_left = 0;
 
 	for (place_t place = scan->symbol.start; place < scan->symbol.end;) {
 		size_t offset = place_offset(place);
@@ -65,18 +64,13 @@ static void scan_symbol(struct scan *scan)
 		                         ? follow_branch(scan, place, instruction)
 		                         : flags_of_classes(instruction.classes);
 
-		if (atomic_left) {
-			flags |= INSN_ATOMIC;
-			atomic_left =
-				instruction.classes & CLASS_CLOSES_ATOMIC ? 0 : atomic_left - 1;
-		}
-		if (instruction.classes & CLASS_OPENS_ATOMIC)
-			atomic_left = rules->atomic_window;
+		if (instruction.classes & (CLASS_LOAD_EXCLUSIVE | CLASS_LOAD_ACQUIRE))
+			mark_atomic_sequence(scan->map, (struct range){ place, scan->symbol.end });
 		if (instruction.classes & CLASS_COMPUTED_JUMP)
 			vec_push(&scan->map->computed_jumps, place);
 		if (instruction.classes & CLASS_LEAVES)
 			record_jump(scan->map, scan->symbol, place, instruction);
-		scan->section->flags[offset >> unit_shift] |= (uint16_t)flags;
+		scan->section->flags[offset >> unit_shift] |= flags;
 		place += instruction.length;
 		if (instruction.length == 1 &&
 		    instruction.classes & (CLASS_NOP | CLASS_UNSTEPPABLE))
@@ -129,7 +123,7 @@ static void mark_all_entered(struct code_map *map, struct range function)
 	bool is_in_body = false;
 
 	for (place_t place = function.start; place < function.end; place += map->rules->unit) {
-		uint16_t *flags = code_flags_at(map, place);
+		uint32_t *flags = code_flags_at(map, place);
 
 		if (!flags || !(*flags & INSN_START))
 			continue;

@@ -15,13 +15,13 @@ static void mark_jump_label(struct code_map *map, const struct kernel_table *tab
 static void mark_static_call(struct code_map *map, const struct kernel_table *table, size_t entry)
 {
 	place_t site = table_pointer(table, entry, 0);
-	uint16_t *flags = code_flags_at(map, site);
+	uint32_t *flags = code_flags_at(map, site);
 
 	if (!flags)
 		return;
 	*flags |= INSN_STATIC_CALL;
 	if (code_decode(map, site).classes & CLASS_CALL)
-		*flags &= (uint16_t)~INSN_LEAVES;
+		*flags &= ~(unsigned)INSN_LEAVES;
 }
 
 /* find_bug */
@@ -107,10 +107,10 @@ static struct error *mark_ftrace_sites(struct code_map *map)
 		if (site && map->rules->ftrace_call_offset)
 			site += map->rules->ftrace_call_offset(code_bytes(map, site), at_entry);
 
-		uint16_t *flags = code_flags_at(map, site);
+		uint32_t *flags = code_flags_at(map, site);
 		if (flags)
-			*flags = (uint16_t)((*flags & ~INSN_LEAVES) | INSN_START | INSN_FTRACE |
-			                    INSN_PADDING);
+			*flags = (*flags & ~(unsigned)INSN_LEAVES) | INSN_START | INSN_FTRACE |
+			         INSN_PADDING;
 	}
 	return NULL;
 }

@@ -1,6 +1,6 @@
 """Checks each move in `probe --json` (standard input) against objdump and the jump table.
 
-Usage: check_rescues.py OBJDUMP VMLINUX. Prints each wrong move, then how many were checked.
+Usage: check_moves.py OBJDUMP VMLINUX. Prints each wrong move, then how many were checked.
 """
 
 import bisect
