@@ -5,11 +5,16 @@
 #include "cli/spec_input.h"
 #include "output/changes.h"
 
+enum {
+	OPTION_STRICT = 0x100
+};
+
 struct diff_options {
 	struct arena *arena;
 	string_vec files;
 	string_vec modules;
 	struct plan_options plan;
+	bool strict;
 };
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
@@ -26,6 +31,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	case 'm':
 		vec_push_in(options->arena, &options->modules, value);
 		return 0;
+	case OPTION_STRICT:
+		options->strict = true;
+		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
@@ -37,6 +45,10 @@ static const struct argp diff_argp = {
 			{ "file", 'f', "FILE", 0,
 	                  "read specs from FILE, one a line (- is standard input)", 0 },
 			{ "module", 'm', "MODULE", 0, "look only in this module of both kernels",
+	                  0 },
+			{ "strict", OPTION_STRICT, NULL, 0,
+	                  "also fail if a spec is incomplete on NEW, or its line is another "
+	                  "statement",
 	                  0 },
 			{ 0 },
 		},
@@ -79,6 +91,17 @@ static void note_absent_specs(const spec_diff_vec *diffs)
 				note("%s: %s", diff->spec->text, change->detail);
 }
 
+/* The rows show only what changed, so these say why a spec fails that is incomplete on both. */
+static void note_incomplete_spec(const struct spec_diff *diff, struct target *target)
+{
+	const struct planned_spec *planned = diff->after;
+
+	if (planned->error && diff->spec->is_optional)
+		note("%s: %s: %s", target_release(target), diff->spec->text, planned->error);
+	vec_for_each(text, &planned->notes)
+		note("%s: %s: %s", target_release(target), diff->spec->text, *text);
+}
+
 static struct error *compare_kernels(struct common_options *common,
                                      const struct diff_options *options, const spec_vec *specs,
                                      enum exit_status *status)
@@ -108,6 +131,10 @@ static struct error *compare_kernels(struct common_options *common,
 			     spec->text, spec->number);
 		if (diff_has_loss(diff))
 			*status = EXIT_INCOMPLETE;
+		if (options->strict && diff_fails_strict(diff)) {
+			note_incomplete_spec(diff, after.targets.items[0]);
+			*status = EXIT_INCOMPLETE;
+		}
 	}
 	return NULL;
 }

@@ -52,6 +52,10 @@ static void show(struct lookup *lookup, const char *operand, struct line_listing
 			: NULL;
 
 	lookup->format->lines(&lookup->out, operand, listing);
+
+	string_vec notes = describe_refused_lines(listing, target_arena(lookup->target));
+	vec_for_each(text, &notes)
+		lookup_note(lookup, "%s: %s", operand, *text);
 	if (error)
 		lookup_failed(lookup, operand, error);
 }

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/probe_options.h"
 #include "cli/spec_input.h"
+#include "lookup/diff_statements.h"
 #include "output/formats.h"
 
 struct run {
@@ -65,9 +66,14 @@ static struct error *choose_format(struct run *run)
 static void plan_kernel(struct run *run, struct target *target)
 {
 	const struct plan_options *options = &run->options.plan;
-	struct kernel_plan *kernel = vec_push(
-		&run->kernels, { .plan = plan_probes(target, &run->input.specs, options) });
+	struct plan *plan = plan_probes(target, &run->input.specs, options);
+	AUTO_VEC VEC(const struct plan *) earlier = { 0 };
 
+	vec_for_each(other, &run->kernels)
+		vec_push(&earlier, other->plan);
+	note_statement_changes(plan, earlier.items, earlier.count);
+
+	struct kernel_plan *kernel = vec_push(&run->kernels, { .plan = plan });
 	if (run->options.format != FORMAT_SCRIPT)
 		return;
 

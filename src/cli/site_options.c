@@ -17,6 +17,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		plan->backend = &tracefs_backend;
 		return 0;
 	case 's':
+		if (!*value)
+			usage_error("--source needs a folder");
 		vec_push(&plan->sources.folders, value);
 		return 0;
 	case OPTION_NO_INLINES:
@@ -35,7 +37,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 
 /* Group 1 is under the heading "Sites" in probe's --help. */
 static const struct argp_option options[] = {
-	{ "source", 's', "DIR", 0, "find source files for ;PATTERN under DIR", 1 },
+	{ "source", 's', "DIR", 0, "a source tree, for ;PATTERN; give one for each kernel", 1 },
 	{ "no-inlines", OPTION_NO_INLINES, NULL, 0, "only out-of-line bodies", 0 },
 	{ "within", OPTION_WITHIN, "FUNC", 0, "only the copies inlined into FUNC, a glob", 0 },
 	{ "before-load", OPTION_BEFORE_LOAD, NULL, 0,

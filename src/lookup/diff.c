@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "lookup/diff_sites.h"
+#include "lookup/diff_statements.h"
 
 const char *change_name(enum change_kind kind)
 {
@@ -21,6 +22,7 @@ const char *change_name(enum change_kind kind)
 		[CHANGE_ARGUMENT_LOST] = "argument-lost",
 		[CHANGE_ARGUMENT_NEW] = "argument-new",
 		[CHANGE_RETYPED] = "retyped",
+		[CHANGE_STATEMENT] = "statement",
 	};
 
 	return names[kind];
@@ -214,6 +216,22 @@ static void compare_alternatives(const struct comparison *whole)
 		          .detail = arena_printf(whole->arena, "was %s, now %s", before, after) });
 }
 
+/* For a line that has no site any more, the only news is where its statement went. */
+static void compare_statements(struct spec_diff *diff, const struct side *before,
+                               const struct side *after)
+{
+	statement_change_vec changes = find_statement_changes(
+		before->found, after->target, &after->options->sources, after->arena);
+
+	vec_for_each(change, &changes)
+		if (change->is_moved || has_sites(after->found))
+			vec_push_in(
+				after->arena, &diff->changes,
+				{ .kind = CHANGE_STATEMENT,
+			          .function = is_glob_spec(diff->spec) ? change->function : NULL,
+			          .detail = change->detail });
+}
+
 static size_t loading_sites(const struct side *side)
 {
 	planned_site_refs sites = sites_of(side->planned, side->arena);
@@ -233,6 +251,7 @@ static struct spec_diff diff_spec(struct side *before, struct side *after)
 {
 	struct arena *arena = before->arena;
 	struct spec_diff diff = { .spec = before->planned->spec,
+		                  .after = after->planned,
 		                  .sites_before = loading_sites(before),
 		                  .sites_after = loading_sites(after) };
 
@@ -266,6 +285,7 @@ static struct spec_diff diff_spec(struct side *before, struct side *after)
 		              .is_loss = true,
 		              .detail = after->planned->error ? after->planned->error
 		                                              : "no site is left" });
+	compare_statements(&diff, before, after);
 	clear_expected_losses(&diff);
 	return diff;
 }
@@ -274,6 +294,17 @@ bool diff_has_loss(const struct spec_diff *diff)
 {
 	vec_for_each(change, &diff->changes)
 		if (change->is_loss)
+			return true;
+	return false;
+}
+
+bool diff_fails_strict(const struct spec_diff *diff)
+{
+	if (spec_failed(diff->after, true))
+		return true;
+	vec_for_each(change, &diff->changes)
+		if (diff->sites_after && diff->spec->point == POINT_LINE &&
+		    (change->kind == CHANGE_STATEMENT || change->kind == CHANGE_ALTERNATIVE))
 			return true;
 	return false;
 }

@@ -17,6 +17,7 @@ enum change_kind {
 	CHANGE_ARGUMENT_LOST,
 	CHANGE_ARGUMENT_NEW,
 	CHANGE_RETYPED,
+	CHANGE_STATEMENT, /* the line number means another one */
 };
 
 /* The stable word for it: "argument-lost". */
@@ -33,13 +34,17 @@ typedef VEC(struct change) change_vec;
 
 struct spec_diff {
 	const struct spec *spec;
-	size_t sites_before; /* that load */
+	const struct planned_spec *after; /* on the new kernel */
+	size_t sites_before;              /* that load */
 	size_t sites_after;
 	change_vec changes;
 };
 typedef VEC(struct spec_diff) spec_diff_vec;
 
 bool diff_has_loss(const struct spec_diff *diff);
+/* Whether the spec fails --strict: on the new kernel, it may miss what it is for, or fire for more.
+ */
+bool diff_fails_strict(const struct spec_diff *diff);
 
 /* One entry for each spec, in order. It lives as long as the targets and `arena`. */
 spec_diff_vec diff_specs(struct target *before, struct target *after, const spec_vec *specs,

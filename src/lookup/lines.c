@@ -1,38 +1,87 @@
 #include "lookup/lines.h"
 
+#include "base/str.h"
+#include "base/string_list.h"
+#include "plan/placement.h"
 #include "query/entries.h"
+#include "query/line_sites.h"
 #include "query/search_scope.h"
 #include "query/source_path.h"
+#include "query/source_text.h"
 #include "query/statements.h"
 
 enum {
-	MAX_LINES_TO_BRACE = 12
+	MAX_LISTED_LINES = 8
 };
 
-static void add_line(struct line_listing *listing, uint32_t line, struct arena *arena)
+/* A listing, and what is known so far of the kernel's verdict on each line. */
+struct builder {
+	struct line_listing listing;
+	struct arena *arena;
+	struct map refusals; /* a line to its enum refusal, plus one */
+};
+
+static void builder_free(struct builder *builder)
 {
-	if (line && listing->first <= line && line <= listing->last)
-		vec_push_in(arena, &listing->lines, line);
+	map_free(&builder->refusals);
 }
 
-static void add_function_lines(struct line_listing *listing, const struct source_function *function,
-                               struct arena *arena)
+static void add_line(struct builder *builder, uint32_t line)
 {
-	CLEANUP(arena_free) struct arena scratch = { 0 };
-	struct statements statements = function_statements(function, &scratch);
-
-	vec_for_each(copy, &function->copies)
-		if (copy->is_entry)
-			add_line(listing, function->line, arena);
-	vec_for_each(site, &statements.sites)
-		if (site->line > function->line && site->line >= statements.opening_line)
-			add_line(listing, site->line, arena);
+	if (line && builder->listing.first <= line && line <= builder->listing.last)
+		vec_push_in(builder->arena, &builder->listing.lines, line);
 }
 
-static void add_if_not_empty(struct line_listing *listing, struct arena *arena,
-                             line_listing_vec *listings)
+static enum refusal site_refusal(const struct site *site)
 {
-	u32_vec *lines = &listing->lines;
+	struct kernel *kernel = kernel_of(site->at.image->target);
+
+	if (entry_can_be_probed(kernel, site))
+		return ACCEPTED;
+	return kernel_verdict(kernel, (struct probe_point){ site->at, PROBE_KPROBE, AT_RUN_TIME })
+	                       .refusal
+	               ?: REFUSED_NO_ANCHOR;
+}
+
+static bool is_accepted(const struct builder *builder, uint32_t line)
+{
+	return map_get(&builder->refusals, line).number == ACCEPTED + 1;
+}
+
+static void add_verdicts(struct builder *builder, const site_vec *sites)
+{
+	vec_for_each(site, sites)
+		if (!is_accepted(builder, site->line))
+			map_slot(&builder->refusals, site->line)->number = site_refusal(site) + 1;
+}
+
+/* Body by body, as the first of an inline function's thousands usually settles every line. */
+static void judge_lines(struct builder *builder, const struct source_function *function,
+                        u32_vec lines)
+{
+	const site_vec *copies = &function->copies;
+
+	for (size_t start = 0, end = 0; start < copies->count && lines.count; start = end) {
+		CLEANUP(arena_free) struct arena scratch = { 0 };
+		struct source_function part = *function;
+		size_t kept = 0;
+
+		while (end < copies->count && copies->items[end].body == copies->items[start].body)
+			end++;
+		part.copies = (site_vec){ .items = copies->items + start, .count = end - start };
+
+		site_vec sites =
+			sites_by_line(&part, (struct line_set){ 1, UINT32_MAX, &lines }, &scratch);
+		add_verdicts(builder, &sites);
+		vec_for_each(line, &lines)
+			if (!is_accepted(builder, *line))
+				lines.items[kept++] = *line;
+		lines.count = kept;
+	}
+}
+
+static void sort_unique_lines(u32_vec *lines)
+{
 	size_t count = 0;
 
 	vec_sort(lines, compare_u32);
@@ -40,8 +89,40 @@ static void add_if_not_empty(struct line_listing *listing, struct arena *arena,
 		if (!count || lines->items[count - 1] != *line)
 			lines->items[count++] = *line;
 	lines->count = count;
-	if (count)
-		vec_push_in(arena, listings, *listing);
+}
+
+static void add_function_lines(struct builder *builder, const struct source_function *function)
+{
+	CLEANUP(arena_free) struct arena scratch = { 0 };
+	struct statements statements = function_statements(function, &scratch);
+	u32_vec lines = { 0 };
+
+	vec_for_each(copy, &function->copies)
+		if (copy->is_entry)
+			vec_push_in(&scratch, &lines, function->line);
+	vec_for_each(site, &statements.sites)
+		if (site->line > function->line && site->line >= statements.opening_line)
+			vec_push_in(&scratch, &lines, site->line);
+	sort_unique_lines(&lines);
+	vec_for_each(line, &lines)
+		add_line(builder, *line);
+	judge_lines(builder, function, lines);
+}
+
+static void add_if_not_empty(struct builder *builder, line_listing_vec *listings)
+{
+	struct line_listing *listing = &builder->listing;
+
+	sort_unique_lines(&listing->lines);
+	if (!listing->lines.count)
+		return;
+	listing->refusals = arena_array(builder->arena, enum refusal, listing->lines.count);
+	for (size_t i = 0; i < listing->lines.count; i++) {
+		uint64_t known = map_get(&builder->refusals, listing->lines.items[i]).number;
+
+		listing->refusals[i] = known ? (enum refusal)(known - 1) : ACCEPTED;
+	}
+	vec_push_in(builder->arena, listings, *listing);
 }
 
 static uint32_t line_after(uint32_t base, uint32_t count)
@@ -72,9 +153,11 @@ static struct error *list_function(struct target *target, const struct line_rang
 			                        .base = function->line,
 			                        .first = line_after(function->line, range->first),
 			                        .last = line_after(function->line, range->last) };
+		CLEANUP(builder_free)
+		struct builder builder = { .listing = listing, .arena = arena };
 
-		add_function_lines(&listing, function, arena);
-		add_if_not_empty(&listing, arena, listings);
+		add_function_lines(&builder, function);
+		add_if_not_empty(&builder, listings);
 	}
 	return NULL;
 }
@@ -92,13 +175,15 @@ static struct error *list_file(struct target *target, const struct line_range *r
 	struct line_listing listing = {
 		.image = file.image, .file = file.file, .first = lines.first, .last = lines.last
 	};
+	CLEANUP(builder_free) struct builder builder = { .listing = listing, .arena = arena };
 	source_function_vec functions = functions_of_file(&file, lines, 0, arena);
 	site_vec outside = statements_outside_functions(&file, lines, arena);
 	vec_for_each(function, &functions)
-		add_function_lines(&listing, function, arena);
+		add_function_lines(&builder, function);
 	vec_for_each(site, &outside)
-		add_line(&listing, site->line, arena);
-	add_if_not_empty(&listing, arena, listings);
+		add_line(&builder, site->line);
+	add_verdicts(&builder, &outside);
+	add_if_not_empty(&builder, listings);
 	return NULL;
 }
 
@@ -116,21 +201,49 @@ struct error *list_lines(struct target *target, const struct line_range *range,
 	return listings->count ? NULL : error_new("none of these lines has code");
 }
 
-/* The debug info has no last line: take the first brace in column 0 after the last statement. */
+static const char *describe_refusal(const struct line_listing *listing, enum refusal refusal,
+                                    struct arena *arena)
+{
+	CLEANUP(buffer_free) struct buffer text = { 0 };
+	string_vec numbers = { 0 };
+
+	for (size_t i = 0; i < listing->lines.count; i++)
+		if (listing->refusals[i] == refusal)
+			vec_push_in(
+				arena, &numbers,
+				arena_printf(arena, "%u", listing->lines.items[i] - listing->base));
+	if (!numbers.count)
+		return NULL;
+	if (numbers.count == listing->lines.count) {
+		buffer_append_string(&text, "none of these lines can be probed");
+	} else {
+		buffer_printf(&text, "line%s ", plural(numbers.count));
+		append_string_list(&text, &numbers, MAX_LISTED_LINES);
+		buffer_append_string(&text, " cannot be probed");
+	}
+	return arena_printf(arena, "%s: %s (%s)", buffer_string(&text), refusal_message(refusal),
+	                    refusal_code(refusal));
+}
+
+string_vec describe_refused_lines(const struct line_listing *listing, struct arena *arena)
+{
+	string_vec notes = { 0 };
+
+	for (enum refusal refusal = ACCEPTED + 1; refusal < REFUSAL_COUNT; refusal++) {
+		const char *note = describe_refusal(listing, refusal, arena);
+
+		if (note)
+			vec_push_in(arena, &notes, note);
+	}
+	return notes;
+}
+
 static uint32_t function_end(const struct line_listing *listing)
 {
-	uint32_t last_statement = *vec_last(&listing->lines);
-	uint64_t limit = MIN((uint64_t)last_statement + MAX_LINES_TO_BRACE, listing->text.count);
+	CLEANUP(arena_free) struct arena scratch = { 0 };
+	string_vec code = without_comments(&listing->text, &scratch);
 
-	for (uint64_t line = last_statement; line <= limit; line++) {
-		char first = listing->text.items[line - 1][0];
-
-		if (first == '}')
-			return (uint32_t)line;
-		if (first == '{' && line > last_statement)
-			break;
-	}
-	return last_statement;
+	return function_last_line(&code, listing->base, *vec_last(&listing->lines));
 }
 
 struct error *line_listing_read_source(struct line_listing *listing, const struct sources *sources,

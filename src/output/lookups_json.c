@@ -141,6 +141,7 @@ static void put_lines(struct lookup_output *out, const char *operand,
 	json_t *lines = json_array();
 
 	vec_for_each(number, &listing->lines) {
+		enum refusal refusal = listing->refusals[number - listing->lines.items];
 		json_t *line = json_object();
 
 		set(line, "line", json_integer(*number));
@@ -148,6 +149,9 @@ static void put_lines(struct lookup_output *out, const char *operand,
 			set(line, "relative", json_integer(*number - listing->base));
 		if (listing->text.count)
 			set(line, "text", json_safe_string(listing->text.items[*number - 1]));
+		set(line, "refused", json_safe_string(refusal ? refusal_code(refusal) : NULL));
+		if (refusal)
+			set(line, "reason", json_safe_string(refusal_message(refusal)));
 		json_array_append_new(lines, line);
 	}
 	set(object, "function", json_safe_string(listing->function));

@@ -4,6 +4,7 @@
 #include "query/entries.h"
 #include "query/function_symbols.h"
 #include "query/inline_filter.h"
+#include "query/merged_tails.h"
 #include "query/search_scope.h"
 #include "query/source_path.h"
 #include "target/debug.h"
@@ -189,11 +190,12 @@ static struct error *apply_offset(const struct search *search, site_vec *sites)
 	return NULL;
 }
 
-static struct line_query line_query_of(const struct search *search)
+static struct line_query line_query_of(const struct search *search, string_vec *notes)
 {
 	return (struct line_query){ .line = search->spec->number,
 		                    .pattern = search->spec->pattern,
-		                    .sources = &search->options->sources };
+		                    .sources = &search->options->sources,
+		                    .notes = notes };
 }
 
 static struct error *function_sites(struct search *search, site_vec *sites, string_vec *notes)
@@ -213,11 +215,12 @@ static struct error *function_sites(struct search *search, site_vec *sites, stri
 	default:
 		search->query.with_split_parts = true;
 		TRY(find_first(search, &entries));
-		return function_line_sites(&entries, line_query_of(search), search->arena, sites);
+		return function_line_sites(&entries, line_query_of(search, notes), search->arena,
+		                           sites);
 	}
 }
 
-static struct error *file_sites(const struct search *search, site_vec *sites)
+static struct error *file_sites(const struct search *search, site_vec *sites, string_vec *notes)
 {
 	const char *wanted = search->spec->file;
 	image_vec scope;
@@ -230,7 +233,7 @@ static struct error *file_sites(const struct search *search, site_vec *sites)
 		                 search->query.image ? search->query.image->identity.name
 		                                     : target_release(search->target),
 		                 wanted);
-	TRY(file_line_sites(&files, wanted, line_query_of(search), search->arena, sites));
+	TRY(file_line_sites(&files, wanted, line_query_of(search, notes), search->arena, sites));
 	filter_inlined_sites(search->target, &search->query, sites);
 	if (!sites->count && search->query.within)
 		return error_new("no copy of it is inlined into '%s'", search->query.within);
@@ -260,8 +263,12 @@ struct error *spec_sites(struct target *target, const struct spec *spec,
 	if (spec->module)
 		TRY(target_find_image(target, spec->module, &search.query.image));
 	TRY(spec->functions.count ? function_sites(&search, sites, notes)
-	                          : file_sites(&search, sites));
+	                          : file_sites(&search, sites, notes));
 	if (spec->point != POINT_ENTRY)
 		vec_sort(sites, compare_sites);
+
+	const char *merged = merged_tails_note(sites, spec->functions.count, arena);
+	if (merged)
+		vec_push_in(arena, notes, merged);
 	return NULL;
 }

@@ -1,8 +1,16 @@
 #include "query/line_sites.h"
 
 #include "base/map.h"
+#include "base/str.h"
+#include "base/string_list.h"
 #include "query/line_breakpoints.h"
+#include "query/merged_tails.h"
+#include "query/source_text.h"
 #include "query/statements.h"
+
+enum {
+	MAX_LISTED_LINES = 6
+};
 
 /* The lines with code that are closest to one that has none; 0 where there is none. */
 struct nearest {
@@ -15,7 +23,13 @@ struct search {
 	struct line_set lines;
 	struct nearest nearest;
 	struct arena *arena;
+	struct arena *tails_arena; /* for the sites' merged tails; NULL if they are not wanted */
 	site_vec found;
+
+	/* For a pattern. */
+	string_vec code;         /* the file, without comments */
+	size_t match_count;      /* of the lines that may hold a statement */
+	string_vec without_code; /* the numbers of those that have no site */
 };
 
 static void note_line(struct nearest *nearest, uint32_t line)
@@ -88,6 +102,7 @@ static void add_breakpoints(struct search *search, site_vec *statements, uint32_
 			end++;
 
 		site_vec copy = { .items = first, .count = end - start };
+		size_t known = search->found.count;
 		map_clear(&done);
 		vec_for_each(statement, &copy) {
 			note_line(&search->nearest, statement->line);
@@ -96,6 +111,11 @@ static void add_breakpoints(struct search *search, site_vec *statements, uint32_
 				add_line_breakpoints(&copy, statement->line, search->arena,
 				                     &search->found);
 		}
+		if (search->tails_arena && search->found.count > known)
+			find_merged_tails(&copy,
+			                  &(site_vec){ .items = search->found.items + known,
+			                               .count = search->found.count - known },
+			                  search->tails_arena);
 	}
 }
 
@@ -108,7 +128,8 @@ static void add_entries(struct search *search, const struct source_function *fun
 			vec_push_in(search->arena, &search->found, *entry);
 }
 
-static void search_function(struct search *search, const struct source_function *function)
+static struct statements search_function(struct search *search,
+                                         const struct source_function *function)
 {
 	struct statements statements = function_statements(function, search->arena);
 
@@ -116,6 +137,73 @@ static void search_function(struct search *search, const struct source_function 
 	if (is_wanted(search, function->line) || is_wanted(search, statements.opening_line))
 		add_entries(search, function);
 	add_breakpoints(search, &statements.sites, MAX(function->line, statements.opening_line));
+	return statements;
+}
+
+site_vec sites_by_line(const struct source_function *function, struct line_set lines,
+                       struct arena *arena)
+{
+	struct search search = { .lines = lines, .arena = arena };
+	uint32_t opening_line = search_function(&search, function).opening_line;
+	size_t count = search.found.count;
+
+	for (size_t i = 0; i < count && search.found.items[i].is_entry; i++) {
+		search.found.items[i].line = function->line;
+		if (opening_line)
+			vec_push_in(arena, &search.found, search.found.items[i])->line =
+				opening_line;
+	}
+	return search.found;
+}
+
+/* Counts the pattern's matches from line `first` to `last`. They are shown less `base`. */
+static void count_matches(struct search *search, const struct map *with_code, uint32_t first,
+                          uint32_t last, uint32_t base)
+{
+	vec_for_each(line, search->lines.only) {
+		if (*line < first || *line > last ||
+		    !may_hold_statement(search->code.items[*line - 1]))
+			continue;
+		search->match_count++;
+		if (!map_get(with_code, *line).number)
+			vec_push_in(search->arena, &search->without_code,
+			            arena_printf(search->arena, "%u", *line - base));
+	}
+}
+
+static void count_function_matches(struct search *search, const struct source_function *function,
+                                   const struct statements *statements)
+{
+	CLEANUP(map_free) struct map with_code = { 0 };
+	uint32_t last = function->line;
+
+	map_add(&with_code, function->line);
+	vec_for_each(site, &statements->sites) {
+		map_add(&with_code, site->line);
+		last = MAX(last, site->line);
+	}
+	count_matches(search, &with_code, function->line,
+	              function_last_line(&search->code, function->line, last), function->line);
+}
+
+/* "5 of 6 matching lines have no code: 18, 34, 41, 56, 68" */
+static const char *describe_missed_matches(const struct search *search, struct arena *arena)
+{
+	CLEANUP(buffer_free) struct buffer text = { 0 };
+	size_t count = search->without_code.count;
+
+	buffer_printf(&text, "%zu of %zu matching line%s %s no code, and so no probe: line%s ",
+	              count, search->match_count, plural(search->match_count),
+	              count == 1 ? "has" : "have", plural(count));
+	append_string_list(&text, &search->without_code, MAX_LISTED_LINES);
+	return arena_strdup(arena, buffer_string(&text));
+}
+
+static void note_missed_matches(const struct search *search, struct line_query query,
+                                struct arena *arena)
+{
+	if (query.notes && search->without_code.count)
+		vec_push_in(arena, query.notes, describe_missed_matches(search, arena));
 }
 
 /* Statements that begin at one instruction get one probe, with the view of the first. */
@@ -157,13 +245,18 @@ static struct error *want_pattern(struct search *search, struct image *image,
 
 	TRY(source_read(query.sources, image, file, search->arena, &text));
 	*matches = source_matches(&text, query.pattern, search->arena);
+	search->code = without_comments(&text, search->arena);
 	search->lines = (struct line_set){ 1, UINT32_MAX, matches };
 	return NULL;
 }
 
-static struct error *no_match(const char *name, const char *pattern)
+static struct error *no_match(const struct search *search, const char *name, const char *pattern)
 {
-	return error_hint(error_new("no line of %s that has code matches '%s'", name, pattern),
+	struct error *error = error_new("no line of %s that has code matches '%s'", name, pattern);
+
+	if (search->without_code.count)
+		return error_hint(error, "%s", describe_missed_matches(search, search->arena));
+	return error_hint(error,
 	                  "a pattern must match a whole line: to match a part, write *PART*");
 }
 
@@ -192,7 +285,7 @@ struct error *function_line_sites(const site_vec *entries, struct line_query que
                                   struct arena *arena, site_vec *sites)
 {
 	CLEANUP(arena_free) struct arena scratch = { 0 };
-	struct search search = { .arena = &scratch };
+	struct search search = { .arena = &scratch, .tails_arena = arena };
 	source_function_vec functions;
 
 	TRY(functions_of_entries(entries, arena, &functions));
@@ -204,13 +297,17 @@ struct error *function_line_sites(const site_vec *entries, struct line_query que
 		else if (function == functions.items || function->file != function[-1].file)
 			TRY(want_pattern(&search, function->copies.items->at.image, function->file,
 			                 query));
-		search_function(&search, function);
+
+		struct statements statements = search_function(&search, function);
+		if (query.pattern)
+			count_function_matches(&search, function, &statements);
 	}
+	note_missed_matches(&search, query, arena);
 	append_distinct(&search.found, arena, sites);
 	if (search.found.count)
 		return NULL;
 	if (query.pattern)
-		return no_match(functions.items[0].name, query.pattern);
+		return no_match(&search, functions.items[0].name, query.pattern);
 	return no_code_in_function(vec_last(&functions), search.nearest, query.line);
 }
 
@@ -231,11 +328,21 @@ static void search_outside_functions(struct search *search, const struct file_co
 	add_breakpoints(search, &statements, 0);
 }
 
+static void count_file_matches(struct search *search)
+{
+	CLEANUP(map_free) struct map with_code = { 0 };
+
+	vec_for_each(site, &search->found)
+		map_add(&with_code,
+		        site->is_entry && site->body ? site_function(site)->line : site->line);
+	count_matches(search, &with_code, 1, UINT32_MAX, 0);
+}
+
 struct error *file_line_sites(const file_hit_vec *files, const char *name, struct line_query query,
                               struct arena *arena, site_vec *sites)
 {
 	CLEANUP(arena_free) struct arena scratch = { 0 };
-	struct search search = { .arena = &scratch };
+	struct search search = { .arena = &scratch, .tails_arena = arena };
 	struct file_copies file;
 
 	TRY(choose_file(files, name, arena, &file));
@@ -246,11 +353,14 @@ struct error *file_line_sites(const file_hit_vec *files, const char *name, struc
 	search_functions_of(&search, &file, 0, arena);
 	if (!search.found.count)
 		search_outside_functions(&search, &file, search.lines);
+	if (query.pattern)
+		count_file_matches(&search);
+	note_missed_matches(&search, query, arena);
 	append_distinct(&search.found, arena, sites);
 	if (search.found.count)
 		return NULL;
 	if (query.pattern)
-		return no_match(file.file->path, query.pattern);
+		return no_match(&search, file.file->path, query.pattern);
 
 	search_functions_of(&search, &file, 1, arena);
 	if (!search.nearest.before && !search.nearest.after)

@@ -1,14 +1,15 @@
 /* Finds the sites of source lines: one for each execution of a line, on a statement boundary. */
 #pragma once
 
-#include "query/site.h"
 #include "query/source.h"
+#include "query/source_function.h"
 
 /* Which lines a spec means. */
 struct line_query {
 	uint32_t line;       /* counted from the function's first line, or from 1 in a file */
 	const char *pattern; /* if not NULL, every line that matches it instead */
 	const struct sources *sources;
+	string_vec *notes; /* gets one if lines that match the pattern have no code */
 };
 
 /*
@@ -23,3 +24,10 @@ MUST_CHECK struct error *function_line_sites(const site_vec *entries, struct lin
 MUST_CHECK struct error *file_line_sites(const file_hit_vec *files, const char *name,
                                          struct line_query query, struct arena *arena,
                                          site_vec *sites);
+
+/*
+ * The sites of each of these lines, in `arena`. Lines that share an instruction each have a site
+ * there, and the entry is given for the function's first line and for that of its opening brace.
+ */
+site_vec sites_by_line(const struct source_function *function, struct line_set lines,
+                       struct arena *arena);

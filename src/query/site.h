@@ -15,6 +15,7 @@ struct site {
 	bool is_entry; /* the copy starts here, whether or not it is inlined */
 	/* NAME, if the site is the entry of sys_NAME's wrapper, whose one parameter is pt_regs. */
 	const char *syscall;
+	const struct merged_tail *merged_tails; /* other lines that a line's site fires for */
 };
 typedef VEC(struct site) site_vec;
 

@@ -1,0 +1,307 @@
+/*
+ * A jump to a merged tail is one that the source cannot have: it enters a block from outside, or
+ * goes back to an earlier line without a loop, where there is no label. The debug info has no
+ * blocks for this, so they are inferred from which lines have code. A label, a closing brace, and a
+ * `goto` or `break` that became a plain jump each take a line that has none.
+ */
+#include "query/merged_tails.h"
+
+#include "base/map.h"
+#include "base/str.h"
+#include "base/string_list.h"
+#include "query/statement_flow.h"
+#include "query/statements.h"
+#include "target/code.h"
+
+enum {
+	MAX_LISTED = 3
+};
+
+#define END_OF_FUNCTION UINT32_MAX
+
+/* A statement, and those that can run just before and after it. */
+struct node {
+	uint32_t line;
+	uint32_t last_next_line; /* the greatest line in `next`, or END_OF_FUNCTION */
+	VEC(struct node *) previous;
+	VEC(struct node *) next;
+	unsigned visit;
+};
+typedef VEC(struct node *) node_refs;
+
+struct graph {
+	struct arena *arena;
+	struct image *image;
+	step_vec steps;
+	struct node *nodes; /* one for each step */
+	struct map lines;   /* those that have a statement */
+	uint32_t last_line;
+	unsigned visit;
+};
+
+static bool has_code(const struct graph *graph, uint32_t line)
+{
+	return map_get(&graph->lines, line).number;
+}
+
+/*
+ * The jumps do not say which calls and traps never return. What follows one belongs to another
+ * path, so something jumps there.
+ */
+static bool may_not_return(const struct graph *graph, const struct step *step,
+                           const u64_vec *targets)
+{
+	for (size_t i = 0; i < targets->count && targets->items[i] <= step[1].place; i++) {
+		if (targets->items[i] <= step->place)
+			continue;
+
+		struct insn before = image_instruction_at(graph->image, targets->items[i] - 1);
+		if (before.flags & (INSN_LEAVES | INSN_BUG | INSN_TRAP) &&
+		    (step->kind == STEP_STATEMENT || before.place != step->place))
+			return true;
+	}
+	return false;
+}
+
+/* For each step, whether execution is sure to be able to go on to the next. */
+static bool *find_fall_throughs(const struct graph *graph)
+{
+	bool *falls_through = arena_array(graph->arena, bool, graph->steps.count);
+	AUTO_VEC u64_vec targets = { 0 };
+	size_t passed = 0;
+
+	vec_for_each(step, &graph->steps)
+		vec_push(&targets, step->target);
+	vec_sort(&targets, compare_u64);
+	for (size_t i = 0; i + 1 < graph->steps.count; i++) {
+		const struct step *step = &graph->steps.items[i];
+
+		while (passed < targets.count && targets.items[passed] <= step->place)
+			passed++;
+
+		u64_vec later = { .items = targets.items + passed,
+			          .count = targets.count - passed };
+		falls_through[i] = step->kind != STEP_JUMP && !may_not_return(graph, step, &later);
+	}
+	return falls_through;
+}
+
+static void link_statement(struct graph *graph, size_t start, const bool *falls_through)
+{
+	AUTO_VEC VEC(size_t) pending = { 0 };
+	struct node *from = &graph->nodes[start];
+
+	graph->visit++;
+	if (falls_through[start])
+		vec_push(&pending, start + 1);
+	while (pending.count) {
+		size_t index = pending.items[--pending.count];
+
+		if (index >= graph->steps.count) {
+			from->last_next_line = END_OF_FUNCTION;
+			continue;
+		}
+
+		const struct step *step = &graph->steps.items[index];
+		struct node *to = &graph->nodes[index];
+		if (to->visit == graph->visit)
+			continue;
+		to->visit = graph->visit;
+		if (step->kind == STEP_STATEMENT) {
+			vec_push_in(graph->arena, &from->next, to);
+			vec_push_in(graph->arena, &to->previous, from);
+			from->last_next_line = MAX(from->last_next_line, to->line);
+			continue;
+		}
+		vec_push(&pending, first_step_at(&graph->steps, step->target));
+		if (falls_through[index])
+			vec_push(&pending, index + 1);
+	}
+}
+
+static void build_graph(struct graph *graph, const site_vec *statements)
+{
+	graph->steps = statement_flow(statements);
+	graph->nodes = arena_array(graph->arena, struct node, graph->steps.count);
+	for (size_t i = 0; i < graph->steps.count; i++)
+		if (graph->steps.items[i].statement)
+			graph->nodes[i].line = graph->steps.items[i].statement->line;
+
+	const bool *falls_through = find_fall_throughs(graph);
+	for (size_t i = 0; i < graph->steps.count; i++)
+		if (graph->steps.items[i].statement)
+			link_statement(graph, i, falls_through);
+}
+
+/* A heap vector of `end` and what leads to it through lines `first` and later, in source order. */
+static node_refs statements_before(struct graph *graph, struct node *end, uint32_t first)
+{
+	node_refs found = { 0 };
+
+	end->visit = ++graph->visit;
+	vec_push(&found, end);
+	for (size_t i = 0; i < found.count; i++) {
+		const struct node *node = found.items[i];
+
+		vec_for_each(previous, &node->previous) {
+			if ((*previous)->visit != graph->visit && (*previous)->line >= first &&
+			    (*previous)->line <= node->line) {
+				(*previous)->visit = graph->visit;
+				vec_push(&found, *previous);
+			}
+		}
+	}
+	return found;
+}
+
+/*
+ * Whether `entry` and `last_line` are in the block of a condition that comes after line `outside`:
+ * one that goes either to its next line or past them.
+ */
+static bool is_in_later_block(struct graph *graph, struct node *entry, uint32_t last_line,
+                              uint32_t outside)
+{
+	AUTO_VEC node_refs before = statements_before(graph, entry, outside + 1);
+
+	vec_for_each(node, &before) {
+		if ((*node)->line == entry->line || (*node)->last_next_line <= last_line)
+			continue;
+		vec_for_each(next, &(*node)->next)
+			if ((*next)->line == (*node)->line + 1)
+				return true;
+	}
+	return false;
+}
+
+/* Whether a statement of `line` leads to `end` without passing an earlier line, as in a loop. */
+static bool line_leads_to(struct graph *graph, uint32_t line, struct node *end)
+{
+	AUTO_VEC node_refs pending = { 0 };
+
+	graph->visit++;
+	for (vec_push(&pending, end); pending.count;) {
+		const struct node *node = pending.items[--pending.count];
+
+		if (node->line == line)
+			return true;
+		vec_for_each(previous, &node->previous) {
+			if ((*previous)->visit != graph->visit && (*previous)->line >= line) {
+				(*previous)->visit = graph->visit;
+				vec_push(&pending, *previous);
+			}
+		}
+	}
+	return false;
+}
+
+/* Whether the jump from `from` to `entry`, which leads on to `line`, replaces a merged tail. */
+static bool is_merged_tail(struct graph *graph, struct node *from, struct node *entry,
+                           uint32_t line)
+{
+	if (has_code(graph, from->line + 1))
+		return false;
+	if (from->line > line)
+		return !line_leads_to(graph, entry->line, from);
+	return from->line < entry->line && is_in_later_block(graph, entry, line, from->line);
+}
+
+static void add_tail(const struct graph *graph, struct site *site, uint32_t first,
+                     struct arena *arena)
+{
+	struct merged_tail tail = { first, first, site->merged_tails };
+
+	for (const struct merged_tail *known = tail.next; known; known = known->next)
+		if (known->first == first)
+			return;
+	while (tail.last < graph->last_line && !has_code(graph, tail.last + 1))
+		tail.last++;
+	site->merged_tails = arena_copy(arena, &tail, sizeof(tail));
+}
+
+static struct node *node_of(const struct graph *graph, const struct site *site)
+{
+	size_t index = first_step_at(&graph->steps, site->at.place);
+
+	for (; index < graph->steps.count && graph->steps.items[index].statement; index++)
+		if (!compare_site_views(graph->steps.items[index].statement, site))
+			return &graph->nodes[index];
+	return NULL;
+}
+
+/* The tail may begin on an earlier line, as long as no label or brace can stand in between. */
+static void find_tails_of(struct graph *graph, struct site *site, struct arena *arena)
+{
+	struct node *node = node_of(graph, site);
+	uint32_t first = site->line;
+
+	if (!node || !has_code(graph, first - 1))
+		return;
+	while (first > 2 && has_code(graph, first - 2))
+		first--;
+
+	AUTO_VEC node_refs entries = statements_before(graph, node, first);
+	vec_for_each(entry, &entries)
+		vec_for_each(from, &(*entry)->previous)
+			if (is_merged_tail(graph, *from, *entry, site->line))
+				add_tail(graph, site, (*from)->line + 1, arena);
+}
+
+void find_merged_tails(const site_vec *statements, site_vec *sites, struct arena *arena)
+{
+	CLEANUP(arena_free) struct arena scratch = { 0 };
+	const struct site *any = statements->items;
+	struct graph graph = { .arena = &scratch, .image = any->at.image };
+
+	/* clang gives merged code line 0, so no line has a site there. */
+	if (!any->body || !image_has_instructions(graph.image) ||
+	    !has_statement_frontiers(graph.image, any->body))
+		return;
+	vec_for_each(statement, statements) {
+		map_add(&graph.lines, statement->line);
+		graph.last_line = MAX(graph.last_line, statement->line);
+	}
+	vec_for_each(site, sites) {
+		if (!has_code(&graph, site->line - 1))
+			continue;
+		if (!graph.nodes)
+			build_graph(&graph, statements);
+		find_tails_of(&graph, site, arena);
+	}
+	vec_free(&graph.steps);
+	map_free(&graph.lines);
+}
+
+static const char *describe_tail(const struct merged_tail *tail, uint32_t base, struct arena *arena)
+{
+	uint32_t first = tail->first - base, last = tail->last - base;
+
+	if (first == last)
+		return arena_printf(arena, "line %u (after line %u)", first, first - 1);
+	return arena_printf(arena, "lines %u-%u (after line %u)", first, last, first - 1);
+}
+
+const char *merged_tails_note(const site_vec *sites, bool is_relative, struct arena *arena)
+{
+	CLEANUP(buffer_free) struct buffer text = { 0 };
+	AUTO_VEC string_vec lines = { 0 };
+	AUTO_VEC string_vec tails = { 0 };
+
+	vec_for_each(site, sites) {
+		for (const struct merged_tail *tail = site->merged_tails; tail; tail = tail->next) {
+			uint32_t base = is_relative ? site_function(site)->line : 0;
+
+			vec_push(&lines, arena_printf(arena, "%u", site->line - base));
+			vec_push(&tails, describe_tail(tail, base, arena));
+		}
+	}
+	if (!lines.count)
+		return NULL;
+	sort_unique_strings(&lines);
+	sort_unique_strings(&tails);
+	buffer_printf(&text, "warning: the code of line%s ", plural(lines.count));
+	append_string_list(&text, &lines, MAX_LISTED);
+	buffer_append_string(&text, " is also reached from ");
+	append_string_list(&text, &tails, MAX_LISTED);
+	buffer_append_string(&text, ": the compiler merged them, so the probe fires for those too");
+	return arena_strdup(arena, buffer_string(&text));
+}
