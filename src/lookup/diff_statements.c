@@ -101,8 +101,11 @@ static const char *describe_change(const struct spec *spec, const struct version
 	uint32_t old_length = *vec_last(&before->outline.with_code);
 	uint32_t new_length = *vec_last(&after->outline.with_code);
 
-	buffer_printf(&text, "line %u %s another statement", spec->number,
-	              match.kind == LINE_UNKNOWN ? "may be" : "is");
+	if (match.kind == LINE_REPLACED && match.line == after->line)
+		buffer_printf(&text, "line %u was rewritten", spec->number);
+	else
+		buffer_printf(&text, "line %u %s another statement", spec->number,
+		              match.kind == LINE_UNKNOWN ? "may be" : "is");
 	if (was && now && !streq(was, now))
 		buffer_printf(&text, " (was %s, now %s)", was, now);
 	else if (was && !now)

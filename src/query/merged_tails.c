@@ -6,7 +6,6 @@
  */
 #include "query/merged_tails.h"
 
-#include "base/map.h"
 #include "base/str.h"
 #include "base/string_list.h"
 #include "query/statement_flow.h"
@@ -14,7 +13,9 @@
 #include "target/code.h"
 
 enum {
-	MAX_LISTED = 3
+	MAX_LISTED = 3,
+	MIN_BLOCK_LINES = 3,   /* a statement, the jump out of the block, and the closing brace */
+	MAX_THREADED_LINES = 4 /* a condition, and the statements that only set it up */
 };
 
 #define END_OF_FUNCTION UINT32_MAX
@@ -34,14 +35,21 @@ struct graph {
 	struct image *image;
 	step_vec steps;
 	struct node *nodes; /* one for each step */
-	struct map lines;   /* those that have a statement */
-	uint32_t last_line;
+	u32_vec lines;      /* of the statements, ascending */
 	unsigned visit;
 };
 
+static uint32_t next_line_with_code(const struct graph *graph, uint32_t line)
+{
+	vec_for_each(next, &graph->lines)
+		if (*next > line)
+			return *next;
+	return END_OF_FUNCTION;
+}
+
 static bool has_code(const struct graph *graph, uint32_t line)
 {
-	return map_get(&graph->lines, line).number;
+	return bsearch(&line, graph->lines.items, graph->lines.count, sizeof(line), compare_u32);
 }
 
 /*
@@ -173,7 +181,10 @@ static bool is_in_later_block(struct graph *graph, struct node *entry, uint32_t 
 	return false;
 }
 
-/* Whether a statement of `line` leads to `end` without passing an earlier line, as in a loop. */
+/*
+ * Whether a statement of `line` leads to `end` within a loop that starts there. The line may be the
+ * last part of a `for`, whose condition is up to two lines above.
+ */
 static bool line_leads_to(struct graph *graph, uint32_t line, struct node *end)
 {
 	AUTO_VEC node_refs pending = { 0 };
@@ -185,13 +196,41 @@ static bool line_leads_to(struct graph *graph, uint32_t line, struct node *end)
 		if (node->line == line)
 			return true;
 		vec_for_each(previous, &node->previous) {
-			if ((*previous)->visit != graph->visit && (*previous)->line >= line) {
+			if ((*previous)->visit != graph->visit && (*previous)->line + 2 >= line) {
 				(*previous)->visit = graph->visit;
 				vec_push(&pending, *previous);
 			}
 		}
 	}
 	return false;
+}
+
+static bool starts_block(const struct node *node)
+{
+	vec_for_each(previous, &node->previous)
+		if ((*previous)->line + 1 == node->line && (*previous)->next.count > 1)
+			return true;
+	return false;
+}
+
+/*
+ * gcc also jumps into a block where it knows that the block's condition holds (jump threading), and
+ * then the block's lines do run. Such a jump goes to the start of a block, or takes the place of
+ * the way to the next line. Only lines without code that have room for a block suggest otherwise.
+ */
+static bool may_be_threaded(const struct graph *graph, const struct node *from,
+                            const struct node *entry)
+{
+	uint32_t next_line = next_line_with_code(graph, from->line);
+
+	if (starts_block(entry) && next_line - from->line <= MIN_BLOCK_LINES)
+		return true;
+	if (from->next.count == 1 && from->last_next_line == entry->line)
+		return entry->line - next_line < MAX_THREADED_LINES;
+	vec_for_each(next, &from->next)
+		if ((*next)->line == next_line)
+			return false;
+	return true;
 }
 
 /* Whether the jump from `from` to `entry`, which leads on to `line`, replaces a merged tail. */
@@ -201,20 +240,22 @@ static bool is_merged_tail(struct graph *graph, struct node *from, struct node *
 	if (has_code(graph, from->line + 1))
 		return false;
 	if (from->line > line)
-		return !line_leads_to(graph, entry->line, from);
-	return from->line < entry->line && is_in_later_block(graph, entry, line, from->line);
+		return from->line > line + 1 && !line_leads_to(graph, entry->line, from);
+	return from->line < entry->line && !may_be_threaded(graph, from, entry) &&
+	       is_in_later_block(graph, entry, line, from->line);
 }
 
 static void add_tail(const struct graph *graph, struct site *site, uint32_t first,
                      struct arena *arena)
 {
 	struct merged_tail tail = { first, first, site->merged_tails };
+	uint32_t next_line = next_line_with_code(graph, first);
 
 	for (const struct merged_tail *known = tail.next; known; known = known->next)
 		if (known->first == first)
 			return;
-	while (tail.last < graph->last_line && !has_code(graph, tail.last + 1))
-		tail.last++;
+	if (next_line != END_OF_FUNCTION)
+		tail.last = next_line - 1;
 	site->merged_tails = arena_copy(arena, &tail, sizeof(tail));
 }
 
@@ -256,10 +297,9 @@ void find_merged_tails(const site_vec *statements, site_vec *sites, struct arena
 	if (!any->body || !image_has_instructions(graph.image) ||
 	    !has_statement_frontiers(graph.image, any->body))
 		return;
-	vec_for_each(statement, statements) {
-		map_add(&graph.lines, statement->line);
-		graph.last_line = MAX(graph.last_line, statement->line);
-	}
+	vec_for_each(statement, statements)
+		vec_push_in(&scratch, &graph.lines, statement->line);
+	vec_sort(&graph.lines, compare_u32);
 	vec_for_each(site, sites) {
 		if (!has_code(&graph, site->line - 1))
 			continue;
@@ -268,7 +308,6 @@ void find_merged_tails(const site_vec *statements, site_vec *sites, struct arena
 		find_tails_of(&graph, site, arena);
 	}
 	vec_free(&graph.steps);
-	map_free(&graph.lines);
 }
 
 static const char *describe_tail(const struct merged_tail *tail, uint32_t base, struct arena *arena)

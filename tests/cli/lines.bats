@@ -37,7 +37,7 @@ places() { dbgidx probe "$@" | cut -d' ' -f2; }
 	assert_equal "${lines[*]:1}" "      2"
 	run -0 dbgidx lines --json -s "$TESTDATA" helper.h:7-8
 	assert_equal "$(jq -c '.kernels[0].listings[0].lines' <<<"$output")" \
-		'[{"line":8,"text":"\tconsume(amount * 3);"}]'
+		'[{"line":8,"text":"\tconsume(amount * 3);","refused":null}]'
 }
 
 @test "functions that share a name are listed apart, and @SRC picks one" {

@@ -119,3 +119,35 @@ count_passes() {
 	assert_stderr "is from another build"
 	assert_stderr "the report is from 6.12"
 }
+
+@test "lines marks as refused the very lines that probe refuses" {
+	use_kernel 6.12 cloud-amd64
+	local listed=$BATS_TEST_TMPDIR/listed
+	run -0 --separate-stderr dbgidx lines -m vmlinux do_trap
+	assert_stderr "none of these lines can be probed: on the kprobe blacklist"
+	dbgidx lines -m vmlinux --json do_trap do_trap_no_signal kernel/exit.c arch/x86/kernel/traps.c |
+		jq -r '.kernels[0].listings[] | .file as $file | .lines[] |
+			"\($file):\(.line) \(.refused != null)"' | sort -u >"$listed"
+	grep -q true "$listed"
+	grep -q false "$listed"
+	cut -d' ' -f1 "$listed" | dbgidx probe -m vmlinux --json -f - 2>/dev/null |
+		jq -r '.kernels[0].probes[] | "\(.spec) \(.status == "refused")"' | diff "$listed" -
+}
+
+@test "a site that fires for a merged line in a booted kernel is the one with the warning" {
+	use_kernel 6.12 cloud-amd64
+	local specs=$BATS_TEST_TMPDIR/specs warned hit
+	numbers_of __inet_bind | sed 's/^/__inet_bind:/' >"$specs"
+	dbgidx probe -m vmlinux -f "$specs" >"$BATS_TEST_TMPDIR/definitions" 2>"$specs.notes"
+	warned=$(sed -En 's/.*the code of line ([0-9]+) is also reached.*/\1/p' "$specs.notes" | xargs)
+	# The second server gets EADDRINUSE from get_port(), and so runs nothing of the BPF hook's block.
+	run -0 "$ROOT/scripts/boot-check" "$(real_kernel 6.12 cloud-amd64)/vmlinuz" \
+		"$BATS_TEST_TMPDIR/definitions" --skip-alone --run '
+		httpd -p 0.0.0.0:8081; echo >/sys/kernel/tracing/trace; httpd -p 0.0.0.0:8081; true'
+	assert_contains "$output" "Address already in use"
+	hit=$(sed -En 's/^trace.*__inet_bind_L([0-9]+):.*/\1/p' <<<"$output" | sort -nu | xargs)
+	echo "hit: $hit; warned: $warned"
+	[[ $warned ]]
+	# Between the failed test and the label that it goes to, exactly those lines were hit.
+	assert_matches " $hit " " $(grep -om1 'after line [0-9]*' "$specs.notes" | tr -dc 0-9) $warned( [0-9]+){1,3} \$"
+}
