@@ -142,7 +142,7 @@ real_cache() {
 	inputs=("$kernel/root/usr/lib/debug")
 	if [[ ${SMALL_CACHES:-} ]]; then
 		mapfile -t inputs < <(find "${inputs[0]}" -type f -regextype egrep -regex \
-			'.*/(vmlinux-[^/]*|(dm-mod|v?fat|msdos|mlx5_ib|loop)\.ko)')
+			'.*/(vmlinux(-[^/]*)?|(dm-mod|v?fat|msdos|mlx5_ib|loop)\.ko)')
 	fi
 	mkdir -p "$folder"
 	(

@@ -34,6 +34,8 @@ static const uint8_t standard_names[] = {
 	[DW_AT_frame_base] = AT_FRAME_BASE,
 	[DW_AT_high_pc] = AT_HIGH_PC,
 	[DW_AT_import] = AT_IMPORT,
+	[DW_AT_language] = AT_LANGUAGE,
+	[DW_AT_linkage_name] = AT_LINKAGE_NAME,
 	[DW_AT_location] = AT_LOCATION,
 	[DW_AT_loclists_base] = AT_LOCLISTS_BASE,
 	[DW_AT_low_pc] = AT_LOW_PC,
@@ -52,6 +54,8 @@ static const uint8_t standard_names[] = {
 static enum attribute_name name_of(uint64_t code)
 {
 	switch (code) {
+	case ATTRIBUTE_GNU_ANNOTATION:
+		return AT_ANNOTATION;
 	case DW_AT_GNU_dwo_name:
 		return AT_DWO_NAME;
 	case DW_AT_GNU_entry_view:

@@ -8,11 +8,19 @@
 #include "base/reader.h"
 #include "base/vec.h"
 
+/* How clang and gcc describe a btf_type_tag attribute. Older versions of dwarf.h lack these. */
+enum {
+	TAG_LLVM_ANNOTATION = 0x6000,
+	TAG_GNU_ANNOTATION = 0x6001,
+	ATTRIBUTE_GNU_ANNOTATION = 0x2139
+};
+
 /* The attributes that the index reads. */
 enum attribute_name {
 	AT_IGNORED,
 	AT_ABSTRACT_ORIGIN,
 	AT_ADDR_BASE,
+	AT_ANNOTATION,
 	AT_BIT_OFFSET,
 	AT_BIT_SIZE,
 	AT_BYTE_SIZE,
@@ -38,6 +46,8 @@ enum attribute_name {
 	AT_FRAME_BASE,
 	AT_HIGH_PC,
 	AT_IMPORT,
+	AT_LANGUAGE,
+	AT_LINKAGE_NAME,
 	AT_LOCATION,
 	AT_LOCLISTS_BASE,
 	AT_LOCVIEWS,

@@ -126,6 +126,7 @@ static bool read_bases(struct dwarf_unit *unit)
 	unit->str_offsets_base = die_number(&root, AT_STR_OFFSETS_BASE);
 	unit->rnglists_base = die_number(&root, AT_RNGLISTS_BASE);
 	unit->loclists_base = die_number(&root, AT_LOCLISTS_BASE);
+	unit->is_rust = die_number(&root, AT_LANGUAGE) == DW_LANG_Rust;
 	unit->base_address = die_address(&root, AT_LOW_PC);
 	return true;
 }

@@ -47,6 +47,7 @@ struct dwarf_unit {
 	const uint8_t *words_end;
 	abbrev_table abbrevs;
 	uint64_t base_address, addr_base, str_offsets_base, rnglists_base, loclists_base;
+	bool is_rust;
 	struct line_header *line_header; /* read when first needed */
 };
 

@@ -6,6 +6,9 @@
 #define NO_FILE UINT32_MAX
 #define NO_PARENT UINT32_MAX
 
+/* A Rust function's name is its path, as in kernel::time::ktime_get. */
+#define RUST_PATH_SEPARATOR "::"
+
 struct source_file {
 	const char *path;   /* as the compiler saw it, without its working folder, "." or "x/.." */
 	const uint8_t *md5; /* 16 bytes, or NULL */

@@ -42,6 +42,7 @@ enum type_flag {
 	TYPE_IS_BOOL = 4,
 	TYPE_IS_VARIADIC = 8,
 	TYPE_HAS_LENGTH = 16, /* arrays */
+	TYPE_IS_PERCPU = 32,  /* pointers that have the type tag of __percpu */
 };
 
 struct member {

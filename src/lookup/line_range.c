@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/str.h"
+#include "facts/function.h"
 #include "query/source_path.h"
 
 /* Up to the next ':' or '@' that no backslash escapes. */
@@ -10,7 +12,11 @@ static const char *read_word(const char **text, struct arena *arena)
 {
 	char *word = arena_alloc(arena, strlen(*text) + 1, 1);
 
-	for (char *end = word; **text && **text != ':' && **text != '@'; ++*text) {
+	for (char *end = word; **text && **text != '@'; ++*text) {
+		if (starts_with(*text, RUST_PATH_SEPARATOR))
+			*end++ = *(*text)++;
+		else if (**text == ':')
+			break;
 		*text += **text == '\\' && (*text)[1];
 		*end++ = **text;
 	}

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "query/entries.h"
 #include "query/function_symbols.h"
+#include "query/rust_symbols.h"
 #include "query/search_scope.h"
 #include "query/symbolize.h"
 #include "target/debug.h"
@@ -100,6 +101,9 @@ static void add_symbols(struct search *search, struct image *only, const char *n
 		if (symbol_role(hit->symbol.name) != ROLE_PADDING ||
 		    symbol_role(name) == ROLE_PADDING)
 			add_symbol(search, hit);
+	hits = rust_symbols(search->target, only, name);
+	vec_for_each(hit, &hits)
+		add_symbol(search, hit);
 	hits = target_symbols(search->target, only, glob ? MATCH_GLOB : MATCH_PREFIX, clones);
 	vec_for_each(hit, &hits)
 		if (!glob_matches(name, hit->symbol.name) &&

@@ -151,8 +151,13 @@ static void print_spec_name(struct buffer *out, const char *name)
 	CLEANUP(buffer_free) struct buffer escaped = { 0 };
 
 	if (strpbrk(name, special)) {
-		for (; *name; name++)
-			buffer_printf(&escaped, "%s%c", strchr(special, *name) ? "\\" : "", *name);
+		for (; *name; name++) {
+			if (starts_with(name, RUST_PATH_SEPARATOR))
+				buffer_put_u8(&escaped, (uint8_t)*name++);
+			else if (strchr(special, *name))
+				buffer_put_u8(&escaped, '\\');
+			buffer_put_u8(&escaped, (uint8_t)*name);
+		}
 		name = buffer_string(&escaped);
 	}
 	append_printable(out, name);

@@ -12,16 +12,19 @@
 #define ESCAPABLE "=@+:;%|.# \t"
 #define BLANKS " \t\r\n\v\f"
 
-/* The first of `stops` that no backslash escapes, or the end of the text. */
+/* The first of `stops` that no backslash escapes and no Rust path holds, or the end of the text. */
 static const char *find_unescaped(const char *text, const char *stops)
 {
 	for (;;) {
 		const char *stop = text + strcspn(text, stops);
 		const char *escape = memchr(text, '\\', (size_t)(stop - text));
 
-		if (!escape)
+		if (escape)
+			text = escape + 1 + (escape[1] != '\0');
+		else if (starts_with(stop, RUST_PATH_SEPARATOR))
+			text = stop + strlen(RUST_PATH_SEPARATOR);
+		else
 			return stop;
-		text = escape + 1 + (escape[1] != '\0');
 	}
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/str.h"
 #include "query/function_symbols.h"
+#include "query/rust_symbols.h"
 #include "query/search_scope.h"
 #include "query/symbolize.h"
 #include "target/symbols.h"
@@ -147,6 +148,7 @@ static void find_symbols(struct target *target, const image_vec *scope, const ch
 
 		add_hits(hits,
 		         target_symbols(only ? only->target : target, only, MATCH_EXACT, name));
+		add_hits(hits, rust_symbols(only ? only->target : target, only, name));
 	}
 	if (hits->count || *name != '.')
 		return;

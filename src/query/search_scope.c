@@ -25,7 +25,9 @@ const char *module_prefix(const char *name, struct arena *arena)
 	/* A colon after a bracket belongs to a glob, as in [[:digit:]]. */
 	size_t length = strcspn(name, ":[");
 
-	return length && name[length] == ':' ? arena_strndup(arena, name, length) : NULL;
+	if (!length || name[length] != ':' || starts_with(name + length, RUST_PATH_SEPARATOR))
+		return NULL;
+	return arena_strndup(arena, name, length);
 }
 
 struct error *search_scope_of_name(struct target *target, const char **name, image_vec *images)

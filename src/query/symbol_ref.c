@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/str.h"
+#include "facts/function.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
@@ -15,9 +16,14 @@ static size_t name_length(const char *text, bool with_dashes)
 {
 	size_t length = 0;
 
-	while (is_symbol_char(text[length]) || (with_dashes && text[length] == '-'))
-		length++;
-	return length;
+	for (;;) {
+		if (is_symbol_char(text[length]) || (with_dashes && text[length] == '-'))
+			length++;
+		else if (length && starts_with(text + length, RUST_PATH_SEPARATOR))
+			length += strlen(RUST_PATH_SEPARATOR);
+		else
+			return length;
+	}
 }
 
 static bool skip(const char **text, const char *prefix)

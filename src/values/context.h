@@ -27,6 +27,8 @@ struct probe_context probe_context_at(const struct site *site, place_t place, en
                                       struct arena *arena);
 
 bool built_by_clang(const struct probe_context *context);
+/* rustc uses LLVM, so built_by_clang is true of its units too. */
+bool built_by_rustc(const struct probe_context *context);
 /* Whether the body's stack frame is still being set up where the probe fires. */
 bool is_in_prologue(const struct probe_context *context);
 /* Whether the body has not made its frame yet, or has given it up again. */

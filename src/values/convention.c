@@ -169,7 +169,8 @@ const struct location *convention_location(const struct probe_context *context,
 	struct abi_call call = { 0 };
 	struct abi_type type;
 
-	if (changes.parameters || !reserve_result_pointer(convention, result, &call))
+	/* Rust has a calling convention of its own, and DWARF does not say who uses C's. */
+	if (changes.parameters || built_by_rustc(context) || !reserve_result_pointer(convention, result, &call))
 		return NULL;
 	vec_for_each(each, &context->function->variables) {
 		if (!each->is_parameter || !classify(c_type_with_id(result, each->type), &type) ||
@@ -204,7 +205,9 @@ static const char *locate_result(const struct probe_context *context, struct c_t
 			"the compiler may have removed the result from this copy (%%%s reads its "
 			"register)",
 			arch_register_by_number(arch, arch->convention->result_register)->name);
-	if (!classify(type, &classified) || !arch->convention->result(classified, returned))
+	/* Rust returns a number or a pointer as C does, but not a struct. */
+	if (!classify(type, &classified) || (classified.is_aggregate && built_by_rustc(context)) ||
+	    !arch->convention->result(classified, returned))
 		return "it is not known where a result of this type is returned";
 	return returned->piece_count ? NULL : "the result's address is not kept until the return";
 }

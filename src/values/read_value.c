@@ -106,8 +106,29 @@ static uint64_t cast_source_bits(const struct value *value, uint64_t size, uint6
 	return value->bit_size ?: (is_bytes ? MIN(size, cast_size) : size) * 8;
 }
 
+/* Why no byte of a value can be read; NULL if one can. */
+static const char *why_no_part(const struct value *value, uint64_t size)
+{
+	uint64_t start = 0, first = value->bit_offset / 8;
+	const char *why = NULL;
+
+	vec_for_each(piece, &value->object.pieces) {
+		if (!piece->size || (start < first + size && first < start + piece->size)) {
+			if (!piece->unavailable)
+				return NULL;
+			why = why ?: piece->unavailable;
+		}
+		start += piece->size;
+	}
+	return why ?: "optimized out";
+}
+
 static struct problem too_large(const struct value *value, uint64_t size, struct arena *arena)
 {
+	const char *why = why_no_part(value, size);
+
+	if (why)
+		return unavailable(why);
 	if (!type_has_members(c_type_bare(value->type)))
 		return unavailable("it does not fit one field (:x64 gives its first bytes)");
 	return unavailable(arena_printf(arena, "it has %" PRIu64 " bytes: name a member", size));
@@ -248,6 +269,10 @@ static struct problem read_whole_array(struct value value, struct cast cast, str
 
 	if (!cast.text && streq(c_type_bare(element)->name, "char"))
 		return read_as_string(value, READ_STRING, arena, read);
+
+	const char *why = c_type_size(value.type, &size) && size ? why_no_part(&value, size) : NULL;
+	if (why)
+		return unavailable(why);
 	if (!c_type_size(element, &size) || size > 8 || !is_integer_width(size * 8))
 		return unavailable("it is an array of structs or arrays: name an element");
 	if (!array->size || array->size > UINT32_MAX)

@@ -56,6 +56,9 @@ void value_enter(struct value *value, struct arena *arena)
 		struct operand target = operand_follow(arch, value_bits(value, bits, bits),
 		                                       value->points_to_user, arena);
 
+		if (c_type_bare(value->type)->flags & TYPE_IS_PERCPU && !target.unavailable)
+			target = operand_unavailable(
+				"it is behind a __percpu pointer, which is an offset and not an address");
 		value->object.pieces = one_operand(target, arena);
 		value->bit_offset = 0;
 	}

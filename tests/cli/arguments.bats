@@ -266,3 +266,17 @@ reason() { dbgidx probe -k "$1" --json "$2" | jq -r '.. | .unavailable? // empty
 	dbgidx add owner.ko
 	assert_equal "$(fields 6.12 'hands_on late->second')" 'second=+8(%di):s32'
 }
+
+@test "a __percpu pointer is recorded but not followed, with clang's type tags and with gcc's" {
+	cd "$BATS_TEST_TMPDIR" || return
+	fresh_cache
+	gcc -c "$TESTDATA/values/percpu_gnu.S"
+	fixture_kernel vmlinux --cc clang values/percpu.c percpu_gnu.o
+	local path
+	for path in 'dev->lstats->packets' 'dev->counters[1]' 'dev->counters:s64[2]' \
+		'dev->table[0]->packets' 'tagged[0]'; do
+		assert_contains "$(reason ./vmlinux "receive $path")" __percpu
+	done
+	assert_equal "$(fields ./vmlinux 'receive dev->lstats dev->shared->packets dev->table[0] plain[0]')" \
+		'lstats=+0(%di):x64 packets=+0(+8(%di)):s64 table=+0(+24(%di)):x64 plain=+0(@plain):s64'
+}

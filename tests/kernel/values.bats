@@ -60,7 +60,7 @@ shows_known_values() {
 	use_kernel 6.12 cloud-amd64
 	run --separate-stderr dbgidx probe 'do_execveat_common flags argv'
 	assert_matches "$output" '^p:[^ ]+ do_execveat_common\.isra\.[0-9]+\+0 flags=\+8\(%sp\):s32$'
-	assert_stderr argv
+	assert_stderr 'argv is unavailable at 1 of 1 site: optimized out'
 }
 
 @test "bitfields in anonymous members share a byte" {

@@ -32,6 +32,7 @@ static const unsigned codes[AT_NAME_COUNT] = {
 #define SAME(ours, theirs) [AT_##ours] = DW_AT_##theirs
 	SAME(ABSTRACT_ORIGIN, abstract_origin),
 	SAME(ADDR_BASE, addr_base),
+	[AT_ANNOTATION] = ATTRIBUTE_GNU_ANNOTATION,
 	SAME(BIT_OFFSET, bit_offset),
 	SAME(BIT_SIZE, bit_size),
 	SAME(BYTE_SIZE, byte_size),
@@ -57,6 +58,8 @@ static const unsigned codes[AT_NAME_COUNT] = {
 	SAME(HIGH_PC, high_pc),
 	SAME(IMPORT, import),
 	SAME(INLINE, inline),
+	SAME(LANGUAGE, language),
+	SAME(LINKAGE_NAME, linkage_name),
 	SAME(LOCATION, location),
 	SAME(LOCLISTS_BASE, loclists_base),
 	SAME(LOCVIEWS, GNU_locviews),

@@ -8,8 +8,10 @@
 static void inherit(struct worker *worker, const struct die *die, struct function *function,
                     struct origin *origin)
 {
-	if (!function->name)
-		function->name = die_string(die, AT_NAME);
+	if (!function->name) {
+		function->name = rust_path_of(&worker->types.paths, die);
+		origin->is_rust = die->unit->is_rust;
+	}
 	if (function->file == NO_FILE && die_has(die, AT_DECL_FILE))
 		function->file = worker_file(worker, die->unit, die_number(die, AT_DECL_FILE));
 	if (!function->line)
@@ -22,7 +24,8 @@ static void inherit(struct worker *worker, const struct die *die, struct functio
 		origin->scope.has_own_convention = true;
 }
 
-static uint32_t add_function(struct worker *worker, struct function function)
+static uint32_t add_function(struct worker *worker, struct function function,
+                             const struct origin *origin)
 {
 	struct unit_facts *facts = worker->facts;
 	uint64_t file_hash = function.file == NO_FILE ? 0 : facts->files.items[function.file].hash;
@@ -31,8 +34,12 @@ static uint32_t add_function(struct worker *worker, struct function function)
 
 	size_t length = strlen(function.name);
 	dwarf_spend(&worker->dwarf, length / 8);
-	vec_push_in(&worker->results, &facts->functions,
-	            { function, hash_bytes(function.name, length, file_hash + function.line) });
+
+	/* Each instantiation of a generic Rust function is a function, though they share a name. */
+	uint64_t hash = hash_bytes(function.name, length, file_hash + function.line);
+	if (origin->is_rust)
+		function.name = rust_function_name(function.name, &worker->results);
+	vec_push_in(&worker->results, &facts->functions, { function, hash });
 	return (uint32_t)facts->functions.count - 1;
 }
 
@@ -51,7 +58,7 @@ static struct origin *read_origin(struct worker *worker, const struct die *first
 		if (!next || !die_at(die.unit, next, &die))
 			break;
 	}
-	origin->function = add_function(worker, function);
+	origin->function = add_function(worker, function, origin);
 	return origin;
 }
 

@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "base/str.h"
+
 enum {
 	MAX_DIMENSIONS = 32
 };
@@ -33,6 +35,11 @@ static type_id record_with_members(struct type_reader *reader, struct type *type
 static const char *name_of(const struct die *die)
 {
 	return die_string(die, AT_NAME) ?: "";
+}
+
+static const char *tag_name(struct type_reader *reader, const struct die *die)
+{
+	return rust_path_of(&reader->paths, die) ?: "";
 }
 
 static enum type_kind kind_of(unsigned tag)
@@ -134,7 +141,7 @@ static uint64_t further_bits(const struct die *die, uint64_t bit_size)
 static type_id read_aggregate(struct type_reader *reader, struct die *die, uint64_t scope)
 {
 	struct type type = { .kind = kind_of(die_tag(die)),
-		             .name = name_of(die),
+		             .name = tag_name(reader, die),
 		             .size = die_number(die, AT_BYTE_SIZE),
 		             .scope = scope };
 	size_t first = reader->members.count;
@@ -223,6 +230,29 @@ static type_id read_tag(struct type_reader *reader, const struct die *die, const
 	return record(reader, &tag);
 }
 
+static bool is_percpu_tag(const struct die *annotation)
+{
+	return streq(name_of(annotation), "btf_type_tag") &&
+	       die_class(annotation, AT_CONST_VALUE) >= FORM_STRING &&
+	       streq(die_string(annotation, AT_CONST_VALUE), "percpu");
+}
+
+/* clang makes a pointer's type tags its children. gcc links them in a chain. */
+static bool is_percpu(struct die *pointer)
+{
+	die_ref next = die_reference(pointer, AT_ANNOTATION);
+	struct die tag;
+
+	die_for_each_child(&tag, pointer)
+		if (die_tag(&tag) == TAG_LLVM_ANNOTATION && is_percpu_tag(&tag))
+			return true;
+	for (; next && dwarf_spend(pointer->unit->dwarf, 1) && die_at(pointer->unit, next, &tag);
+	     next = die_reference(&tag, AT_ANNOTATION))
+		if (die_tag(&tag) == TAG_GNU_ANNOTATION && is_percpu_tag(&tag))
+			return true;
+	return false;
+}
+
 static type_id read_type(struct type_reader *reader, struct die *die)
 {
 	struct type type = { .kind = kind_of(die_tag(die)), .name = name_of(die) };
@@ -232,7 +262,8 @@ static type_id read_type(struct type_reader *reader, struct die *die)
 	case TYPE_UNION:
 	case TYPE_ENUM:
 		if (*type.name)
-			return read_tag(reader, die, type.name, die->unit == reader->unit);
+			return read_tag(reader, die, tag_name(reader, die),
+			                die->unit == reader->unit);
 		return read_aggregate(reader, die, 0);
 	case TYPE_ARRAY:
 		return read_array(reader, die);
@@ -247,6 +278,7 @@ static type_id read_type(struct type_reader *reader, struct die *die)
 		break;
 	case TYPE_POINTER:
 		type.size = die_number(die, AT_BYTE_SIZE) ?: die->unit->format.address_size;
+		type.flags = is_percpu(die) ? TYPE_IS_PERCPU : 0;
 		type.target = type_of(reader, die);
 		break;
 	default:
@@ -291,11 +323,12 @@ void type_reader_start_unit(struct type_reader *reader, struct dwarf_unit *unit)
 	reader->unit = unit;
 	reader->definitions.count = reader->pending.count = 0;
 	map_clear(&reader->ids);
+	rust_paths_free(&reader->paths);
 }
 
 void type_reader_add_tag(struct type_reader *reader, const struct die *die)
 {
-	const char *name = name_of(die);
+	const char *name = tag_name(reader, die);
 
 	if (*name) {
 		type_id id = read_tag(reader, die, name, false);
@@ -321,6 +354,7 @@ void type_reader_free(struct type_reader *reader)
 	vec_free(&reader->definitions);
 	map_free(&reader->ids);
 	vec_free(&reader->pending);
+	rust_paths_free(&reader->paths);
 	vec_free(&reader->members);
 	buffer_free(&reader->packed);
 }

@@ -3,6 +3,7 @@
 
 #include "dwarf/die.h"
 #include "facts/type.h"
+#include "index/dwarf/rust_paths.h"
 
 /* One thread's reader. Set `arena`, which will own the records, and leave the rest 0. */
 struct type_reader {
@@ -15,6 +16,7 @@ struct type_reader {
 	u64_vec definitions; /* the ids of the tags' definitions, after type_reader_end_unit */
 	struct map ids;      /* by die_ref */
 	u64_vec pending;     /* pairs of a definition that is still to be read, and its scope */
+	struct rust_paths paths;
 
 	VEC(struct member) members; /* of the types being read, innermost last */
 	struct buffer packed;

@@ -47,7 +47,7 @@ static void scan(struct top_level *top, struct die *parent)
 		case DW_TAG_subprogram:
 			if (die_has(&child, AT_LOW_PC) || die_has(&child, AT_RANGES))
 				vec_push(&worker->functions, die_ref_of(&child));
-			else if (!die_has(&child, AT_DECLARATION))
+			else if (!die_has(&child, AT_DECLARATION) && !child.unit->is_rust)
 				vec_push(die_has(&child, AT_INLINE) ? &top->codeless.inlined
 				                                    : &top->codeless.folded,
 				         die_ref_of(&child));
@@ -86,19 +86,50 @@ static void add_global(struct worker *worker, struct map *numbers, variable_vec 
 	}
 }
 
-static void read_globals(const struct top_level *top, uint32_t unit_id)
+/*
+ * A Rust static has no C name, unless it is #[no_mangle]. Its own unit can still use its last name,
+ * if no other static there has that.
+ */
+static void name_rust_static(struct worker *worker, const struct map *name_counts,
+                             const struct die *die, struct variable *variable)
+{
+	if (!die_has(die, AT_LINKAGE_NAME))
+		return;
+	variable->is_external = false;
+	if (map_get(name_counts, hash_string(variable->name)).number > 1)
+		variable->name = rust_path_of(&worker->types.paths, die);
+}
+
+static void read_variables(const struct top_level *top, variable_vec *globals)
 {
 	struct worker *worker = top->worker;
-	AUTO_VEC scope_vec scopes = { 0 };
 	CLEANUP(map_free) struct map numbers = { 0 };
-	struct unit_facts *facts = worker->facts;
-	struct scope scope = { .parent = NO_PARENT };
+	CLEANUP(map_free) struct map name_counts = { 0 };
 	struct found_variable found;
 	struct die die;
 
 	vec_for_each(ref, &top->variables)
-		if (die_at(worker->unit, *ref, &die) && worker_read_variable(worker, &die, &found))
-			add_global(worker, &numbers, &scope.variables, found.variable);
+		if (worker->unit->is_rust && die_at(worker->unit, *ref, &die) &&
+		    worker_read_variable(worker, &die, &found))
+			map_slot(&name_counts, hash_string(found.variable.name))->number++;
+	vec_for_each(ref, &top->variables) {
+		if (!die_at(worker->unit, *ref, &die) ||
+		    !worker_read_variable(worker, &die, &found))
+			continue;
+		if (worker->unit->is_rust && die_has(&die, AT_NAME))
+			name_rust_static(worker, &name_counts, &die, &found.variable);
+		add_global(worker, &numbers, globals, found.variable);
+	}
+}
+
+static void read_globals(const struct top_level *top, uint32_t unit_id)
+{
+	struct worker *worker = top->worker;
+	AUTO_VEC scope_vec scopes = { 0 };
+	struct unit_facts *facts = worker->facts;
+	struct scope scope = { .parent = NO_PARENT };
+
+	read_variables(top, &scope.variables);
 	vec_push(&scopes, scope);
 	worker_read_prototypes(worker, &top->codeless, unit_id, &scopes);
 	if (!scope.variables.count && scopes.count == 1)

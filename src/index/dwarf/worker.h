@@ -46,6 +46,7 @@ struct worker {
 struct origin {
 	uint32_t function; /* its number in the unit */
 	uint32_t column;
+	bool is_rust;
 	struct scope scope; /* its outermost scope, without the locations of any copy */
 	variable_vec inner; /* its blocks' variables; only for clang, whose copies omit some */
 };

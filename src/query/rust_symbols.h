@@ -1,0 +1,7 @@
+/* A Rust function goes by its path, and its symbols have mangled names. */
+#pragma once
+
+#include "target/target.h"
+
+/* The symbols of the Rust functions that a path or a glob names. `only` may be NULL. */
+symbol_hit_vec rust_symbols(struct target *target, struct image *only, const char *path);
