@@ -20,7 +20,7 @@ ALL_CFLAGS = -std=gnu11 -pthread -ffunction-sections -fdata-sections $(WARNINGS)
 ALL_LDFLAGS = -Wl,--gc-sections,--as-needed $(LDFLAGS)
 
 PKG_CONFIG ?= pkg-config
-PACKAGES := libarchive libdw libelf sqlite3 jansson libzstd liblzma zlib nettle libxxhash
+PACKAGES := libarchive libdw libelf sqlite3 jansson libzstd liblzma zlib lzo2 nettle libxxhash
 PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --silence-errors --cflags $(PACKAGES))
 SHARED_LIBRARIES := $(shell $(PKG_CONFIG) --silence-errors --libs $(PACKAGES))
 # Not `pkg-config --static`, which adds libxml2 and libacl for parts of libarchive that we never

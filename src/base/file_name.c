@@ -45,6 +45,14 @@ bool is_kernel_file_name(const char *path)
 	       (starts_with(name, "vmlinux") && has_ending(name, "vmlinux"));
 }
 
+bool is_boot_image_file_name(const char *path)
+{
+	const char *name = last_component(path);
+
+	return starts_with(name, "vmlinuz") || streq(name, "bzImage") || streq(name, "Image") ||
+	       starts_with(name, "Image-") || starts_with(name, "Image.");
+}
+
 bool is_temporary_file_name(const char *path)
 {
 	return starts_with(last_component(path), ".tmp_");

@@ -10,6 +10,7 @@ const char *last_component(const char *path);
 bool is_module_file_name(const char *path);
 /* vmlinux or vmlinux-RELEASE, likewise. */
 bool is_kernel_file_name(const char *path);
+bool is_boot_image_file_name(const char *path);
 bool is_package_file_name(const char *path);
 /* Kbuild's .tmp_vmlinux* files have the kernel's release, but other build-ids. */
 bool is_temporary_file_name(const char *path);

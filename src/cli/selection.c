@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/build_id.h"
+#include "base/file_name.h"
 #include "base/str.h"
 
 enum {
@@ -55,7 +56,9 @@ bool names_a_file(const char *operand, enum image_kind kind)
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
 		if (ends_with(operand, endings[i]))
 			return true;
-	return strchr(operand, '/') || (kind == IMAGE_KERNEL && starts_with(operand, "vmlinux"));
+	return strchr(operand, '/') || (kind == IMAGE_KERNEL && (starts_with(operand, "vmlinux") ||
+	                                                         is_boot_image_file_name(operand) ||
+	                                                         ends_with(operand, ".efi")));
 }
 
 const char *running_kernel(struct arena *arena)

@@ -27,7 +27,7 @@ uint64_t elf_expected_size(struct bytes start);
 
 /* Reads the headers of any ELF file. Call elf_identify next, except for a dwz file. */
 MUST_CHECK struct error *elf_image_open(struct elf_source source, struct elf_image **elf);
-/* A second handle on an image, for another thread. */
+/* A second handle on an image, for another thread. The first must outlive it. */
 MUST_CHECK struct error *elf_image_reopen(const struct elf_image *elf, struct elf_image **copy);
 void elf_image_close(struct elf_image *elf);
 DEFINE_CLEANUP(struct elf_image *, elf_image_close)
@@ -114,3 +114,35 @@ typedef VEC(struct relocation) relocation_vec;
 /* The relocations of a module's allocated section, sorted by offset. */
 MUST_CHECK struct error *elf_relocations(struct elf_image *elf, uint32_t section,
                                          relocation_vec *relocations);
+
+/* What follows is for boot/, which presents a boot image as an ELF image. */
+
+struct flat_section {
+	const char *name; /* must outlive the image */
+	uint32_t type;    /* SHT_* */
+	uint32_t flags;   /* SHF_* */
+	uint64_t address;
+	uint64_t size;
+};
+typedef VEC(struct flat_section) flat_section_vec;
+
+/* Opens a copy of a kernel's memory, which has no ELF headers. The bytes are borrowed. */
+MUST_CHECK struct error *elf_image_open_flat(struct section_data memory, const struct arch *arch,
+                                             flat_section_vec sections, struct elf_image **elf);
+/* If so, its sections are not those of its vmlinux, and neither are its places. */
+bool elf_is_flat(const struct elf_image *elf);
+
+struct kallsyms_entry {
+	const char *name;
+	uint64_t address;
+	char type; /* nm's letter; 0 for a table's bound that was found otherwise */
+};
+typedef VEC(struct kallsyms_entry) kallsyms_entry_vec;
+
+/* Gives a kernel without a symbol table these symbols, and the arena that holds the arguments. */
+void elf_use_kallsyms(struct elf_image *elf, kallsyms_entry_vec entries, string_vec notes,
+                      struct arena *arena);
+/* If so, the symbols have no sizes, and their types are inferred from their sections. */
+bool elf_has_only_kallsyms(const struct elf_image *elf);
+/* For the user: which of the kernel's tables could not be found. */
+const string_vec *elf_notes(const struct elf_image *elf);

@@ -8,11 +8,9 @@ enum {
 	MODULE_NAME_LIMIT = 56 /* MODULE_NAME_LEN */
 };
 
-static struct error *read_banner_at(struct elf_image *elf, const struct table_symbol *symbol,
-                                    const char **banner)
+static struct error *read_banner_at(struct elf_image *elf, const struct file_section *section,
+                                    uint64_t offset, const char **banner)
 {
-	const struct file_section *section = symbol->section;
-	uint64_t offset = symbol->value - section->address;
 	uint8_t bytes[BANNER_LIMIT];
 
 	if (!holds_bytes(section) || offset >= section->header.sh_size)
@@ -21,6 +19,18 @@ static struct error *read_banner_at(struct elf_image *elf, const struct table_sy
 	size_t size = MIN(sizeof(bytes), section->header.sh_size - offset);
 	TRY(read_at(elf, section->header.sh_offset + offset, size, bytes));
 	*banner = banner_at(&elf->arena, (struct bytes){ bytes, size });
+	return NULL;
+}
+
+static struct error *banner_by_kallsyms(struct elf_image *elf, const char **banner)
+{
+	vec_for_each(symbol, &elf->symbols) {
+		uint32_t index = elf->index_of_number.items[place_section(symbol->place) - 1];
+
+		if (streq(symbol->name, "linux_banner"))
+			return read_banner_at(elf, &elf->all.items[index],
+			                      place_offset(symbol->place), banner);
+	}
 	return NULL;
 }
 
@@ -57,9 +67,15 @@ static struct error *identify_kernel(struct elf_image *elf, enum elf_role *role,
 
 		if (symbol.section && streq(symbol.name, "linux_banner")) {
 			*role = ELF_ROLE_IMAGE;
-			TRY(read_banner_at(elf, &symbol, &identity->banner));
+			TRY(read_banner_at(elf, symbol.section,
+			                   symbol.value - symbol.section->address,
+			                   &identity->banner));
 			break;
 		}
+	}
+	if (elf->has_only_kallsyms) {
+		*role = ELF_ROLE_IMAGE;
+		TRY(banner_by_kallsyms(elf, &identity->banner));
 	}
 	if (!identity->banner && (*role == ELF_ROLE_IMAGE || !find_section(elf, ".interp")))
 		TRY(search_for_banner(elf, &identity->banner));

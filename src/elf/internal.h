@@ -48,6 +48,12 @@ struct elf_image {
 	uint64_t *symbol_values; /* for relocations, by symbol index */
 	symbol_vec symbols;
 	bool has_read_symbols;
+	bool has_only_kallsyms;
+	string_vec notes;
+
+	/* Of a flat image; else empty. */
+	flat_section_vec flat_sections;
+	uint64_t flat_address;
 };
 
 static inline bool is_relocatable(const struct elf_image *elf)

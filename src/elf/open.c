@@ -41,6 +41,13 @@ static struct error *libelf_error(void)
 	return error_new("corrupt or truncated ELF file: %s", elf_errmsg(-1));
 }
 
+static bool lies_past_end(const struct elf_image *elf, const struct file_section *section)
+{
+	return holds_bytes(section) &&
+	       (section->header.sh_offset > elf->source.size ||
+	        section->header.sh_size > elf->source.size - section->header.sh_offset);
+}
+
 static struct error *read_section_headers(struct elf_image *elf, Elf *handle)
 {
 	size_t count;
@@ -53,9 +60,7 @@ static struct error *read_section_headers(struct elf_image *elf, Elf *handle)
 
 		if (i && !gelf_getshdr(elf_getscn(handle, i), &section.header))
 			return libelf_error();
-		if (holds_bytes(&section) &&
-		    (section.header.sh_offset > elf->source.size ||
-		     section.header.sh_size > elf->source.size - section.header.sh_offset))
+		if (lies_past_end(elf, &section))
 			return error_new("truncated ELF file: section %zu lies past its end", i);
 		vec_push_in(&elf->arena, &elf->all, section);
 	}
@@ -207,9 +212,55 @@ struct error *elf_image_open(struct elf_source source, struct elf_image **opened
 	return NULL;
 }
 
+struct error *elf_image_open_flat(struct section_data memory, const struct arch *arch,
+                                  flat_section_vec sections, struct elf_image **opened)
+{
+	CLEANUP(elf_image_close_p) struct elf_image *elf = xmalloc(sizeof(*elf));
+
+	*elf = (struct elf_image){ .source = { -1, memory.bytes.data, memory.bytes.size },
+		                   .type = ET_EXEC,
+		                   .machine = arch->machine,
+		                   .word_size = arch->pointer_size,
+		                   .big_endian = arch->big_endian,
+		                   .arch = arch,
+		                   .flat_address = memory.address };
+	vec_push_in(&elf->arena, &elf->all, { .name = "" });
+	vec_for_each(flat, &sections) {
+		struct file_section section = { .name = flat->name,
+			                        .header = { .sh_type = flat->type,
+			                                    .sh_flags = flat->flags,
+			                                    .sh_addr = flat->address,
+			                                    .sh_offset =
+			                                            flat->address - memory.address,
+			                                    .sh_size = flat->size } };
+
+		if (lies_past_end(elf, &section))
+			return error_new("truncated image: %s lies past its end", flat->name);
+		vec_push_in(&elf->arena, &elf->all, section);
+		vec_push_in(&elf->arena, &elf->flat_sections, *flat);
+	}
+	TRY(lay_out_sections(elf));
+	TRY(read_build_id(elf));
+	*opened = TAKE(elf);
+	return NULL;
+}
+
+bool elf_is_flat(const struct elf_image *elf)
+{
+	return elf->flat_sections.count;
+}
+
 struct error *elf_image_reopen(const struct elf_image *elf, struct elf_image **copy)
 {
-	TRY(elf_image_open(elf->source, copy));
+	struct section_data memory = { { elf->source.memory, elf->source.size },
+		                       elf->flat_address };
+
+	TRY(elf_is_flat(elf) ? elf_image_open_flat(memory, elf->arch, elf->flat_sections, copy)
+	                     : elf_image_open(elf->source, copy));
+	if (elf->has_only_kallsyms) {
+		(*copy)->symbols = elf->symbols;
+		(*copy)->has_read_symbols = (*copy)->has_only_kallsyms = true;
+	}
 	(*copy)->release = arena_strdup(&(*copy)->arena, elf->release);
 	return NULL;
 }

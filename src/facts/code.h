@@ -10,7 +10,11 @@
 
 /* The ranks of PART_CODE. Stored. */
 enum code_rank {
-	CODE_FROM_SYMBOLS = 10, /* the file has no bytes of code: only ranges are known */
+	/* It has the bytes, but its places are not those of the vmlinux: any ELF file replaces it.
+	 */
+	CODE_FROM_FLAT_IMAGE = 5,
+	CODE_FROM_SYMBOLS = 10,  /* the file has no bytes of code: only ranges are known */
+	CODE_WITH_KALLSYMS = 15, /* it has the bytes, and only the symbols of kallsyms */
 	CODE_FROM_BYTES = 20,
 };
 

@@ -56,7 +56,7 @@ static inline bool identity_has(const struct identity *identity, enum fact fact)
 {
 	const struct fact_source *source = fact_source(fact);
 
-	return identity->ranks[source->part] >= source->rank &&
+	return rank_suffices(source, identity->ranks[source->part]) &&
 	       identity->versions[source->part] >= source->version;
 }
 

@@ -33,3 +33,11 @@ const struct fact_source *fact_source(enum fact fact)
 {
 	return &sources[fact];
 }
+
+bool rank_suffices(const struct fact_source *source, uint8_t rank)
+{
+	if (source->part == PART_CODE &&
+	    (rank == CODE_FROM_FLAT_IMAGE || rank == CODE_WITH_KALLSYMS))
+		rank = CODE_FROM_BYTES;
+	return rank >= source->rank;
+}

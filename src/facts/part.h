@@ -46,3 +46,5 @@ struct fact_source {
 };
 
 const struct fact_source *fact_source(enum fact fact);
+/* Whether a part of this rank is good enough for the fact, whatever its version. */
+bool rank_suffices(const struct fact_source *source, uint8_t rank);

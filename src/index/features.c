@@ -71,7 +71,8 @@ static const uint8_t *find_text(struct bytes bytes, const char *text)
 }
 
 /* Gives the place of the README's text, or NOWHERE. */
-static place_t search_symbols(const symbol_vec *symbols, struct feature_flags *flags)
+static place_t search_symbols(const struct elf_image *elf, const symbol_vec *symbols,
+                              struct feature_flags *flags)
 {
 	place_t readme = NOWHERE;
 	size_t objects = 0;
@@ -93,7 +94,7 @@ static place_t search_symbols(const symbol_vec *symbols, struct feature_flags *f
 		}
 	}
 	/* A few objects lie in the text, which kallsyms always has. */
-	if (!objects || known_objects > objects / 8)
+	if (objects ? known_objects > objects / 8 : !elf_has_only_kallsyms(elf))
 		set_feature_flag(flags, FEATURE_DATA_IN_KALLSYMS);
 	return readme;
 }
@@ -142,7 +143,7 @@ static struct error *find_feature_flags(struct elf_image *elf, struct feature_fl
 
 	TRY(elf_symbols(elf, &symbols));
 	TRY(elf_read_section(elf, ".rodata", NULL, &rodata));
-	TRY(find_readme(elf, search_symbols(symbols, flags), rodata.bytes, &readme));
+	TRY(find_readme(elf, search_symbols(elf, symbols, flags), rodata.bytes, &readme));
 	if (readme.size)
 		set_feature_flag(flags, FEATURE_README);
 	for (size_t i = 0; i < ARRAY_SIZE(readme_flags); i++)

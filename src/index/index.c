@@ -1,15 +1,9 @@
 #include "index/index.h"
 
+#include "facts/code.h"
 #include "index/code/index.h"
 #include "index/dwarf/index.h"
 #include "index/symbols.h"
-
-/* Ranks of PART_SYMBOLS: the less a file was stripped, the more symbols it has. */
-enum {
-	GLOBAL_SYMBOLS = 10,
-	LOCAL_SYMBOLS = 20,
-	UNSTRIPPED = 30
-};
 
 /* The rank of the parts that have one source so far. */
 enum {
@@ -22,6 +16,8 @@ static struct error *rank_symbols(struct elf_image *elf, uint8_t *rank)
 
 	if (!elf_has_symbols(elf)) {
 		*rank = 0;
+	} else if (elf_has_only_kallsyms(elf)) {
+		*rank = elf_is_flat(elf) ? SYMBOLS_OF_FLAT_IMAGE : SYMBOLS_OF_KALLSYMS;
 	} else if (elf_has_section(elf, ".debug_info")) {
 		*rank = UNSTRIPPED;
 	} else {
@@ -29,6 +25,13 @@ static struct error *rank_symbols(struct elf_image *elf, uint8_t *rank)
 		*rank = has_locals ? LOCAL_SYMBOLS : GLOBAL_SYMBOLS;
 	}
 	return NULL;
+}
+
+/* The vmlinux must replace these parts, so that the result is the same in either order. */
+static void rank_below_vmlinux(const struct elf_image *elf, uint8_t *ranks)
+{
+	ranks[PART_CODE] = elf_is_flat(elf) ? CODE_FROM_FLAT_IMAGE : CODE_WITH_KALLSYMS;
+	ranks[PART_FEATURES] -= PRESENT / 2;
 }
 
 struct error *rank_parts(struct elf_image *elf, struct identity *identity)
@@ -44,6 +47,8 @@ struct error *rank_parts(struct elf_image *elf, struct identity *identity)
 	identity->ranks[PART_MODULE_INFO] = has_module_info ? PRESENT : 0;
 	identity->ranks[PART_CODE] = code_rank(elf);
 	identity->ranks[PART_FEATURES] = features_rank(elf);
+	if (elf_has_only_kallsyms(elf))
+		rank_below_vmlinux(elf, identity->ranks);
 	return rank_symbols(elf, &identity->ranks[PART_SYMBOLS]);
 }
 
@@ -75,8 +80,12 @@ static struct error *index_tables(struct elf_image *elf, const uint8_t ranks[PAR
 {
 	if (ranks[PART_SYMBOLS])
 		TRY(index_symbols(elf, facts));
-	if (ranks[PART_CODE])
+	if (ranks[PART_CODE]) {
 		TRY(index_code(elf, facts));
+		vec_for_each(note, elf_notes(elf))
+			vec_push_in(&facts->arena, &facts->notes,
+			            arena_strdup(&facts->arena, *note));
+	}
 	if (ranks[PART_FEATURES])
 		TRY(index_features(elf, facts));
 	return NULL;

@@ -3,6 +3,15 @@
 
 #include "elf/elf.h"
 
+/* Ranks of PART_SYMBOLS: the less a file was stripped, the more symbols it has. */
+enum {
+	SYMBOLS_OF_FLAT_IMAGE = 5, /* see CODE_FROM_FLAT_IMAGE */
+	GLOBAL_SYMBOLS = 10,
+	SYMBOLS_OF_KALLSYMS = 15,
+	LOCAL_SYMBOLS = 20,
+	UNSTRIPPED = 30
+};
+
 /* A module's DWARF means nothing until it is relocated. */
 static inline bool can_read_dwarf(enum image_kind kind, const struct arch *arch)
 {

@@ -40,13 +40,46 @@ static void mark_used(struct job *job)
 	vec_push_in(state_arena(job->state), &job->state->used_paths, job->origin->shown);
 }
 
-static void record_boot_image(struct job *job, const char *release)
+/* The modules beside a boot image that cannot be read are still of use, so it only gets a note. */
+static void skip_boot_image(struct job *job, struct error *error)
 {
 	HOLD(&job->state->lock);
+	struct arena *arena = state_arena(job->state);
+	const char *release = boot_image_release(arena, &job->file.input);
 
-	vec_push_in(state_arena(job->state), &job->state->boot_images,
-	            (struct boot_image){ job->origin->shown,
-	                                 arena_strdup(state_arena(job->state), release) });
+	/* Memory testers and boot loaders have the same headers. */
+	if (release || is_boot_image_file_name(job->origin->shown))
+		vec_push_in(arena, &job->state->skipped_images,
+		            (struct skipped_image){ job->origin->shown, release,
+		                                    arena_concat(arena, error->message,
+		                                                 error->hint ? "; " : "",
+		                                                 error->hint ?: "") });
+	error_free(error);
+}
+
+static struct error *open_boot_image(struct job *job, struct identity *identity)
+{
+	enum elf_role role;
+
+	TRY(boot_image_open(&job->file.input, &job->file.elf));
+	TRY(load_kallsyms(job->file.elf));
+	TRY(elf_identify(job->file.elf, job->origin->shown, &role, identity));
+	return reject_elf(role, identity);
+}
+
+static struct error *ingest_boot_image(struct job *job)
+{
+	struct identity identity;
+	struct error *error = open_boot_image(job, &identity);
+
+	if (error && job->origin->is_named)
+		return error;
+	if (error) {
+		skip_boot_image(job, error);
+		return NULL;
+	}
+	mark_used(job);
+	return ingest_image(job->state, job->origin, &job->file, identity);
 }
 
 static struct error *ingest_elf(struct job *job)
@@ -89,10 +122,11 @@ static struct error *ingest_content(struct job *job)
 {
 	const struct origin *origin = job->origin;
 	const struct input_file *input = &job->file.input;
-	CLEANUP(arena_free) struct arena arena = { 0 };
 
 	if (input->content == CONTENT_ELF)
 		return ingest_elf(job);
+	if (input->content == CONTENT_BOOT_IMAGE)
+		return ingest_boot_image(job);
 	if (input->content == CONTENT_ARCHIVE && !origin->package &&
 	    (origin->is_named || is_package_file_name(origin->shown)))
 		defer_to(job, &job->state->packages);
@@ -103,10 +137,6 @@ static struct error *ingest_content(struct job *job)
 		               : NULL;
 	else if (input->content == CONTENT_DATABASE && origin->is_named)
 		defer_to(job, &job->state->caches);
-	else if (input->content == CONTENT_BOOT_IMAGE && !origin->is_named)
-		record_boot_image(job,
-		                  boot_image_release(&arena, (struct bytes){ input->source.memory,
-		                                                             input->source.size }));
 	else
 		return error_if_expected(origin, reject_content(input));
 	return NULL;

@@ -70,7 +70,8 @@ static enum action claim_parts(struct job *job, struct identity *wanted)
 	HOLD(&job->state->lock);
 	struct build_state *build = job->build;
 
-	if (job->identity.ranks[PART_SYMBOLS] && !job->origin->package && !build->symbols_path)
+	if (job->identity.ranks[PART_SYMBOLS] && !elf_has_only_kallsyms(job->file->elf) &&
+	    !job->origin->package && !build->symbols_path)
 		build->symbols_path = job->origin->path;
 	if (!has_any_better_part(wanted, &build->identity))
 		return ACTION_STORE_PATH;
@@ -172,12 +173,22 @@ static struct error *use_debug_file_symbols(struct job *job)
 	return job->debug_file.elf ? elf_borrow_symbols(job->file->elf, job->debug_file.elf) : NULL;
 }
 
-static struct error *stripped_error(const struct identity *identity)
+static struct error *stripped_module_error(void)
 {
-	if (identity->kind == IMAGE_KERNEL)
-		return boot_image_error(identity->release);
 	return error_hint(error_new("stripped of its symbol table"),
 	                  "add the module as it was built, or as it is loaded");
+}
+
+/* Its debug file's symbols are better than its kallsyms. It needs neither if the cache has some. */
+static struct error *find_kernel_symbols(struct job *job)
+{
+	TRY(use_debug_file_symbols(job));
+
+	struct error *error = load_kallsyms(job->file->elf);
+	if (!stored_rank(job, PART_SYMBOLS))
+		return error;
+	error_free(error);
+	return NULL;
 }
 
 static struct error *ingest_parts(struct job *job)
@@ -205,10 +216,15 @@ struct error *ingest_image(struct ingest_state *state, const struct origin *orig
 
 	TRY(follow_debug_link(&job));
 	if (!elf_has_symbols(file->elf) && !elf_has_section(file->elf, ".debug_info")) {
-		if (!state->retries || !stored_rank(&job, PART_SYMBOLS))
-			return wait_or_fail(&job, RETRIES_FOR_SYMBOLS, stripped_error(&identity));
+		if (!state->retries ||
+		    (!stored_rank(&job, PART_SYMBOLS) && state->retries < RETRIES_FOR_SYMBOLS)) {
+			postpone(state, origin, &identity, false);
+			return NULL;
+		}
 		if (identity.kind == IMAGE_KERNEL)
-			TRY(use_debug_file_symbols(&job));
+			TRY(find_kernel_symbols(&job));
+		else if (!stored_rank(&job, PART_SYMBOLS))
+			return stripped_module_error();
 	}
 	return ingest_parts(&job);
 }

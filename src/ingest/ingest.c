@@ -2,11 +2,14 @@
 
 #include "index/index.h"
 #include "ingest/state.h"
+#include "input/boot_image.h"
 
 static struct error *open_elf(const char *path, struct elf_file *file)
 {
 	TRY(input_open(path, &file->input));
 	TRY(reject_content(&file->input));
+	if (file->input.content == CONTENT_BOOT_IMAGE)
+		return boot_image_open(&file->input, &file->elf);
 	return elf_image_open(file->input.source, &file->elf);
 }
 
@@ -33,6 +36,9 @@ static struct error *read_identity(const char *path, struct arena *arena, struct
 	TRY(open_elf(path, &file));
 	TRY(elf_identify(file.elf, path, &role, &own));
 	TRY(reject_elf(role, &own));
+	/* A kernel has an identity even if it has no symbols. */
+	if (own.kind == IMAGE_KERNEL)
+		error_free(load_kallsyms(file.elf));
 	TRY(rank_parts(file.elf, &own));
 	*identity = copy_identity(arena, &own);
 	return NULL;

@@ -3,6 +3,7 @@
  * apart.
  */
 #include "base/str.h"
+#include "index/index.h"
 #include "ingest/interrupt.h"
 #include "ingest/state.h"
 
@@ -40,6 +41,9 @@ static const struct build_state *nearest_kernel(const record_vec *kernels,
 			continue;
 		vec_for_each(kernel_path, &(*kernel)->paths)
 			closeness = MAX(closeness, 1 + shared_depth(*kernel_path, path));
+		/* A build tree may hold a bzImage that is older than its vmlinux. */
+		closeness = 2 * closeness +
+		            ((*kernel)->identity.ranks[PART_SYMBOLS] > SYMBOLS_OF_KALLSYMS);
 		if (closeness >= best)
 			nearest = closeness > best ? *kernel : NULL;
 		best = MAX(best, closeness);

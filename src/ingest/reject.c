@@ -1,17 +1,12 @@
 /* The errors for files that are not a kernel or module that can be indexed. */
 #include "ingest/state.h"
-#include "input/boot_image.h"
 
 struct error *reject_content(const struct input_file *input)
 {
-	CLEANUP(arena_free) struct arena arena = { 0 };
-
 	switch (input->content) {
 	case CONTENT_ELF:
-		return NULL;
 	case CONTENT_BOOT_IMAGE:
-		return boot_image_error(boot_image_release(
-			&arena, (struct bytes){ input->source.memory, input->source.size }));
+		return NULL;
 	case CONTENT_ARCHIVE:
 		return error_hint(error_new("a package, not a kernel or module"),
 		                  "give it to 'dbgidx add'");

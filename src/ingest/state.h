@@ -45,9 +45,11 @@ struct file_note {
 	const char *message;
 };
 
-struct boot_image {
+/* A boot image in a folder or a package that could not be read. */
+struct skipped_image {
 	const char *shown;
-	const char *release;
+	const char *release; /* or NULL */
+	const char *cause;
 };
 
 struct ingest_state {
@@ -74,7 +76,7 @@ struct ingest_state {
 	origin_vec caches;
 	string_vec used_paths; /* each kernel, module and dwz file that was found */
 	VEC(struct file_note) notes;
-	VEC(struct boot_image) boot_images;
+	VEC(struct skipped_image) skipped_images;
 	struct add_progress progress;
 };
 

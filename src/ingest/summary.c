@@ -2,7 +2,6 @@
 #include "base/str.h"
 #include "index/index.h"
 #include "ingest/state.h"
-#include "input/boot_image.h"
 
 static int compare_added(const void *a, const void *b)
 {
@@ -71,16 +70,11 @@ static bool has_kernel(const struct ingest_state *state, const char *release)
 	return false;
 }
 
-static void note_boot_images(struct ingest_state *state)
+static void note_skipped_images(struct ingest_state *state)
 {
-	vec_for_each(image, &state->boot_images) {
-		if (!image->release || has_kernel(state, image->release))
-			continue;
-
-		CLEANUP(error_free_p) struct error *error = boot_image_error(image->release);
-		add_note(state, image->shown,
-		         arena_printf(state_arena(state), "%s; %s", error->message, error->hint));
-	}
+	vec_for_each(image, &state->skipped_images)
+		if (!image->release || !has_kernel(state, image->release))
+			add_note(state, image->shown, image->cause);
 }
 
 static bool is_at_or_below(const char *path, const char *root)
@@ -176,7 +170,7 @@ void summarize(struct ingest_state *state)
 			note_missing_parts(state, &(*build)->identity);
 	}
 	vec_sort(&result->images, compare_added);
-	note_boot_images(state);
+	note_skipped_images(state);
 	group_notes(state);
 	order_failures(result);
 }

@@ -1,77 +1,99 @@
 #include "input/boot_image.h"
 
 #include "base/banner.h"
-#include "base/bulk.h"
 #include "base/memory.h"
-#include "base/reader.h"
-#include "input/layers.h"
+#include "boot/boot.h"
+#include "boot/container.h"
+#include "input/lzop.h"
 
 enum {
-	/* Documentation/arch/x86/boot.rst */
-	X86_SETUP = 0x200,
-	X86_MAGIC = 0x202,
-	X86_VERSION_POINTER = 0x20e,
-
-	PAYLOAD_WITHIN = 256 << 10, /* after the code that unpacks it */
-	BANNER_WITHIN = 64 << 20,
-	MAX_ATTEMPTS = 8
+	KERNEL_LIMIT = 1 << 30,
+	MAX_CONTAINERS = 2 /* a UKI around a bzImage or a zboot image */
 };
 
-static const char *release_in_x86_header(struct arena *arena, struct bytes image)
+static struct bytes bytes_of(const struct input_file *file)
 {
-	struct reader header = reader_of(image), strings = reader_of(image);
-
-	read_bytes(&header, X86_VERSION_POINTER);
-	read_bytes(&strings, X86_SETUP + read_fixed(&header, 2));
-
-	const char *version = read_string(&strings);
-	if (header.failed || memcmp(image.data + X86_MAGIC, "HdrS", 4) != 0 || !*version)
-		return NULL;
-	return arena_strndup(arena, version, MIN(strcspn(version, " "), BANNER_LIMIT));
+	return (struct bytes){ file->source.memory, file->source.memory ? file->source.size : 0 };
 }
 
-/* Other data follows the payload, so a decoding error at its end is expected and ignored. */
-static const char *banner_in_payload(struct arena *arena, struct bytes payload)
+static struct error *decompress_payload(struct input_file *file, struct boot_payload payload)
 {
-	CLEANUP(stream_close) struct stream *top = stream_of_bytes(payload);
 	AUTO_FREE uint8_t *plain = NULL;
-	enum content content;
 	size_t size = 0;
-	struct error *error = unwrap(&top, 1, &content) ?: bulk_alloc(BANNER_WITHIN, &plain);
 
-	error_free(error ?: stream_read(top, plain, BANNER_WITHIN, &size));
-	return find_banner(arena, (struct bytes){ plain, size });
+	if (!is_lzop(payload.bytes))
+		return input_narrow(file, payload.bytes, payload.plain_size);
+	TRY(lzop_decode(payload.bytes, KERNEL_LIMIT, &plain, &size));
+	return input_adopt(TAKE(plain), size, file);
 }
 
-const char *boot_image_release(struct arena *arena, struct bytes image)
+static struct error *remove_container(struct input_file *file)
 {
-	const char *release = release_in_x86_header(arena, image);
+	struct boot_payload payload;
 
-	if (release)
-		return release;
-
-	const char *banner = find_banner(arena, image);
-	unsigned attempts = 0;
-	for (size_t i = 0;
-	     !banner && i < MIN(image.size, PAYLOAD_WITHIN) && attempts < MAX_ATTEMPTS; i++) {
-		struct bytes rest = { image.data + i, image.size - i };
-
-		if (codec_of(rest) != CODEC_NONE) {
-			banner = banner_in_payload(arena, rest);
-			attempts++;
-		}
-	}
-	return banner ? banner_release(arena, banner) : NULL;
+	TRY(boot_payload(bytes_of(file), &payload));
+	if (!is_lzop(payload.bytes) && content_of(payload.bytes) == CONTENT_OTHER)
+		return error_new("the kernel in this boot image is encrypted, or compressed in an "
+		                 "unknown way");
+	if (payload.plain_size > KERNEL_LIMIT)
+		return error_new("it unpacks to more than the limit of %d MiB", KERNEL_LIMIT >> 20);
+	TRY(decompress_payload(file, payload));
+	if (file->content != CONTENT_ELF && file->content != CONTENT_BOOT_IMAGE)
+		return error_new("a boot image that holds no Linux kernel");
+	if (payload.plain_size && payload.plain_size != file->source.size)
+		return error_new("corrupt bzImage: its kernel does not have its stated size");
+	return NULL;
 }
 
-struct error *boot_image_error(const char *release)
+/* Takes ownership of `cause`, which may be NULL. */
+static struct error *without_symbols(const char *release, struct error *cause)
 {
 	const char *name = release ?: "RELEASE";
 
 	return error_hint(
-		error_new("a stripped boot image%s%s, without symbols or debug info",
-	                  release ? " of " : "", release ?: ""),
+		error_wrap(cause, "a stripped boot image%s%s", release ? " of " : "",
+	                   release ?: ""),
 		"add its debug package: linux-image-%s-dbg (Debian), "
 		"linux-image-unsigned-%s-dbgsym (Ubuntu) or kernel-debuginfo-%s (Fedora, RHEL)",
 		name, name, name);
+}
+
+struct error *boot_image_open(struct input_file *file, struct elf_image **elf)
+{
+	CLEANUP(arena_free) struct arena arena = { 0 };
+
+	for (unsigned depth = 0; boot_format_of(bytes_of(file)) != BOOT_ARM64_IMAGE; depth++) {
+		if (depth == MAX_CONTAINERS)
+			return error_new("boot images nest deeper than the limit of %d",
+			                 MAX_CONTAINERS);
+		TRY(remove_container(file));
+		if (file->content == CONTENT_ELF)
+			return elf_image_open(file->source, elf);
+	}
+	TRY(boot_check_arm64_header(bytes_of(file)));
+
+	struct error *error = boot_open_arm64_image(file->memory, file->source.size, elf);
+	return error ? without_symbols(boot_image_release(&arena, file), error) : NULL;
+}
+
+struct error *load_kallsyms(struct elf_image *elf)
+{
+	struct identity identity = { 0 };
+	enum elf_role role;
+
+	if (elf_has_symbols(elf))
+		return NULL;
+
+	struct error *error = boot_load_kallsyms(elf);
+	if (!error)
+		return NULL;
+	error_free(elf_identify(elf, "", &role, &identity));
+	return without_symbols(identity.release, error);
+}
+
+const char *boot_image_release(struct arena *arena, const struct input_file *file)
+{
+	const char *banner = find_banner(arena, bytes_of(file));
+
+	return banner ? banner_release(arena, banner) : bzimage_release(arena, bytes_of(file));
 }

@@ -1,11 +1,16 @@
-/* A vmlinuz cannot be indexed, but its release says which debug package to add instead. */
+/* Takes the kernel out of a boot image, so that it can be read as a vmlinux is. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/error.h"
+#include "input/file.h"
 
-/* NULL if it cannot be found. */
-const char *boot_image_release(struct arena *arena, struct bytes image);
+/*
+ * Replaces the file's memory with the kernel in it, and opens that. A bzImage's kernel has no
+ * symbols until load_kallsyms, since its build-id does not need them.
+ */
+MUST_CHECK struct error *boot_image_open(struct input_file *file, struct elf_image **elf);
 
-/* Says that a file is a stripped boot image, and what to add instead. `release` may be NULL. */
-RETURNS_ERROR struct error *boot_image_error(const char *release);
+/* Gives a kernel without symbols those of its kallsyms. The error names the package to add. */
+MUST_CHECK struct error *load_kallsyms(struct elf_image *elf);
+
+/* The release of a boot image that could not be read; NULL if that cannot be found either. */
+const char *boot_image_release(struct arena *arena, const struct input_file *file);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/decoder.h"
+#include "boot/container.h"
 
 #define MAGIC(content, offset, string)                      \
 	{                                                   \
@@ -27,12 +28,6 @@ static const struct {
 	MAGIC(CONTENT_WRAPPED, 0, "\x04\x22\x4d\x18"), /* LZ4 */
 	MAGIC(CONTENT_WRAPPED, 0, "\x02\x21\x4c\x18"), /* LZ4, as the kernel's build writes it */
 	MAGIC(CONTENT_WRAPPED, 0, "\x5d\0\0"),         /* LZMA */
-
-	MAGIC(CONTENT_BOOT_IMAGE, 0x202, "HdrS"),            /* x86 */
-	MAGIC(CONTENT_BOOT_IMAGE, 0x38, "ARM\x64"),          /* arm64 */
-	MAGIC(CONTENT_BOOT_IMAGE, 0x38, "RSC\x05"),          /* RISC-V */
-	MAGIC(CONTENT_BOOT_IMAGE, 0x24, "\x18\x28\x6f\x01"), /* arm */
-	MAGIC(CONTENT_BOOT_IMAGE, 0, "MZ\0\0zimg"),          /* EFI zboot */
 };
 
 enum content content_of(struct bytes start)
@@ -43,5 +38,5 @@ enum content content_of(struct bytes start)
 		if (start.size >= magics[i].offset + magics[i].size &&
 		    memcmp(start.data + magics[i].offset, magics[i].string, magics[i].size) == 0)
 			return magics[i].content;
-	return CONTENT_OTHER;
+	return boot_format_of(start) ? CONTENT_BOOT_IMAGE : CONTENT_OTHER;
 }

@@ -14,7 +14,7 @@ enum content {
 };
 
 enum {
-	CONTENT_PREFIX = 1024 /* the bytes that content_of needs */
+	CONTENT_PREFIX = 4096 /* the bytes that content_of needs */
 };
 
 enum content content_of(struct bytes start);

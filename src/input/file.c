@@ -9,7 +9,7 @@
 
 enum {
 	SIGNATURE_ROOM = 64 << 10,
-	BOOT_IMAGE_GUESS = 32 << 20,
+	BOOT_IMAGE_GUESS = 64 << 20,
 	/* Linkers put the section table last, so little but a signature should follow it. */
 	TRAILER_LIMIT = 256 << 20
 };
@@ -44,8 +44,11 @@ static struct error *read_growing(struct stream *stream, uint64_t expected, uint
 	return NULL;
 }
 
-/* Takes ownership of the stream, which may be reading the file's current memory. */
-static struct error *unpack(struct input_file *file, struct stream *stream)
+/*
+ * Takes ownership of the stream, which may be reading the file's current memory. `expected` is how
+ * much it will give, or 0 if that is unknown.
+ */
+static struct error *unpack(struct input_file *file, struct stream *stream, uint64_t expected)
 {
 	CLEANUP(stream_close) struct stream *top = stream;
 	uint8_t *memory = NULL;
@@ -57,8 +60,10 @@ static struct error *unpack(struct input_file *file, struct stream *stream)
 		return NULL;
 	TRY(stream_peek(top, &start));
 
-	uint64_t expected =
-		file->content == CONTENT_ELF ? elf_expected_size(start) : BOOT_IMAGE_GUESS;
+	if (!expected)
+		expected =
+			file->content == CONTENT_ELF ? elf_expected_size(start) : BOOT_IMAGE_GUESS;
+
 	struct error *error = read_growing(top, expected, &memory, &size);
 	replace_memory(file, memory, size);
 	return error;
@@ -89,9 +94,10 @@ struct error *input_open(const char *path, struct input_file *file)
 	file->content = content_of((struct bytes){ start, (size_t)size });
 	file->source =
 		(struct elf_source){ .fd = file->fd, .size = (uint64_t)file->status.st_size };
-	if (file->content == CONTENT_COMPRESSED || file->content == CONTENT_WRAPPED ||
-	    file->content == CONTENT_BOOT_IMAGE)
-		return unpack(file, stream_of_file(file->fd));
+	if (file->content == CONTENT_BOOT_IMAGE)
+		return unpack(file, stream_of_file(file->fd), file->source.size);
+	if (file->content == CONTENT_COMPRESSED || file->content == CONTENT_WRAPPED)
+		return unpack(file, stream_of_file(file->fd), 0);
 	return NULL;
 }
 
@@ -100,8 +106,15 @@ struct error *input_adopt(uint8_t *memory, size_t size, struct input_file *file)
 	replace_memory(file, memory, size);
 	file->content = content_of((struct bytes){ memory, size });
 	if (file->content == CONTENT_COMPRESSED || file->content == CONTENT_WRAPPED)
-		return unpack(file, stream_of_bytes((struct bytes){ memory, size }));
+		return unpack(file, stream_of_bytes((struct bytes){ memory, size }), 0);
 	return NULL;
+}
+
+struct error *input_narrow(struct input_file *file, struct bytes part, uint64_t expected)
+{
+	if (content_of(part) == CONTENT_BOOT_IMAGE)
+		expected = part.size;
+	return unpack(file, stream_of_bytes(part), expected);
 }
 
 void input_close(struct input_file *file)

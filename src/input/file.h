@@ -20,6 +20,9 @@ struct input_file {
 MUST_CHECK struct error *input_open(const char *path, struct input_file *file);
 /* The same for heap memory, which the file now owns. */
 MUST_CHECK struct error *input_adopt(uint8_t *memory, size_t size, struct input_file *file);
+/* Replaces its memory with what a part of that unpacks to: `expected` bytes, or 0 if unknown. */
+MUST_CHECK struct error *input_narrow(struct input_file *file, struct bytes part,
+                                      uint64_t expected);
 void input_close(struct input_file *file);
 
 /* Only opens a regular file on disk: `content` and `source` are not set. */

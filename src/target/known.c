@@ -14,7 +14,7 @@ struct error *image_require(const struct image *image, enum fact fact)
 
 	if (image_has(image, fact))
 		return NULL;
-	if (identity->ranks[source->part] >= source->rank)
+	if (rank_suffices(source, identity->ranks[source->part]))
 		return error_hint(
 			error_new("%s was indexed by an older dbgidx, so its %s are unknown",
 		                  identity->name, source->name),

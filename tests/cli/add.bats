@@ -288,13 +288,6 @@ section_offset() { echo $((0x$(readelf -SW "$1" | sed 's/.*\] //' | awk -v name=
 	done
 }
 
-@test "a boot image tells its release, and the package to look for" {
-	{ printf 'MZ\0\0zimg' && head -c 1000 /dev/zero && gzip <vmlinux && echo trailer; } >vmlinuz
-	run -1 dbgidx add vmlinuz
-	assert_contains "$output" "vmlinuz: a stripped boot image of 6.12.0"
-	assert_contains "$output" "linux-image-6.12.0-dbg"
-}
-
 @test "progress is shown on a terminal only" {
 	run script -qec "$(printf '%q' "$DBGIDX") add vmlinux" /dev/null </dev/null
 	assert_contains "$output" "indexing 1 of 1: vmlinux"

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "huge_allocations.h"
 #include "index/index.h"
-#include "input/boot_image.h"
 #include "input/separate.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -50,9 +49,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct error *error = input_adopt(memcpy(xmalloc(size), data, size), size, &file.input);
 	if (!error && file.input.content == CONTENT_ELF)
 		error = index_file(&file, &facts);
-	else if (!error && file.input.content == CONTENT_BOOT_IMAGE)
-		boot_image_release(&facts.arena, (struct bytes){ file.input.source.memory,
-		                                                 file.input.source.size });
 	error_free(error);
 	arena_free(&facts.arena);
 	return 0;

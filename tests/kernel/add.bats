@@ -54,15 +54,6 @@ agrees_with_kallsyms() {
 	done
 }
 
-@test "a vmlinuz names its release and its debug package" {
-	local kernel
-	for flavour in cloud-amd64 cloud-arm64; do
-		kernel=$(real_kernel 6.12 $flavour)
-		run -1 dbgidx add "$kernel/vmlinuz"
-		assert_contains "$output" "linux-image-${kernel##*/}-dbg"
-	done
-}
-
 # What a cache holds, whatever paths it came from.
 contents() {
 	sqlite3 -readonly "$1" 'SELECT build_id, name, release, part, rank, part.digest

@@ -1,0 +1,73 @@
+/* Checks decoded symbols against the kernel's own bytes, since wrong ones are worse than none. */
+#include "base/banner.h"
+#include "boot/kernel.h"
+
+enum {
+	SAMPLED_SYMBOLS = 2048,
+	SAMPLED_BYTES = 512, /* of each */
+	MIN_CALLS = 16,
+	INIT_ALIGNMENT = 4096,
+};
+
+static struct error *mismatch(const char *how)
+{
+	return error_new("its kallsyms does not fit the image: %s", how);
+}
+
+/* This finds addresses that are wrong. A few calls go to labels that kallsyms omits. */
+static bool calls_reach_symbols(const struct boot_kernel *kernel)
+{
+	const kallsyms_entry_vec *symbols = &kernel->symbols;
+	size_t first = vec_upper_bound(symbols, address, kernel->text.start);
+	size_t end = vec_upper_bound(symbols, address, kernel->text.end);
+	/* An even step could meet only the __pfx_ symbols, which alternate with functions. */
+	size_t step = (end - first) / SAMPLED_SYMBOLS | 1;
+	size_t calls = 0, hits = 0;
+
+	for (size_t i = first; i + 1 < end; i += step) {
+		uint64_t address = symbols->items[i].address;
+		uint64_t limit = MIN(symbols->items[i + 1].address, address + SAMPLED_BYTES);
+
+		while (address < limit) {
+			struct instruction instruction = instruction_at(kernel, address);
+
+			if (!instruction.length)
+				return false;
+			if (instruction.classes & CLASS_CALL &&
+			    instruction.classes & CLASS_DIRECT) {
+				calls++;
+				hits += is_symbol_address(
+					kernel,
+					address + (uint64_t)(int64_t)instruction.displacement);
+			}
+			address += instruction.length;
+		}
+	}
+	return calls >= MIN_CALLS && hits >= calls - calls / 20;
+}
+
+struct error *verify_symbols(struct boot_kernel *kernel)
+{
+	const kallsyms_entry_vec *symbols = &kernel->symbols;
+	uint64_t banner = address_of_symbol(kernel, "linux_banner");
+
+	for (size_t i = 1; i < symbols->count; i++)
+		if (symbols->items[i].address < symbols->items[i - 1].address)
+			return mismatch("its addresses are out of order");
+	kernel->text = (struct address_range){ address_of_symbol(kernel, "_stext"),
+		                               address_of_symbol(kernel, "_etext") };
+	kernel->init_text = (struct address_range){ address_of_symbol(kernel, "_sinittext"),
+		                                    address_of_symbol(kernel, "_einittext") };
+	/* These two find names that are paired with the wrong addresses. */
+	if (!kernel->text.start || kernel->text.start >= kernel->text.end ||
+	    kernel->text.end > kernel->init_text.start ||
+	    kernel->init_text.start > kernel->init_text.end ||
+	    kernel->init_text.start % INIT_ALIGNMENT ||
+	    !memory_at(kernel, kernel->text.start).size ||
+	    !memory_at(kernel, kernel->init_text.end - 1).size)
+		return mismatch("the bounds of its text are wrong");
+	if (banner && (!memory_at(kernel, banner).size ||
+	               !banner_at(kernel->arena, memory_at(kernel, banner))))
+		return mismatch("linux_banner is not the banner");
+	return calls_reach_symbols(kernel) ? NULL : mismatch("calls do not go to its symbols");
+}
