@@ -48,31 +48,37 @@ static bool is_accepted(const struct builder *builder, uint32_t line)
 	return map_get(&builder->refusals, line).number == ACCEPTED + 1;
 }
 
-static void add_verdicts(struct builder *builder, const site_vec *sites)
+static void add_verdict(struct builder *builder, uint32_t line, const struct site *site)
 {
-	vec_for_each(site, sites)
-		if (!is_accepted(builder, site->line))
-			map_slot(&builder->refusals, site->line)->number = site_refusal(site) + 1;
+	if (!is_accepted(builder, line))
+		map_slot(&builder->refusals, line)->number = site_refusal(site) + 1;
+}
+
+static void judge_entries(struct builder *builder, const struct source_function *function,
+                          uint32_t line, struct arena *arena)
+{
+	site_vec entries = function_entries(function, arena);
+
+	vec_for_each(entry, &entries)
+		add_verdict(builder, line, entry);
 }
 
 /* Body by body, as the first of an inline function's thousands usually settles every line. */
-static void judge_lines(struct builder *builder, const struct source_function *function,
-                        u32_vec lines)
+static void judge_statements(struct builder *builder, site_vec *statements, u32_vec lines)
 {
-	const site_vec *copies = &function->copies;
-
-	for (size_t start = 0, end = 0; start < copies->count && lines.count; start = end) {
+	for (size_t start = 0, end = 0; start < statements->count && lines.count; start = end) {
 		CLEANUP(arena_free) struct arena scratch = { 0 };
-		struct source_function part = *function;
 		size_t kept = 0;
 
-		while (end < copies->count && copies->items[end].body == copies->items[start].body)
+		while (end < statements->count &&
+		       statements->items[end].body == statements->items[start].body)
 			end++;
-		part.copies = (site_vec){ .items = copies->items + start, .count = end - start };
 
+		site_vec part = { .items = statements->items + start, .count = end - start };
 		site_vec sites =
 			sites_by_line(&part, (struct line_set){ 1, UINT32_MAX, &lines }, &scratch);
-		add_verdicts(builder, &sites);
+		vec_for_each(site, &sites)
+			add_verdict(builder, site->line, site);
 		vec_for_each(line, &lines)
 			if (!is_accepted(builder, *line))
 				lines.items[kept++] = *line;
@@ -99,14 +105,19 @@ static void add_function_lines(struct builder *builder, const struct source_func
 
 	vec_for_each(copy, &function->copies)
 		if (copy->is_entry)
-			vec_push_in(&scratch, &lines, function->line);
+			add_line(builder, function->line);
+	judge_entries(builder, function, function->line, &scratch);
+	if (statements.opening_line) {
+		add_line(builder, statements.opening_line);
+		judge_entries(builder, function, statements.opening_line, &scratch);
+	}
 	vec_for_each(site, &statements.sites)
-		if (site->line > function->line && site->line >= statements.opening_line)
+		if (site->line > MAX(function->line, statements.opening_line))
 			vec_push_in(&scratch, &lines, site->line);
 	sort_unique_lines(&lines);
 	vec_for_each(line, &lines)
 		add_line(builder, *line);
-	judge_lines(builder, function, lines);
+	judge_statements(builder, &statements.sites, lines);
 }
 
 static void add_if_not_empty(struct builder *builder, line_listing_vec *listings)
@@ -180,9 +191,10 @@ static struct error *list_file(struct target *target, const struct line_range *r
 	site_vec outside = statements_outside_functions(&file, lines, arena);
 	vec_for_each(function, &functions)
 		add_function_lines(&builder, function);
-	vec_for_each(site, &outside)
+	vec_for_each(site, &outside) {
 		add_line(&builder, site->line);
-	add_verdicts(&builder, &outside);
+		add_verdict(&builder, site->line, site);
+	}
 	add_if_not_empty(&builder, listings);
 	return NULL;
 }

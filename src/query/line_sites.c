@@ -140,19 +140,11 @@ static struct statements search_function(struct search *search,
 	return statements;
 }
 
-site_vec sites_by_line(const struct source_function *function, struct line_set lines,
-                       struct arena *arena)
+site_vec sites_by_line(site_vec *statements, struct line_set lines, struct arena *arena)
 {
 	struct search search = { .lines = lines, .arena = arena };
-	uint32_t opening_line = search_function(&search, function).opening_line;
-	size_t count = search.found.count;
 
-	for (size_t i = 0; i < count && search.found.items[i].is_entry; i++) {
-		search.found.items[i].line = function->line;
-		if (opening_line)
-			vec_push_in(arena, &search.found, search.found.items[i])->line =
-				opening_line;
-	}
+	add_breakpoints(&search, statements, 0);
 	return search.found;
 }
 

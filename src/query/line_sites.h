@@ -26,8 +26,7 @@ MUST_CHECK struct error *file_line_sites(const file_hit_vec *files, const char *
                                          site_vec *sites);
 
 /*
- * The sites of each of these lines, in `arena`. Lines that share an instruction each have a site
- * there, and the entry is given for the function's first line and for that of its opening brace.
+ * The sites of these lines among some of function_statements' sites, which it reorders. Lines that
+ * share an instruction each have a site there. In `arena`.
  */
-site_vec sites_by_line(const struct source_function *function, struct line_set lines,
-                       struct arena *arena);
+site_vec sites_by_line(site_vec *statements, struct line_set lines, struct arena *arena);

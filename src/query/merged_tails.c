@@ -14,6 +14,7 @@
 
 enum {
 	MAX_LISTED = 3,
+	MAX_FOR_LINES = 3,     /* a loop goes from the last line of its `for` back to the first */
 	MIN_BLOCK_LINES = 3,   /* a statement, the jump out of the block, and the closing brace */
 	MAX_THREADED_LINES = 4 /* a condition, and the statements that only set it up */
 };
@@ -34,8 +35,9 @@ struct graph {
 	struct arena *arena;
 	struct image *image;
 	step_vec steps;
-	struct node *nodes; /* one for each step */
-	u32_vec lines;      /* of the statements, ascending */
+	VEC(struct insn) dead_ends; /* calls and traps that may not return, by place */
+	struct node *nodes;         /* one for each step */
+	u32_vec lines;              /* of the statements, ascending */
 	unsigned visit;
 };
 
@@ -52,56 +54,59 @@ static bool has_code(const struct graph *graph, uint32_t line)
 	return bsearch(&line, graph->lines.items, graph->lines.count, sizeof(line), compare_u32);
 }
 
-/*
- * The jumps do not say which calls and traps never return. What follows one belongs to another
- * path, so something jumps there.
- */
-static bool may_not_return(const struct graph *graph, const struct step *step,
-                           const u64_vec *targets)
+static int compare_instructions(const void *a, const void *b)
 {
-	for (size_t i = 0; i < targets->count && targets->items[i] <= step[1].place; i++) {
-		if (targets->items[i] <= step->place)
+	return COMPARE(((const struct insn *)a)->place, ((const struct insn *)b)->place);
+}
+
+static bool has_jump_at(const step_vec *steps, place_t place)
+{
+	size_t after = vec_upper_bound(steps, place, place);
+
+	return after && steps->items[after - 1].place == place &&
+	       !steps->items[after - 1].statement;
+}
+
+/*
+ * The jumps do not say which calls and traps never return. What follows one of those belongs to
+ * another path, so something jumps there.
+ */
+static void find_dead_ends(struct graph *graph)
+{
+	vec_for_each(step, &graph->steps) {
+		if (step->target == NOWHERE)
 			continue;
 
-		struct insn before = image_instruction_at(graph->image, targets->items[i] - 1);
+		struct insn before = image_instruction_at(graph->image, step->target - 1);
 		if (before.flags & (INSN_LEAVES | INSN_BUG | INSN_TRAP) &&
-		    (step->kind == STEP_STATEMENT || before.place != step->place))
-			return true;
+		    !has_jump_at(&graph->steps, before.place))
+			vec_push_in(graph->arena, &graph->dead_ends, before);
 	}
-	return false;
+	vec_sort(&graph->dead_ends, compare_instructions);
 }
 
-/* For each step, whether execution is sure to be able to go on to the next. */
-static bool *find_fall_throughs(const struct graph *graph)
+typedef VEC(size_t) index_vec;
+
+/* Adds the step at `index`, unless the code from `start` up to it may have a dead end. */
+static void go_on(const struct graph *graph, place_t start, size_t index, index_vec *pending)
 {
-	bool *falls_through = arena_array(graph->arena, bool, graph->steps.count);
-	AUTO_VEC u64_vec targets = { 0 };
-	size_t passed = 0;
+	if (index < graph->steps.count) {
+		size_t next = vec_upper_bound(&graph->dead_ends, place, start - 1);
 
-	vec_for_each(step, &graph->steps)
-		vec_push(&targets, step->target);
-	vec_sort(&targets, compare_u64);
-	for (size_t i = 0; i + 1 < graph->steps.count; i++) {
-		const struct step *step = &graph->steps.items[i];
-
-		while (passed < targets.count && targets.items[passed] <= step->place)
-			passed++;
-
-		u64_vec later = { .items = targets.items + passed,
-			          .count = targets.count - passed };
-		falls_through[i] = step->kind != STEP_JUMP && !may_not_return(graph, step, &later);
+		if (next < graph->dead_ends.count &&
+		    graph->dead_ends.items[next].place < graph->steps.items[index].place)
+			return;
 	}
-	return falls_through;
+	vec_push(pending, index);
 }
 
-static void link_statement(struct graph *graph, size_t start, const bool *falls_through)
+static void link_statement(struct graph *graph, size_t start)
 {
-	AUTO_VEC VEC(size_t) pending = { 0 };
+	AUTO_VEC index_vec pending = { 0 };
 	struct node *from = &graph->nodes[start];
 
 	graph->visit++;
-	if (falls_through[start])
-		vec_push(&pending, start + 1);
+	go_on(graph, graph->steps.items[start].place, start + 1, &pending);
 	while (pending.count) {
 		size_t index = pending.items[--pending.count];
 
@@ -121,9 +126,9 @@ static void link_statement(struct graph *graph, size_t start, const bool *falls_
 			from->last_next_line = MAX(from->last_next_line, to->line);
 			continue;
 		}
-		vec_push(&pending, first_step_at(&graph->steps, step->target));
-		if (falls_through[index])
-			vec_push(&pending, index + 1);
+		go_on(graph, step->target, first_step_at(&graph->steps, step->target), &pending);
+		if (step->kind == STEP_BRANCH)
+			go_on(graph, step->place, index + 1, &pending);
 	}
 }
 
@@ -135,10 +140,10 @@ static void build_graph(struct graph *graph, const site_vec *statements)
 		if (graph->steps.items[i].statement)
 			graph->nodes[i].line = graph->steps.items[i].statement->line;
 
-	const bool *falls_through = find_fall_throughs(graph);
+	find_dead_ends(graph);
 	for (size_t i = 0; i < graph->steps.count; i++)
 		if (graph->steps.items[i].statement)
-			link_statement(graph, i, falls_through);
+			link_statement(graph, i);
 }
 
 /* A heap vector of `end` and what leads to it through lines `first` and later, in source order. */
@@ -181,11 +186,8 @@ static bool is_in_later_block(struct graph *graph, struct node *entry, uint32_t 
 	return false;
 }
 
-/*
- * Whether a statement of `line` leads to `end` within a loop that starts there. The line may be the
- * last part of a `for`, whose condition is up to two lines above.
- */
-static bool line_leads_to(struct graph *graph, uint32_t line, struct node *end)
+/* Whether a statement of `line` leads to `end` through no line more than `above` before it. */
+static bool line_leads_to(struct graph *graph, uint32_t line, struct node *end, uint32_t above)
 {
 	AUTO_VEC node_refs pending = { 0 };
 
@@ -196,7 +198,8 @@ static bool line_leads_to(struct graph *graph, uint32_t line, struct node *end)
 		if (node->line == line)
 			return true;
 		vec_for_each(previous, &node->previous) {
-			if ((*previous)->visit != graph->visit && (*previous)->line + 2 >= line) {
+			if ((*previous)->visit != graph->visit &&
+			    (*previous)->line + above >= line) {
 				(*previous)->visit = graph->visit;
 				vec_push(&pending, *previous);
 			}
@@ -205,10 +208,21 @@ static bool line_leads_to(struct graph *graph, uint32_t line, struct node *end)
 	return false;
 }
 
-static bool starts_block(const struct node *node)
+/* The condition on the line above, if it can skip the statement; else NULL. */
+static const struct node *condition_of(const struct node *node)
 {
 	vec_for_each(previous, &node->previous)
-		if ((*previous)->line + 1 == node->line && (*previous)->next.count > 1)
+		if ((*previous)->line + 1 == node->line && (*previous)->last_next_line > node->line)
+			return *previous;
+	return NULL;
+}
+
+/* Whether the condition's block goes on to the code after it, with no `goto` or `return`. */
+static bool falls_out_of_block(struct graph *graph, const struct node *condition)
+{
+	vec_for_each(next, &condition->next)
+		if ((*next)->line > condition->line + 1 &&
+		    line_leads_to(graph, condition->line + 1, *next, 0))
 			return true;
 	return false;
 }
@@ -216,14 +230,16 @@ static bool starts_block(const struct node *node)
 /*
  * gcc also jumps into a block where it knows that the block's condition holds (jump threading), and
  * then the block's lines do run. Such a jump goes to the start of a block, or takes the place of
- * the way to the next line. Only lines without code that have room for a block suggest otherwise.
+ * the way to the next line. A whole block that was merged ends in a jump, and the lines without
+ * code have room for its twin.
  */
-static bool may_be_threaded(const struct graph *graph, const struct node *from,
-                            const struct node *entry)
+static bool may_be_threaded(struct graph *graph, const struct node *from, const struct node *entry)
 {
+	const struct node *condition = condition_of(entry);
 	uint32_t next_line = next_line_with_code(graph, from->line);
 
-	if (starts_block(entry) && next_line - from->line <= MIN_BLOCK_LINES)
+	if (condition &&
+	    (next_line - from->line <= MIN_BLOCK_LINES || falls_out_of_block(graph, condition)))
 		return true;
 	if (from->next.count == 1 && from->last_next_line == entry->line)
 		return entry->line - next_line < MAX_THREADED_LINES;
@@ -240,7 +256,8 @@ static bool is_merged_tail(struct graph *graph, struct node *from, struct node *
 	if (has_code(graph, from->line + 1))
 		return false;
 	if (from->line > line)
-		return from->line > line + 1 && !line_leads_to(graph, entry->line, from);
+		return from->line > line + 1 &&
+		       !line_leads_to(graph, entry->line, from, MAX_FOR_LINES - 1);
 	return from->line < entry->line && !may_be_threaded(graph, from, entry) &&
 	       is_in_later_block(graph, entry, line, from->line);
 }

@@ -137,7 +137,7 @@ count_passes() {
 @test "a site that fires for a merged line in a booted kernel is the one with the warning" {
 	use_kernel 6.12 cloud-amd64
 	local specs=$BATS_TEST_TMPDIR/specs warned hit
-	numbers_of __inet_bind | sed 's/^/__inet_bind:/' >"$specs"
+	numbers_of __inet_bind | sed 's/^/?__inet_bind:/' >"$specs"
 	dbgidx probe -m vmlinux -f "$specs" >"$BATS_TEST_TMPDIR/definitions" 2>"$specs.notes"
 	warned=$(sed -En 's/.*the code of line ([0-9]+) is also reached.*/\1/p' "$specs.notes" | xargs)
 	# The second server gets EADDRINUSE from get_port(), and so runs nothing of the BPF hook's block.
