@@ -1,11 +1,15 @@
 /* The text files that commands read: specs, definitions and pasted logs. */
 #include <ctype.h>
+#include <iconv.h>
 #include <stdio.h>
 
+#include "base/blanks.h"
 #include "base/str.h"
+#include "base/text_lines.h"
 #include "cli/cli.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define BYTE_ORDER_MARK "\ufeff"
+#define REPLACEMENT_CHARACTER "\ufffd"
 
 static void close_input(FILE **file)
 {
@@ -13,55 +17,112 @@ static void close_input(FILE **file)
 		fclose(*file);
 }
 
-static void add_line(struct buffer *line, size_t number, struct arena *arena, input_line_vec *lines)
+const char *input_name(const char *path)
 {
-	const char *start = buffer_string(line);
-	const char *end = start + line->size;
+	return streq(path, "-") ? "standard input" : path;
+}
 
-	/* Any line can start with one, because files get joined with cat. */
-	if (starts_with(start, BYTE_ORDER_MARK))
-		start += strlen(BYTE_ORDER_MARK);
+/*
+ * UCS-2 is built into glibc, while UTF-16 is a module, which the static build cannot load. They
+ * differ only in the characters above U+FFFF, which no name in a kernel has.
+ */
+static struct error *convert_utf16(struct buffer *text, const char *name)
+{
+	iconv_t converter = iconv_open("UTF-8", text->data[0] == 0xff ? "UCS-2LE" : "UCS-2BE");
+	CLEANUP(buffer_free) struct buffer utf16 = *text;
+	char *in = (char *)utf16.data + 2;
+	size_t in_left = utf16.size - 2, out_left = utf16.size * 2;
 
-	bool is_indented = isspace((unsigned char)*start);
-	while (start < end && isspace((unsigned char)*start))
-		start++;
-	while (start < end && isspace((unsigned char)end[-1]))
-		end--;
-	if (start < end && *start != '#')
-		vec_push_in(arena, lines,
-		            { arena_strndup(arena, start, (size_t)(end - start)), number,
-		              is_indented });
-	line->size = 0;
+	*text = (struct buffer){ 0 };
+	if ((intptr_t)converter == -1)
+		return error_errno(name);
+
+	char *out = (char *)buffer_reserve(text, out_left);
+	while (iconv(converter, &in, &in_left, &out, &out_left) == (size_t)-1 && in_left >= 2) {
+		out = mempcpy(out, REPLACEMENT_CHARACTER, strlen(REPLACEMENT_CHARACTER));
+		out_left -= strlen(REPLACEMENT_CHARACTER);
+		in += 2;
+		in_left -= 2;
+	}
+	text->size = (size_t)((uint8_t *)out - text->data);
+	iconv_close(converter);
+	return NULL;
+}
+
+/* With `stop_at_nul`, a device or a large binary file is not read to its end. */
+static struct error *read_text(const char *path, bool stop_at_nul, struct buffer *text)
+{
+	CLEANUP(close_input) FILE *file = streq(path, "-") ? stdin : fopen(path, "re");
+	bool is_utf16 = false;
+
+	if (!file)
+		return error_errno(path);
+	for (size_t count; (count = fread(buffer_reserve(text, BUFSIZ), 1, BUFSIZ, file));) {
+		text->size += count;
+		is_utf16 = text->size >= 2 && (memcmp(text->data, "\xff\xfe", 2) == 0 ||
+		                               memcmp(text->data, "\xfe\xff", 2) == 0);
+		if (stop_at_nul && !is_utf16 && memchr(text->data + text->size - count, 0, count))
+			break;
+		if (text->size > MAX_INPUT_SIZE)
+			return error_new("%s: is larger than %d MB", input_name(path),
+			                 MAX_INPUT_SIZE >> 20);
+	}
+	if (ferror(file))
+		return error_errno(input_name(path));
+	return is_utf16 ? convert_utf16(text, input_name(path)) : NULL;
+}
+
+struct error *read_input_text(const char *path, struct buffer *text)
+{
+	return read_text(path, false, text);
+}
+
+static char *trim(char *text)
+{
+	char *end = text + strlen(text);
+
+	while (isspace((uint8_t)*text))
+		text++;
+	while (text < end && isspace((uint8_t)end[-1]))
+		*--end = '\0';
+	return text;
+}
+
+static bool is_blank_or_comment(const char *text, struct arena *arena)
+{
+	if ((uint8_t)*text >= 0x80) {
+		char *copy = arena_strdup(arena, text);
+
+		normalize_blanks(copy);
+		text = trim(copy);
+	}
+	return !*text || *text == '#';
 }
 
 struct error *read_input_lines(const char *path, struct arena *arena, input_line_vec *lines)
 {
-	bool is_stdin = streq(path, "-");
-	const char *name = is_stdin ? "standard input" : path;
-	CLEANUP(close_input) FILE *file = is_stdin ? stdin : fopen(path, "re");
-	CLEANUP(buffer_free) struct buffer line = { 0 };
-	size_t number = 1;
+	CLEANUP(buffer_free) struct buffer contents = { 0 };
+	struct text_line line;
 
-	if (!file)
-		return error_errno(name);
-	for (int byte, previous = 0; (byte = getc_unlocked(file)) != EOF; previous = byte) {
-		if (byte == '\n' && previous == '\r')
-			continue;
-		if (byte == '\n' || byte == '\r')
-			add_line(&line, number++, arena, lines);
-		else if (byte == '\0')
-			return error_hint(
-				error_new("%s:%zu: has a NUL byte, so it is not UTF-8 text", name,
-			                  number),
-				"if it is UTF-16, save it as UTF-8");
-		else if (line.size == MAX_INPUT_LINE)
-			return error_new("%s:%zu: line is longer than %d bytes", name, number,
-			                 MAX_INPUT_LINE);
-		else
-			buffer_put_u8(&line, (uint8_t)byte);
+	TRY(read_text(path, true, &contents));
+
+	struct bytes rest = buffer_bytes(&contents);
+	for (size_t number = 1; take_line(&rest, &line); number++) {
+		if (memchr(line.text.data, 0, line.text.size))
+			return error_hint(error_new("%s:%zu: has a NUL byte, so it is not text",
+			                            input_name(path), number),
+			                  "UTF-16 is read only after a byte order mark");
+		if (line.text.size > MAX_INPUT_LINE)
+			return error_new("%s:%zu: line is longer than %d bytes", input_name(path),
+			                 number, MAX_INPUT_LINE);
+
+		char *text = arena_strndup(arena, (const char *)line.text.data, line.text.size);
+		/* Any line can start with one, because files get joined with cat. */
+		if (starts_with(text, BYTE_ORDER_MARK))
+			text += strlen(BYTE_ORDER_MARK);
+		text = trim(text);
+		if (!is_blank_or_comment(text, arena))
+			vec_push_in(arena, lines, { text, number });
 	}
-	if (ferror(file))
-		return error_errno(name);
-	add_line(&line, number, arena, lines);
 	return NULL;
 }

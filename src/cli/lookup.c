@@ -37,6 +37,15 @@ static void lookup_free(struct lookup *lookup)
 enum exit_status run_lookup(const struct common_options *common, const struct selection *selection,
                             const char *key, lookup_function *look_up, void *context)
 {
+	struct lookup_steps steps = { .look_up = look_up };
+
+	return run_lookup_steps(common, selection, key, &steps, context);
+}
+
+enum exit_status run_lookup_steps(const struct common_options *common,
+                                  const struct selection *selection, const char *key,
+                                  const struct lookup_steps *steps, void *context)
+{
 	CLEANUP(session_close) struct session session = { 0 };
 	CLEANUP(lookup_free) struct lookup lookup = { .operands = &common->operands };
 	struct error *failure = session_open(&session, common, selection);
@@ -44,14 +53,18 @@ enum exit_status run_lookup(const struct common_options *common, const struct se
 
 	if (failure)
 		return report(failure);
+	if (steps->choose)
+		steps->choose(&session, context);
 	lookup.format = common->json ? &lookup_json_format : &lookup_text_format;
 	lookup.several_kernels = session.several;
 	vec_for_each(target, &session.targets) {
 		lookup.target = *target;
 		lookup.suggester = (struct suggester){ 0 };
 		lookup.format->start_kernel(&lookup.out, *target, key, session.several);
-		look_up(&lookup, context);
+		steps->look_up(&lookup, context);
 	}
+	if (steps->finish)
+		steps->finish(&lookup, context);
 	if (lookup.format->finish)
 		lookup.format->finish(&lookup.out);
 	failure = session_finish(&session);

@@ -1,5 +1,6 @@
 #include "cli/spec_input.h"
 
+#include "base/blanks.h"
 #include "base/str.h"
 
 enum {
@@ -19,8 +20,12 @@ void append_spec_label(struct buffer *out, const struct spec_input *input, size_
 		buffer_append_string(out, *text ? text : "''");
 }
 
-static void add_spec(struct spec_input *input, const char *text, struct spec_origin origin)
+static void add_spec(struct spec_input *input, const char *pasted, struct spec_origin origin)
 {
+	char *text = arena_strdup(&input->arena, pasted);
+
+	normalize_blanks(text);
+
 	struct spec *spec = vec_push_in(&input->arena, &input->specs, { 0 });
 	struct error *error = spec_parse(text, &input->arena, spec);
 
@@ -40,7 +45,7 @@ void add_spec_operand(struct spec_input *input, const char *text)
 
 void add_spec_file(struct spec_input *input, const char *path)
 {
-	const char *name = streq(path, "-") ? "standard input" : path;
+	const char *name = input_name(path);
 	input_line_vec lines = { 0 };
 	struct error *error = read_input_lines(path, &input->arena, &lines);
 

@@ -1,29 +1,54 @@
 /* dbgidx where: symbolize addresses, definitions and logs. */
-#include "base/map.h"
-#include "base/str.h"
-#include "cli/commands.h"
-#include "cli/lookup.h"
+#include <unistd.h>
 
-struct options {
-	struct selection selection;
-	string_vec files;
-	struct arena *arena;
+#include "cli/commands.h"
+#include "cli/where_notes.h"
+#include "lookup/frame_text.h"
+#include "lookup/report_kernel.h"
+#include "output/annotated_log.h"
+
+enum {
+	OPTION_ANNOTATE = 0x100,
+	OPTION_RETURN_ADDRESSES,
 };
 
-struct where_input {
-	symbol_ref_vec refs;
-	const char *release; /* the one that a pasted report names, or NULL */
+/* A file, or one operand. */
+struct input {
+	const char *name; /* NULL for an operand */
+	struct buffer text;
+	struct kernel_log log;
+	struct report_kernels *kernels; /* for each report */
+	struct annotations annotations;
+	bool has_result; /* an answer or an error */
+};
+
+struct where {
+	struct selection selection;
+	string_vec files;
+	struct sources sources;
+	bool annotate, return_addresses;
+	struct arena *arena;
+
+	VEC(struct input) inputs;
 	enum exit_status status;
+	bool log_chooses;     /* there is no -k, and a report names its kernel */
+	struct target *first; /* the kernel under which reports that fit none are listed */
 };
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
-	struct options *options = state->input;
+	struct where *where = state->input;
 
 	if (key == ARGP_KEY_INIT)
-		state->child_inputs[0] = &options->selection;
+		state->child_inputs[0] = &where->selection;
 	else if (key == 'f')
-		vec_push_in(options->arena, &options->files, value);
+		vec_push_in(where->arena, &where->files, value);
+	else if (key == 's')
+		vec_push_in(where->arena, &where->sources.folders, value);
+	else if (key == OPTION_ANNOTATE)
+		where->annotate = true;
+	else if (key == OPTION_RETURN_ADDRESSES)
+		where->return_addresses = true;
 	else
 		return ARGP_ERR_UNKNOWN;
 	return 0;
@@ -31,7 +56,14 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 
 static const struct argp_option option_table[] = {
 	{ "file", 'f', "FILE", 0,
-	  "read places, kprobe_events lines, or dmesg and trace text; - is standard input", 0 },
+	  "read places, kprobe_events lines, a kernel log or a tracer's stacks; - is standard "
+	  "input",
+	  0 },
+	{ "annotate", OPTION_ANNOTATE, NULL, 0, "print the log, with each answer below its line",
+	  0 },
+	{ "return-addresses", OPTION_RETURN_ADDRESSES, NULL, 0,
+	  "where the text does not tell, an address is a return address: look up its call", 0 },
+	{ "source", 's', "DIR", 0, "show source text, from the files under DIR", 0 },
 	{ 0 },
 };
 
@@ -44,112 +76,257 @@ static const struct argp argp = {
 	.doc = "Show the function, source line and inlined calls at a place in the code.\v"
 	       "LOC is [MOD:]SYM+OFF, a link-time address, or SYM+0x1a/0x90 [MOD] as in an oops. "
 	       "The size picks among symbols of one name, and must be that of the cached build. "
-	       "A return address in a backtrace is looked up one byte earlier, in its call.\n\n"
+	       "A return address in a backtrace is looked up one byte earlier, in its call. "
+	       "Without -k, the release in a report chooses its kernel.\n\n"
 	       "Examples:\n  dbgidx where -k 6.12 vfs_read+0x31\n"
-	       "  dmesg | dbgidx where -k running -f -",
+	       "  dmesg | dbgidx where --annotate -f -",
 	.children = children,
 };
 
-static void read_operand(struct where_input *input, const char *text, struct arena *arena)
+static void read_operand(struct where *where, const char *text)
 {
-	size_t before = input->refs.count;
-	struct error *error =
-		where_read_line(&(struct log_state){ 0 }, text, false, arena, &input->refs);
+	struct input *input = vec_push_in(where->arena, &where->inputs, { .has_result = true });
+	const char *start = text + strspn(text, " \t");
+	struct error *error = NULL;
 
-	if (!error && input->refs.count == before)
+	input->log = read_kernel_log((struct bytes){ (const uint8_t *)start, strlen(start) },
+	                             where->arena);
+	vec_for_each(ref, &input->log.refs)
+		ref->is_optional = false;
+	if (input->log.errors.count)
+		error = error_new("not a kprobe definition: %s",
+		                  input->log.errors.items[0].message);
+	else if (!input->log.refs.count)
 		error = error_hint(error_new("not a place"),
 		                   "write [MOD:]SYM+OFF, SYM+0xOFF/0xSIZE [MOD], or an address");
-	report_into(&input->status, error_wrap(error, "%s", text));
+	report_into(&where->status, error_wrap(error, "%s", text));
 }
 
-static struct error *read_file(struct where_input *input, const char *path, struct arena *arena)
+static struct error *read_file(struct where *where, const char *path)
 {
-	const char *name = streq(path, "-") ? "standard input" : path;
-	size_t before = input->refs.count;
-	struct log_state log = { 0 };
-	input_line_vec lines = { 0 };
+	struct input *input =
+		vec_push_in(where->arena, &where->inputs, { .name = input_name(path) });
 
-	TRY(read_input_lines(path, arena, &lines));
-	vec_for_each(line, &lines)
-		report_into(&input->status,
-		            error_wrap(where_read_line(&log, line->text, line->is_indented, arena,
-		                                       &input->refs),
-		                       "%s:%zu", name, line->number));
-	input->release = log.release ?: input->release;
-	if (lines.count && input->refs.count == before)
-		return error_new("%s: has no definition, address or SYM+OFF/SIZE", name);
+	TRY(read_input_text(path, &input->text));
+	input->log = read_kernel_log(buffer_bytes(&input->text), where->arena);
+	vec_for_each(error, &input->log.errors)
+		report_into(&where->status, error_new("%s:%u: not a kprobe definition: %s",
+		                                      input->name, error->line, error->message));
+	if (input->log.has_content && !input->log.refs.count)
+		return error_new("%s: has no definition, address or SYM+OFF/SIZE", input->name);
 	return NULL;
 }
 
-/* Keeps a note from being repeated for every reference. */
-struct noted {
-	size_t moved_probes;
-	struct map without_lines; /* images */
+static void complete_selection(struct where *where)
+{
+	struct selection *selection = &where->selection;
+	bool is_chosen =
+		selection->kernels.count || selection->modules.count || selection->all_kernels;
+
+	vec_for_each(input, &where->inputs) {
+		vec_for_each(ref, &input->log.refs)
+			if (!selection->prefixes.count || *vec_last(&selection->prefixes))
+				vec_push(&selection->prefixes, ref->ref.module);
+		vec_for_each(report, &input->log.reports)
+			where->log_chooses |= report->release && !is_chosen;
+	}
+	selection->all_kernels |= where->log_chooses;
+}
+
+static bool has_report(const struct where *where, const struct target *target)
+{
+	vec_for_each(input, &where->inputs)
+		for (size_t i = 0; i < input->log.reports.count; i++)
+			if (targets_include(input->kernels[i].fitting, target))
+				return true;
+	return false;
+}
+
+/* Operands, and files that name no kernel, go with the kernels that the other files chose. */
+static void choose_kernels(struct session *session, void *context)
+{
+	struct where *where = context;
+	target_vec targets = { session->targets.items, session->targets.count, 0 };
+	target_vec chosen = { 0 };
+
+	vec_for_each(input, &where->inputs)
+		input->kernels =
+			match_named_reports(&input->log, targets, where->log_chooses, where->arena);
+	vec_for_each(target, &targets)
+		if (!where->log_chooses || targets.count == 1 || has_report(where, *target))
+			vec_push_in(where->arena, &chosen, *target);
+	vec_for_each(input, &where->inputs)
+		match_other_reports(&input->log, chosen, where->log_chooses, where->arena,
+		                    input->kernels);
+	if (where->log_chooses) {
+		session->targets.items = chosen.count ? chosen.items : targets.items;
+		session->targets.count = MAX(chosen.count, 1);
+		session->several = chosen.count > 1;
+	}
+	where->first = session->targets.items[0];
+}
+
+/* The state of the look-ups in one kernel. */
+struct answers {
+	struct where *where;
+	struct lookup *lookup;
+	struct located located;
+	struct symbolized result;
+	struct frame_texts texts;
+	struct where_notes notes;
 };
 
-static void add_notes(struct lookup *lookup, const struct symbolized *result, struct noted *noted)
+/* Moves what was just printed to below a line of the log. */
+static void annotate_line(struct answers *answers, struct input *input, uint32_t line)
 {
-	struct image *image = result->site.at.image;
+	if (answers->where->annotate)
+		annotate(&input->annotations, line, &answers->lookup->out.buffer);
+}
 
-	if (result->probe_shift && !noted->moved_probes++)
-		lookup_note(lookup, "%s: the kernel moves a probe here past endbr64, to %s+%#x",
-		            result->ref->text, result->shown.symbol, result->probe_shift);
-	if (!image_has(image, FACT_LINES) && map_add(&noted->without_lines, (uintptr_t)image))
-		lookup_note(lookup,
-		            "%s has no debug info, so its lines and inlined calls are unknown",
-		            image->identity.name);
+static void annotate_error(struct answers *answers, struct input *input, uint32_t line,
+                           const char *message)
+{
+	struct buffer *out = &answers->lookup->out.buffer;
+
+	input->has_result = true;
+	if (!answers->where->annotate)
+		return;
+	append_printable(out, message);
+	buffer_put_u8(out, '\n');
+	annotate_line(answers, input, line);
+}
+
+static void refuse_report(struct answers *answers, struct input *input,
+                          const struct log_report *report, const struct report_kernels *kernels)
+{
+	struct lookup *lookup = answers->lookup;
+	const struct log_ref *refs = input->log.refs.items;
+	const struct log_ref *evidence = kernels->evidence;
+	struct error *error = error_hint(error_new("%s", kernels->reason), "%s", kernels->hint);
+	size_t count = report->end - report->first;
+
+	if (evidence && count > 1)
+		error = error_wrap(error, "%s", evidence->ref.text);
+	for (size_t i = report->first; lookup->format->failure && i < report->end; i++)
+		lookup->format->failure(&lookup->out, refs[i].ref.text, error);
+	if (count == 1)
+		error = error_wrap(error, "%s", refs[report->first].ref.text);
+	else
+		error = error_wrap(error, "%zu places are not looked up", count);
+	annotate_error(answers, input, refs[report->first].line, error->message);
+	if (input->name)
+		error = error_wrap(error, "%s:%u", input->name, refs[report->first].line);
+	vec_push(&lookup->errors, error);
+}
+
+static void answer_ref(struct answers *answers, struct input *input, struct where_query *query,
+                       const struct log_ref *ref)
+{
+	struct lookup *lookup = answers->lookup;
+	struct error *error = locate_log_ref(query, ref, &answers->located);
+
+	if (error && ref->is_optional) {
+		note_skipped(&answers->notes, ref);
+		error_free(error);
+		return;
+	}
+	if (error) {
+		annotate_error(answers, input, ref->line, error->message);
+		lookup_failed(lookup, ref->ref.text, error);
+		return;
+	}
+	input->has_result = true;
+	note_located(&answers->notes, lookup, &answers->located);
+	vec_for_each(place, &answers->located.places) {
+		symbolize_ref(&answers->result, &answers->located, *place);
+		note_symbolized(&answers->notes, lookup, &answers->result);
+		if (answers->where->sources.folders.count &&
+		    (error = read_frame_texts(&answers->texts, &answers->result)))
+			vec_push(&lookup->errors, error);
+		if (answers->where->annotate && lookup->several_kernels) {
+			append_printable(&lookup->out.buffer, target_release(lookup->target));
+			buffer_append_string(&lookup->out.buffer, ": ");
+		}
+		lookup->format->place(&lookup->out, &answers->result);
+	}
+	annotate_line(answers, input, ref->line);
+}
+
+static void answer_input(struct answers *answers, struct input *input)
+{
+	struct lookup *lookup = answers->lookup;
+
+	for (size_t i = 0; i < input->log.reports.count; i++) {
+		const struct log_report *report = &input->log.reports.items[i];
+		const struct report_kernels *kernels = &input->kernels[i];
+		struct where_query query = { lookup->target, &lookup->suggester,
+			                     answers->where->return_addresses, &input->log,
+			                     .report = report };
+
+		if (targets_include(kernels->fitting, lookup->target))
+			for (size_t next = report->first; next < report->end; next++)
+				answer_ref(answers, input, &query, &input->log.refs.items[next]);
+		else if (!kernels->fitting.count && lookup->target == answers->where->first)
+			refuse_report(answers, input, report, kernels);
+	}
 }
 
 static void look_up(struct lookup *lookup, void *context)
 {
-	const struct where_input *input = context;
-	CLEANUP(symbolized_free) struct symbolized result = { 0 };
-	AUTO_VEC image_place_vec places = { 0 };
-	struct noted noted = { 0 };
+	struct where *where = context;
+	struct answers answers = { where, lookup, .texts.sources = &where->sources };
 
-	if (input->release && !streq(input->release, target_release(lookup->target)))
-		lookup_note(lookup, "warning: the report is from %s, but the results are for %s",
-		            input->release, target_release(lookup->target));
-	vec_for_each(ref, &input->refs) {
-		struct error *error =
-			locate_symbol_ref(lookup->target, &lookup->suggester, ref, &places);
+	/* An annotated log has no heading for each kernel. */
+	if (where->annotate)
+		lookup->out.buffer.size = 0;
+	vec_for_each(input, &where->inputs)
+		answer_input(&answers, input);
+	finish_notes(&answers.notes, lookup);
+	frame_texts_free(&answers.texts);
+	symbolized_free(&answers.result);
+	located_free(&answers.located);
+}
 
-		if (error)
-			lookup_failed(lookup, ref->text, error);
-		else if (places.count > 1)
-			lookup_note(lookup, "%s: may be any of %zu symbols", ref->text,
-			            places.count);
-		vec_for_each(place, &places) {
-			symbolize_ref(&result, ref, *place);
-			add_notes(lookup, &result, &noted);
-			lookup->format->place(&lookup->out, &result);
-		}
+static void finish(struct lookup *lookup, void *context)
+{
+	struct where *where = context;
+
+	vec_for_each(input, &where->inputs) {
+		if (where->annotate)
+			print_annotated(&lookup->out.buffer, input->log.text, &input->annotations,
+			                isatty(STDOUT_FILENO));
+		if (input->log.refs.count && !input->has_result)
+			vec_push(&lookup->errors,
+			         error_new("%s: has no place that is in the kernel", input->name));
 	}
-	if (noted.moved_probes > 1)
-		lookup_note(lookup, "the kernel moves %zu more probe%s past endbr64",
-		            noted.moved_probes - 1, plural(noted.moved_probes - 1));
-	map_free(&noted.without_lines);
 }
 
 static enum exit_status run(int argc, char **argv)
 {
 	CLEANUP(common_options_free) struct common_options common = { 0 };
-	struct options options = { .arena = &common.arena };
-	struct where_input input = { 0 };
+	struct where where = { .arena = &common.arena };
 
-	parse_command(&argp, argc, argv, &options, &common);
-	CLEANUP(selection_free) struct selection selection = options.selection;
-	if (!common.operands.count && !options.files.count)
+	parse_command(&argp, argc, argv, &where, &common);
+	if (!common.operands.count && !where.files.count)
 		usage_error("where needs a place, or -f FILE");
+	if (where.annotate && (common.json || common.operands.count))
+		usage_error("--annotate prints the text of -f FILE, so it takes no %s",
+		            common.json ? "--json" : "place");
 	vec_for_each(text, &common.operands)
-		read_operand(&input, *text, &common.arena);
-	vec_for_each(path, &options.files)
-		report_into(&input.status, read_file(&input, *path, &common.arena));
-	vec_for_each(ref, &input.refs)
-		vec_push(&selection.prefixes, ref->module);
+		read_operand(&where, *text);
+	vec_for_each(path, &where.files)
+		report_into(&where.status, read_file(&where, *path));
+	complete_selection(&where);
 
-	enum exit_status status = run_lookup(&common, &selection, "places", look_up, &input);
-	return MAX(status, input.status);
+	struct lookup_steps steps = { choose_kernels, look_up, finish };
+	enum exit_status status =
+		run_lookup_steps(&common, &where.selection, "places", &steps, &where);
+	vec_for_each(input, &where.inputs) {
+		buffer_free(&input->text);
+		annotations_free(&input->annotations);
+	}
+	selection_free(&where.selection);
+	return MAX(status, where.status);
 }
 
 const struct command where_command = { "where",

@@ -2,127 +2,309 @@
 
 #include <ctype.h>
 
-#include "base/str.h"
+#include "base/text_lines.h"
+#include "kernel/definition.h"
+#include "lookup/log_message.h"
+#include "lookup/tool_frame.h"
 
-/* Whether `label` occurs in the line before `end`, other than as the end of a longer word. */
-static bool comes_before(const char *line, const char *end, const char *label)
+enum {
+	LONGEST_OPERAND = 1024,
+	CALLER_SLOTS = 61,
+};
+
+/* What the last lines of one task or CPU said. Several may print at once. */
+struct stack_state {
+	bool in_stack;
+	bool has_frame;
+	bool is_interrupted;  /* the last frame was the entry of an exception or interrupt */
+	struct log_ref fault; /* the program counter, until the backtrace has repeated it */
+};
+
+struct log_reader {
+	struct kernel_log log;
+	struct arena *arena;
+	struct report_splitter splitter;
+	struct stack_state stacks[CALLER_SLOTS];
+	uint32_t line;
+	bool in_report; /* after the start of an oops or a backtrace, where a word is no operand */
+	bool in_map;    /* in the key of a map of bpftrace */
+	bool in_user_stack; /* the kernel's stack has ended, and names such as memcpy are libc's */
+	bool in_journal;    /* where a blank line ends a record, and not a stack */
+	bool has_prose;     /* a line was neither an operand nor a definition */
+};
+
+/* "p:EVENT PLACE", "r16 PLACE" or "-:EVENT", but not the "pc :" or "r10: 0" of a register dump. */
+static bool looks_like_definition(const char *line)
 {
-	const char *found = memmem(line, (size_t)(end - line), label, strlen(label));
+	if (*line != 'p' && *line != 'r' && *line != '-')
+		return false;
 
-	return found && (found == line || !is_symbol_char(found[-1]));
+	const char *rest = line + 1 + (*line == 'r' ? strspn(line + 1, "0123456789") : 0);
+	if (*rest == ':')
+		return rest[1] && rest[1] != ' ';
+	return *line != '-' && *rest == ' ' && rest[1] != ':';
 }
 
-/* The labels under which __show_regs and __warn print the program counter. */
-static bool is_program_counter(const char *line, const char *start)
+static void add_ref(struct log_reader *reader, struct log_ref ref, enum ref_origin origin)
 {
-	static const char *const labels[] = {
-		"RIP:", "RIP ",  "EIP:",      "IP:",      "pc :",
-		"NIP ", "epc :", "EIP is at", "PC is at", "WARNING:"
+	ref.line = reader->line;
+	vec_push_in(reader->arena, &reader->log.refs, ref);
+	reports_add_refs(&reader->splitter, reader->log.refs.count, origin);
+}
+
+static void read_definition(struct log_reader *reader, const char *line)
+{
+	struct arena *arena = reader->arena;
+	struct definition definition;
+	const char *why = NULL;
+	enum refusal refusal =
+		definition_parse(arena_strdup(arena, line), arena, &definition, &why);
+
+	if (refusal != ACCEPTED && !reader->in_report)
+		vec_push_in(arena, &reader->log.errors,
+		            { reader->line, why ?: refusal_message(refusal) });
+	if (refusal != ACCEPTED || definition.kind != DEFINITION_PROBE)
+		return;
+
+	const char *event = definition.event ?: "";
+	struct symbol_ref ref = {
+		.text = definition.place,
+		.module = definition.anchor.module,
+		.symbol = definition.anchor.symbol,
+		.offset = definition.anchor.symbol ? (uint64_t)definition.anchor.offset
+		                                   : definition.address,
+		.event = definition.group ? arena_printf(arena, "%s/%s", definition.group, event)
+		                          : event,
+	};
+	add_ref(reader, (struct log_ref){ ref, .kind = ADDRESS_INSTRUCTION, .is_operand = true },
+	        FROM_OPERAND);
+}
+
+/*
+ * The assembly that saves the registers of interrupted kernel code. int3 is left out, because it
+ * saves the address after itself, as a call does.
+ */
+static bool is_exception_entry(const char *symbol)
+{
+	static const char *const names[] = {
+		"asm_common_interrupt",
+		"asm_spurious_interrupt",
+		"asm_fred_entrypoint_kernel",
+		"end_repeat_nmi",
+		"el1_irq",
+		"el1_sync",
+		"el1_error",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
-		if (comes_before(line, start, labels[i]))
+	if (starts_with(symbol, "asm_exc_") || starts_with(symbol, "asm_sysvec_"))
+		return !streq(symbol, "asm_exc_int3");
+	if (starts_with(symbol, "el1h_64_") || starts_with(symbol, "el1t_64_"))
+		return !ends_with(symbol, "_handler");
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (streq(symbol, names[i]))
 			return true;
 	return false;
 }
 
-/* A backtrace holds return addresses, except where it repeats the place of the fault. */
-static void classify_frame(struct log_state *log, struct symbol_ref *ref)
+static bool is_entry_from_user(const char *symbol)
 {
-	ref->is_from_kernel = true;
-	if (log->pc && !ref->is_unreliable && streq(log->pc, ref->text))
-		log->pc = NULL;
-	else
-		ref->is_return_address = ref->offset != 0;
+	return starts_with(symbol, "entry_SYS") ||
+	       (starts_with(symbol, "el0t_") && !ends_with(symbol, "_handler"));
 }
 
-/* The reference is at `start` to `end` in the line. */
-static void classify(struct log_state *log, const char *line, const char *start, const char *end,
-                     struct symbol_ref *ref)
+static bool is_same_place(const struct log_ref *a, const struct log_ref *b)
 {
-	bool is_probe_hit = start > line && start[-1] == '(' && *end == ')';
-
-	ref->is_from_kernel = true;
-	ref->is_unreliable = start - line >= 2 && starts_with(start - 2, "? ");
-	if (is_program_counter(line, start)) {
-		log->in_report = true;
-		log->pc = ref->text;
-	} else if (!is_probe_hit &&
-	           !starts_with(end, " (P)")) { /* arm64 marks a saved pc with (P) */
-		classify_frame(log, ref);
-	}
+	return a->ref.text &&
+	       (streq(a->ref.text, b->ref.text) || (a->address && a->address == b->address));
 }
 
-/* A return probe's hit reads "(CALLER+OFF/SIZE <- FUNCTION)". */
-static void add_returning_function(const char *text, struct arena *arena, symbol_ref_vec *refs)
+/* A stack holds return addresses, except where it has the instruction that was interrupted. */
+static void push_frame(struct stack_state *stack, struct log_ref *frame)
 {
-	if (!starts_with(text, " <- "))
+	stack->in_stack = stack->has_frame = true;
+	if (frame->ref.is_unreliable)
 		return;
-
-	size_t length = 0;
-	for (text += strlen(" <- "); is_symbol_char(text[length]);)
-		length++;
-	if (length && text[length] == ')' && !isdigit((uint8_t)*text)) {
-		const char *name = arena_strndup(arena, text, length);
-
-		vec_push_in(arena, refs, { .text = name, .symbol = name });
+	if (is_same_place(&stack->fault, frame)) {
+		frame->kind = ADDRESS_INSTRUCTION;
+		stack->fault.ref.text = NULL;
+	} else if (stack->is_interrupted) {
+		frame->kind = ADDRESS_INSTRUCTION;
 	}
+	stack->is_interrupted = frame->ref.symbol && is_exception_entry(frame->ref.symbol);
 }
 
-static void scan_line(struct log_state *log, const char *line, struct arena *arena,
-                      symbol_ref_vec *refs)
+/* False if the line is not just an operand. */
+static bool read_operand(struct log_reader *reader, const struct log_line *line,
+                         struct stack_state *stack)
 {
-	/*
-	 * Labels are searched for only after the last reference, so a long line takes linear time.
-	 */
-	const char *since = line;
+	struct log_ref operand = { .is_operand = true };
 
-	for (const char *plus = line; (plus = strstr(plus, "+0x")); plus++) {
-		const char *start = plus, *digits = plus + strlen("+0x");
-		struct symbol_ref ref = { 0 };
-
-		if (!starts_with(digits + strspn(digits, "0123456789abcdefABCDEF"), "/0x"))
-			continue;
-		while (start > since && is_symbol_char(start[-1]))
-			start--;
-
-		const char *end = start;
-		if (isdigit((uint8_t)*start) || !symbol_ref_scan(&end, arena, &ref))
-			continue;
-		ref.text = arena_strndup(arena, start, (size_t)(end - start));
-		classify(log, since, start, end, &ref);
-		vec_push_in(arena, refs, ref);
-		add_returning_function(end, arena, refs);
-		since = end;
+	if (line->has_prefix || reader->in_map ||
+	    strnlen(line->message, LONGEST_OPERAND) == LONGEST_OPERAND ||
+	    !symbol_ref_parse(line->message, reader->arena, &operand.ref))
+		return false;
+	if ((operand.ref.size && (line->is_indented || reader->in_report)) ||
+	    (reader->in_report && !strchr(line->message, '+') &&
+	     (line->is_indented || operand.ref.symbol || !is_kernel_address(operand.ref.offset))) ||
+	    (operand.ref.module && streq(operand.ref.module, "kernel")))
+		return false;
+	operand.ref.text = arena_strdup(reader->arena, line->message);
+	/* bpftrace and bcc print a stack as indented lines, and so may a person write a list. */
+	if (line->is_indented) {
+		operand.kind = stack->has_frame ? ADDRESS_UNKNOWN : ADDRESS_FIRST_FRAME;
+		push_frame(stack, &operand);
+	} else {
+		stack->has_frame = false;
 	}
+	add_ref(reader, operand, FROM_OPERAND);
+	return true;
 }
 
-/* dump_stack_print_info: "CPU: 0 PID: 1 Comm: init Not tainted RELEASE #1 ...". */
-static void read_release(struct log_state *log, const char *line, struct arena *arena)
+static enum address_kind kind_by_position(const struct log_reader *reader,
+                                          const struct log_line *line,
+                                          const struct stack_state *stack, enum frame_form form,
+                                          const struct log_ref *frame)
 {
-	const char *taint = strstr(line, " Comm: ") ? strcasestr(line, " tainted") : NULL;
-	const char *end = taint ? strstr(taint, " #") : NULL;
-	const char *start = end ? memrchr(taint, ' ', (size_t)(end - taint)) : NULL;
-
-	if (start && isdigit((uint8_t)start[1]))
-		log->release = arena_strndup(arena, start + 1, (size_t)(end - start - 1));
+	/* The kernel prints the address of a frame for which it has no symbol. */
+	if (starts_with(line->message, "[<") ||
+	    (form == FRAME_BARE && !frame->ref.symbol && reader->in_report && stack->in_stack))
+		return ADDRESS_RETURN;
+	if (!stack->has_frame)
+		return ADDRESS_FIRST_FRAME;
+	return form == FRAME_MARKED || reader->in_map ? ADDRESS_RETURN : ADDRESS_UNKNOWN;
 }
 
-void symbol_refs_in_line(struct log_state *log, const char *line, bool is_indented,
-                         struct arena *arena, symbol_ref_vec *refs)
+/* False if the line is not a frame, or is one that the kernel printed with %pS. */
+static bool read_tool_frame(struct log_reader *reader, const struct log_line *line,
+                            struct stack_state *stack)
 {
-	struct symbol_ref whole;
+	struct log_ref frame;
+	enum frame_form form = parse_tool_frame(line->message, reader->arena, &frame);
+	bool is_numbered = *line->message == '#';
 
-	if (symbol_ref_parse(line, arena, &whole)) {
-		if (whole.size && (is_indented || log->in_report))
-			classify_frame(log, &whole);
-		/* In a report, a line of one word or number is not a reference. */
-		if (!log->in_report || strchr(line, '+'))
-			vec_push_in(arena, refs, whole);
+	if (form == NOT_A_FRAME || (frame.ref.size && !is_numbered && !reader->in_map))
+		return false;
+	if (form == FRAME_OF_USER_SPACE || form == FRAME_INLINED ||
+	    (reader->in_map && reader->in_user_stack))
+		return true;
+	reader->in_user_stack = frame.ref.symbol && is_entry_from_user(frame.ref.symbol);
+
+	/* A word alone is a frame only where it is indented, and the kernel prints none such. */
+	if (form == FRAME_BARE && frame.lacks_offset && !reader->in_map &&
+	    (reader->in_report || !line->is_indented))
+		return false;
+	if (frame.kind == ADDRESS_UNKNOWN)
+		frame.kind = kind_by_position(reader, line, stack, form, &frame);
+	frame.is_optional = true;
+	push_frame(stack, &frame);
+	add_ref(reader, frame, frame.ref.symbol ? FROM_TOOL : FROM_MESSAGE);
+	return true;
+}
+
+static void read_message(struct log_reader *reader, const struct log_line *line,
+                         struct stack_state *stack)
+{
+	log_ref_vec *refs = &reader->log.refs;
+	size_t first = refs->count;
+	enum message_form form = scan_message(line, stack->in_stack, reader->arena, refs);
+	enum ref_origin origin = FROM_MESSAGE;
+
+	for (size_t i = first; i < refs->count; i++)
+		refs->items[i].line = reader->line;
+	if (form == MESSAGE_FRAME) {
+		push_frame(stack, vec_last(refs));
+		origin = FROM_BACKTRACE;
+	} else {
+		/* x86 puts markers such as <TASK> among the frames. */
+		stack->in_stack = strcasestr(line->whole, "Call Trace:") ||
+		                  (stack->in_stack && ends_with(line->message, ">"));
+		stack->has_frame = stack->is_interrupted = false;
+		reader->in_report |= stack->in_stack;
+	}
+	if (form == MESSAGE_PROGRAM_COUNTER) {
+		stack->fault = *vec_last(refs);
+		reader->in_report = true;
+		origin = FROM_REGISTERS;
+	}
+	if (first < refs->count)
+		reports_add_refs(&reader->splitter, refs->count, origin);
+}
+
+/* lockdep, drgn and crash number their lines with a #. */
+static bool is_comment(const struct log_line *line)
+{
+	return *line->message == '#' && !isdigit((uint8_t)line->message[1]) && !line->has_time;
+}
+
+static void read_line(struct log_reader *reader, char *text)
+{
+	struct log_line line = split_log_line(text);
+	struct stack_state *stack = &reader->stacks[line.caller % CALLER_SLOTS];
+
+	if (!*line.message) {
+		if (!reader->in_journal)
+			stack->has_frame = stack->in_stack = false;
 		return;
 	}
-	if (strcasestr(line, "Call Trace:"))
-		log->in_report = true;
-	read_release(log, line, arena);
-	scan_line(log, line, arena, refs);
+	if (is_comment(&line)) {
+		if (starts_with(line.message, "# os release"))
+			reports_read_line(&reader->splitter, &line);
+		return;
+	}
+	reader->log.has_content = true;
+	if (read_operand(reader, &line, stack))
+		return;
+	if (!line.has_prefix && looks_like_definition(line.message)) {
+		read_definition(reader, line.message);
+		return;
+	}
+	reader->has_prose = true;
+	if (is_journal_field(line.message)) {
+		reader->in_journal = true;
+		return;
+	}
+	reader->in_report |= reports_read_line(&reader->splitter, &line);
+	if (read_tool_frame(reader, &line, stack))
+		return;
+	read_message(reader, &line, stack);
+	/* The keys of a map are separated by commas. */
+	if (*line.message == ',' && !strchr(line.message, ']'))
+		return;
+	reader->in_user_stack = false;
+	reader->in_map = *line.message == '@' && !strchr(line.message, ']') &&
+	                 (strchr(line.message, '[') || ends_with(line.message, ":"));
+}
+
+/* Among other text, a word or a number on a line of its own need not be meant as a place. */
+static void relax_operands(log_ref_vec *refs)
+{
+	vec_for_each(ref, refs) {
+		if (!ref->is_operand || ref->ref.event)
+			continue;
+
+		bool is_word = ref->ref.symbol && !strchr(ref->ref.text, '+');
+		bool is_count =
+			!ref->ref.symbol && !ref->ref.module && !is_kernel_address(ref->ref.offset);
+		bool is_frame = ref->kind != ADDRESS_OPERAND;
+
+		ref->is_optional = is_word || is_count || (is_frame && ref->ref.symbol);
+		ref->lacks_offset = is_word && is_frame;
+	}
+}
+
+struct kernel_log read_kernel_log(struct bytes text, struct arena *arena)
+{
+	struct log_reader reader = { .log.text = text, .arena = arena, .splitter.arena = arena };
+	CLEANUP(buffer_free) struct buffer cleaned = { 0 };
+
+	for (struct text_line line; take_line(&text, &line);) {
+		reader.line++;
+		for (char *rest = clean_log_line(line.text, &cleaned); rest;)
+			read_line(&reader, strsep(&rest, "\n"));
+	}
+	reports_finish(&reader.splitter);
+	if (reader.has_prose)
+		relax_operands(&reader.log.refs);
+	reader.log.reports = reader.splitter.reports;
+	return reader.log;
 }

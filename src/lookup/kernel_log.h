@@ -1,18 +1,22 @@
-/* Finds the symbol references in what a kernel prints: oopses, backtraces and trace output. */
+/* Reads what `where` is given: operands, kprobe definitions, and any log that has places in it. */
 #pragma once
 
-#include "query/symbol_ref.h"
+#include "base/error.h"
+#include "lookup/log_ref.h"
+#include "lookup/log_reports.h"
 
-/* What the earlier lines of a log said. Start with { 0 }. */
-struct log_state {
-	bool in_report;      /* in an oops or a backtrace, where a bare SYM+OFF/SIZE is a frame */
-	const char *pc;      /* the faulting place, until the backtrace has repeated it */
-	const char *release; /* the one that the last report named */
+struct log_error {
+	uint32_t line;
+	const char *message;
 };
 
-/*
- * Appends, in `arena`, the whole line if symbol_ref_parse accepts it, else each SYM+OFF/SIZE in it.
- * The rest of the line is ignored.
- */
-void symbol_refs_in_line(struct log_state *log, const char *line, bool is_indented,
-                         struct arena *arena, symbol_ref_vec *refs);
+struct kernel_log {
+	struct bytes text;
+	log_ref_vec refs;             /* in the order of the text */
+	log_report_vec reports;       /* each reference is in exactly one */
+	VEC(struct log_error) errors; /* malformed definitions */
+	bool has_content;             /* more than blank lines and comments */
+};
+
+/* The result is in `arena`, and borrows `text`, which may be any bytes. */
+struct kernel_log read_kernel_log(struct bytes text, struct arena *arena);

@@ -1,49 +1,141 @@
 #include "lookup/where.h"
 
-#include "base/str.h"
-#include "kernel/definition.h"
 #include "kernel/verdict.h"
+#include "lookup/kaslr.h"
+#include "target/code.h"
+#include "target/jumps.h"
 
-/* "p:EVENT PLACE", "r16 PLACE" or "-:EVENT", but not the "pc :" or "r10: 0" of a register dump. */
-static bool looks_like_definition(const char *line)
+static bool ends_instruction(struct image_place at)
 {
-	if (*line != 'p' && *line != 'r' && *line != '-')
-		return false;
-
-	const char *rest = line + 1 + (*line == 'r' ? strspn(line + 1, "0123456789") : 0);
-	if (*rest == ':')
-		return rest[1] && rest[1] != ' ';
-	return *line != '-' && (*rest == ' ' || *rest == '\t') && rest[1] != ':';
+	return image_instruction_at(at.image, at.place + 1).place == at.place + 1 ||
+	       !image_instruction_after(at.image, at.place).flags;
 }
 
-struct error *where_read_line(struct log_state *log, const char *line, bool is_indented,
-                              struct arena *arena, symbol_ref_vec *refs)
+/* Whether a call ends with this byte. Of the instructions that leave, only jumps are listed. */
+static bool ends_call(struct image_place at)
 {
-	struct definition definition;
-	const char *why = NULL;
+	CLEANUP(arena_free) struct arena arena = { 0 };
+	struct insn insn = image_instruction_at(at.image, at.place);
 
-	if (!looks_like_definition(line)) {
-		symbol_refs_in_line(log, line, is_indented, arena, refs);
-		return NULL;
+	return insn.flags & INSN_LEAVES && !(insn.flags & (INSN_TRAP | INSN_BUG)) &&
+	       ends_instruction(at) &&
+	       !image_jumps_in(at.image, (struct range){ insn.place, insn.place + 1 }, &arena)
+	                .count;
+}
+
+static bool may_end_call(struct image_place at)
+{
+	return !image_has_instructions(at.image) || ends_call(at);
+}
+
+/* Keeps the places at which a call may end. If there is none, keeps them all and returns false. */
+static bool keep_calls(image_place_vec *places)
+{
+	size_t kept = 0;
+
+	vec_for_each(place, places)
+		if (may_end_call(*place))
+			places->items[kept++] = *place;
+	places->count = kept ?: places->count;
+	return kept != 0;
+}
+
+static bool next_byte_has_other_line(struct image_place at)
+{
+	struct site here = site_at(at.image, at.place), next = site_at(at.image, at.place + 1);
+
+	return here.line != next.line || here.file != next.file || here.body != next.body ||
+	       here.instance != next.instance;
+}
+
+static enum address_kind kind_of(const struct where_query *query, const struct log_ref *ref)
+{
+	if (ref->kind == ADDRESS_CRASH_FRAME)
+		return streq(target_arch(query->target)->name, "aarch64") ? ADDRESS_INSTRUCTION
+		                                                          : ADDRESS_RETURN;
+	if (query->return_addresses &&
+	    (ref->kind == ADDRESS_OPERAND || ref->kind == ADDRESS_UNKNOWN ||
+	     (ref->kind == ADDRESS_FIRST_FRAME && ref->is_operand)))
+		return ADDRESS_RETURN;
+	return ref->kind;
+}
+
+static void undo_kaslr(struct where_query *query, const struct log_ref *ref,
+                       struct located *located)
+{
+	if (ref->ref.symbol && ref->address) {
+		enum address_fit fit = ref->ref.size
+		                               ? FIT_UNKNOWN
+		                               : fit_address(query->target, ref, &located->ref);
+
+		located->lacks_offset &= fit != FIT_YES;
+		located->suggests_mismatch = fit == FIT_NO;
 	}
+	if (ref->ref.symbol || ref->ref.module || !is_kernel_address(ref->ref.offset))
+		return;
+	if (!query->has_sought_offset)
+		query->has_kernel_offset = find_kernel_offset(query->target, query->log,
+		                                              query->report, &query->kernel_offset);
+	query->has_sought_offset = true;
+	located->ref.offset -= query->kernel_offset;
+	located->assumes_no_kaslr = !query->has_kernel_offset && !ref->is_operand;
+}
 
-	enum refusal refusal = definition_parse(line, arena, &definition, &why);
-	if (refusal != ACCEPTED)
-		return error_new("not a kprobe definition: %s", why ?: refusal_message(refusal));
-	if (definition.kind != DEFINITION_PROBE)
+static struct error *locate_as(struct where_query *query, const struct log_ref *ref,
+                               bool is_return_address, struct located *located)
+{
+	located->ref.is_return_address = is_return_address && located->ref.offset;
+	return locate_symbol_ref(query->target, ref->is_optional ? NULL : query->suggester,
+	                         &located->ref, &located->places);
+}
+
+static struct error *locate_return_address(struct where_query *query, const struct log_ref *ref,
+                                           struct located *located)
+{
+	TRY(locate_as(query, ref, true, located));
+	if (ref->ref.size || ref->is_operand || !located->ref.is_return_address)
+		return NULL;
+	/* Without a size, the code is all that tells symbols of one name, or builds, apart. */
+	keep_calls(&located->places);
+
+	struct image_place at = located->places.items[0];
+	located->suggests_mismatch |= image_has_instructions(at.image) && !ends_instruction(at);
+	return NULL;
+}
+
+/* Where the text does not tell, only an address that follows a call can be a return address. */
+static struct error *locate_by_code(struct where_query *query, const struct log_ref *ref,
+                                    enum address_kind kind, struct located *located)
+{
+	TRY(locate_as(query, ref, true, located));
+	if (!symbol_ref_follows_call(&located->ref) || !keep_calls(&located->places))
+		return locate_as(query, ref, false, located);
+	if (query->return_addresses)
 		return NULL;
 
-	const char *event = definition.event ?: "";
-	vec_push_in(arena, refs,
-	            { .text = definition.place,
-	              .module = definition.anchor.module,
-	              .symbol = definition.anchor.symbol,
-	              .offset = definition.anchor.symbol ? (uint64_t)definition.anchor.offset
-	                                                 : definition.address,
-	              .event = definition.group
-	                               ? arena_printf(arena, "%s/%s", definition.group, event)
-	                               : event });
-	return NULL;
+	struct image_place at = located->places.items[0];
+	located->is_guess = (kind != ADDRESS_RET_OR_THIS_IP || !image_has_instructions(at.image)) &&
+	                    next_byte_has_other_line(at);
+	return kind == ADDRESS_FIRST_FRAME ? locate_as(query, ref, false, located) : NULL;
+}
+
+struct error *locate_log_ref(struct where_query *query, const struct log_ref *ref,
+                             struct located *located)
+{
+	enum address_kind kind = kind_of(query, ref);
+
+	*located = (struct located){ ref->ref, located->places, .lacks_offset = ref->lacks_offset };
+	undo_kaslr(query, ref, located);
+	if (kind == ADDRESS_OPERAND || kind == ADDRESS_INSTRUCTION)
+		return locate_as(query, ref, false, located);
+	if (kind == ADDRESS_RETURN)
+		return locate_return_address(query, ref, located);
+	return locate_by_code(query, ref, kind, located);
+}
+
+void located_free(struct located *located)
+{
+	vec_free(&located->places);
 }
 
 static uint32_t probe_shift(struct image_place at)
@@ -54,10 +146,13 @@ static uint32_t probe_shift(struct image_place at)
 	return moved > at.place ? (uint32_t)(moved - at.place) : 0;
 }
 
-void symbolize_ref(struct symbolized *result, const struct symbol_ref *ref, struct image_place at)
+void symbolize_ref(struct symbolized *result, const struct located *located, struct image_place at)
 {
-	bool is_probe_syntax = ref->event || (ref->symbol && !ref->size);
+	const struct symbol_ref *ref = &located->ref;
+	bool is_probe_syntax = ref->event || (ref->symbol && !ref->size && !located->lacks_offset &&
+	                                      !ref->is_return_address);
 
+	result->located = located;
 	result->ref = ref;
 	result->shown = symbol_offset_at(at.image, at.place);
 	result->probe_shift = is_probe_syntax && !result->shown.offset ? probe_shift(at) : 0;
@@ -77,4 +172,5 @@ void symbolized_free(struct symbolized *result)
 {
 	vec_free(&result->stack);
 	vec_free(&result->entered);
+	vec_free(&result->texts);
 }

@@ -5,15 +5,35 @@
 #include "query/locate.h"
 #include "query/symbolize.h"
 
-/*
- * As symbol_refs_in_line, but a line may also be a kprobe definition, which refers to its place.
- * Only a malformed definition is an error.
- */
-MUST_CHECK struct error *where_read_line(struct log_state *log, const char *line, bool is_indented,
-                                         struct arena *arena, symbol_ref_vec *refs);
+/* One report of a log, to be looked up in one kernel. */
+struct where_query {
+	struct target *target;
+	struct suggester *suggester;
+	bool return_addresses; /* take an address for one, where the text does not tell */
+	const struct kernel_log *log;
+	const struct log_report *report;
+	/* These start as 0, and are set at the report's first address. */
+	bool has_sought_offset, has_kernel_offset;
+	uint64_t kernel_offset;
+};
+
+/* A reference with what the log and the code add to it. Start with { 0 }; it can be reused. */
+struct located {
+	struct symbol_ref ref;
+	image_place_vec places; /* on the heap */
+	bool lacks_offset;
+	bool is_guess;          /* read the other way, as instruction or not, it has another line */
+	bool assumes_no_kaslr;  /* a run-time address was taken for a link-time one */
+	bool suggests_mismatch; /* it is not where this build would have printed it */
+};
+
+MUST_CHECK struct error *locate_log_ref(struct where_query *query, const struct log_ref *ref,
+                                        struct located *located);
+void located_free(struct located *located);
 
 /* One reference, symbolized. Start with { 0 }; it can be reused for the next reference. */
 struct symbolized {
+	const struct located *located;
 	const struct symbol_ref *ref;
 	struct site site;
 	struct symbol_offset
@@ -21,8 +41,9 @@ struct symbolized {
 	uint32_t probe_shift; /* how far the kernel moves a probe here, past an endbr64 */
 	frame_vec stack;
 	frame_vec entered; /* for definitions only: see entered_functions */
+	string_vec texts;  /* empty, or the source line of each frame of `stack`, or NULL */
 };
 
-/* `at` is from locate_symbol_ref. A definition is symbolized where the kernel puts its probe. */
-void symbolize_ref(struct symbolized *result, const struct symbol_ref *ref, struct image_place at);
+/* `at` is one of the places. A definition is symbolized where the kernel puts its probe. */
+void symbolize_ref(struct symbolized *result, const struct located *located, struct image_place at);
 void symbolized_free(struct symbolized *result);

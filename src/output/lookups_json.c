@@ -100,6 +100,7 @@ static void put_place(struct lookup_output *out, const struct symbolized *result
 	const struct site *site = &result->site;
 	const struct section *section = section_of(image_sections(site->at.image), site->at.place);
 	json_t *object = json_result(ref->text);
+	json_t *stack = json_frames(&result->stack);
 
 	set(object, "module", json_module(site->at.image));
 	set(object, "symbol", json_safe_string(result->shown.symbol));
@@ -109,7 +110,9 @@ static void put_place(struct lookup_output *out, const struct symbolized *result
 	set(object, "address", json_hex(place_address(site->at.image, site->at.place)));
 	set_frame(object, result->stack.items);
 	set(object, "inlined", json_boolean(site_is_inlined(site)));
-	set(object, "stack", json_frames(&result->stack));
+	set(object, "stack", stack);
+	for (size_t i = 0; i < result->texts.count; i++)
+		set(json_array_get(stack, i), "text", json_safe_string(result->texts.items[i]));
 	if (ref->event) {
 		set(object, "event", json_safe_string(*ref->event ? ref->event : NULL));
 		set(object, "enters", json_frames(&result->entered));
@@ -118,6 +121,10 @@ static void put_place(struct lookup_output *out, const struct symbolized *result
 		set(object, "past_endbr", json_true());
 	if (ref->is_return_address)
 		set(object, "return_address", json_true());
+	if (result->located->is_guess)
+		set(object, "guessed", json_true());
+	if (result->located->lacks_offset)
+		set(object, "no_offset", json_true());
 	if (ref->is_unreliable)
 		set(object, "unreliable", json_true());
 	json_put(&out->json, NULL, object);

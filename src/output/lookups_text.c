@@ -119,6 +119,17 @@ static void print_reference(struct buffer *out, const struct symbolized *result)
 	buffer_append_string(out, " = ");
 }
 
+static void print_source_line(struct buffer *out, const char *text)
+{
+	CLEANUP(buffer_free) struct buffer line = { 0 };
+
+	for (text += strspn(text, " \t"); *text; text++)
+		buffer_put_u8(&line, *text == '\t' ? ' ' : (uint8_t)*text);
+	buffer_append_string(out, "        | ");
+	append_printable(out, buffer_string(&line));
+	buffer_put_u8(out, '\n');
+}
+
 static void print_place(struct lookup_output *output, const struct symbolized *result)
 {
 	struct buffer *out = &output->buffer;
@@ -132,8 +143,11 @@ static void print_place(struct lookup_output *output, const struct symbolized *r
 		append_printable(out, result->site.at.image->identity.name);
 		buffer_put_u8(out, ']');
 	}
-	vec_for_each(frame, &result->stack)
-		print_frame(out, frame == result->stack.items ? ": " : "    inlined into ", frame);
+	for (size_t i = 0; i < result->stack.count; i++) {
+		print_frame(out, i ? "    inlined into " : ": ", &result->stack.items[i]);
+		if (i < result->texts.count && result->texts.items[i])
+			print_source_line(out, result->texts.items[i]);
+	}
 	vec_for_each(frame, &result->entered) {
 		buffer_append_string(out, "    entry of ");
 		append_printable(out, frame->function);

@@ -42,8 +42,7 @@ static struct error *locate_address(struct target *target, const image_vec *scop
 	return NULL;
 }
 
-/* The kernel pads a shorter build-id with zeros. */
-static bool has_build_id(const struct image *image, const char *id)
+bool has_build_id(const struct image *image, const char *id)
 {
 	size_t length = strlen(image->identity.build_id);
 
@@ -69,11 +68,14 @@ static struct error *choose_build(struct target *target, const char *id, struct 
 	                  "add the module with build-id %s", id);
 }
 
+static const char *module_of(const struct symbol_ref *ref)
+{
+	return ref->module ?: ref->is_from_kernel ? "vmlinux" : NULL;
+}
+
 static struct error *scope_of(struct target *target, const struct symbol_ref *ref, image_vec *scope)
 {
-	const char *module = ref->module ?: ref->is_from_kernel ? "vmlinux" : NULL;
-
-	TRY(search_scope(target, module, scope));
+	TRY(search_scope(target, module_of(ref), scope));
 	return ref->build_id ? choose_build(target, ref->build_id, scope->items) : NULL;
 }
 
@@ -164,6 +166,9 @@ static void find_symbols(struct target *target, const image_vec *scope, const ch
 static struct error *no_symbol(struct target *target, const image_vec *scope,
                                struct suggester *suggester, const char *name)
 {
+	if (!suggester)
+		return error_new("no such symbol in %s", scope_name(target, scope));
+
 	struct error *error = not_in_scope(target, scope, suggester, "symbol", name);
 
 	if (target_functions(target, scope->items[0], MATCH_EXACT, name).count)
@@ -174,7 +179,7 @@ static struct error *no_symbol(struct target *target, const image_vec *scope,
 /* An apparent return address in the padding before a function is a pointer to that function. */
 bool symbol_ref_follows_call(const struct symbol_ref *ref)
 {
-	return ref->is_return_address && ref->symbol && symbol_role(ref->symbol) != ROLE_PADDING;
+	return ref->is_return_address && (!ref->symbol || symbol_role(ref->symbol) != ROLE_PADDING);
 }
 
 struct error *locate_symbol_ref(struct target *target, struct suggester *suggester,
@@ -186,7 +191,7 @@ struct error *locate_symbol_ref(struct target *target, struct suggester *suggest
 	places->count = 0;
 	TRY(scope_of(target, ref, &scope));
 	if (!ref->symbol)
-		return locate_address(target, &scope, ref->offset, places);
+		return locate_address(target, &scope, ref->offset - ref->is_return_address, places);
 	find_symbols(target, &scope, ref->symbol, &hits);
 	if (!hits.count)
 		return no_symbol(target, &scope, suggester, ref->symbol);
@@ -204,4 +209,23 @@ struct error *locate_symbol_ref(struct target *target, struct suggester *suggest
 		return error_new("is past the end of its section in %s",
 		                 hits.items[0].image->identity.name);
 	return NULL;
+}
+
+struct error *other_build_error(struct target *target, const struct symbol_ref *ref)
+{
+	AUTO_VEC symbol_hit_vec hits = { 0 };
+	image_vec scope;
+	struct error *unknown = search_scope(target, module_of(ref), &scope);
+
+	if (unknown) {
+		error_free(unknown);
+		return NULL;
+	}
+	if (ref->build_id)
+		TRY(choose_build(target, ref->build_id, scope.items));
+	/* An offset above its own size was garbled on the way, and proves nothing. */
+	if (!ref->symbol || !ref->size || ref->offset > ref->size)
+		return NULL;
+	find_symbols(target, &scope, ref->symbol, &hits);
+	return hits.count ? pick_by_size(&hits, ref) : NULL;
 }

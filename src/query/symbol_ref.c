@@ -5,8 +5,6 @@
 #include "base/str.h"
 #include "facts/function.h"
 
-#define HEX_DIGITS "0123456789abcdefABCDEF"
-
 bool is_symbol_char(char c)
 {
 	return isalnum((uint8_t)c) || c == '_' || c == '.' || c == '$';
@@ -26,18 +24,9 @@ static size_t name_length(const char *text, bool with_dashes)
 	}
 }
 
-static bool skip(const char **text, const char *prefix)
+bool scan_number(const char **text, unsigned base, uint64_t *value)
 {
-	if (!starts_with(*text, prefix))
-		return false;
-	*text += strlen(prefix);
-	return true;
-}
-
-/* Hex after 0x, else in `base`. False if there is no digit, or the number does not fit. */
-static bool read_number(const char **text, unsigned base, uint64_t *value)
-{
-	if (skip(text, "0x") || skip(text, "0X"))
+	if (skip_text(text, "0x") || skip_text(text, "0X"))
 		base = 16;
 
 	const char *end = *text + strspn(*text, base == 16 ? HEX_DIGITS : "0123456789");
@@ -53,12 +42,11 @@ static bool read_number(const char **text, unsigned base, uint64_t *value)
 	return true;
 }
 
-/* " [MOD]", or with CONFIG_STACKTRACE_BUILD_ID " [MOD BUILD-ID]", as __sprint_symbol writes. */
-static void read_module_suffix(const char **text, struct arena *arena, struct symbol_ref *ref)
+void scan_module_suffix(const char **text, struct arena *arena, struct symbol_ref *ref)
 {
 	const char *name = *text + strspn(*text, " ");
 
-	if (!skip(&name, "["))
+	if (!skip_text(&name, "["))
 		return;
 
 	size_t length = name_length(name, true);
@@ -87,10 +75,10 @@ bool symbol_ref_scan(const char **text, struct arena *arena, struct symbol_ref *
 		return false;
 	ref->symbol = arena_strndup(arena, *text, length);
 	*text += length;
-	if (skip(text, "+") && (!read_number(text, 10, &ref->offset) ||
-	                        (skip(text, "/") && !read_number(text, 10, &ref->size))))
+	if (skip_text(text, "+") && (!scan_number(text, 10, &ref->offset) ||
+	                             (skip_text(text, "/") && !scan_number(text, 10, &ref->size))))
 		return false;
-	read_module_suffix(text, arena, ref);
+	scan_module_suffix(text, arena, ref);
 	return true;
 }
 
@@ -106,6 +94,6 @@ bool symbol_ref_parse(const char *text, struct arena *arena, struct symbol_ref *
 		text += length + 1;
 	}
 	if (is_address(text))
-		return read_number(&text, 16, &ref->offset) && !*text;
+		return scan_number(&text, 16, &ref->offset) && !*text;
 	return symbol_ref_scan(&text, arena, ref) && !*text;
 }

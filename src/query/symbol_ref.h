@@ -1,7 +1,10 @@
 /* Parses a reference to code as a user or the kernel writes it: vfs_read+0x1a/0x90 [mod]. */
 #pragma once
 
+#include "base/str.h"
 #include "base/vec.h"
+
+#define HEX_DIGITS "0123456789abcdefABCDEF"
 
 /* Whatever the input leaves out is NULL or 0. */
 struct symbol_ref {
@@ -17,12 +20,26 @@ struct symbol_ref {
 	bool is_from_kernel;    /* printed by %pS, so no module means vmlinux */
 	const char *event;      /* for the place of a kprobe definition; "" if that names none */
 };
-typedef VEC(struct symbol_ref) symbol_ref_vec;
 
 /* [MOD:]SYM[+OFF[/SIZE]][ [MOD[ BUILD-ID]]], or [MOD:]ADDRESS. False if `text` is neither. */
 bool symbol_ref_parse(const char *text, struct arena *arena, struct symbol_ref *ref);
 
 /* Reads SYM[+OFF[/SIZE]][ [MOD[ BUILD-ID]]] at the start of `*text`, and moves past it. */
 bool symbol_ref_scan(const char **text, struct arena *arena, struct symbol_ref *ref);
+
+/* The parts of a reference, for the parsers of logs. Each moves past what it reads. */
+
+/* Hex after 0x, else in `base`. False if there is no digit, or the number does not fit. */
+bool scan_number(const char **text, unsigned base, uint64_t *value);
+/* " [MOD]", or with CONFIG_STACKTRACE_BUILD_ID " [MOD BUILD-ID]", as __sprint_symbol writes. */
+void scan_module_suffix(const char **text, struct arena *arena, struct symbol_ref *ref);
+
+static inline bool skip_text(const char **text, const char *prefix)
+{
+	if (!starts_with(*text, prefix))
+		return false;
+	*text += strlen(prefix);
+	return true;
+}
 
 bool is_symbol_char(char c);
