@@ -11,6 +11,7 @@
 #include "cli/session.h"
 #include "ingest/add.h"
 #include "ingest/interrupt.h"
+#include "ingest/running.h"
 #include "output/add_report.h"
 
 enum {
@@ -25,6 +26,8 @@ enum {
 struct add_options {
 	struct add_request request;
 	bool debuginfod;
+	bool adds_running;      /* an operand is `running` */
+	bool kernel_is_running; /* -k is */
 };
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
@@ -66,12 +69,13 @@ static const struct argp add_argp = {
 	.parser = parse_option,
 	.args_doc = "PATH...\n--debuginfod BUILD-ID...",
 	.doc = "Index kernels and modules into the cache.\v"
-	       "A PATH is a vmlinux, a module (plain, .xz, .gz or .zst), a separate debug file, a "
-	       "folder, a .deb, .ddeb, .rpm or .tar package, or another cache; - is standard "
-	       "input. Files of one "
-	       "build-id complete each other, and what is cached is not indexed again, unless an "
-	       "older dbgidx indexed it differently.\n\n"
+	       "A PATH is a vmlinux, a boot image (vmlinuz), a module (plain, .xz, .gz or .zst), a "
+	       "separate debug file, a folder, a .deb, .ddeb, .rpm or .tar package, or another "
+	       "cache; - is standard input, and 'running' is this host's kernel with its modules. "
+	       "Files of one build-id complete each other, and what is cached is not indexed again, "
+	       "unless an older dbgidx indexed it differently.\n\n"
 	       "Examples:\n"
+	       "  dbgidx add running\n"
 	       "  dbgidx add linux-image-*-dbg_*.deb\n"
 	       "  dbgidx add /usr/lib/debug /lib/modules\n"
 	       "  dbgidx add -k 5f1e9c0a drivers/mine.ko",
@@ -122,26 +126,52 @@ static void take_operands(struct common_options *common, struct add_options *opt
 		if (options->debuginfod)
 			vec_push_in(&common->arena, &request->build_ids,
 			            checked_build_id(&common->arena, *operand));
+		else if (streq(*operand, "running") && access(*operand, F_OK) != 0)
+			options->adds_running = true;
 		else
 			vec_push_in(&common->arena, &request->paths, *operand);
 	}
-	if (request->kernel && streq(request->kernel, "running"))
+	options->kernel_is_running = request->kernel && streq(request->kernel, "running");
+	if (options->kernel_is_running)
 		request->kernel = running_kernel(&common->arena);
 	request->kernel_is_path = request->kernel && names_a_file(request->kernel, IMAGE_KERNEL);
 	if (request->kernel_is_path)
 		vec_push_in(&common->arena, &request->paths, request->kernel);
 }
 
-static struct error *add_to_cache(const char *path, const struct add_request *request,
+/* Appends the files that `running` stands for. If there are none, the other operands go on. */
+static void add_running_files(struct arena *arena, struct add_options *options,
+                              struct add_result *result)
+{
+	struct running_files files = { .host = host_identify(arena), .arena = arena };
+	struct error *error = find_running_kernel(&files);
+
+	if (error && options->adds_running)
+		vec_push_in(&result->arena, &result->failures, { "running", error });
+	else if (error)
+		report(error);
+	else
+		find_running_modules(&files, (struct module_choice){ .all = options->adds_running });
+	vec_for_each(path, &files.paths)
+		vec_push_in(arena, &options->request.paths, *path);
+	vec_for_each(message, &files.notes)
+		note("%s", *message);
+}
+
+static struct error *add_to_cache(struct common_options *common, struct add_options *options,
                                   struct add_result *result)
 {
 	CLEANUP(cache_close_p) struct cache *cache = NULL;
 
 	interrupts_manage();
 	interrupts_hold();
-	struct error *error = cache_open(path, CACHE_WRITE, &cache);
+	struct error *error = cache_open(common->cache, CACHE_WRITE, &cache);
 	interrupts_release();
-	return error ?: ingest_add(cache, request, result);
+	TRY(error);
+	if (options->adds_running ||
+	    (options->kernel_is_running && !has_cached_kernel(cache, options->request.kernel)))
+		add_running_files(&common->arena, options, result);
+	return ingest_add(cache, &options->request, result);
 }
 
 static enum exit_status run_add(int argc, char **argv)
@@ -156,7 +186,7 @@ static enum exit_status run_add(int argc, char **argv)
 	if (isatty(STDERR_FILENO))
 		options.request.show_progress = draw_progress;
 
-	struct error *error = add_to_cache(common.cache, &options.request, &result);
+	struct error *error = add_to_cache(&common, &options, &result);
 	if (options.request.show_progress)
 		fputs(CLEAR_LINE, stderr);
 	(common.json ? format_add_json : format_add_text)(&result, &out);

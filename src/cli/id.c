@@ -5,7 +5,7 @@
 
 static const struct argp id_argp = {
 	.args_doc = "FILE...",
-	.doc = "Print the build-id of a kernel or module, which may be compressed.\v"
+	.doc = "Print the build-id of a kernel, boot image or module, which may be compressed.\v"
 	       "With several files, each build-id is followed by its file. --json adds the kind, "
 	       "name, release and architecture. The cache is not used.\n\n"
 	       "Example:\n"

@@ -1,12 +1,9 @@
 #include "cli/selection.h"
 
-#include <fcntl.h>
-#include <sys/utsname.h>
-#include <unistd.h>
-
-#include "base/build_id.h"
 #include "base/file_name.h"
+#include "base/memory.h"
 #include "base/str.h"
+#include "input/host.h"
 
 enum {
 	OPTION_ALL_KERNELS = 0x1100
@@ -63,21 +60,18 @@ bool names_a_file(const char *operand, enum image_kind kind)
 
 const char *running_kernel(struct arena *arena)
 {
-	uint8_t notes[4096];
-	struct utsname host = { 0 };
-	int file = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
-	ssize_t size = file < 0 ? -1 : read(file, notes, sizeof(notes));
-	struct reader in = reader_of((struct bytes){ notes, MAX(size, 0) });
+	struct host host = host_identify(arena);
 
-	if (file >= 0)
-		close(file);
-	in.big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+	if (!host.build_id)
+		note("/sys/kernel/notes has no build-id, so 'running' is matched by its release, %s",
+		     host.release);
+	return host.build_id ?: host.release;
+}
 
-	const char *build_id = build_id_in_notes(in, arena);
-	if (build_id)
-		return build_id;
-	uname(&host);
-	note("/sys/kernel/notes has no build-id, so 'running' is matched by its release, %s",
-	     host.release);
-	return arena_strdup(arena, host.release);
+bool has_cached_kernel(struct cache *cache, const char *name)
+{
+	AUTO_FREE char *build_id = NULL;
+
+	error_free(cache_find_kernel(cache, name, &build_id));
+	return build_id;
 }

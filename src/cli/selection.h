@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "facts/image.h"
+#include "store/cache.h"
 
 struct selection {
 	string_vec kernels;
@@ -21,3 +21,5 @@ void selection_free(struct selection *selection);
 bool names_a_file(const char *operand, enum image_kind kind);
 /* What `-k running` stands for: this host's build-id, else its release. */
 const char *running_kernel(struct arena *arena);
+/* Whether that, or any other -k but a path, names exactly one kernel of the cache. */
+bool has_cached_kernel(struct cache *cache, const char *name);

@@ -5,7 +5,9 @@
 
 #include "base/memory.h"
 #include "base/str.h"
+#include "ingest/add.h"
 #include "ingest/ingest.h"
+#include "ingest/running.h"
 #include "store/transfer.h"
 #include "target/snapshot.h"
 
@@ -28,6 +30,18 @@ static int64_t milliseconds(void)
 	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+static struct error *open_scratch(struct session_state *state)
+{
+	return state->scratch ? NULL : cache_open(NULL, CACHE_MEMORY, &state->scratch);
+}
+
+static void note_if_slow(int64_t start, const char *operand)
+{
+	if (milliseconds() - start >= SLOW_MILLISECONDS)
+		note("%s was indexed for this query alone; 'dbgidx add %s' does it once", operand,
+		     operand);
+}
+
 /* Starts from what the cache has of that build, because the file may have only some parts. */
 static struct error *index_in_memory(struct session_state *state, const char *path,
                                      const char *build_id)
@@ -35,13 +49,10 @@ static struct error *index_in_memory(struct session_state *state, const char *pa
 	struct transfer_counts counts = { 0 };
 	int64_t start = milliseconds();
 
-	if (!state->scratch)
-		TRY(cache_open(NULL, CACHE_MEMORY, &state->scratch));
+	TRY(open_scratch(state));
 	TRY(cache_copy(state->scratch, state->cache, (string_vec){ &build_id, 1, 0 }, &counts));
 	TRY(ingest_file(state->scratch, path));
-	if (milliseconds() - start >= SLOW_MILLISECONDS)
-		note("%s was indexed for this query alone; 'dbgidx add %s' does it once", path,
-		     path);
+	note_if_slow(start, path);
 	return NULL;
 }
 
@@ -64,15 +75,72 @@ static struct error *load_file(struct session_state *state, struct wanted *file)
 	return NULL;
 }
 
-static struct error *resolve_operands(struct session_state *state, string_vec operands,
+/* The modules that a query names and, unless -m narrows it, all that are loaded. */
+static struct module_choice modules_needed(const struct selection *selection, struct arena *arena)
+{
+	struct module_choice choice = { .loaded = !selection->modules.count };
+
+	vec_for_each(module, &selection->modules)
+		if (!names_a_file(*module, IMAGE_MODULE))
+			vec_push_in(arena, &choice.names, *module);
+	vec_for_each(prefix, &selection->prefixes)
+		vec_push_in(arena, &choice.names, *prefix);
+	return choice;
+}
+
+/* A module that cannot be indexed need not stop a query about the kernel. */
+static struct error *index_running_files(struct session_state *state, struct running_files *files,
+                                         const struct selection *selection)
+{
+	CLEANUP(add_result_free) struct add_result result = { 0 };
+	size_t kernel_files = files->paths.count;
+
+	find_running_modules(files, modules_needed(selection, &state->arena));
+	vec_for_each(message, &files->notes)
+		note("%s", *message);
+	TRY(open_scratch(state));
+	TRY(ingest_add(state->scratch, &(struct add_request){ .paths = files->paths }, &result));
+	vec_for_each(failure, &result.failures) {
+		for (size_t i = 0; i < kernel_files; i++)
+			if (streq(failure->path, files->paths.items[i]))
+				return TAKE(failure->error);
+		note("%s", failure->error->message);
+	}
+	return NULL;
+}
+
+/* The host's files are looked at only if its kernel is not cached. */
+static struct error *load_running(struct session_state *state, const struct selection *selection,
+                                  struct wanted *wanted)
+{
+	int64_t start = milliseconds();
+
+	wanted->text = running_kernel(&state->arena);
+	if (has_cached_kernel(state->cache, wanted->text))
+		return NULL;
+
+	struct running_files files = { .host = host_identify(&state->arena), .arena = &state->arena };
+	struct error *error = find_running_kernel(&files);
+	/* A release, unlike a build-id, may still select cached modules. */
+	if (error && !files.host.build_id) {
+		report(error);
+		return NULL;
+	}
+	TRY(error);
+	TRY(index_running_files(state, &files, selection));
+	note_if_slow(start, "running");
+	return NULL;
+}
+
+static struct error *resolve_operands(struct session_state *state, const struct selection *selection,
                                       enum image_kind kind, wanted_vec *all)
 {
-	vec_for_each(operand, &operands) {
+	vec_for_each(operand, kind == IMAGE_KERNEL ? &selection->kernels : &selection->modules) {
 		struct wanted *wanted = vec_push_in(&state->arena, all, { .text = *operand });
 		if (names_a_file(*operand, kind))
 			TRY(load_file(state, wanted));
 		else if (kind == IMAGE_KERNEL && streq(*operand, "running"))
-			wanted->text = running_kernel(&state->arena);
+			TRY(load_running(state, selection, wanted));
 	}
 	return NULL;
 }
@@ -115,8 +183,8 @@ struct error *session_open(struct session *session, const struct common_options 
 	*session = (struct session){ .several = asks_for_several(selection), .state = state };
 	TRY(cache_open(common->cache, CACHE_READ, &state->cache));
 	/* Index files before the read transaction starts, so that no writer waits for that. */
-	TRY(resolve_operands(state, selection->kernels, IMAGE_KERNEL, &request.kernels));
-	TRY(resolve_operands(state, selection->modules, IMAGE_MODULE, &request.modules));
+	TRY(resolve_operands(state, selection, IMAGE_KERNEL, &request.kernels));
+	TRY(resolve_operands(state, selection, IMAGE_MODULE, &request.modules));
 	state->snapshot = snapshot_open(state->cache, state->scratch);
 
 	struct error *error = snapshot_select(state->snapshot, &request, &targets);

@@ -11,8 +11,9 @@ struct session {
 };
 
 /*
- * Opens the cache for reading, and indexes in memory any file that is named by path and is not
- * cached. An open session blocks writers, so read all input before it and write output after it.
+ * Opens the cache for reading, and indexes in memory any file that is named by path, or by
+ * `running`, and is not cached. An open session blocks writers, so read all input before it and
+ * write output after it.
  */
 MUST_CHECK struct error *session_open(struct session *session, const struct common_options *common,
                                       const struct selection *selection);

@@ -41,6 +41,8 @@ enum feature_flag {
 	FEATURE_INT3_STEPPING,
 	FEATURE_EXACT_EXCLUSIVES,
 
+	FEATURE_TABLES_MISSING, /* it is a boot image in which some of the tables were not found */
+
 	FEATURE_COUNT
 };
 

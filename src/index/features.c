@@ -153,6 +153,8 @@ static struct error *find_feature_flags(struct elf_image *elf, struct feature_fl
 	if (!has_feature_flag(*flags, FEATURE_NOTRACE_CHECK) &&
 	    find_text(rodata.bytes, "Could not probe notrace function"))
 		set_feature_flag(flags, FEATURE_NOTRACE_CHECK);
+	if (elf_notes(elf)->count)
+		set_feature_flag(flags, FEATURE_TABLES_MISSING);
 	set_absent_flags_known(flags);
 	return NULL;
 }

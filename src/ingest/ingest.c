@@ -4,7 +4,7 @@
 #include "ingest/state.h"
 #include "input/boot_image.h"
 
-static struct error *open_elf(const char *path, struct elf_file *file)
+struct error *open_kernel_or_module(const char *path, struct elf_file *file)
 {
 	TRY(input_open(path, &file->input));
 	TRY(reject_content(&file->input));
@@ -17,7 +17,7 @@ static struct error *read_build_id(const char *path, struct arena *arena, const 
 {
 	CLEANUP(elf_file_close) struct elf_file file = { 0 };
 
-	TRY(open_elf(path, &file));
+	TRY(open_kernel_or_module(path, &file));
 	*build_id = arena_strdup(arena, elf_build_id(file.elf));
 	return *build_id ? NULL : error_new("no build-id");
 }
@@ -33,7 +33,7 @@ static struct error *read_identity(const char *path, struct arena *arena, struct
 	struct identity own;
 	enum elf_role role;
 
-	TRY(open_elf(path, &file));
+	TRY(open_kernel_or_module(path, &file));
 	TRY(elf_identify(file.elf, path, &role, &own));
 	TRY(reject_elf(role, &own));
 	/* A kernel has an identity even if it has no symbols. */

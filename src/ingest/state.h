@@ -114,6 +114,9 @@ MUST_CHECK struct error *ingest_image(struct ingest_state *state, const struct o
 void store_path(struct ingest_state *state, const struct origin *origin,
                 const struct identity *identity);
 
+/* ingest.c. Reads the headers of an ELF file, or of the kernel in a boot image. */
+MUST_CHECK struct error *open_kernel_or_module(const char *path, struct elf_file *file);
+
 /* reject.c. The reason why a file cannot be indexed, or NULL if it can. */
 MUST_CHECK struct error *reject_content(const struct input_file *input);
 MUST_CHECK struct error *reject_elf(enum elf_role role, const struct identity *identity);
