@@ -4,6 +4,7 @@
 #include "arch/calling_convention.h"
 #include "arch/instruction.h"
 #include "arch/relocation.h"
+#include "arch/syscall_table.h"
 
 struct arch_register {
 	const char *name; /* as the fetch syntax spells it, without the % */
@@ -31,6 +32,7 @@ struct arch {
 
 	const char *syscall_prefix;           /* of the native wrappers: "__x64_" */
 	uint16_t syscall_argument_offsets[6]; /* in struct pt_regs, as a wrapper reads them */
+	struct syscall_table syscalls;
 
 	const struct code_rules *code;
 };

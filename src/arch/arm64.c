@@ -193,6 +193,25 @@ static const struct code_rules code_rules = {
 	.alternative_layouts = (const struct alternative_layout[]){ { 12, 2 }, { 0 } },
 };
 
+/* scripts/syscall.tbl; arch/arm64/kernel/sys.c puts its own personality in the table. */
+static const struct renamed_syscall renamed_syscalls[] = {
+	COMMON_RENAMED_SYSCALLS,
+	{ "sys_fadvise64", "sys_fadvise64_64" },
+	{ "sys_personality", "sys_arm64_personality" },
+	{ 0 },
+};
+
+/* Most are the calls that openat, dup3, clone and the like replace. */
+/* clang-format off */
+static const char *const unlisted_syscalls[] = {
+	COMMON_UNLISTED_SYSCALLS, "access", "chmod", "chown", "creat", "dup2", "epoll_create",
+	"epoll_wait", "eventfd", "fork", "fstat64", "fstatat64", "getdents", "getpgrp",
+	"inotify_init", "lchown", "link", "lstat64", "mkdir", "mknod", "newlstat", "newstat", "open",
+	"pause", "pciconfig_*", "pipe", "poll", "readlink", "rename", "rmdir", "select", "signalfd",
+	"stat64", "symlink", "unlink", "ustat", "vfork", NULL,
+};
+/* clang-format on */
+
 const struct arch arch_arm64 = {
 	.name = "aarch64",
 	.machine = EM_AARCH64,
@@ -205,5 +224,6 @@ const struct arch arch_arm64 = {
 	.convention = &convention,
 	.syscall_prefix = "__arm64_",
 	.syscall_argument_offsets = { 0, 8, 16, 24, 32, 40 }, /* regs[0] to regs[5] */
+	.syscalls = { .renamed = renamed_syscalls, .unlisted = unlisted_syscalls },
 	.code = &code_rules,
 };

@@ -71,10 +71,9 @@ struct error *list_functions(struct target *target, struct suggester *suggester,
 	TRY(search_scope_of_name(target, &glob, &scope));
 	add_matches(target, &scope, glob, functions);
 
-	const char *profiled =
-		functions->count > before ? NULL : profiled_name(glob, target_arena(target));
-	if (profiled)
-		add_matches(target, &scope, profiled, functions);
+	string_vec others = profiled_names(glob, target_arena(target));
+	for (size_t i = 0; i < others.count && functions->count == before; i++)
+		add_matches(target, &scope, others.items[i], functions);
 	return functions->count > before
 	               ? NULL
 	               : not_in_scope(target, &scope, suggester, "function", glob);

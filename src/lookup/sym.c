@@ -7,6 +7,7 @@
 #include "query/rust_symbols.h"
 #include "query/search_scope.h"
 #include "query/symbolize.h"
+#include "query/syscalls.h"
 #include "target/debug.h"
 #include "target/symbols.h"
 
@@ -128,15 +129,29 @@ static void add_inlined(struct search *search, struct image *only, const char *n
 	}
 }
 
+/* A glob that matches both names of a renamed call has its entry point already. */
+static void add_syscalls(struct search *search, struct image *only, const char *name)
+{
+	syscall_hit_vec calls =
+		find_syscalls(search->target, only, is_glob(name) ? MATCH_GLOB : MATCH_EXACT, name);
+
+	vec_for_each(call, &calls) {
+		bool is_listed = false;
+
+		vec_for_each(info, search->found)
+			is_listed |= info->image == call->entry->image &&
+			             streq(info->name, call->entry->symbol.name);
+		if (!is_listed)
+			add_symbols(search, only, call->entry->symbol.name);
+	}
+}
+
 static void add_named(struct search *search, const image_vec *scope, const char *name)
 {
-	const char *wrapper_prefix = target_arch(search->target)->syscall_prefix;
-
 	vec_for_each(image, scope) {
 		add_symbols(search, *image, name);
-		if (wrapper_prefix && starts_with(name, "sys_"))
-			add_symbols(search, *image,
-			            arena_printf(search->arena, "%s%s", wrapper_prefix, name));
+		if (starts_with(name, "sys_"))
+			add_syscalls(search, *image, name);
 		add_inlined(search, *image, name);
 	}
 }
@@ -164,9 +179,9 @@ struct error *find_symbol_info(struct target *target, struct suggester *suggeste
 	TRY(search_scope_of_name(target, &name, &scope));
 	add_named(&search, &scope, name);
 
-	const char *profiled = found->count ? NULL : profiled_name(name, search.arena);
-	if (profiled)
-		add_named(&search, &scope, profiled);
+	string_vec others = profiled_names(name, search.arena);
+	for (size_t i = 0; i < others.count && !found->count; i++)
+		add_named(&search, &scope, others.items[i]);
 	map_free(&search.has_symbol);
 	vec_sort(found, compare_infos);
 	return found->count ? NULL

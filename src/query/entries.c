@@ -137,7 +137,8 @@ static void add_symbol(struct search *search, const struct named_function *named
 	struct site site;
 
 	/* After ICF the body describes another function, whose variables are not this one's. */
-	if (body && !symbol_belongs_to(symbol, instance_function(named->image, body, 0)->name))
+	if (body && !named->is_prefixed &&
+	    !symbol_belongs_to(symbol, instance_function(named->image, body, 0)->name))
 		body = NULL;
 	if (body) {
 		function = *instance_function(named->image, body, 0);

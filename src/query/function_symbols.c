@@ -66,15 +66,18 @@ bool symbol_is_entry(struct image *image, const struct symbol *symbol)
 	        !is_inside_sized_symbol(image, symbol->place));
 }
 
-const char *profiled_name(const char *name, struct arena *arena)
+string_vec profiled_names(const char *name, struct arena *arena)
 {
-	return is_glob(name) ? NULL : arena_printf(arena, "%s_noprof", name);
-}
+	const char *suffix = ends_with(name, PROFILED_SUFFIX) ? "" : PROFILED_SUFFIX;
+	string_vec names = { 0 };
 
-const char *syscall_of_wrapper(const struct arch *arch, const char *name)
-{
-	if (!arch->syscall_prefix || !starts_with(name, arch->syscall_prefix))
-		return NULL;
-	name += strlen(arch->syscall_prefix);
-	return starts_with(name, "sys_") && !strchr(name, '.') ? name + strlen("sys_") : NULL;
+	if (is_glob(name))
+		return names;
+	if (*suffix)
+		vec_push_in(arena, &names, arena_concat(arena, name, suffix));
+	vec_push_in(arena, &names, arena_concat(arena, "_", name, suffix));
+	vec_push_in(arena, &names, arena_concat(arena, "__", name, suffix));
+	if (starts_with(name, "__") && *suffix)
+		vec_push_in(arena, &names, arena_concat(arena, name + 2, suffix));
+	return names;
 }

@@ -10,14 +10,14 @@
  */
 bool symbol_is_entry(struct image *image, const struct symbol *symbol);
 
-/* NAME, inside `name`, if that is the native wrapper of sys_NAME ("__x64_sys_NAME"); or NULL. */
-const char *syscall_of_wrapper(const struct arch *arch, const char *name);
+#define PROFILED_SUFFIX "_noprof"
 
 /*
- * NAME_noprof, to try if NAME is missing; NULL for a glob. With allocation profiling, kmalloc and
- * the other allocators are macros that call that function.
+ * The names to try, in order, if NAME is missing; none for a glob. With allocation profiling, kmalloc
+ * and the other allocators are macros that call NAME_noprof. Where that is a macro too, its function
+ * differs in the leading underscores.
  */
-const char *profiled_name(const char *name, struct arena *arena);
+string_vec profiled_names(const char *name, struct arena *arena);
 
 /* Whether a function's symbol is its descriptor in .opd, as on ppc64, and not its code. */
 bool has_descriptors(struct image *image);

@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "query/function_symbols.h"
+#include "query/syscalls.h"
 #include "target/symbols.h"
 
 struct inline_filter inline_filter_new(struct target *target, const struct entry_query *query)
@@ -27,8 +28,7 @@ static bool symbol_matches(const char *glob, struct image *image, place_t place)
 		const char *name = group.symbols[i].name;
 		if (glob_matches(glob, name) ||
 		    glob_matches(glob, source_name(name, target_arena(image->target))) ||
-		    (syscall_of_wrapper(image->arch, name) &&
-		     glob_matches(glob, name + strlen(image->arch->syscall_prefix))))
+		    syscall_matches(image->target, glob, name))
 			return true;
 	}
 	return false;

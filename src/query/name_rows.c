@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "query/function_symbols.h"
+#include "query/syscalls.h"
 
 static bool has_suffix(const char *name)
 {
@@ -63,23 +64,14 @@ static void add_symbols(struct target *target, struct image *only, const char *g
 	}
 }
 
-/* sys_NAME needs no row of its own: its wrapper's symbol has the architecture's prefix. */
+/* sys_NAME needs no row of its own: the symbol of its entry point has another name. */
 static void add_system_calls(struct target *target, struct image *only, const char *glob,
                              name_rows_vec *names)
 {
-	const struct arch *arch = target_arch(target);
+	syscall_hit_vec calls = find_syscalls(target, only, MATCH_GLOB, glob);
 
-	if (!arch->syscall_prefix)
-		return;
-
-	const char *wrappers =
-		arena_printf(target_arena(target), "%s%s", arch->syscall_prefix, glob);
-	symbol_hit_vec hits = target_symbols(target, only, MATCH_GLOB, wrappers);
-	vec_for_each(hit, &hits)
-		if (syscall_of_wrapper(arch, hit->symbol.name))
-			vec_push(names,
-			         { .image = hit->image,
-			           .name = hit->symbol.name + strlen(arch->syscall_prefix) });
+	vec_for_each(call, &calls)
+		vec_push(names, { .image = call->entry->image, .name = call->name });
 }
 
 static int compare_names(const void *a, const void *b)

@@ -3,10 +3,9 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "query/function_symbols.h"
+#include "query/syscalls.h"
 #include "target/debug.h"
 #include "target/symbols.h"
-
-#define SYSCALL_PREFIX "sys_"
 
 struct search {
 	struct target *target;
@@ -51,8 +50,12 @@ static union map_value *seen_slot(struct search *search, struct image *image, ui
 /* A function keeps the first name that it is found by. */
 static void add(struct search *search, struct named_function named)
 {
-	union map_value *slot = seen_slot(search, named.image, key_of(&named));
+	/* The function sys_stat is an obsolete call, and the name belongs to sys_newstat. */
+	if (!named.is_renamed && !is_module(named.image) &&
+	    renamed_syscall_entry(search->target, named.found_as))
+		return;
 
+	union map_value *slot = seen_slot(search, named.image, key_of(&named));
 	if (slot->number)
 		return;
 	vec_push(search->found, named);
@@ -99,11 +102,33 @@ static void add_aliases(struct search *search, struct named_function named, cons
 	}
 }
 
+/*
+ * Whether a function's symbol has a prefix that DWARF does not know, from objcopy --prefix-symbols.
+ * Such code, like arm64's __kvm_nvhe_ functions, is built apart from the kernel's own copy.
+ */
+static bool has_only_prefixed_symbol(struct image *image, const struct body *body, place_t place)
+{
+	const char *function = instance_function(image, body, 0)->name;
+	struct symbol_group group = image_symbols_at(image, place);
+	bool has_prefixed = false;
+
+	for (size_t i = 0; i < group.count; i++) {
+		const char *name = group.symbols[i].name;
+
+		if (symbol_belongs_to(&group.symbols[i], function))
+			return false;
+		has_prefixed |= starts_with(name, "__") &&
+		                ends_with(source_name(name, target_arena(image->target)), function);
+	}
+	return has_prefixed;
+}
+
 static void add_symbol(struct search *search, struct named_function named)
 {
 	const struct body *body = body_starting_at(named.image, named.symbol->place);
 
-	if (!body || named.is_full_name) {
+	named.is_prefixed = body && has_only_prefixed_symbol(named.image, body, named.symbol->place);
+	if (!body || named.is_full_name || named.is_prefixed) {
 		add(search, named);
 		return;
 	}
@@ -138,39 +163,23 @@ static bool is_syscall_stub(const struct symbol_hit *hit, bool is_wrapper)
 	return false;
 }
 
-/* Whether a name, or a glob up to its first wildcard, agrees with "sys_". */
-static bool may_name_syscall(const char *name)
+static void add_syscalls(struct search *search, syscall_hit_vec calls, bool are_renamed)
 {
-	size_t length = MIN(strcspn(name, "*?["), strlen(SYSCALL_PREFIX));
+	vec_for_each(call, &calls) {
+		const struct symbol_hit *hit = call->entry;
+		const char *wrapped = syscall_of_wrapper(hit->image->arch, hit->symbol.name);
 
-	return length && strncmp(name, SYSCALL_PREFIX, length) == 0;
-}
-
-static void find_wrappers(struct search *search)
-{
-	const struct arch *arch = target_arch(search->target);
-
-	if (!arch->syscall_prefix || !may_name_syscall(search->name))
-		return;
-
-	const char *pattern =
-		arena_printf(search->arena, "%s%s", arch->syscall_prefix, search->name);
-	symbol_hit_vec hits = target_symbols(search->target, search->only, search->match, pattern);
-	vec_for_each(hit, &hits) {
-		const char *syscall = syscall_of_wrapper(arch, hit->symbol.name);
-		if (!syscall || !symbol_is_entry(hit->image, &hit->symbol))
+		if (call->is_renamed != are_renamed || !symbol_is_entry(hit->image, &hit->symbol))
 			continue;
-		if (is_syscall_stub(hit, true)) {
+		if (is_syscall_stub(hit, wrapped)) {
 			search->misses->not_built_in++;
 			continue;
 		}
-		add_symbol(search,
-		           (struct named_function){
-				   .image = hit->image,
-				   .found_as = hit->symbol.name + strlen(arch->syscall_prefix),
-				   .syscall = syscall,
-				   .symbol = &hit->symbol,
-			   });
+		add_symbol(search, (struct named_function){ .image = hit->image,
+		                                            .found_as = call->name,
+		                                            .syscall = wrapped,
+		                                            .symbol = &hit->symbol,
+		                                            .is_renamed = are_renamed });
 	}
 }
 
@@ -231,10 +240,18 @@ static symbol_hit_vec suffixed_symbols(const struct search *search)
 
 static void add_rows(struct search *search, const struct name_rows *rows)
 {
-	find_wrappers(search);
+	/* A glob such as "*read" finds a wrapper by its own name. */
+	syscall_hit_vec calls =
+		*search->name == 's'
+			? find_syscalls(search->target, search->only, search->match, search->name)
+			: (syscall_hit_vec){ 0 };
+
+	add_syscalls(search, calls, false);
 	add_functions(search, rows->functions);
 	add_symbols(search, rows->symbols);
 	add_symbols(search, rows->suffixed_symbols);
+	/* Last, so that a glob that matches both names of a call keeps the entry point's. */
+	add_syscalls(search, calls, true);
 }
 
 static void run_search(struct search *search)
@@ -280,8 +297,13 @@ void find_named(struct target *target, struct image *only, const char *name,
 	size_t before = found->count;
 
 	run_search(&search);
-	search.name = found->count == before ? profiled_name(name, search.arena) : NULL;
-	if (search.name)
-		run_search(&search);
+	if (found->count == before) {
+		string_vec others = profiled_names(name, search.arena);
+
+		for (size_t i = 0; i < others.count && found->count == before; i++) {
+			search.name = others.items[i];
+			run_search(&search);
+		}
+	}
 	map_free(&search.seen);
 }

@@ -13,6 +13,8 @@ struct named_function {
 	/* Otherwise it means this symbol alone: code without debug info, or one clone. */
 	const struct symbol *symbol;
 	bool is_full_name; /* the symbol was asked for with its suffix */
+	bool is_prefixed;  /* the symbol is its function's name with a prefix, as in __kvm_nvhe_ */
+	bool is_renamed;   /* it was found by its name in the system call table */
 };
 typedef VEC(struct named_function) named_function_vec;
 

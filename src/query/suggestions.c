@@ -6,12 +6,15 @@
 
 #include <ctype.h>
 
+#include "base/spelling.h"
 #include "base/str.h"
 #include "base/string_list.h"
+#include "query/function_symbols.h"
+#include "query/syscalls.h"
 
 enum {
 	MAX_SEARCHES = 20,
-	MAX_NAME = 128,
+	MAX_NAME = MAX_SPELLED_NAME,
 	MAX_SUGGESTIONS = 5,
 	MAX_OWNERS = 6,
 	SHORTEST_PREFIX = 3,
@@ -33,31 +36,6 @@ struct search {
 	VEC(struct candidate) found;
 };
 
-/* The Damerau-Levenshtein distance, ignoring case; `limit` + 1 if it is greater than `limit`. */
-static unsigned edit_distance(const char *a, const char *b, unsigned limit)
-{
-	size_t height = strlen(a), width = strlen(b);
-	unsigned rows[3][MAX_NAME + 1] = { 0 };
-
-	if (width > MAX_NAME || MAX(height, width) - MIN(height, width) > limit)
-		return limit + 1;
-	for (size_t j = 0; j <= width; j++)
-		rows[0][j] = (unsigned)j;
-	for (size_t i = 1; i <= height; i++) {
-		unsigned *row = rows[i % 3], *above = rows[(i + 2) % 3], *older = rows[(i + 1) % 3];
-
-		row[0] = (unsigned)i;
-		for (size_t j = 1; j <= width; j++) {
-			bool same = tolower((uint8_t)a[i - 1]) == tolower((uint8_t)b[j - 1]);
-
-			row[j] = MIN(MIN(row[j - 1], above[j]) + 1, above[j - 1] + !same);
-			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-				row[j] = MIN(row[j], older[j - 2] + 1);
-		}
-	}
-	return MIN(rows[height % 3][width], limit + 1);
-}
-
 static void consider(struct search *search, const char *candidate)
 {
 	const char *name = search->name;
@@ -78,17 +56,12 @@ static void consider(struct search *search, const char *candidate)
 /* A system call is asked for as sys_NAME, though its symbol has a prefix. */
 static void look_up_wrappers(struct search *search, enum match match, const char *text)
 {
-	const char *prefix = target_arch(search->target)->syscall_prefix;
-
-	if (!prefix || !starts_with(text, "sys_"))
+	if (!starts_with(text, "sys_"))
 		return;
 
-	symbol_hit_vec hits =
-		target_symbols(search->target, search->only, match,
-	                       arena_printf(target_arena(search->target), "%s%s", prefix, text));
-	vec_for_each(hit, &hits)
-		if (!strchr(hit->symbol.name, '.'))
-			consider(search, hit->symbol.name + strlen(prefix));
+	syscall_hit_vec calls = find_syscalls(search->target, search->only, match, text);
+	vec_for_each(call, &calls)
+		consider(search, call->name);
 }
 
 /* Returns the number of names that it saw. */
@@ -169,6 +142,23 @@ static void try_other_spellings(struct search *search)
 	look_up(search, MATCH_EXACT, lower);
 }
 
+/* An allocator macro may call a more general function: kvmalloc calls __kvmalloc_node_noprof. */
+static void try_allocators(struct search *search)
+{
+	struct arena *arena = target_arena(search->target);
+	const char *stem = search->name + strspn(search->name, "_");
+
+	for (int underscores = 0; underscores <= 2; underscores++) {
+		function_hit_vec hits =
+			target_functions(search->target, search->only, MATCH_PREFIX,
+		                         arena_printf(arena, "%.*s%s_", underscores, "__", stem));
+
+		vec_for_each(hit, &hits)
+			if (ends_with(hit->row.function.name, PROFILED_SUFFIX))
+				vec_push(&search->found, { hit->row.function.name, 0 });
+	}
+}
+
 static int compare_candidates(const void *a, const void *b)
 {
 	const struct candidate *x = a, *y = b;
@@ -178,16 +168,17 @@ static int compare_candidates(const void *a, const void *b)
 
 static void append_similar(struct buffer *hint, struct search *search)
 {
+	CLEANUP(string_map_free) struct string_map seen = { 0 };
 	size_t shortest_prefix = try_prefixes(search);
 	size_t shown = 0;
 
 	try_other_spellings(search);
+	try_allocators(search);
 	for (size_t i = 0; i < MIN(shortest_prefix, EARLY_LETTERS) && !has_close_match(search); i++)
 		try_typos_at(search, i);
 	vec_sort(&search->found, compare_candidates);
 	vec_for_each(candidate, &search->found) {
-		if (candidate > search->found.items &&
-		    !compare_candidates(candidate - 1, candidate))
+		if (string_map_slot(&seen, candidate->name)->number++)
 			continue;
 		if (shown == MAX_SUGGESTIONS)
 			break;
@@ -250,8 +241,6 @@ const char *suggest_names(struct suggester *suggester, struct target *target, st
 		                                        .only = only,
 		                                        .name = name,
 		                                        .with_data = suggester->with_data,
-		                                        .limit = length < 6    ? 1
-		                                                 : length < 14 ? 2
-		                                                               : 3 });
+		                                        .limit = typo_limit(name) });
 	return hint.size ? arena_strdup(target_arena(target), buffer_string(&hint)) : NULL;
 }

@@ -77,8 +77,9 @@ named_value_vec names_locals(const struct names *names, bool parameters_only)
 	struct arena *arena = names->context.arena;
 	named_value_vec values = { 0 };
 
-	vec_for_each(argument, &names->syscall_arguments)
-		vec_push_in(arena, &values, *argument);
+	if (names->is_syscall)
+		vec_for_each(argument, &names->syscall_arguments)
+			vec_push_in(arena, &values, *argument);
 	vec_for_each(local, &names->context.locals)
 		if (local->variable->is_parameter
 		            ? !names->is_syscall

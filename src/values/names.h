@@ -16,8 +16,8 @@ typedef VEC(struct named_value) named_value_vec;
 
 struct names {
 	struct probe_context context;
-	/* A system call's arguments, under their source names. They replace the parameters. */
-	bool is_syscall;
+	/* A system call's arguments, under their source names. */
+	bool is_syscall; /* they replace the parameters */
 	named_value_vec syscall_arguments;
 	bool with_module_statics; /* those of other source files, which C would not see */
 };

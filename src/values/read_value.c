@@ -143,6 +143,11 @@ static struct problem read_as_number(const struct value *value, struct cast cast
 
 	if (!c_type_size(value->type, &size) || !size)
 		return wrong_type(value, "has no known size", arena);
+	if (value->extended_size && size > value->extended_size) {
+		size = value->extended_size;
+		if (natural == READ_SIGNED && !value->is_sign_extended)
+			natural = READ_UNSIGNED;
+	}
 	*read = (struct read){ .format = cast.text ? cast.format : natural, .size = cast.size };
 	if (!cast.size || cast.size > size) {
 		if (size > 8 || !is_integer_width(size * 8))

@@ -5,6 +5,47 @@
 #include "values/location.h"
 #include "values/variable_location.h"
 
+/* The function that takes a system call's arguments out of struct pt_regs. */
+struct wrapper {
+	const char *entry; /* sys_NAME or compat_sys_NAME; NULL if the site is in no wrapper */
+	const uint16_t *argument_offsets;
+	uint8_t argument_size;
+	bool is_native;
+};
+
+/* What follows `prefix` in the name of a wrapper, or NULL. */
+static const char *wrapped_entry(const char *name, const char *prefix)
+{
+	if (!prefix || !starts_with(name, prefix) || strchr(name, '.'))
+		return NULL;
+	name += strlen(prefix);
+	return starts_with(name, "sys_") || starts_with(name, "compat_sys_") ? name : NULL;
+}
+
+static struct wrapper wrapper_at(const struct probe_context *context)
+{
+	const struct arch *arch = context->arch;
+	const struct site *site = context->site;
+	struct wrapper own = { NULL, arch->syscall_argument_offsets, arch->pointer_size, true };
+
+	if (site->syscall) {
+		own.entry = arena_concat(context->arena, "sys_", site->syscall);
+		return own;
+	}
+	if (!site->is_entry || site_is_inlined(site))
+		return own;
+	for (const struct syscall_abi *abi = arch->syscalls.other_abis; abi && abi->prefix; abi++) {
+		const char *entry = wrapped_entry(site_name(site), abi->prefix);
+
+		if (entry)
+			return (struct wrapper){ entry, abi->argument_offsets, abi->argument_size,
+				                 false };
+	}
+	own.entry = wrapped_entry(site_name(site), arch->syscall_prefix);
+	own.is_native = !own.entry || starts_with(own.entry, "sys_");
+	return own;
+}
+
 static struct prototype prototype_in(struct image *image, const struct body *body,
                                      uint32_t function)
 {
@@ -38,25 +79,24 @@ static struct prototype find_prototype(const struct probe_context *context, cons
 }
 
 /* The wrapper's one parameter, which points at the registers that user space had. */
-static struct operand saved_registers(const struct probe_context *context)
+static struct operand saved_registers(const struct probe_context *context, const char *entry)
 {
-	const char *call = context->site->syscall;
 	uint16_t first = context->arch->convention->argument_registers[0];
 
 	if (context->kind != PROBE_KRETPROBE)
 		return register_operand(context, first);
-	if (starts_with(call, "execve") || ends_with(call, "sigreturn"))
+	if (strstr(entry, "sys_execve") || ends_with(entry, "sigreturn"))
 		return operand_unavailable("this system call replaces the registers that held it");
 	return operand_of_register(CHAIN_ENTRY_REGISTER, first);
 }
 
 /* A parameter that is smaller than a register is in the low-order bytes of its saved copy. */
-static operand_vec wrapped_argument(const struct probe_context *context, size_t index,
-                                    struct c_type type)
+static operand_vec wrapped_argument(const struct probe_context *context,
+                                    const struct wrapper *wrapper, size_t index, struct c_type type)
 {
 	const struct arch *arch = context->arch;
-	struct operand slot = operand_follow(arch, saved_registers(context), false, context->arena);
-	struct bit_range saved = { arch->syscall_argument_offsets[index] * UINT64_C(8),
+	struct operand slot = operand_follow(arch, saved_registers(context, wrapper->entry), false, context->arena);
+	struct bit_range saved = { wrapper->argument_offsets[index] * UINT64_C(8),
 		                   arch->pointer_size * UINT64_C(8) };
 	uint64_t size;
 
@@ -74,14 +114,14 @@ static operand_vec direct_argument(const struct probe_context *context, const ch
 	return one_operand(operand_unavailable("optimized out"), context->arena);
 }
 
-static struct prototype source_prototype(const struct probe_context *context)
+static struct prototype source_prototype(const struct probe_context *context, const char *entry)
 {
 	const struct site *site = context->site;
 
-	if (site->syscall) {
-		struct prototype typed = find_prototype(context, "__do_sys_", site->syscall);
+	if (entry) {
+		struct prototype typed = find_prototype(context, "__do_", entry);
 
-		return typed.scope ? typed : find_prototype(context, "__se_sys_", site->syscall);
+		return typed.scope ? typed : find_prototype(context, "__se_", entry);
 	}
 	if (!site->body)
 		return (struct prototype){ 0 };
@@ -95,17 +135,28 @@ static struct prototype source_prototype(const struct probe_context *context)
 	return (struct prototype){ 0 };
 }
 
+/* gcc calls it "long int". */
+static bool is_long(struct c_type type)
+{
+	const struct type *bare = c_type_bare(type);
+
+	return bare->kind == TYPE_INTEGER &&
+	       (streq(bare->name, "long") || streq(bare->name, "long int"));
+}
+
 bool syscall_arguments(const struct probe_context *context, named_value_vec *arguments)
 {
 	const struct arch *arch = context->arch;
-	bool is_wrapped = context->site->syscall;
-	struct prototype prototype = source_prototype(context);
+	struct wrapper wrapper = wrapper_at(context);
+	struct prototype prototype = source_prototype(context, wrapper.entry);
+	/* Under its own name, a native wrapper keeps `regs` as its one parameter. */
+	bool replaces_parameters = !wrapper.entry || context->site->syscall || !wrapper.is_native;
 
 	if (!arch->convention)
 		return false;
 	/* SYSCALL_DEFINE0 puts the code in the wrapper, and calls its pt_regs `__unused`. */
 	if (!prototype.scope)
-		return is_wrapped && context->locals.count &&
+		return wrapper.entry && replaces_parameters && context->locals.count &&
 		       streq(context->locals.items[0].variable->name, "__unused");
 
 	vec_for_each(parameter, &prototype.scope->variables) {
@@ -115,12 +166,17 @@ bool syscall_arguments(const struct probe_context *context, named_value_vec *arg
 
 		struct c_type type = { context->site->at.image, prototype.unit, parameter->type };
 		struct value value = value_of(
-			type, is_wrapped ? wrapped_argument(context, arguments->count, type)
+			type, wrapper.entry ? wrapped_argument(context, &wrapper, arguments->count, type)
 					 : direct_argument(context, parameter->name));
 
 		value.points_to_user = true;
+		if (wrapper.argument_size < arch->pointer_size) {
+			/* __SC_COMPAT_CAST extends the sign of a `long`, and of nothing else. */
+			value.extended_size = wrapper.argument_size;
+			value.is_sign_extended = is_long(type);
+		}
 		vec_push_in(context->arena, arguments,
 		            (struct named_value){ parameter->name, value, true, NULL });
 	}
-	return true;
+	return replaces_parameters;
 }

@@ -6,5 +6,8 @@
 
 #include "values/names.h"
 
-/* False if the site is not in a system call's entry point, or its prototype is not known. */
+/*
+ * Appends them if the site is a system call's entry point whose prototype is known. Returns whether
+ * they replace the parameters of the site's function.
+ */
 bool syscall_arguments(const struct probe_context *context, named_value_vec *arguments);

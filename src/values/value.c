@@ -61,6 +61,7 @@ void value_enter(struct value *value, struct arena *arena)
 				"it is behind a __percpu pointer, which is an offset and not an address");
 		value->object.pieces = one_operand(target, arena);
 		value->bit_offset = 0;
+		value->extended_size = 0;
 	}
 	value->type = c_type_target(value->type);
 }

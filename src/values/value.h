@@ -13,6 +13,9 @@ struct value {
 	uint64_t bit_offset;  /* in that object */
 	uint32_t bit_size;    /* 0 unless a bitfield */
 	bool points_to_user;  /* the pointers in it lead to user memory */
+	/* If not 0, only this many low-order bytes count: the code extends them to the type's size. */
+	uint8_t extended_size;
+	bool is_sign_extended;
 };
 
 enum problem_kind {

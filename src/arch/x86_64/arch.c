@@ -246,6 +246,27 @@ static const struct code_rules code_rules = {
 	.retpoline_splits = (const uint8_t[]){ 2, 3, 0 }, /* patch_retpoline */
 };
 
+/* arch/x86/entry/syscalls/syscall_64.tbl */
+static const struct renamed_syscall renamed_syscalls[] = {
+	COMMON_RENAMED_SYSCALLS,
+	STAT_RENAMED_SYSCALLS,
+	{ 0 },
+};
+
+/* clang-format off */
+static const char *const unlisted_syscalls[] = {
+	COMMON_UNLISTED_SYSCALLS, "fadvise64_64", "get_thread_area", "ia32_*", "old*",
+	"set_thread_area", "sgetmask", "signal", "socketcall", "ssetmask", "stime", "uselib",
+	"waitpid", NULL,
+};
+/* clang-format on */
+
+static const struct syscall_abi other_syscall_abis[] = {
+	{ "__ia32_", { 40, 88, 96, 104, 112, 32 }, 4 }, /* bx, cx, dx, si, di, bp */
+	{ "__x32_", { 112, 104, 96, 56, 72, 64 }, 8 },
+	{ 0 },
+};
+
 const struct arch arch_x86_64 = {
 	.name = "x86_64",
 	.machine = EM_X86_64,
@@ -258,5 +279,6 @@ const struct arch arch_x86_64 = {
 	.convention = &convention,
 	.syscall_prefix = "__x64_",
 	.syscall_argument_offsets = { 112, 104, 96, 56, 72, 64 }, /* di, si, dx, r10, r8, r9 */
+	.syscalls = { renamed_syscalls, unlisted_syscalls, other_syscall_abis },
 	.code = &code_rules,
 };
