@@ -19,6 +19,8 @@ enum exit_status report(struct error *error);
 void report_into(enum exit_status *worst, struct error *error);
 /* Prints "dbgidx: " and one line on standard error, with control characters escaped. */
 void note(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Makes `note` print nothing from now on. Errors are still reported. */
+void silence_notes(void);
 
 /* Writes to standard output and empties the buffer. Exits if that fails. */
 void write_output(struct buffer *output);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/spelling.h"
 #include "base/str.h"
 #include "cli/commands.h"
 
@@ -39,6 +40,29 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
+static _Noreturn void unknown_command(const char *name)
+{
+	const struct command *nearest = NULL;
+	unsigned least = typo_limit(name) + 1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		const char *known = commands[i]->name;
+		unsigned distance = *name && (starts_with(known, name) || starts_with(name, known))
+		                            ? 1
+		                            : edit_distance(name, known, least);
+
+		if (distance < least) {
+			least = distance;
+			nearest = commands[i];
+		}
+	}
+	if (name[0] == '-')
+		usage_error("a command must come before '%s'", name);
+	if (nearest)
+		usage_error("unknown command '%s': did you mean %s?", name, nearest->name);
+	usage_error("unknown command '%s'", name);
+}
+
 /* As in git, --json and --cache may come before the command. Moves the command to argv[1]. */
 static void bring_command_forward(int argc, char **argv)
 {
@@ -65,6 +89,12 @@ int main(int argc, char **argv)
 	signal(SIGXFSZ, SIG_IGN);
 	atexit(flush_output);
 	bring_command_forward(argc, argv);
+	if (streq(argv[1], "help") && argc > 2 && argv[2][0] != '-' && !streq(argv[2], "help")) {
+		static char help_option[] = "--help";
+
+		argv[1] = argv[2];
+		argv[2] = help_option;
+	}
 	if (streq(argv[1], "--help") || streq(argv[1], "-h") || streq(argv[1], "help")) {
 		print_help();
 		return EXIT_DONE;
@@ -75,10 +105,8 @@ int main(int argc, char **argv)
 	}
 
 	const struct command *command = find_command(argv[1]);
-	if (!command && argv[1][0] == '-')
-		usage_error("a command must come before '%s'", argv[1]);
 	if (!command)
-		usage_error("unknown command '%s'", argv[1]);
+		unknown_command(argv[1]);
 	snprintf(program, sizeof(program), "dbgidx %s", command->name);
 	argv[1] = program;
 	return (int)command->run(argc - 1, argv + 1);

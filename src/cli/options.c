@@ -36,6 +36,9 @@ static error_t parse_common(int key, char *value, struct argp_state *state)
 	case OPTION_JSON:
 		common->json = true;
 		return 0;
+	case 'h':
+		argp_state_help(state, state->out_stream, ARGP_HELP_STD_HELP);
+		return 0;
 	case ARGP_KEY_ARG:
 		vec_push_in(&common->arena, &common->operands, value);
 		return 0;
@@ -75,6 +78,7 @@ void parse_command(const struct argp *argp, int argc, char **argv, void *input,
 		{ "cache", OPTION_CACHE, "FILE", 0,
 		  "the cache (default: $DBGIDX_CACHE, else ~/.cache/dbgidx/cache.db)", 0 },
 		{ "json", OPTION_JSON, NULL, 0, "print JSON", 0 },
+		{ NULL, 'h', NULL, OPTION_HIDDEN, NULL, 0 },
 		{ 0 },
 	};
 	const struct argp_child children[] = { { .argp = argp }, { 0 } };

@@ -6,6 +6,7 @@
 #include "cli/spec_input.h"
 #include "lookup/diff_statements.h"
 #include "output/formats.h"
+#include "plan/name_hints.h"
 
 struct run {
 	struct probe_options options;
@@ -14,6 +15,7 @@ struct run {
 	kernel_plan_vec kernels;
 	struct buffer output;
 	string_vec format_notes;
+	string_vec hints; /* about the command line */
 	struct error *format_error;
 	struct buffer label;
 };
@@ -181,7 +183,34 @@ static enum exit_status report_run(struct run *run)
 		enum exit_status own = report_plan(run, kernel->plan);
 		status = MAX(status, own);
 	}
+	vec_for_each(text, &run->hints)
+		note("%s", *text);
 	return MAX(status, run->input.status);
+}
+
+/* perf takes `FUNC ARG` as two words too. Here each word is a spec. */
+static void note_unquoted_arguments(struct run *run)
+{
+	const struct plan *plan = run->kernels.items[0].plan;
+	const struct spec_origin *origins = run->input.origins.items;
+	CLEANUP(buffer_free) struct buffer words = { 0 };
+
+	for (size_t first = 0, end; first < plan->specs.count; first = end) {
+		const struct planned_spec *planned = &plan->specs.items[first];
+
+		words.size = 0;
+		for (end = first + 1;
+		     end < plan->specs.count && !origins[first].file && !origins[end].file &&
+		     is_stray_argument(&plan->specs.items[end], planned);
+		     end++)
+			buffer_printf(&words, " %s", plan->specs.items[end].spec->text);
+		if (words.size)
+			vec_push_in(&run->input.arena, &run->hints,
+			            arena_printf(&run->input.arena,
+			                         "each word is a spec of its own; for arguments, "
+			                         "quote them together: '%s%s'",
+			                         planned->spec->text, buffer_string(&words)));
+	}
 }
 
 static struct error *plan_and_format(struct run *run)
@@ -191,6 +220,7 @@ static struct error *plan_and_format(struct run *run)
 	vec_for_each(target, &run->session.targets)
 		plan_kernel(run, *target);
 	format_plans(run);
+	note_unquoted_arguments(run);
 	return session_finish(&run->session);
 }
 
@@ -199,6 +229,8 @@ static enum exit_status run_probe(int argc, char **argv)
 	CLEANUP(run_free) struct run run = { 0 };
 
 	parse_probe_options(argc, argv, &run.options);
+	if (run.options.quiet)
+		silence_notes();
 	if (run.options.delegate)
 		return run_delegate(&run.options);
 	read_specs(&run);

@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "cli/commands.h"
+#include "cli/perf_options.h"
 #include "cli/site_options.h"
 #include "plan/event_name.h"
 
@@ -15,6 +16,8 @@ enum {
 	OPTION_VMLINUX,
 	OPTION_RANGE,
 	OPTION_EXTERNS,
+	OPTION_FILTER,
+	OPTION_BOOTCONFIG,
 };
 
 static const struct argp_option option_table[] = {
@@ -39,6 +42,9 @@ static const struct argp_option option_table[] = {
 	{ "range", OPTION_RANGE, NULL, 0, "with -V: show where each variable can be read", 0 },
 	{ "externs", OPTION_EXTERNS, NULL, 0, "with -V: show globals too", 0 },
 	{ "vmlinux", OPTION_VMLINUX, "FILE", 0, "the same as -k with a path", 0 },
+	{ "quiet", 'q', NULL, OPTION_HIDDEN, NULL, 0 },
+	{ "filter", OPTION_FILTER, "GLOB", OPTION_HIDDEN, NULL, 0 },
+	{ "bootconfig", OPTION_BOOTCONFIG, NULL, OPTION_HIDDEN, NULL, 0 },
 	{ 0 },
 };
 
@@ -48,8 +54,8 @@ static const char help_text[] =
 	"  [?][[GROUP:]EVENT=][MOD:]FUNC[|FUNC...][@SRC][POINT] [ARG...]\n"
 	"  [?][[GROUP:]EVENT=][MOD:]SRC:LINE|SRC;PATTERN [ARG...]\n"
 	"POINT is :RLINE, +OFFSET, %return or ;PATTERN. FUNC may be a glob. A|B takes the first "
-	"that "
-	"the kernel has, and ? makes a spec optional. Sites that the kernel would refuse are left "
+	"that gives a line, and ? makes a spec optional. Sites that the kernel would refuse are "
+        "left "
 	"out, and counted on standard error.\n\n"
 	"Examples:\n"
 	"  dbgidx probe -k 6.1 'vfs_read count file->f_inode->i_ino'\n"
@@ -120,6 +126,15 @@ static error_t parse_perf_option(int key, char *value, struct probe_options *opt
 		vec_push_in(arena, &options->delegated_options,
 		            key == OPTION_RANGE ? "--range" : "--externs");
 		return 0;
+	case 'q':
+		options->quiet = true;
+		return 0;
+	case OPTION_FILTER:
+		options->filter = value;
+		return 0;
+	case OPTION_BOOTCONFIG:
+		options->format = FORMAT_BOOTCONFIG;
+		return 0;
 	case OPTION_VMLINUX:
 		vec_push(&options->selection.kernels,
 		         strchr(value, '/') ? value : arena_printf(arena, "./%s", value));
@@ -165,8 +180,20 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	}
 }
 
+/* perf's filter is a glob, or an expression over globs. */
+static void apply_filter(struct probe_options *options)
+{
+	if (options->delegate != &funcs_command || options->common.operands.count ||
+	    strpbrk(options->filter, "!&|()"))
+		usage_error(
+			"--filter takes one glob, as in 'dbgidx funcs GLOB'; for more, use grep");
+	add_operand(options, options->filter);
+}
+
 static void check_options(struct probe_options *options)
 {
+	if (options->filter)
+		apply_filter(options);
 	if (options->common.json && options->format != FORMAT_DEFAULT &&
 	    options->format != FORMAT_JSON)
 		usage_error("--json and --format ask for different formats");
@@ -192,6 +219,7 @@ void parse_probe_options(int argc, char **argv, struct probe_options *options)
 {
 	const struct argp_child children[] = { { .argp = &selection_argp },
 		                               { .argp = &site_options_argp },
+		                               { .argp = &perf_only_argp },
 		                               { 0 } };
 	const struct argp argp = { .options = option_table,
 		                   .parser = parse_option,

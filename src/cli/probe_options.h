@@ -26,6 +26,8 @@ struct probe_options {
 	VEC(struct spec_file) files;
 	enum format format;
 	bool strict;
+	bool quiet;
+	const char *filter; /* perf's --filter */
 	/* For perf's -F, -L and -V: the command that does the job, and the options only it has. */
 	const struct command *delegate;
 	string_vec delegated_options;

@@ -8,6 +8,13 @@
 #include "base/str.h"
 #include "cli/cli.h"
 
+static bool is_quiet;
+
+void silence_notes(void)
+{
+	is_quiet = true;
+}
+
 static void print_line(const char *prefix, const char *text)
 {
 	CLEANUP(buffer_free) struct buffer line = { 0 };
@@ -23,6 +30,8 @@ void note(const char *format, ...)
 	CLEANUP(buffer_free) struct buffer text = { 0 };
 	va_list arguments;
 
+	if (is_quiet)
+		return;
 	va_start(arguments, format);
 	buffer_vprintf(&text, format, arguments);
 	va_end(arguments);
@@ -55,6 +64,7 @@ void write_output(struct buffer *output)
 		/* Exit silently if the reader has closed the pipe, even when SIGPIPE is ignored. */
 		if (errno == EPIPE)
 			_exit(128 + SIGPIPE);
+		is_quiet = false;
 		note("standard output: %s", strerror(errno));
 		_exit(EXIT_UNUSABLE);
 	}

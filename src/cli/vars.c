@@ -125,9 +125,10 @@ static enum exit_status run(int argc, char **argv)
 		struct error *error = spec_parse(*text, &common->arena, &spec);
 
 		if (!error && spec.arguments.count)
-			error = error_new("%s: vars takes a place without arguments", *text);
+			error = error_hint(error_new("vars takes a place without arguments"),
+			                   "'dbgidx probe' shows how an argument is read");
 		if (error)
-			status = report(error);
+			status = report(error_wrap(error, "%s", *text));
 		else
 			vec_push_in(&common->arena, &specs, spec);
 	}

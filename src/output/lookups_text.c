@@ -3,6 +3,7 @@
 
 #include "base/str.h"
 #include "output/lookups.h"
+#include "plan/spec.h"
 
 static void start_kernel(struct lookup_output *output, struct target *target, const char *key,
                          bool several_kernels)
@@ -161,20 +162,10 @@ static void print_place(struct lookup_output *output, const struct symbolized *r
  */
 static void print_spec_name(struct buffer *out, const char *name)
 {
-	static const char special[] = "=@+:;%|# *?[";
 	CLEANUP(buffer_free) struct buffer escaped = { 0 };
 
-	if (strpbrk(name, special)) {
-		for (; *name; name++) {
-			if (starts_with(name, RUST_PATH_SEPARATOR))
-				buffer_put_u8(&escaped, (uint8_t)*name++);
-			else if (strchr(special, *name))
-				buffer_put_u8(&escaped, '\\');
-			buffer_put_u8(&escaped, (uint8_t)*name);
-		}
-		name = buffer_string(&escaped);
-	}
-	append_printable(out, name);
+	append_spec_name(&escaped, name);
+	append_printable(out, buffer_string(&escaped));
 }
 
 /* A name that several modules have is printed once. */

@@ -2,11 +2,11 @@
 
 #include "base/str.h"
 #include "plan/field_names.h"
+#include "plan/name_hints.h"
 #include "values/read_value.h"
 
 enum {
 	MAX_EXPANDED_MEMBERS = 8, /* of a struct in $params or $vars */
-	MAX_LISTED_SITES = 64,    /* whose variables an error lists */
 };
 
 void argument_pool_free(struct argument_pool *pool)
@@ -244,44 +244,6 @@ static bool widen_search(const struct resolver *resolver)
 	return is_wider;
 }
 
-static struct error *hint_at_names(struct error *error, const char *what, const string_vec *names)
-{
-	CLEANUP(string_map_free) struct string_map seen = { 0 };
-	CLEANUP(buffer_free) struct buffer list = { 0 };
-
-	vec_for_each(name, names)
-		if (!string_map_slot(&seen, *name)->number++)
-			buffer_printf(&list, "%s%s", list.size ? ", " : "", *name);
-	return error_hint(error, "%s: %s", what, list.size ? buffer_string(&list) : "none");
-}
-
-static struct error *hint_at_members(struct error *error, struct c_type parent)
-{
-	CLEANUP(arena_free) struct arena arena = { 0 };
-	c_member_vec members = c_type_members(parent, &arena);
-	string_vec names = { 0 };
-
-	vec_for_each(member, &members)
-		vec_push_in(&arena, &names, member->name);
-	return hint_at_names(error, "its members", &names);
-}
-
-static struct error *hint_at_variables(struct error *error, const struct planned_site *sites,
-                                       size_t count)
-{
-	CLEANUP(arena_free) struct arena arena = { 0 };
-	string_vec names = { 0 };
-
-	for (size_t i = 0; i < MIN(count, MAX_LISTED_SITES); i++) {
-		struct names here = names_at(&sites[i].site, sites[i].place, PROBE_KPROBE, &arena);
-		named_value_vec locals = names_locals(&here, false);
-
-		vec_for_each(local, &locals)
-			vec_push_in(&arena, &names, local->name);
-	}
-	return hint_at_names(error, "variables in scope", &names);
-}
-
 struct error *resolve_arguments(const struct plan *plan, const argument_spec_vec *specs,
                                 struct planned_site *sites, size_t count,
                                 struct argument_pool *pool)
@@ -307,9 +269,10 @@ struct error *resolve_arguments(const struct plan *plan, const argument_spec_vec
 		struct error *error =
 			error_new("argument '%s': %s", specs->items[i]->text, problem->reason);
 		if (problem->kind == PROBLEM_NO_MEMBER)
-			return hint_at_members(error, problem->parent);
-		return problem->kind == PROBLEM_NO_VARIABLE ? hint_at_variables(error, sites, count)
-		                                            : error;
+			return hint_at_members(error, specs->items[i], problem);
+		return problem->kind == PROBLEM_NO_VARIABLE
+		               ? hint_at_variables(error, specs->items[i], sites, count)
+		               : error;
 	}
 	return NULL;
 }

@@ -23,7 +23,7 @@ struct argument argument_keep(struct argument_pool *pool, const struct argument_
 
 /*
  * Sets the arguments of a spec's sites, and has the back end encode them. A variable or member that
- * exists at none of the sites is an error that lists those that do. Whatever else cannot be read
+ * exists at none of the sites is an error that suggests others. Whatever else cannot be read
  * is an unavailable argument.
  */
 MUST_CHECK struct error *resolve_arguments(const struct plan *plan, const argument_spec_vec *specs,

@@ -4,9 +4,11 @@
 #include "base/str.h"
 #include "plan/arguments.h"
 #include "plan/events.h"
+#include "plan/not_functions.h"
 #include "plan/placement.h"
 #include "plan/spec_sites.h"
 #include "plan/summary.h"
+#include "plan/surprises.h"
 
 struct planner {
 	struct plan *plan;
@@ -78,13 +80,15 @@ static void note_image(struct planner *planner, struct image *image)
 	plan_add_note(planner->plan, kernel_unchecked(planner->plan->kernel, image));
 }
 
-static struct error *add_sites(struct planner *planner, struct planned_spec *planned)
+static struct error *add_sites(struct planner *planner, struct planned_spec *planned,
+                               size_t *alternative)
 {
 	const struct plan_options *options = &planner->plan->options;
 	struct kernel *kernel = planner->plan->kernel;
 	struct site_options site_options = { .within = options->within,
 		                             .no_inlines = options->no_inlines,
 		                             .sources = options->sources,
+		                             .alternative = alternative,
 		                             .suggester = &planner->suggester };
 	site_vec sites;
 
@@ -94,11 +98,16 @@ static struct error *add_sites(struct planner *planner, struct planned_spec *pla
 	return NULL;
 }
 
-static void plan_spec(struct planner *planner, struct planned_spec *planned)
+/* Takes the first function that exists from `*alternative` on, and sets that to its index. */
+static void plan_alternative(struct planner *planner, struct planned_spec *planned,
+                             size_t *alternative)
 {
 	size_t limit = planner->plan->options.max_sites;
-	struct error *error = add_sites(planner, planned);
+	struct error *error = add_sites(planner, planned, alternative);
+	const string_vec *functions = &planned->spec->functions;
 
+	if (*alternative < functions->count)
+		planned->function = functions->items[*alternative];
 	if (!error && limit && planned->printed_count > limit) {
 		error = error_new("%zu sites are more than --max-sites %zu", planned->printed_count,
 		                  limit);
@@ -117,6 +126,38 @@ static void plan_spec(struct planner *planner, struct planned_spec *planned)
 		give_up(planner, planned, SPEC_MISSING, error);
 }
 
+/* --force prints refused lines, but does not make them a reason to pass over an alternative. */
+static bool gives_line(const struct planned_spec *planned)
+{
+	vec_for_each(site, &planned->sites)
+		if (site->refusal == ACCEPTED)
+			return true;
+	return planned->is_too_large;
+}
+
+/* Of A|B, takes the first that gives a line. If none does, the first that exists tells why. */
+static void plan_spec(struct planner *planner, struct planned_spec *planned)
+{
+	const struct spec *spec = planned->spec;
+	size_t alternative = 0;
+
+	plan_alternative(planner, planned, &alternative);
+	while (!gives_line(planned) && ++alternative < spec->functions.count) {
+		struct planned_spec next = { .spec = spec };
+
+		plan_alternative(planner, &next, &alternative);
+		if (!gives_line(&next))
+			continue;
+		if (planned->function)
+			vec_push_in(planner->arena, &next.remarks,
+			            arena_printf(planner->arena, "took %s, as %s gives no line",
+			                         next.function, planned->function));
+		*planned = next;
+	}
+	if (planned->status == SPEC_MISSING)
+		planned->hint = not_a_function_hint(planner->plan->kernel, spec) ?: planned->hint;
+}
+
 /* The back end has the last word on each site. */
 static void finish_spec(struct plan *plan, struct planned_spec *planned)
 {
@@ -125,6 +166,7 @@ static void finish_spec(struct plan *plan, struct planned_spec *planned)
 	if (!planned->error) {
 		plan->options.backend->encode_sites(plan, planned);
 		choose_printed_sites(plan, planned);
+		note_surprises(plan, planned);
 		summarize_spec(planned, arena);
 	}
 	vec_for_each(remark, &planned->remarks)

@@ -65,6 +65,7 @@ enum spec_status {
 
 struct planned_spec {
 	const struct spec *spec;
+	const char *function; /* which of the spec's alternatives was taken, or NULL */
 	enum spec_status status;
 	VEC(struct planned_site) sites; /* by image, then place */
 	const char *error;              /* why it is missing or refused, or NULL */

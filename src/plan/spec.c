@@ -8,8 +8,9 @@
 #include "plan/event_name.h"
 #include "query/source_path.h"
 
+#define SYNTAX "=@+:;%|# \t"
 /* A backslash before any other character stays, for the glob matcher. */
-#define ESCAPABLE "=@+:;%|.# \t"
+#define ESCAPABLE SYNTAX "."
 #define BLANKS " \t\r\n\v\f"
 
 /* The first of `stops` that no backslash escapes and no Rust path holds, or the end of the text. */
@@ -43,6 +44,24 @@ static char *unescape(const char *start, const char *end, struct arena *arena)
 	}
 	*out = '\0';
 	return copy;
+}
+
+void append_spec_name(struct buffer *out, const char *name)
+{
+	for (;;) {
+		size_t plain = strcspn(name, SYNTAX "*?[");
+
+		buffer_append(out, name, plain);
+		if (!name[plain])
+			return;
+		name += plain;
+		if (starts_with(name, RUST_PATH_SEPARATOR)) {
+			buffer_append_string(out, RUST_PATH_SEPARATOR);
+			name += strlen(RUST_PATH_SEPARATOR);
+		} else {
+			buffer_printf(out, "\\%c", *name++);
+		}
+	}
 }
 
 static struct error *parse_event(const char **cursor, struct arena *arena, struct spec *spec)
@@ -181,11 +200,36 @@ static struct error *check_file_point(const struct spec *spec)
 	return NULL;
 }
 
+/*
+ * SYM+OFF/SIZE [MOD], as in a stack trace. Moves `*end` past it if `text` starts with one; the
+ * module makes that a second word.
+ */
+static struct error *parse_pasted(const char *text, const char **end, struct arena *arena,
+                                  struct spec *spec)
+{
+	const char *rest = text;
+	struct symbol_ref ref = { 0 };
+
+	/* FUNC+OFF alone is an ordinary spec, and vfs_[rw] is a glob. */
+	if (!strpbrk(text, "/[") || !symbol_ref_scan(&rest, arena, &ref) ||
+	    (!ref.size && !ref.module) || !strchr("+ ", text[strlen(ref.symbol)]) ||
+	    !strchr(BLANKS, *rest))
+		return NULL;
+	if (ref.module && spec->module)
+		return error_new("the module is given twice");
+	if (ref.offset > INT32_MAX)
+		return error_new("the offset is too large");
+	spec->module = ref.module = ref.module ?: spec->module;
+	vec_push_in(arena, &spec->functions, ref.symbol);
+	spec->point = POINT_OFFSET;
+	spec->number = (uint32_t)ref.offset;
+	spec->pasted = arena_copy(arena, &ref, sizeof(ref));
+	*end = rest;
+	return NULL;
+}
+
 static struct error *parse_place(const char *cursor, struct arena *arena, struct spec *spec)
 {
-	TRY(parse_event(&cursor, arena, spec));
-	TRY(parse_module(&cursor, arena, spec));
-
 	const char *end = find_unescaped(cursor, ":;@+%");
 	const char *name = arena_strndup(arena, cursor, (size_t)(end - cursor));
 	while (*end) {
@@ -256,7 +300,15 @@ static struct error *parse_words(const char *text, struct arena *arena, struct s
 	const char *end = find_unescaped(text, BLANKS);
 	spec->key =
 		*end || spec->is_optional ? arena_strndup(arena, text, (size_t)(end - text)) : text;
-	TRY(parse_place(spec->key, arena, spec));
+
+	const char *cursor = spec->key;
+	TRY(parse_event(&cursor, arena, spec));
+	TRY(parse_module(&cursor, arena, spec));
+	TRY(parse_pasted(text + (cursor - spec->key), &end, arena, spec));
+	if (spec->pasted)
+		spec->key = arena_strndup(arena, text, (size_t)(end - text));
+	else
+		TRY(parse_place(cursor, arena, spec));
 	if (!*end)
 		return NULL;
 	buffer_append_string(&key, spec->key);

@@ -1,11 +1,13 @@
 /*
  * [?][[GROUP:]EVENT=][MOD:]FUNC[|FUNC...][@SRC][:RLINE|+OFF|%return|;PATTERN] [ARG ...]
  * [?][[GROUP:]EVENT=][MOD:]SRC(:LINE|;PATTERN) [ARG ...]
+ * [?][[GROUP:]EVENT=][MOD:]SYM+OFF[/SIZE][ [MOD]] [ARG ...]
  */
 #pragma once
 
 #include "plan/argument_spec.h"
 #include "query/probe_kind.h"
+#include "query/symbol_ref.h"
 
 enum spec_point {
 	POINT_ENTRY,
@@ -29,6 +31,7 @@ struct spec {
 	enum spec_point point;
 	uint32_t number; /* the offset or the line */
 	const char *pattern;
+	const struct symbol_ref *pasted; /* the place, if it is written as the kernel prints one */
 	argument_spec_vec arguments;
 };
 typedef VEC(struct spec) spec_vec;
@@ -44,3 +47,6 @@ enum {
 
 /* The parts are in `arena`. A spec that fails can still be planned, and is then missing. */
 MUST_CHECK struct error *spec_parse(const char *text, struct arena *arena, struct spec *spec);
+
+/* Appends a function's name, with a backslash before whatever a spec would take for syntax. */
+void append_spec_name(struct buffer *out, const char *name);

@@ -4,6 +4,7 @@
 #include "query/entries.h"
 #include "query/function_symbols.h"
 #include "query/inline_filter.h"
+#include "query/locate.h"
 #include "query/merged_tails.h"
 #include "query/search_scope.h"
 #include "query/source_path.h"
@@ -80,8 +81,10 @@ static struct error *find_first(struct search *search, site_vec *sites)
 {
 	const struct spec *spec = search->spec;
 	struct entry_misses first = { 0 };
+	size_t *index = search->options->alternative ?: &(size_t){ 0 };
 
-	vec_for_each(name, &spec->functions) {
+	for (; *index < spec->functions.count; ++*index) {
+		const char **name = &spec->functions.items[*index];
 		struct entry_misses misses = { 0 };
 
 		search->query.name = *name;
@@ -190,6 +193,31 @@ static struct error *apply_offset(const struct search *search, site_vec *sites)
 	return NULL;
 }
 
+/* The size and the build-id in a pasted place must fit, and they choose among namesakes. */
+static struct error *pasted_sites(struct search *search, site_vec *sites)
+{
+	AUTO_VEC image_place_vec places = { 0 };
+	size_t kept = 0;
+
+	TRY(locate_symbol_ref(search->target,
+	                      search->options->suggester ?: &(struct suggester){ 0 },
+	                      search->spec->pasted, &places));
+	TRY(find_first(search, sites));
+	TRY(apply_offset(search, sites));
+	vec_for_each(site, sites) {
+		bool is_meant = false;
+
+		vec_for_each(at, &places)
+			is_meant |= at->image == site->at.image && at->place == site->at.place;
+		if (is_meant)
+			sites->items[kept++] = *site;
+	}
+	sites->count = kept;
+	return kept ? NULL
+	            : error_hint(error_new("it is in another build of the module"),
+	                         "choose that build with -m BUILD-ID");
+}
+
 static struct line_query line_query_of(const struct search *search, string_vec *notes)
 {
 	return (struct line_query){ .line = search->spec->number,
@@ -206,6 +234,8 @@ static struct error *function_sites(struct search *search, site_vec *sites, stri
 	case POINT_ENTRY:
 		return find_first(search, sites);
 	case POINT_OFFSET:
+		if (search->spec->pasted)
+			return pasted_sites(search, sites);
 		TRY(find_first(search, sites));
 		return apply_offset(search, sites);
 	case POINT_RETURN:

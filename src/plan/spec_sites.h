@@ -10,6 +10,11 @@ struct site_options {
 	bool no_inlines;
 	struct sources sources;
 	struct suggester *suggester; /* if a run of specs shares one */
+	/*
+	 * If not NULL: the index of the first of the spec's functions to try. It is set to that of
+	 * the one that exists, or to their count if none does.
+	 */
+	size_t *alternative;
 };
 
 /*

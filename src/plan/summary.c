@@ -2,9 +2,11 @@
 
 #include "base/map.h"
 #include "base/str.h"
+#include "base/string_list.h"
 
 enum {
-	MAX_LISTED_ARGUMENTS = 8 /* arguments that get a note of their own */
+	MAX_LISTED_ARGUMENTS = 8, /* arguments that get a note of their own */
+	MAX_LISTED_FUNCTIONS = 3
 };
 
 /* The sites that are refused for one reason. */
@@ -51,6 +53,53 @@ static const char *describe_refusals(const struct planned_spec *planned, bool ar
 	              are_printed ? "printed by force, though refused" : "left out, as refused");
 	append_reasons(&text, counts, total);
 	return arena_strdup(arena, buffer_string(&text));
+}
+
+/* "fs/open.c", which is enough to tell a file from its namesakes. */
+static const char *short_path(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	const char *before = slash ? memrchr(path, '/', (size_t)(slash - path)) : NULL;
+
+	return before ? before + 1 : path;
+}
+
+/* The kernel may accept a probe on the lines that call a function, though it refuses the body. */
+static const char *spec_for_calls(const struct planned_site *body, struct arena *arena)
+{
+	const struct site *site = &body->site;
+
+	if (!site->file || !ends_with(site->file, ".c") || body->refusal == REFUSED_INIT_CODE)
+		return NULL;
+	return arena_printf(arena, "probe its calls with -s DIR '%s;*%s(*'", short_path(site->file),
+	                    site->function);
+}
+
+static bool is_lost_body(const struct planned_spec *planned, const struct planned_site *site)
+{
+	return !site->is_printed && planned->spec->point == POINT_ENTRY && site->site.is_entry &&
+	       !site_is_inlined(&site->site);
+}
+
+/* Which code the sites that were left out are in. */
+static const char *describe_lost_sites(const struct planned_spec *planned, struct arena *arena)
+{
+	CLEANUP(buffer_free) struct buffer text = { 0 };
+	AUTO_VEC string_vec holders = { 0 };
+	bool is_one_function = planned->function && !is_glob(planned->function);
+
+	vec_for_each(site, &planned->sites) {
+		if (is_one_function && is_lost_body(planned, site))
+			return arena_printf(arena, "calls of the out-of-line body are missed: %s",
+			                    spec_for_calls(site, arena) ?: "probe its callers");
+		if (!site->is_printed && site->symbol)
+			vec_push(&holders, site->symbol);
+	}
+	if (!holders.count)
+		return NULL;
+	sort_unique_strings(&holders);
+	append_string_list(&text, &holders, MAX_LISTED_FUNCTIONS);
+	return arena_printf(arena, "what is missed is in %s", buffer_string(&text));
 }
 
 /* An argument that is unavailable at some sites. */
@@ -116,12 +165,15 @@ static bool has_refusal(const struct planned_spec *planned, enum refusal refusal
 	return false;
 }
 
-static const char *refusal_hint(const struct planned_spec *planned)
+static const char *refusal_hint(const struct planned_spec *planned, struct arena *arena)
 {
 	if (has_refusal(planned, REFUSED_INIT_CODE, true))
 		return "with --before-load, a probe that is defined before insmod fires there";
 	if (has_refusal(planned, REFUSED_INIT_CODE, false))
 		return "only boot-time tracing reaches it: see --format bootconfig";
+	if (planned->sites.count == 1 && is_lost_body(planned, planned->sites.items) &&
+	    planned->sites.items->refusal == REFUSED_UNTRACEABLE)
+		return spec_for_calls(planned->sites.items, arena);
 	return NULL;
 }
 
@@ -132,9 +184,13 @@ void summarize_spec(struct planned_spec *planned, struct arena *arena)
 
 	if (!planned->printed_count) {
 		planned->error = left_out;
-		planned->hint = refusal_hint(planned);
+		planned->hint = refusal_hint(planned, arena);
 	} else if (left_out) {
+		const char *lost = describe_lost_sites(planned, arena);
+
 		vec_push_in(arena, &planned->notes, left_out);
+		if (lost)
+			vec_push_in(arena, &planned->notes, lost);
 	}
 	if (forced)
 		vec_push_in(arena, &planned->notes, forced);

@@ -13,9 +13,9 @@ bool symbol_is_entry(struct image *image, const struct symbol *symbol);
 #define PROFILED_SUFFIX "_noprof"
 
 /*
- * The names to try, in order, if NAME is missing; none for a glob. With allocation profiling, kmalloc
- * and the other allocators are macros that call NAME_noprof. Where that is a macro too, its function
- * differs in the leading underscores.
+ * The names to try, in order, if NAME is missing; none for a glob. With allocation profiling,
+ * kmalloc and the other allocators are macros that call NAME_noprof. Where that is a macro too, its
+ * function differs in the leading underscores.
  */
 string_vec profiled_names(const char *name, struct arena *arena);
 

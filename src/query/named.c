@@ -127,7 +127,8 @@ static void add_symbol(struct search *search, struct named_function named)
 {
 	const struct body *body = body_starting_at(named.image, named.symbol->place);
 
-	named.is_prefixed = body && has_only_prefixed_symbol(named.image, body, named.symbol->place);
+	named.is_prefixed =
+		body && has_only_prefixed_symbol(named.image, body, named.symbol->place);
 	if (!body || named.is_full_name || named.is_prefixed) {
 		add(search, named);
 		return;
@@ -241,10 +242,9 @@ static symbol_hit_vec suffixed_symbols(const struct search *search)
 static void add_rows(struct search *search, const struct name_rows *rows)
 {
 	/* A glob such as "*read" finds a wrapper by its own name. */
-	syscall_hit_vec calls =
-		*search->name == 's'
-			? find_syscalls(search->target, search->only, search->match, search->name)
-			: (syscall_hit_vec){ 0 };
+	syscall_hit_vec calls = *search->name == 's' ? find_syscalls(search->target, search->only,
+	                                                             search->match, search->name)
+	                                             : (syscall_hit_vec){ 0 };
 
 	add_syscalls(search, calls, false);
 	add_functions(search, rows->functions);

@@ -41,9 +41,7 @@ static struct error *not_found_error(struct target *target, const struct entry_q
 	struct error *error =
 		error_new("no function %s'%s' in %s", is_glob(query->name) ? "matches " : "",
 	                  query->name, scope_name(target, &scope));
-	const char *hint = suggest_names(query->suggester ?: &own, target,
-	                                 scope.count == 1 ? scope.items[0] : NULL, query->name);
-	return hint ? error_hint(error, "%s", hint) : error;
+	return with_scope_hint(error, target, &scope, query->suggester ?: &own, query->name);
 }
 
 struct error *no_entries_error(struct target *target, const struct entry_query *query,
@@ -56,7 +54,8 @@ struct error *no_entries_error(struct target *target, const struct entry_query *
 		                            misses->inlined, misses->inlined == 1 ? "y" : "ies"),
 		                  "leave out --no-inlines to probe the copies");
 	if (misses->outside)
-		return error_new("'%s' is not inlined into '%s'", name, query->within);
+		return error_hint(error_new("'%s' is not inlined into '%s'", name, query->within),
+		                  "leave out --within to probe all of its copies");
 	if (misses->other_file)
 		return other_file_error(target, query);
 	if (misses->not_built_in)
@@ -67,6 +66,8 @@ struct error *no_entries_error(struct target *target, const struct entry_query *
 			"'%s' is only in weak functions that were overridden, and never runs",
 			name);
 	if (misses->not_functions && !is_glob(name))
-		return error_new("'%s' is a symbol, but no function starts at it", name);
+		return error_hint(
+			error_new("'%s' is a symbol, but no function starts at it", name),
+			"see 'dbgidx sym %s'; a variable is read as an argument of a probe", name);
 	return not_found_error(target, query);
 }

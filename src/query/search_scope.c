@@ -46,14 +46,26 @@ const char *scope_name(struct target *target, const image_vec *images)
 	return images->items[0] ? images->items[0]->identity.name : target_release(target);
 }
 
+struct error *with_scope_hint(struct error *error, struct target *target, const image_vec *images,
+                              struct suggester *suggester, const char *name)
+{
+	struct image *only = images->count == 1 ? images->items[0] : NULL;
+	const char *hint = suggest_names(suggester, target, only, name);
+
+	if (!images->items[0] && !target_kernel(target))
+		return error_hint(error,
+		                  "its vmlinux is not cached, only modules: run 'dbgidx add "
+		                  "VMLINUX'%s%s",
+		                  hint ? "\n" : "", hint ?: "");
+	return hint ? error_hint(error, "%s", hint) : error;
+}
+
 struct error *not_in_scope(struct target *target, const image_vec *images,
                            struct suggester *suggester, const char *what, const char *name)
 {
-	struct image *only = images->count == 1 ? images->items[0] : NULL;
 	const char *scope = scope_name(target, images);
 	struct error *error = is_glob(name) ? error_new("matches no %s in %s", what, scope)
 	                                    : error_new("no such %s in %s", what, scope);
-	const char *hint = suggest_names(suggester, target, only, name);
 
-	return hint ? error_hint(error, "%s", hint) : error;
+	return with_scope_hint(error, target, images, suggester, name);
 }

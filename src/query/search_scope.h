@@ -16,6 +16,11 @@ MUST_CHECK struct error *search_scope_of_name(struct target *target, const char 
 /* For messages: the one image, "the chosen modules", or the kernel's release. */
 const char *scope_name(struct target *target, const image_vec *images);
 
+/* Gives the error for a missing name its hint: similar names, and where else it is or may be. */
+MUST_CHECK struct error *with_scope_hint(struct error *error, struct target *target,
+                                         const image_vec *images, struct suggester *suggester,
+                                         const char *name);
+
 /* "no such WHAT in dm_mod", with suggestions as its hint. */
 RETURNS_ERROR struct error *not_in_scope(struct target *target, const image_vec *images,
                                          struct suggester *suggester, const char *what,

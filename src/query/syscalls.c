@@ -36,9 +36,8 @@ const struct symbol_hit *renamed_syscall_entry(struct target *target, const char
 {
 	if (!starts_with(name, SYSCALL_PREFIX))
 		return NULL;
-	for_each_renamed(row, target_arch(target))
-		if (streq(row->name, name))
-			return entry_point(target, row->entry);
+	for_each_renamed(row, target_arch(target)) if (streq(row->name, name)) return entry_point(
+		target, row->entry);
 	return NULL;
 }
 
@@ -78,7 +77,8 @@ syscall_hit_vec find_syscalls(struct target *target, struct image *only, enum ma
 		add_wrappers(target, only, match, name, &found);
 	if (only && is_module(only))
 		return found;
-	for_each_renamed(row, target_arch(target)) {
+	for_each_renamed(row, target_arch(target))
+	{
 		const struct symbol_hit *entry =
 			matches(match, name, row->name) ? entry_point(target, row->entry) : NULL;
 
@@ -96,9 +96,8 @@ bool syscall_matches(struct target *target, const char *glob, const char *symbol
 		return false;
 
 	const char *own_name = symbol + strlen(arch->syscall_prefix);
-	for_each_renamed(row, arch)
-		if (streq(row->entry, own_name) && glob_matches(glob, row->name))
-			return true;
+	for_each_renamed(row, arch) if (streq(row->entry, own_name) &&
+	                                glob_matches(glob, row->name)) return true;
 	return glob_matches(glob, own_name) && !renamed_syscall_entry(target, own_name);
 }
 

@@ -11,8 +11,8 @@ struct syscall_hit {
 typedef VEC(struct syscall_hit) syscall_hit_vec;
 
 /*
- * The system calls that a name matches, but for those whose symbol is plainly sys_NAME. Renamed ones
- * come last. `only` is as for target_symbols, and the result lives as long as the target.
+ * The system calls that a name matches, but for those whose symbol is plainly sys_NAME. Renamed
+ * ones come last. `only` is as for target_symbols, and the result lives as long as the target.
  */
 syscall_hit_vec find_syscalls(struct target *target, struct image *only, enum match match,
                               const char *name);

@@ -1,6 +1,7 @@
 /* The rules of -k and -m. */
 #include "base/map.h"
 #include "base/str.h"
+#include "target/built_in.h"
 #include "target/target_state.h"
 
 /* One -m. */
@@ -161,6 +162,10 @@ static struct error *add_lone_module(struct snapshot *snapshot, struct module_re
 			error_new("module %s is ambiguous: choose one of these with -m BUILD-ID",
 		                  module->name),
 			winners);
+	if (!winners.count)
+		vec_for_each(build, &snapshot->builds)
+			if (build->kernel && arch_by_name(build->arch))
+				TRY(built_in_error(target_new(snapshot, build), module->name));
 	if (!winners.count)
 		return error_hint(error_new("no module '%s' in %s", module->text,
 		                            cache_path(snapshot->cache)),

@@ -1,6 +1,7 @@
 /* Which images a target has. Modules are found as they are needed, never listed beforehand. */
 #include "base/str.h"
 #include "store/names.h"
+#include "target/built_in.h"
 #include "target/target_state.h"
 
 int compare_images(const struct image *a, const struct image *b)
@@ -334,5 +335,6 @@ struct error *target_find_image(struct target *target, const char *name, struct 
 	if (*image)
 		return NULL;
 	TRY(module_choice_error(target, choice));
+	TRY(built_in_error(target, module));
 	return no_module_error(target, name);
 }

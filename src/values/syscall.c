@@ -95,7 +95,8 @@ static operand_vec wrapped_argument(const struct probe_context *context,
                                     const struct wrapper *wrapper, size_t index, struct c_type type)
 {
 	const struct arch *arch = context->arch;
-	struct operand slot = operand_follow(arch, saved_registers(context, wrapper->entry), false, context->arena);
+	struct operand slot = operand_follow(arch, saved_registers(context, wrapper->entry), false,
+	                                     context->arena);
 	struct bit_range saved = { wrapper->argument_offsets[index] * UINT64_C(8),
 		                   arch->pointer_size * UINT64_C(8) };
 	uint64_t size;
@@ -165,9 +166,10 @@ bool syscall_arguments(const struct probe_context *context, named_value_vec *arg
 			break;
 
 		struct c_type type = { context->site->at.image, prototype.unit, parameter->type };
-		struct value value = value_of(
-			type, wrapper.entry ? wrapped_argument(context, &wrapper, arguments->count, type)
-					 : direct_argument(context, parameter->name));
+		struct value value =
+			value_of(type, wrapper.entry ? wrapped_argument(context, &wrapper,
+		                                                        arguments->count, type)
+		                                     : direct_argument(context, parameter->name));
 
 		value.points_to_user = true;
 		if (wrapper.argument_size < arch->pointer_size) {

@@ -57,8 +57,8 @@ void value_enter(struct value *value, struct arena *arena)
 		                                       value->points_to_user, arena);
 
 		if (c_type_bare(value->type)->flags & TYPE_IS_PERCPU && !target.unavailable)
-			target = operand_unavailable(
-				"it is behind a __percpu pointer, which is an offset and not an address");
+			target = operand_unavailable("it is behind a __percpu pointer, which is an "
+			                             "offset and not an address");
 		value->object.pieces = one_operand(target, arena);
 		value->bit_offset = 0;
 		value->extended_size = 0;
@@ -82,7 +82,7 @@ static const char *about_value(const struct walk *walk, const char *complaint)
 }
 
 static struct problem missing_member(const struct walk *walk, enum member_search search,
-                                     const char *name)
+                                     const struct step *step)
 {
 	struct arena *arena = walk->arena;
 	struct c_type parent = walk->value->type;
@@ -94,8 +94,8 @@ static struct problem missing_member(const struct walk *walk, enum member_search
 	if (search == MEMBER_AMBIGUOUS)
 		return unavailable(arena_printf(
 			arena, "%s is only declared here, and its definitions differ", type));
-	return (struct problem){ arena_printf(arena, "%s has no member '%s'", type, name),
-		                 PROBLEM_NO_MEMBER, parent };
+	return (struct problem){ arena_printf(arena, "%s has no member '%s'", type, step->name),
+		                 PROBLEM_NO_MEMBER, parent, step->name };
 }
 
 static struct problem step_to_member(const struct walk *walk, const struct step *step)
@@ -115,7 +115,7 @@ static struct problem step_to_member(const struct walk *walk, const struct step 
 
 	enum member_search search = c_type_member(value->type, step->name, walk->arena, &member);
 	if (search != MEMBER_FOUND)
-		return missing_member(walk, search, step->name);
+		return missing_member(walk, search, step);
 	value_take_member(value, &member);
 	return NO_PROBLEM;
 }

@@ -13,7 +13,8 @@ struct value {
 	uint64_t bit_offset;  /* in that object */
 	uint32_t bit_size;    /* 0 unless a bitfield */
 	bool points_to_user;  /* the pointers in it lead to user memory */
-	/* If not 0, only this many low-order bytes count: the code extends them to the type's size. */
+	/* If not 0, only this many low-order bytes count: the code extends them to the type's size.
+	 */
 	uint8_t extended_size;
 	bool is_sign_extended;
 };
@@ -31,6 +32,7 @@ struct problem {
 	const char *reason; /* NULL: there is no problem */
 	enum problem_kind kind;
 	struct c_type parent; /* for PROBLEM_NO_MEMBER: the type that lacks it */
+	const char *member;   /* and its name, which is the expression's own string */
 };
 
 #define NO_PROBLEM ((struct problem){ 0 })

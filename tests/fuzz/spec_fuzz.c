@@ -17,5 +17,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if ((!spec.functions.count && !spec.file) ||
 	    check_event_name(event_base_name(&spec, text, &arena)))
 		abort();
+	if (spec.pasted && (spec.point != POINT_OFFSET || spec.number != spec.pasted->offset ||
+	                    spec.functions.count != 1))
+		abort();
 	return 0;
 }

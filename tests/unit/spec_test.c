@@ -55,6 +55,11 @@ static void reads_every_form(void **state)
 		  "group(g) event(e) module(9p) function(f) file(a/b.c) line(3)" },
 		{ "f:3@b.c", "function(f) file(b.c) line(3)" },
 		{ "f+0x10", "function(f) offset(16)" },
+		{ "f+0x10/0x40", "function(f) offset(16)" },
+		{ "? f.cold+0x9/0x340 [dm_mod] a",
+		  "optional() module(dm_mod) function(f.cold) offset(9) arguments(1)" },
+		{ "e=f+0x9 [loop 0123abcd]", "event(e) module(loop) function(f) offset(9)" },
+		{ "vfs_[rw]", "function(vfs_[rw])" },
 		{ "f+0%return", "function(f) return()" },
 		{ "f%return@b.c", "function(f) file(b.c) return()" },
 		{ "fs/open.c:120", "file(fs/open.c) line(120)" },
@@ -85,6 +90,8 @@ static void names_each_mistake(void **state)
 		{ "f:", "a line number or a function must follow" },
 		{ "f+-1", "not an offset" },
 		{ "f+99999999999", "too large" },
+		{ "f+0x100000000/0x200000000", "too large" },
+		{ "m:f+4/8 [m]", "module is given twice" },
 		{ "f+4%return", "only one of" },
 		{ "f%ret", "only 'return'" },
 		{ "f@a.c@b.c", "twice" },
@@ -137,6 +144,34 @@ static void escaped_text_comes_back(void **state)
 	}
 }
 
+static void a_printed_name_comes_back(void **state)
+{
+	(void)state;
+	for (int round = 0; round < 2000; round++) {
+		CLEANUP(buffer_free) struct buffer text = { 0 };
+		const char *name = random_text(&arena, "ab_=@+:;%|# ", 1, 8);
+
+		append_spec_name(&text, name);
+		buffer_append_string(&text, "+1");
+		assert_string_equal(parsed(buffer_string(&text)),
+		                    arena_printf(&arena, "function(%s) offset(1)", name));
+	}
+}
+
+static void a_pasted_place_comes_back(void **state)
+{
+	(void)state;
+	for (unsigned round = 0; round < 2000; round++) {
+		const char *symbol = random_text(&arena, "abc_.1", 1, 8);
+		const char *module = random_text(&arena, "ab_9", 1, 8);
+
+		assert_string_equal(parsed(arena_printf(&arena, "%s+0x%x/0x%x [%s]", symbol, round,
+		                                        round + 1, module)),
+		                    arena_printf(&arena, "module(%s) function(%s) offset(%u)",
+		                                 module, symbol, round));
+	}
+}
+
 static void any_spec_has_legal_event_names(void **state)
 {
 	size_t accepted = 0;
@@ -168,6 +203,8 @@ int main(void)
 		cmocka_unit_test(names_each_mistake),
 		cmocka_unit_test(has_a_length_limit),
 		cmocka_unit_test(escaped_text_comes_back),
+		cmocka_unit_test(a_printed_name_comes_back),
+		cmocka_unit_test(a_pasted_place_comes_back),
 		cmocka_unit_test(any_spec_has_legal_event_names),
 	};
 	int failed = cmocka_run_group_tests(tests, NULL, NULL);
