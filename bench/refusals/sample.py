@@ -11,7 +11,7 @@ from pathlib import Path
 
 from commands import CommandError, output_of
 
-SPECS_PER_QUERY = 10_000
+SPECS_PER_QUERY = 1000
 # Half of all symbols in kernels that have them, and always refused.
 PREAMBLES = ("__pfx_", "__cfi_")
 

@@ -1,6 +1,7 @@
 """Compares dbgidx's verdicts on a sample with those of the booted kernel."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from booting.guest import Guest
@@ -55,8 +56,10 @@ class Trial:
 
     def try_alone(self, lines: list[str]) -> None:
         """Adds each line alone in every guest, and records the results in `answers`."""
-        for guest in self.guests:
-            rows = [row.split("\t") for row in guest.ask(lines)]
+        with ThreadPoolExecutor(len(self.guests)) as pool:
+            reports = list(pool.map(lambda guest: guest.ask(lines), self.guests))
+        for report in reports:
+            rows = [row.split("\t") for row in report]
             if [row[1] for row in rows] != lines:
                 raise BootError(f"the guest did not answer each line: {rows[:3]}")
             for verdict, line, detail, *_ in rows:

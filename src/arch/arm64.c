@@ -172,12 +172,12 @@ static unsigned ftrace_call_offset(struct bytes code, bool at_entry)
 }
 
 static const struct text_area blacklisted_areas[] = {
-	{ "__entry_text_start", "__entry_text_end" },
-	{ "__irqentry_text_start", "__irqentry_text_end" },
-	{ "__exception_text_start", "__exception_text_end" },
-	{ "__idmap_text_start", "__idmap_text_end" },
-	{ "__hyp_text_start", "__hyp_text_end" },
-	{ "__hyp_idmap_text_start", "__hyp_idmap_text_end" },
+	{ "__entry_text_start", "__entry_text_end", 0 },
+	{ "__irqentry_text_start", "__irqentry_text_end", 0 },
+	{ "__exception_text_start", "__exception_text_end", 0 },
+	{ "__idmap_text_start", "__idmap_text_end", 0 },
+	{ "__hyp_text_start", "__hyp_text_end", 0 },
+	{ "__hyp_idmap_text_start", "__hyp_idmap_text_end", 0 },
 	{ 0 },
 };
 

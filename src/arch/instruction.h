@@ -41,6 +41,7 @@ struct alternative_layout {
 struct text_area {
 	const char *start;
 	const char *end;
+	unsigned long since; /* the first release that blacklists it; 0 for all */
 };
 
 /* Lists end with a zeroed item. Lists and hooks that an architecture has no use for are NULL. */

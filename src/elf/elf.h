@@ -66,6 +66,8 @@ MUST_CHECK struct error *elf_dwz_id(struct elf_image *elf, const char **id);
 
 const struct arch *elf_arch(const struct elf_image *elf);
 enum image_kind elf_image_kind(const struct elf_image *elf);
+/* As elf_identify found it; may be NULL. */
+const char *elf_release(const struct elf_image *elf);
 
 /* The allocated sections. A place's section number is an index into these, plus one. */
 const section_vec *elf_sections(const struct elf_image *elf);

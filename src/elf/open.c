@@ -293,6 +293,11 @@ const struct arch *elf_arch(const struct elf_image *elf)
 	return elf->arch;
 }
 
+const char *elf_release(const struct elf_image *elf)
+{
+	return elf->release;
+}
+
 enum image_kind elf_image_kind(const struct elf_image *elf)
 {
 	return is_relocatable(elf) ? IMAGE_MODULE : IMAGE_KERNEL;

@@ -49,6 +49,18 @@ reasons() {
 	done
 }
 
+@test "x86 blacklists interrupt entry text since 5.1" {
+	cat >irq.S <<-END
+		#include "refusals/macros.h"
+		function handler, .irqentry.text
+			ret
+	END
+	fixture_kernel irq-5.4 --release 5.4.0 irq.S
+	fixture_kernel irq-4.19 --release 4.19.0 irq.S
+	reasons irq-5.4 <<<"handler blacklisted"
+	reasons irq-4.19 <<<"handler ok"
+}
+
 @test "a dotted symbol is judged with the function that it came from" {
 	reasons x86 <<-END
 		plain.cold ok
@@ -238,6 +250,18 @@ reasons() {
 	fixture_module new.ko --name rules --release 7.3.1 --arch arm64 -g0 refusals/arm64.S
 	verdicts new.ko <<<"atomic+12 ok"
 	verdicts arm.ko <<<"atomic+12 atomic-sequence"
+}
+
+@test "an entry that lacks the newer atomic sequences keeps the older ones, and says so" {
+	fresh_cache
+	fixture_kernel stale --release 7.3.0 --arch arm64 refusals/arm64.S
+	dbgidx add stale
+	sqlite3 "$DBGIDX_CACHE" 'UPDATE part SET version = 1 WHERE part = 2'
+	run --separate-stderr dbgidx check - <<<"p:a atomic+12"
+	assert_contains "$output" atomic-sequence
+	assert_stderr "add it again"
+	dbgidx add stale
+	dbgidx check - <<<"p:a atomic+12"
 }
 
 @test "of namesakes, 5.10 takes the first, 6.12 none, and 7.3 vmlinux's over a module's" {

@@ -1,36 +1,9 @@
 #!/usr/bin/env bats
 # Verdicts on Debian's kernels, compared with those of the booted kernel.
 load ../lib
+load ../refusals
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
-
-boot() { "$ROOT/scripts/boot-check" "$KERNEL/vmlinuz" "$@"; }
-
-# "CODE DEFINITION" for each refused site of these specs.
-refused_sites() {
-	dbgidx probe --json "$@" 2>/dev/null |
-		jq -r '.kernels[0].probes[].sites[] | select(.refused) | "\(.refused) \(.definition)"'
-}
-
-# refused_offsets p|r FUNCTION...: the same for each of their first 400 offsets.
-refused_offsets() {
-	for name in "${@:2}"; do seq -f "$name+%g" 0 400; done |
-		awk -v kind="$1" '{ print kind ":e" NR, $0 }' |
-		{ dbgidx check - || true; } 2>/dev/null |
-		awk -F '\t' '$1 == "refused" { sub(/:.*/, "", $3); print $3, $2 }'
-}
-
-# really_refused "CODE..." [BOOT_OPTION...]: standard input has each code, and the kernel refuses
-# the first few lines of every code in it.
-really_refused() {
-	awk '++seen[$1] <= 8' >sample
-	for code in $1; do
-		grep -q "^$code " sample || fail "no line is refused as $code"
-	done
-	cut -d ' ' -f 2- sample >lines
-	run boot lines "${@:2}"
-	assert_equal "$(cut -f 1,2 <<<"$output")" "$(sed 's/^/refused\t/' lines)"
-}
 
 @test "four functions that the kernel refuses with one errno get four different reasons" {
 	use_kernel 6.12 cloud-amd64
@@ -91,21 +64,6 @@ really_refused() {
 	assert_equal "$(grep -c '^trace.* dm_init: ' <<<"$output")" 1
 }
 
-# moves_cross_no_branch OBJDUMP: also writes every site of vmlinux to sites.json, one a line.
-moves_cross_no_branch() {
-	dbgidx probe -m vmlinux --json '*' >sites.json 2>/dev/null
-	run python3 -B "$ROOT/tests/oracle/check_moves.py" "$1" "$KERNEL/vmlinux" <sites.json
-	assert_matches "$output" '^[0-9]{4,}$'
-}
-
-# patched_at_most_one_in COUNT: some hosts accept a patched-at-boot site, so the comparisons with
-# booted kernels cannot notice that too many sites get this reason.
-patched_at_most_one_in() {
-	local patched sites
-	patched=$(grep -c '"patched-at-boot"' sites.json || true) sites=$(grep -c '"refused"' sites.json)
-	((sites > 100000 && patched * $1 <= sites)) || fail "$patched of $sites are patched-at-boot"
-}
-
 @test "x86: a quarter is moved, never across a branch, and at most 0.1% is patched at boot" {
 	use_kernel 6.12 cloud-amd64
 	moves_cross_no_branch x86_64-linux-gnu-objdump
@@ -129,3 +87,11 @@ trial() {
 @test "a random sample of 6.12 amd64 gets the kernel's verdicts" { trial '6.12 cloud-amd64'; }
 @test "a random sample of 6.1 arm64 gets the kernel's verdicts" { trial '6.1 cloud-arm64'; }
 @test "a random sample of 6.12 arm64 gets the kernel's verdicts" { trial '6.12 cloud-arm64'; }
+
+small_trial() {
+	"$ROOT/bench/measure-refusals" --seed 1 --modules 2 --names 500 --sites 150 --offsets 150 \
+		--perf 0 "$1"
+}
+
+@test "a small sample of 5.10 amd64 gets the kernel's verdicts" { small_trial '5.10 cloud-amd64'; }
+@test "a small sample of 7.3 amd64 gets the kernel's verdicts" { small_trial '7.3 cloud-amd64'; }

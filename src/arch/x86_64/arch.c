@@ -4,6 +4,7 @@
 
 #include "arch/arch.h"
 #include "arch/x86_64/decode.h"
+#include "base/banner.h"
 
 enum dwarf_register {
 	NONE = -1,
@@ -229,14 +230,20 @@ static bool is_always_applied(uint32_t feature)
 	return (feature & 0x1ffff) == 3 * 32 + 21;
 }
 
+static const struct text_area blacklisted_areas[] = {
+	{ "__entry_text_start", "__entry_text_end", 0 },
+	/* Since 5.8 it is a part of the entry text. */
+	{ "__irqentry_text_start", "__irqentry_text_end", RELEASE(5, 1) },
+	{ 0 },
+};
+
 static const struct code_rules code_rules = {
 	.unit = 1,
 	.decode = decode,
 	.max_stepped_length = 14,
 	.ftrace_section = "__mcount_loc",
 	.decodes_to_symbol_end = true,
-	.blacklisted_areas =
-		(const struct text_area[]){ { "__entry_text_start", "__entry_text_end" }, { 0 } },
+	.blacklisted_areas = blacklisted_areas,
 	.return_blacklist = (const char *const[]){ "__switch_to", NULL },
 	.cfi_check_offsets = (const uint8_t[]){ 12, 6, 0 }, /* can_probe: the mov and the add */
 	.alternative_layouts =

@@ -1,4 +1,5 @@
 /* Finds the bounds of an image's text, and the ranges on the kernel's kprobe blacklist. */
+#include "base/banner.h"
 #include "base/str.h"
 #include "index/code/table.h"
 
@@ -90,7 +91,8 @@ struct error *find_code_ranges(struct code_map *map)
 	}
 	for (const struct text_area *area = map->rules->blacklisted_areas; area && area->start;
 	     area++)
-		blacklist_area(map, range_between(map, area->start, area->end));
+		if (release_version(elf_release(map->elf)) >= area->since)
+			blacklist_area(map, range_between(map, area->start, area->end));
 	TRY(blacklist_listed_symbols(map));
 	merge_ranges(&map->ranges.blacklist);
 	return NULL;
