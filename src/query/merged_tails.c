@@ -51,7 +51,8 @@ static uint32_t next_line_with_code(const struct graph *graph, uint32_t line)
 
 static bool has_code(const struct graph *graph, uint32_t line)
 {
-	return bsearch(&line, graph->lines.items, graph->lines.count, sizeof(line), compare_u32);
+	return graph->lines.count &&
+	       bsearch(&line, graph->lines.items, graph->lines.count, sizeof(line), compare_u32);
 }
 
 static int compare_instructions(const void *a, const void *b)

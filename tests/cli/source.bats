@@ -80,7 +80,7 @@ refuses() {
 }
 
 @test "a patched tree is refused though its version is right" {
-	tree patched 6.12.5 '1i\\'
+	tree patched 6.12.5 '1s/^/\n/'
 	refuses "is not the net/drift.c that was compiled" -s patched
 }
 

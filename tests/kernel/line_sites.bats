@@ -136,10 +136,10 @@ count_passes() {
 
 @test "a site that fires for a merged line in a booted kernel is the one with the warning" {
 	use_kernel 6.12 cloud-amd64
-	local specs=$BATS_TEST_TMPDIR/specs warned hit
-	numbers_of __inet_bind | sed 's/^/?__inet_bind:/' >"$specs"
-	dbgidx probe -m vmlinux -f "$specs" >"$BATS_TEST_TMPDIR/definitions" 2>"$specs.notes"
-	warned=$(sed -En 's/.*the code of line ([0-9]+) is also reached.*/\1/p' "$specs.notes" | xargs)
+	local list=$BATS_TEST_TMPDIR/specs warned hit
+	numbers_of __inet_bind | sed 's/^/?__inet_bind:/' >"$list"
+	dbgidx probe -m vmlinux -f "$list" >"$BATS_TEST_TMPDIR/definitions" 2>"$list.notes"
+	warned=$(sed -En 's/.*the code of line ([0-9]+) is also reached.*/\1/p' "$list.notes" | xargs)
 	# The second server gets EADDRINUSE from get_port(), and so runs nothing of the BPF hook's block.
 	run -0 "$ROOT/scripts/boot-check" "$(real_kernel 6.12 cloud-amd64)/vmlinuz" \
 		"$BATS_TEST_TMPDIR/definitions" --skip-alone --run '
@@ -149,5 +149,5 @@ count_passes() {
 	echo "hit: $hit; warned: $warned"
 	[[ $warned ]]
 	# Between the failed test and the label that it goes to, exactly those lines were hit.
-	assert_matches " $hit " " $(grep -om1 'after line [0-9]*' "$specs.notes" | tr -dc 0-9) $warned( [0-9]+){1,3} \$"
+	assert_matches " $hit " " $(grep -om1 'after line [0-9]*' "$list.notes" | tr -dc 0-9) $warned( [0-9]+){1,3} \$"
 }
