@@ -31,9 +31,14 @@ static size_t control_length(const uint8_t *string, uint8_t previous)
 
 void append_printable(struct buffer *out, const char *string)
 {
+	const uint8_t *next = (const uint8_t *)string;
 	uint8_t previous = 0;
 
-	for (const uint8_t *next = (const uint8_t *)string; *next;) {
+	/* Nearly all text is printable ASCII, which is copied at once. */
+	while (*next >= ' ' && *next <= '~')
+		next++;
+	buffer_append(out, string, (size_t)(next - (const uint8_t *)string));
+	while (*next) {
 		size_t control = control_length(next, previous);
 		previous = control ? 0 : *next;
 		if (!control)

@@ -236,6 +236,15 @@ static bool is_comment(const struct log_line *line)
 	return *line->message == '#' && !isdigit((uint8_t)line->message[1]) && !line->has_time;
 }
 
+/* perf script can put "FILE.c:LINE" below each frame. No module has a dot in its name. */
+static bool is_source_position(const struct log_line *line)
+{
+	const char *colon = line->message + strcspn(line->message, ": ");
+
+	return line->is_indented && *colon == ':' && isdigit((uint8_t)colon[1]) &&
+	       memchr(line->message, '.', (size_t)(colon - line->message)) && !strchr(colon, '+');
+}
+
 static void read_line(struct log_reader *reader, char *text)
 {
 	struct log_line line = split_log_line(text);
@@ -252,6 +261,8 @@ static void read_line(struct log_reader *reader, char *text)
 		return;
 	}
 	reader->log.has_content = true;
+	if (stack->has_frame && is_source_position(&line))
+		return;
 	if (read_operand(reader, &line, stack))
 		return;
 	if (!line.has_prefix && looks_like_definition(line.message)) {
@@ -289,6 +300,11 @@ static void relax_operands(log_ref_vec *refs)
 
 		ref->is_optional = is_word || is_count || (is_frame && ref->ref.symbol);
 		ref->lacks_offset = is_word && is_frame;
+		/* A tracer names the nearest symbol; only a person counts from the start of the
+		 * text. */
+		ref->is_operand =
+			!is_frame || (ref->ref.symbol && (streq(ref->ref.symbol, "_text") ||
+		                                          streq(ref->ref.symbol, "_stext")));
 	}
 }
 

@@ -185,6 +185,7 @@ static void scan_printed_symbols(struct scan *scan)
 		const char *start = start_of_symbol(scan->since, plus), *end = start;
 		if (!scan_symbol(&end, scan->arena, &ref))
 			continue;
+		ref.may_be_cut = !ref.ref.module && *end && !strchr(" ),:;}'\"", *end);
 		ref.address = address_before(scan, start);
 		scan_sym_addr(&end, &ref);
 		ref.ref.is_unreliable = is_preceded_by(scan, start, "? ");

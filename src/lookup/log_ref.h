@@ -24,6 +24,7 @@ struct log_ref {
 	enum address_kind kind : 8;
 	bool is_operand : 1;   /* a line of its own, which a person may have written */
 	bool is_optional : 1;  /* it may be user space's, or prose: not finding it is no error */
+	bool may_be_cut : 1;   /* other output starts right after its size */
 	bool lacks_offset : 1; /* a frame that names only its function */
 };
 typedef VEC(struct log_ref) log_ref_vec;

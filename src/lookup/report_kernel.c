@@ -53,7 +53,7 @@ static struct error *mismatch(struct target *target, const struct log_ref *ref)
 {
 	struct symbol_ref completed;
 
-	if (ref->is_operand || !ref->ref.symbol)
+	if (ref->is_operand || ref->may_be_cut || !ref->ref.symbol)
 		return NULL;
 	if (ref->ref.size || ref->ref.build_id)
 		return other_build_error(target, &ref->ref);

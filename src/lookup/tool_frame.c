@@ -29,9 +29,13 @@ bool scan_address(const char **text, uint64_t *address)
 void scan_sym_addr(const char **text, struct log_ref *ref)
 {
 	const char *next = *text;
+	uint64_t address;
 
-	if (skip_text(&next, " <") && scan_address(&next, &ref->address) && skip_text(&next, ">"))
+	if ((skip_text(&next, " <") || skip_text(&next, " (")) && scan_address(&next, &address) &&
+	    (skip_text(&next, ">") || skip_text(&next, ")"))) {
+		ref->address = address;
 		*text = next;
+	}
 }
 
 bool scan_symbol(const char **text, struct arena *arena, struct log_ref *ref)
@@ -139,6 +143,13 @@ enum frame_form parse_tool_frame(const char *message, struct arena *arena, struc
 		read_frame_number(&text, frame);
 
 	bool is_marked = text != message;
+	/* drgn prints a single frame as "#1 at ADDRESS (SYM+OFF/SIZE) in FUNC at FILE:LINE". */
+	if (*message == '#' && skip_text(&text, "at "))
+		return scan_address(&text, &frame->address) && is_kernel_address(frame->address) &&
+		                       skip_text(&text, " (") && scan_symbol(&text, arena, frame)
+		               ? FRAME_MARKED
+		               : NOT_A_FRAME;
+
 	const char *address = text;
 	size_t address_length = scan_address(&text, &frame->address) ? (size_t)(text - address) : 0;
 	skip_spaces(&text);

@@ -16,7 +16,7 @@ enum frame_form parse_tool_frame(const char *message, struct arena *arena, struc
 
 /* Reads a kernel or user address of 8 to 16 digits, as ADDRESS, 0xADDRESS or [<ADDRESS>]. */
 bool scan_address(const char **text, uint64_t *address);
-/* Reads the " <ADDRESS>" that ftrace's option sym-addr puts after a symbol, if it is there. */
+/* Reads what may follow a symbol: ftrace's " <ADDRESS>", or trace-cmd's " (ADDRESS)". */
 void scan_sym_addr(const char **text, struct log_ref *ref);
 /* Reads SYM[+OFF[/SIZE]][ [MOD]], and sets the text and `lacks_offset` too. */
 bool scan_symbol(const char **text, struct arena *arena, struct log_ref *ref);

@@ -11,21 +11,23 @@ static bool ends_instruction(struct image_place at)
 	       !image_instruction_after(at.image, at.place).flags;
 }
 
-/* Whether a call ends with this byte. Of the instructions that leave, only jumps are listed. */
-static bool ends_call(struct image_place at)
+/*
+ * Any byte of a call counts, because x86 may patch a retpoline call into a shorter one and a nop.
+ * Of the instructions that leave, only jumps are listed.
+ */
+static bool is_in_call(struct image_place at)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	struct insn insn = image_instruction_at(at.image, at.place);
+	struct range start = { insn.place, insn.place + 1 };
 
 	return insn.flags & INSN_LEAVES && !(insn.flags & (INSN_TRAP | INSN_BUG)) &&
-	       ends_instruction(at) &&
-	       !image_jumps_in(at.image, (struct range){ insn.place, insn.place + 1 }, &arena)
-	                .count;
+	       !image_jumps_in(at.image, start, &arena).count;
 }
 
 static bool may_end_call(struct image_place at)
 {
-	return !image_has_instructions(at.image) || ends_call(at);
+	return !image_has_instructions(at.image) || is_in_call(at);
 }
 
 /* Keeps the places at which a call may end. If there is none, keeps them all and returns false. */
@@ -99,7 +101,7 @@ static struct error *locate_return_address(struct where_query *query, const stru
 	keep_calls(&located->places);
 
 	struct image_place at = located->places.items[0];
-	located->suggests_mismatch |= image_has_instructions(at.image) && !ends_instruction(at);
+	located->suggests_mismatch |= !may_end_call(at) && !ends_instruction(at);
 	return NULL;
 }
 

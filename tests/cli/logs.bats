@@ -113,8 +113,15 @@ oops() {
 	assert_equal "$status: $output" "1: error error"
 	lines_of -k 6.12 < <(oops 6.12.0 "$FRAME" "driver_open+0x1/0x2 [my_driver $(build_id "$OTHER")]")
 	assert_equal "$status: $output" "1: error error"
+	lines_of -k 6.12 < <(printf 'Tracing 1 function\n reader+1\n reader+9999\n')
+	assert_equal "$status: $output" "1: error error"
 	lines_of -k 6.12 < <(printf '@[\n reader+1\n reader+9999\n]: 1\n')
 	assert_equal "$status: $output" "1: error error"
+}
+
+@test "a size that other output cut short condemns only its own frame" {
+	lines_of -k 6.12 < <(oops 6.12.0 "$FRAME" "reader+0x1/0x1[ 1.5] eth0: up" "$FRAME")
+	assert_equal "$status: $output" "1: $CALL error $CALL"
 }
 
 @test "an address that does not agree with its symbol is a warning" {

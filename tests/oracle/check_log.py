@@ -23,8 +23,12 @@ def return_addresses(vmlinux: str, symbols: set[str]) -> set[int]:
     listing = run("llvm-objdump", "-d", "--no-show-raw-insn",
                   f"--disassemble-symbols={','.join(symbols)}", vmlinux)
     code = re.findall(r"^([0-9a-f]{16}):\s+(\w+)", listing, re.MULTILINE)
-    return {int(after, 16) for (_, name), (after, _) in zip(code, code[1:], strict=False)
-            if name.startswith("call") or name in ("bl", "blr")}
+    # Without fast string instructions, x86 patches a call over clear_user's "rep stosb".
+    patched = {int(start, 16) + 5 for start, name in code if name == "rep"}
+    # x86 may patch a retpoline call into a shorter one, which returns to inside the original.
+    return {address for (start, name), (after, _) in zip(code, code[1:], strict=False)
+            if name.startswith("call") or name in ("bl", "blr")
+            for address in range(int(start, 16) + 2, int(after, 16) + 1)} | patched
 
 
 def main() -> None:
@@ -33,32 +37,34 @@ def main() -> None:
     counts = Counter(name for _, _, name in table)
     starts = {name: int(address, 16) for address, _, name in table if counts[name] == 1}
     places = json.loads(Path(answers).read_text())["kernels"][0]["places"]
-    printed = {match[0] for match in FRAME.finditer(Path(log).read_text())}
+    text = Path(log).read_text()
+    printed = {match[0] for match in FRAME.finditer(text)}
     assert printed <= {place["query"] for place in places}, "a frame was not answered"
 
     frames = []
     interrupted = 0
     for above, place in zip(places, places[1:], strict=False):
         match = FRAME.fullmatch(place["query"])
-        if above["symbol"] in INTERRUPT_ENTRIES and not above.get("unreliable"):
+        adjacent = rf"=> {re.escape(above['query'])} .*\n => {re.escape(place['query'])} "
+        if above["symbol"] in INTERRUPT_ENTRIES and re.search(adjacent, text):
             assert not place.get("return_address"), place
             interrupted += 1
-        if match and match[1] in starts and not place.get("unreliable"):
+        # A probe's stack starts in the function's padding, where llvm-symbolizer differs.
+        if match and match[1] in starts and place["offset"] > 8 and not place.get("unreliable"):
             frames.append((match[1], starts[match[1]] + int(match[2], 16), place))
     assert interrupted > 0 and len(frames) > 50, (interrupted, len(frames))
 
-    # A probe's stack starts at the probe, which follows no call in the file.
-    returns = [frame for frame in frames if frame[2].get("return_address") and frame[2]["offset"] > 8]
+    returns = [frame for frame in frames if frame[2].get("return_address")]
     after_calls = return_addresses(vmlinux, {symbol for symbol, _, _ in returns})
-    wrong = [place for _, address, place in returns if address not in after_calls]
+    wrong = {place["query"] for _, address, place in returns if address not in after_calls}
     assert not wrong, wrong
 
     addresses = [hex(address - place.get("return_address", 0)) for _, address, place in frames]
-    results = run("llvm-symbolizer", "--output-style=JSON", "-e", vmlinux, text="\n".join(addresses))
+    results = run("llvm-symbolizer", "--output-style=JSON", "-e", vmlinux,
+                  text="\n".join(addresses))
     for (_, _, place), result in zip(frames, results.splitlines(), strict=True):
         expected = [frame["Line"] for frame in json.loads(result)["Symbol"]]
-        # llvm-symbolizer gives no line to arm64's leading nops.
-        assert expected in ([0], [frame["line"] for frame in place["stack"]]), (place, result)
+        assert expected == [frame["line"] for frame in place["stack"]], (place, result)
 
 
 if __name__ == "__main__":

@@ -133,6 +133,8 @@ static void reads_a_trace(void **state)
 static void reads_the_function_tracer(void **state)
 {
 	(void)state;
+	assert_int_equal(read_text("=> g (ffffffffb2249def)").refs.items[0].address,
+	                 0xffffffffb2249def);
 	assert_log("sh-9 [000] ...1. 6.1: f <-g\n"
 	           "sh-9 [000] ...1. 6.1: f+0x4/0x30 <-g+0x6f/0xf0\n"
 	           "sh-9 [000] ...1. 6.1: f+0x4/0x30 <ffffffffb2249054> <-g+0x6f/0xf0 "
@@ -220,6 +222,8 @@ static void reads_bpftrace_and_bcc(void **state)
 static void reads_perf(void **state)
 {
 	(void)state;
+	assert_log("\tffffffff81000005 f+0x5\n  a.c:3\n\tffffffff81000105 g+0x5\n  a.c:9",
+	           ":f+5/0^ :g+5/0<");
 	assert_log("cat 9 [000] 1.0: 25 cycles:\n\tffffffff81000005 in+0x1 (inlined)\n"
 	           "\tffffffff81000005 f+0x5 ([kernel.kallsyms])\n"
 	           "\tffffffffc0000105 g+0x6 ([ext4])\n"
@@ -237,6 +241,7 @@ static void reads_perf(void **state)
 static void reads_drgn_and_crash(void **state)
 {
 	(void)state;
+	assert_log("#2 at 0xffffffff81000005 (f+0x5/0x10) in f at a.c:3:2", ":f+5/10<");
 	assert_log("#0  f+0x5/0x10\n#1  inlined (fs/a.c:3:2)\n#2  g+0x6/0x10\n#3  0x7f0000001000",
 	           ":f+5/10^ :g+6/10<");
 	assert_log(" #0 [ffffb0a0c0003d48] f at ffffffff81000005\n"
