@@ -1,5 +1,6 @@
 #include "facts/chunk.h"
 
+#include "facts/btf.h"
 #include "facts/catalog_pack.h"
 #include "facts/code.h"
 #include "facts/feature_flags.h"
@@ -30,6 +31,12 @@ static chunk_unpacker *const unpackers[CHUNK_KIND_LIMIT] = {
 	[CHUNK_JUMPS] = jumps_unpack,
 
 	[CHUNK_FEATURES] = feature_flags_unpack,
+
+	[CHUNK_BTF_HEADER & CHUNK_NUMBER_MASK] = btf_header_unpack,
+	[CHUNK_BTF_TYPES & CHUNK_NUMBER_MASK] = btf_types_unpack,
+	[CHUNK_BTF_STRINGS & CHUNK_NUMBER_MASK] = btf_strings_unpack,
+	[CHUNK_BTF_NAMES & CHUNK_NUMBER_MASK] = table_unpack,
+	[CHUNK_BTF_SYSCALLS & CHUNK_NUMBER_MASK] = syscalls_unpack,
 };
 
 bool chunk_kind_is_known(enum chunk_kind kind)

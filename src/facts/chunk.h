@@ -46,7 +46,13 @@ enum chunk_kind {
 
 	CHUNK_FEATURES = 40, /* one, with key 0 */
 
-	CHUNK_KIND_LIMIT = 50 /* above the number of every kind */
+	CHUNK_BTF_HEADER = CHUNK_KIND(70, PART_BTF, 0),   /* one, with key 0 */
+	CHUNK_BTF_TYPES = CHUNK_KIND(71, PART_BTF, 0),    /* by index */
+	CHUNK_BTF_STRINGS = CHUNK_KIND(72, PART_BTF, 0),  /* by offset */
+	CHUNK_BTF_NAMES = CHUNK_KIND(73, PART_BTF, 0),    /* by hash of the name */
+	CHUNK_BTF_SYSCALLS = CHUNK_KIND(74, PART_BTF, 0), /* one, with key 0 */
+
+	CHUNK_KIND_LIMIT = 80 /* above the number of every kind */
 };
 
 static inline unsigned chunk_number(enum chunk_kind kind)

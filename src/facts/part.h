@@ -14,6 +14,7 @@ enum part {
 	PART_MODULE_INFO = 3,
 	PART_FEATURES = 4,
 	PART_TYPES = 5, /* the definition of each struct, union and enum tag */
+	PART_BTF = 6,
 	PART_COUNT
 };
 
@@ -34,6 +35,7 @@ enum fact {
 	FACT_PROTOTYPES,
 	FACT_TYPES,
 	FACT_INSTRUCTIONS,
+	FACT_BTF, /* target/btf.h tells whether it can be used */
 	FACT_EXCLUSIVE_SEQUENCES, /* INSN_EXCLUSIVE and INSN_PATCHED_EXCLUSIVE */
 };
 

@@ -1,6 +1,7 @@
 #include "index/index.h"
 
 #include "facts/code.h"
+#include "index/btf/index.h"
 #include "index/code/index.h"
 #include "index/dwarf/index.h"
 #include "index/symbols.h"
@@ -45,6 +46,7 @@ struct error *rank_parts(struct elf_image *elf, struct identity *identity)
 	identity->ranks[PART_DWARF] = has_dwarf ? PRESENT : 0;
 	identity->ranks[PART_TYPES] = has_dwarf ? PRESENT : 0;
 	identity->ranks[PART_MODULE_INFO] = has_module_info ? PRESENT : 0;
+	identity->ranks[PART_BTF] = btf_rank(elf);
 	identity->ranks[PART_CODE] = code_rank(elf);
 	identity->ranks[PART_FEATURES] = features_rank(elf);
 	if (elf_has_only_kallsyms(elf))
@@ -88,6 +90,8 @@ static struct error *index_tables(struct elf_image *elf, const uint8_t ranks[PAR
 	}
 	if (ranks[PART_FEATURES])
 		TRY(index_features(elf, facts));
+	if (ranks[PART_BTF])
+		TRY(index_btf(elf, facts));
 	return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "kernel/named_arguments.h"
 
 #include "base/str.h"
+#include "target/btf.h"
 #include "target/debug.h"
 
 enum {
@@ -25,13 +26,20 @@ static const struct scope *outermost_scope(const struct symbol_hit *hit)
 	return folded.count ? folded.items[0].scope : NULL;
 }
 
-static bool describe_function(const struct symbol_hit *hit, struct btf_function *function)
+/* btf_find_by_name_kind takes the first. */
+static const struct scope *btf_scope(struct image *image, const char *name)
 {
-	const struct scope *scope = outermost_scope(hit);
+	u32_vec found = btf_find(image, BTF_FUNC, name);
 
+	return found.count ? btf_function_scope(image, found.items[0]) : NULL;
+}
+
+static bool describe_function(struct image *image, const struct scope *scope,
+                              struct btf_function *function)
+{
 	if (!scope)
 		return false;
-	*function = (struct btf_function){ .presence = BTF_PRESENT, .image = hit->image };
+	*function = (struct btf_function){ .presence = BTF_PRESENT, .image = image };
 	function->parameters = scope->variables.items;
 	function->is_variadic = scope->is_variadic;
 	function->result = scope->result;
@@ -47,11 +55,26 @@ struct btf_function btf_find_function(struct kernel *kernel, const char *symbol)
 	if (!kernel->features.btf_arguments || !symbol || strpbrk(symbol, ":."))
 		return function;
 
+	/* bpf_find_btf_id searches vmlinux first, whichever image has the symbol. */
+	struct image *vmlinux = target_kernel(kernel->target);
+	bool has_real_btf = image_btf_header(vmlinux);
+	if (has_real_btf && describe_function(vmlinux, btf_scope(vmlinux, symbol), &function))
+		return function;
+
 	symbol_hit_vec hits = target_symbols(kernel->target, NULL, MATCH_EXACT, symbol);
 	vec_for_each(hit, &hits) {
-		if (!image_has(hit->image, FACT_PROTOTYPES))
+		enum btf_status status = image_btf_status(hit->image);
+		const struct scope *scope = NULL;
+
+		if (status == BTF_USABLE)
+			scope = btf_scope(hit->image, symbol);
+		else if (status == BTF_NONE && has_real_btf)
+			continue;
+		else if (image_has(hit->image, FACT_PROTOTYPES))
+			scope = outermost_scope(hit);
+		else
 			function.presence = BTF_UNKNOWN;
-		else if (describe_function(hit, &function))
+		if (describe_function(hit->image, scope, &function))
 			break;
 	}
 	return function;

@@ -1,6 +1,6 @@
 /*
- * What a kernel's BTF says of a function, for arguments that are given by name. BTF is made from
- * the DWARF, so the answers come from there.
+ * What a kernel's BTF says of a function, for arguments that are given by name. Where the cache
+ * lacks the BTF itself, the answers come from the DWARF that it was made from.
  */
 #pragma once
 
@@ -11,7 +11,7 @@
 enum btf_presence {
 	BTF_ABSENT, /* assembly, a clone, an alias, or a name with a module prefix */
 	BTF_PRESENT,
-	BTF_UNKNOWN, /* the cache has no DWARF of it */
+	BTF_UNKNOWN, /* the cache has neither BTF nor DWARF of it */
 };
 
 struct btf_function {

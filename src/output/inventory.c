@@ -14,6 +14,7 @@ static const char *const state_names[] = {
 static const char *const part_names[PART_COUNT] = {
 	[PART_SYMBOLS] = "symbols",     [PART_DWARF] = "dwarf",       [PART_CODE] = "code",
 	[PART_MODULE_INFO] = "modinfo", [PART_FEATURES] = "features", [PART_TYPES] = "types",
+	[PART_BTF] = "btf",
 };
 
 static bool is_kernel(const struct item *item)
@@ -26,10 +27,14 @@ static string_vec cached_parts(const struct item *item, struct arena *arena)
 	const uint8_t *ranks = item->image->identity.ranks;
 	string_vec parts = { 0 };
 
-	/* "dwarf" stands for the types too. */
-	for (enum part part = 0; part < PART_COUNT; part++)
-		if (ranks[part] && !(part == PART_TYPES && ranks[PART_DWARF]))
+	for (enum part part = 0; part < PART_COUNT; part++) {
+		bool has_it = part == PART_BTF ? identity_has(&item->image->identity, FACT_BTF)
+		                               : ranks[part];
+
+		/* "dwarf" stands for the types and the BTF too. */
+		if (has_it && !((part == PART_TYPES || part == PART_BTF) && ranks[PART_DWARF]))
 			vec_push_in(arena, &parts, part_names[part]);
+	}
 	return parts;
 }
 

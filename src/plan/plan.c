@@ -9,6 +9,7 @@
 #include "plan/spec_sites.h"
 #include "plan/summary.h"
 #include "plan/surprises.h"
+#include "query/btf_functions.h"
 
 struct planner {
 	struct plan *plan;
@@ -60,23 +61,12 @@ void plan_add_note(struct plan *plan, const char *note)
 	vec_push_in(target_arena(plan->kernel->target), &plan->notes, note);
 }
 
-static const char *debug_info_lack(const struct image *image)
-{
-	return is_module(image) && !image->arch->relocation_count
-	               ? "is a module of an architecture whose debug info (DWARF) is not read"
-	               : "has no debug info (DWARF)";
-}
-
 static void note_image(struct planner *planner, struct image *image)
 {
 	if (!map_add(&planner->images, (uintptr_t)image))
 		return;
 	if (!image_has(image, FACT_INLINED_COPIES))
-		plan_add_note(planner->plan,
-		              arena_printf(planner->arena,
-		                           "%s %s, so only its symbols are known: no inlined "
-		                           "copies, lines or variables",
-		                           image->identity.name, debug_info_lack(image)));
+		plan_add_note(planner->plan, missing_dwarf_note(image, planner->arena));
 	plan_add_note(planner->plan, kernel_unchecked(planner->plan->kernel, image));
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "query/blocks.h"
+#include "query/btf_functions.h"
 #include "target/debug.h"
 
 const struct scope *instance_scope(struct image *image, const struct body *body, uint32_t instance)
@@ -32,7 +33,7 @@ struct prototype site_prototype(const struct site *site, struct arena *arena)
 			instance_scope(site->at.image, site->body, site->instance), site->body->unit
 		};
 	if (!site->is_entry || !site->file)
-		return none;
+		return (struct prototype){ site_btf_prototype(site).scope, NO_UNIT };
 
 	/* The file from the line table tells which of several functions of this name it is. */
 	prototype_vec candidates = image_prototypes(site->at.image, site->function, arena);
@@ -124,8 +125,9 @@ visible_variable_vec site_locals(const struct site *site, struct arena *arena)
 
 static bool find_external(struct image *image, const char *name, struct visible_variable *found)
 {
-	uint32_t unit;
-	const struct variable *variable = image ? image_external(image, name, &unit) : NULL;
+	uint32_t unit = NO_UNIT;
+	const struct variable *variable =
+		image ? image_external(image, name, &unit) ?: btf_variable(image, name) : NULL;
 
 	if (variable)
 		*found = visible(image, unit, variable, NULL);

@@ -141,6 +141,7 @@ const char *corrupt_part(const struct cached_image *image, const struct image_fa
 		[PART_SYMBOLS] = "the symbols",   [PART_DWARF] = "the debug info",
 		[PART_CODE] = "the code facts",   [PART_MODULE_INFO] = "the module info",
 		[PART_FEATURES] = "the features", [PART_TYPES] = "the types",
+		[PART_BTF] = "the BTF",
 	};
 	struct digests digests = read_digests(image);
 

@@ -40,24 +40,9 @@ variable_vec image_globals(struct image *image, uint32_t unit)
 	return scopes.count ? scopes.items[UNIT_GLOBALS].variables : (variable_vec){ 0 };
 }
 
-/* The rows of a table that have this key. */
-static table rows_with_key(struct image *image, enum chunk_kind kind, uint64_t key)
-{
-	const table *rows = image_chunk(image, kind, key);
-
-	if (!rows)
-		return (table){ 0 };
-
-	size_t end = vec_upper_bound(rows, key, key);
-	size_t first = end;
-	while (first && rows->items[first - 1].key == key)
-		first--;
-	return (table){ .items = rows->items + first, .count = end - first };
-}
-
 const struct variable *image_external(struct image *image, const char *name, uint32_t *unit)
 {
-	table rows = rows_with_key(image, CHUNK_GLOBAL_NAMES, global_name_key(name));
+	table rows = image_rows_with_key(image, CHUNK_GLOBAL_NAMES, global_name_key(name));
 
 	vec_for_each(row, &rows) {
 		variable_vec globals = image_globals(image, (uint32_t)row->first);
@@ -92,7 +77,7 @@ const struct variable *image_only_static(struct image *image, const char *name, 
 
 prototype_vec image_prototypes(struct image *image, const char *name, struct arena *arena)
 {
-	table rows = rows_with_key(image, CHUNK_GLOBAL_NAMES, global_name_key(name));
+	table rows = image_rows_with_key(image, CHUNK_GLOBAL_NAMES, global_name_key(name));
 	prototype_vec found = { 0 };
 
 	vec_for_each(row, &rows) {
@@ -136,6 +121,8 @@ const struct type *image_type(struct image *image, type_id id)
 	union map_value *known = map_slot(&image->state->types, id);
 	if (!known->pointer)
 		known->pointer = map_get(&image->target->made_types, id).pointer;
+	if (!known->pointer)
+		known->pointer = (void *)btf_type_by_id(image->target, id);
 	if (known->pointer)
 		return known->pointer;
 
@@ -170,7 +157,11 @@ tag_definition_vec image_tag_definitions(struct image *image, type_id tag)
 {
 	struct arena *arena = target_arena(image->target);
 	const struct type *wanted = image_type(image, tag);
-	table rows = rows_with_key(image, CHUNK_TAGS, tag >> TAG_PREFIX_SHIFT);
+
+	if (image_relies_on_btf(image))
+		return btf_tag_definitions(image, wanted);
+
+	table rows = image_rows_with_key(image, CHUNK_TAGS, tag >> TAG_PREFIX_SHIFT);
 	tag_definition_vec definitions = { 0 };
 
 	vec_for_each(row, &rows) {

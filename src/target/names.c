@@ -157,10 +157,10 @@ static void run_search(struct name_search *search, struct image *only)
 		search_if_in_memory(search, *image);
 }
 
-static struct name_search search_for(struct target *target, enum name_table table, enum match match,
+static struct name_search search_for(struct target *target, enum name_table which, enum match match,
                                      const char *name)
 {
-	struct name_query query = { table, name, .is_prefix = match != MATCH_EXACT };
+	struct name_query query = { which, name, .is_prefix = match != MATCH_EXACT };
 
 	if (match == MATCH_GLOB) {
 		size_t length = strcspn(name, "*?[\\");

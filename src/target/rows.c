@@ -46,3 +46,17 @@ u64_vec image_chunk_keys(struct image *image, enum chunk_kind kind)
 {
 	return chunk_keys(image->state->cached, kind, target_arena(image->target));
 }
+
+table image_rows_with_key(struct image *image, enum chunk_kind kind, uint64_t key)
+{
+	const table *rows = image_chunk(image, kind, key);
+
+	if (!rows)
+		return (table){ 0 };
+
+	size_t end = vec_upper_bound(rows, key, key);
+	size_t first = end;
+	while (first && rows->items[first - 1].key == key)
+		first--;
+	return (table){ .items = rows->items + first, .count = end - first };
+}

@@ -106,6 +106,7 @@ void target_free(struct target *target)
 	string_map_free(&target->choices);
 	string_map_free(&target->symbols);
 	map_free(&target->made_types);
+	map_free(&target->btf_references);
 	map_free(&target->owners);
 	map_free(&target->definers);
 }

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "store/builds.h"
+#include "target/btf.h"
 #include "target/rows.h"
 #include "target/snapshot.h"
 
@@ -30,7 +31,15 @@ struct chunk_spans {
 	struct chunk_span recent;
 };
 
+struct btf_state {
+	enum btf_status status;
+	const struct btf_header *header; /* if it is usable */
+	uint32_t base_types;             /* these two are 0 unless it is split */
+	uint32_t base_strings;
+};
+
 struct image_state {
+	struct btf_state btf;
 	const struct cached_image *cached;
 	section_vec sections;
 	struct symbol_group recent_kallsyms;          /* the last that image_kallsyms_at found */
@@ -59,6 +68,7 @@ struct target {
 	struct string_map choices; /* by module name */
 	struct map made_types;     /* by id: see target_make_type */
 	struct string_map symbols; /* the names that were looked up: see names.c */
+	struct map btf_references; /* by type id: see btf_types.c */
 	struct map owners;         /* by image id in the cache: what its rows are here */
 	struct map definers;       /* by tag: what target_modules_defining gave */
 	VEC(struct map *) maps;    /* from target_new_map */

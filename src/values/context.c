@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "target/btf.h"
 #include "target/code.h"
 #include "target/debug.h"
 
@@ -53,6 +54,8 @@ struct probe_context probe_context_at(const struct site *site, place_t place, en
 
 bool built_by_clang(const struct probe_context *context)
 {
+	if (context->unit == NO_UNIT)
+		return btf_is_from_clang(context->site->at.image);
 	return strstr(image_unit(context->site->at.image, context->unit)->producer, "clang");
 }
 

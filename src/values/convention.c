@@ -164,7 +164,8 @@ const struct location *convention_location(const struct probe_context *context,
 	struct c_type result = { context->site->at.image, context->unit,
 		                 context->function->result };
 	struct changes changes = changes_of(context);
-	bool is_clang = built_by_clang(context);
+	/* BTF has no locations to judge by, and gives no prototype where clang may drop any. */
+	bool is_clang = context->unit != NO_UNIT && built_by_clang(context);
 	const struct location *found = NULL;
 	struct abi_call call = { 0 };
 	struct abi_type type;

@@ -1,6 +1,7 @@
 #include "values/names.h"
 
 #include "base/str.h"
+#include "query/btf_functions.h"
 #include "values/convention.h"
 #include "values/syscall.h"
 #include "values/variable_location.h"
@@ -23,6 +24,12 @@ struct named_value names_value_of(const struct names *names,
 		.is_parameter = variable->variable->is_parameter,
 		.variable = variable->variable,
 	};
+}
+
+const char *why_no_variables(const struct probe_context *context)
+{
+	return site_btf_prototype(context->site).why_not
+	               ?: "there is no debug info for this function";
 }
 
 static struct problem find_result(const struct probe_context *context, struct value *value)
@@ -66,7 +73,9 @@ struct problem names_find(const struct names *names, const char *name, struct va
 		return NO_PROBLEM;
 	}
 	if (!context->function)
-		return unavailable(NO_DEBUG_INFO);
+		return unavailable(why_no_variables(context));
+	if (context->unit == NO_UNIT)
+		return unavailable("it is not a parameter, and other variables need DWARF");
 	return (struct problem){ .reason = arena_printf(context->arena,
 		                                        "no variable '%s' is in scope", name),
 		                 .kind = PROBLEM_NO_VARIABLE };

@@ -4,8 +4,6 @@
 #include "values/context.h"
 #include "values/value.h"
 
-#define NO_DEBUG_INFO "there is no debug info for this function"
-
 struct named_value {
 	const char *name;
 	struct value value;
@@ -24,6 +22,9 @@ struct names {
 
 struct names names_at(const struct site *site, place_t place, enum probe_kind kind,
                       struct arena *arena);
+
+/* Why nothing is known of the variables of a context that has no `function`. */
+const char *why_no_variables(const struct probe_context *context);
 
 /* A parameter, local, global or RETVAL_NAME. */
 struct problem names_find(const struct names *names, const char *name, struct value *value);

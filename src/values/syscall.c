@@ -1,6 +1,7 @@
 #include "values/syscall.h"
 
 #include "base/str.h"
+#include "query/btf_functions.h"
 #include "target/debug.h"
 #include "values/location.h"
 #include "values/variable_location.h"
@@ -75,7 +76,8 @@ static struct prototype find_prototype(const struct probe_context *context, cons
 	}
 
 	prototype_vec folded = image_prototypes(image, name, context->arena);
-	return folded.count == 1 ? folded.items[0] : (struct prototype){ 0 };
+	return folded.count == 1 ? folded.items[0]
+	                         : (struct prototype){ btf_syscall_prototype(image, name), NO_UNIT };
 }
 
 /* The wrapper's one parameter, which points at the registers that user space had. */
