@@ -16,6 +16,7 @@ struct arch {
 	uint16_t machine; /* e_machine */
 	uint8_t pointer_size;
 	bool big_endian;
+	bool char_is_signed; /* by its C ABI */
 	/* CONFIG_HAVE_FUNCTION_DESCRIPTORS: a function's symbol may name a descriptor in .opd. */
 	bool may_use_descriptors;
 

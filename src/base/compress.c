@@ -16,7 +16,8 @@ static ZSTD_CCtx *packer_of(struct compressor *compressor)
 		compressor->packer = ZSTD_createCCtx();
 		if (!compressor->packer)
 			out_of_memory_handler();
-		ZSTD_CCtx_setParameter(compressor->packer, ZSTD_c_compressionLevel, LEVEL);
+		ZSTD_CCtx_setParameter(compressor->packer, ZSTD_c_compressionLevel,
+		                       compressor->level ?: LEVEL);
 		ZSTD_CCtx_setParameter(compressor->packer, ZSTD_c_checksumFlag, 1);
 	}
 	return compressor->packer;

@@ -61,7 +61,8 @@ struct btf_type {
 	enum btf_kind kind : 8;
 	uint8_t flags;
 	uint32_t name; /* an offset in the strings; 0 if it has none */
-	uint32_t size; /* bytes; an array's number of elements */
+	/* Bytes; an array's number of elements; a FUNC's unit, from 1, or 0 if they are sorted. */
+	uint32_t size;
 	uint32_t type; /* the number of the type that it refers to; 0 is void */
 	VEC(struct btf_member) members;
 };

@@ -35,7 +35,7 @@ enum fact {
 	FACT_PROTOTYPES,
 	FACT_TYPES,
 	FACT_INSTRUCTIONS,
-	FACT_BTF, /* target/btf.h tells whether it can be used */
+	FACT_BTF,                 /* target/btf.h tells whether it can be used */
 	FACT_EXCLUSIVE_SEQUENCES, /* INSN_EXCLUSIVE and INSN_PATCHED_EXCLUSIVE */
 };
 

@@ -43,9 +43,10 @@ static void note_missing_parts(struct ingest_state *state, const struct identity
 		add_note(state, name,
 		         "symbols only: the DWARF of this architecture's modules is not read");
 	else if (!identity->ranks[PART_DWARF] && identity_has(identity, FACT_BTF))
-		add_note(state, name,
-		         "no DWARF debug info, so arguments come from BTF: no inlined copies, lines "
-		         "or locals");
+		add_note(
+			state, name,
+			"no DWARF debug info, so arguments come from BTF: no inlined copies, lines "
+			"or locals");
 	else if (!identity->ranks[PART_DWARF])
 		add_note(state, name,
 		         "no DWARF debug info, so symbols only: no inlined copies, lines or "

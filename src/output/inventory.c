@@ -12,8 +12,9 @@ static const char *const state_names[] = {
 };
 
 static const char *const part_names[PART_COUNT] = {
-	[PART_SYMBOLS] = "symbols",     [PART_DWARF] = "dwarf",       [PART_CODE] = "code",
-	[PART_MODULE_INFO] = "modinfo", [PART_FEATURES] = "features", [PART_TYPES] = "types",
+	[PART_SYMBOLS] = "symbols",   [PART_DWARF] = "dwarf",
+	[PART_CODE] = "code",         [PART_MODULE_INFO] = "modinfo",
+	[PART_FEATURES] = "features", [PART_TYPES] = "types",
 	[PART_BTF] = "btf",
 };
 

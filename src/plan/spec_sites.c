@@ -258,6 +258,9 @@ static struct error *file_sites(const struct search *search, site_vec *sites, st
 	TRY(search_scope(search->target, search->spec->module, &scope));
 
 	file_hit_vec files = find_source_files(search->target, &scope, wanted, search->arena);
+	struct image *partial = target_image_without_dwarf(search->target, search->query.image);
+	if (!files.count && partial)
+		return image_require(partial, FACT_LINES);
 	if (!files.count)
 		return error_new("no code in %s comes from a file '%s'",
 		                 search->query.image ? search->query.image->identity.name

@@ -31,7 +31,8 @@ static const char *next_token(struct type_parser *parser)
 			end++;
 		parser->next = end + (end == start);
 
-		const char *token = arena_strndup(parser->arena, start, (size_t)(parser->next - start));
+		const char *token =
+			arena_strndup(parser->arena, start, (size_t)(parser->next - start));
 		if (!streq(token, "__attribute__"))
 			return token;
 		skip_parentheses(parser);
@@ -43,7 +44,8 @@ static type_id derived(struct image *image, enum type_kind kind, type_id target)
 	uint64_t size = kind == TYPE_POINTER ? image->arch->pointer_size : 0;
 
 	return target_make_type(
-		image->target, &(struct type){ .kind = kind, .name = "", .size = size, .target = target });
+		image->target,
+		&(struct type){ .kind = kind, .name = "", .size = size, .target = target });
 }
 
 /* Whether plain char is signed depends on the kernel, so the BTF comes first. */
@@ -55,9 +57,10 @@ static type_id base_type(struct image *image, const string_vec *words)
 
 	for (size_t i = 0; words->count == 2 && i < ARRAY_SIZE(keywords); i++)
 		if (streq(words->items[0], keywords[i]))
-			return target_make_type(image->target, &(struct type){ .kind = TYPE_TAG,
-			                                                       .tagged = TYPE_STRUCT + i,
-			                                                       .name = made.name });
+			return target_make_type(image->target,
+			                        &(struct type){ .kind = TYPE_TAG,
+			                                        .tagged = TYPE_STRUCT + i,
+			                                        .name = made.name });
 	if (type_name_from_words(words, &name)) {
 		u32_vec found = btf_find(image, BTF_TYPEDEF, name.name);
 

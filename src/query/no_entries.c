@@ -22,8 +22,14 @@ static struct error *other_file_error(struct target *target, const struct entry_
 	vec_for_each(site, &sites)
 		if (site->file)
 			vec_push_in(&arena, &files, site->file);
-	if (!files.count)
-		return error_hint(error, "it has no debug info, so its file is unknown");
+	if (!files.count) {
+		struct image *image = sites.count ? sites.items[0].at.image : NULL;
+
+		error = error_hint(error, "it has no debug info, so its file is unknown");
+		return image && !image_has(image, FACT_LINES)
+		               ? error_hint_debug_package(error, image)
+		               : error;
+	}
 	sort_unique_strings(&files);
 	append_string_list(&list, &files, FILES_LISTED);
 	return error_hint(error, "it is in %s", buffer_string(&list));
@@ -41,7 +47,14 @@ static struct error *not_found_error(struct target *target, const struct entry_q
 	struct error *error =
 		error_new("no function %s'%s' in %s", is_glob(query->name) ? "matches " : "",
 	                  query->name, scope_name(target, &scope));
-	return with_scope_hint(error, target, &scope, query->suggester ?: &own, query->name);
+	struct image *partial = target_image_without_dwarf(target, only);
+
+	error = with_scope_hint(error, target, &scope, query->suggester ?: &own, query->name);
+	if (!partial)
+		return error;
+	error = error_hint(error, "%s has no DWARF, so a function that is only inlined is not seen",
+	                   partial->identity.name);
+	return error_hint_debug_package(error, partial);
 }
 
 struct error *no_entries_error(struct target *target, const struct entry_query *query,

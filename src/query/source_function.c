@@ -155,10 +155,10 @@ struct error *functions_of_entries(const site_vec *entries, struct arena *arena,
 		return error_hint(error_new("the debug info does not say on which line %s starts",
 		                            entry->function),
 		                  "if it is written in assembly, use FILE:LINE");
-	return error_hint(error_new("%s has no debug info, so the lines of %s are unknown",
-	                            entry->at.image->identity.name, entry->function),
-	                  "add the debug file with build-id %s",
-	                  entry->at.image->identity.build_id);
+	return error_hint_debug_package(
+		error_new("%s has no debug info, so the lines of %s are unknown",
+	                  entry->at.image->identity.name, entry->function),
+		entry->at.image);
 }
 
 static bool has_code(const struct file_hit *hit)

@@ -77,7 +77,8 @@ bool btf_is_from_clang(struct image *image)
 	const struct image *kernel = target_kernel(image->target);
 
 	return (header && header->is_from_clang) ||
-	       (kernel && kernel->identity.banner && strstr(kernel->identity.banner, "clang version"));
+	       (kernel && kernel->identity.banner &&
+	        strstr(kernel->identity.banner, "clang version"));
 }
 
 uint32_t btf_first_number(struct image *image)
@@ -171,7 +172,8 @@ u32_vec btf_find(struct image *image, enum btf_kind kind, const char *name)
 
 u32_vec btf_find_enums_with(struct image *image, const char *enumerator)
 {
-	return run_search((struct name_search){ image, BTF_ENUM, enumerator, .is_enumerator = true });
+	return run_search(
+		(struct name_search){ image, BTF_ENUM, enumerator, .is_enumerator = true });
 }
 
 const struct syscall_metadata *image_syscall_metadata(struct image *image, const char *name)

@@ -11,7 +11,7 @@
 enum btf_status {
 	BTF_NOT_CACHED, /* unknown: an older dbgidx, a separate debug file, or unreadable BTF */
 	BTF_NONE,
-	BTF_LACKS_BASE,   /* it is split, and its kernel's is not cached */
+	BTF_LACKS_BASE,    /* it is split, and its kernel's is not cached */
 	BTF_OF_OTHER_BASE, /* it is split, and was not made against this kernel's */
 	BTF_USABLE,
 };

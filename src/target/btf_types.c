@@ -36,9 +36,10 @@ static type_id reference_id(struct image *image, uint32_t number)
 	type_id id = hash_bytes(&number, sizeof(number), hash_string(image->identity.build_id)) | 1;
 	union map_value *slot = map_slot(&target->btf_references, id);
 	if (!slot->pointer)
-		slot->pointer = arena_copy(target_arena(target),
-		                           &(struct btf_reference){ .image = image, .number = number },
-		                           sizeof(struct btf_reference));
+		slot->pointer =
+			arena_copy(target_arena(target),
+		                   &(struct btf_reference){ .image = image, .number = number },
+		                   sizeof(struct btf_reference));
 	return id;
 }
 
@@ -62,18 +63,32 @@ type_id btf_type_id(struct image *image, uint32_t number)
 		return reference_id(image, number);
 
 	/* Another image may define it, and knows it by the id of this content. */
-	struct type tag = { .kind = TYPE_TAG, .tagged = TYPE_STRUCT, .name = name_at(image, type->name) };
+	struct type tag = { .kind = TYPE_TAG,
+		            .tagged = TYPE_STRUCT,
+		            .name = name_at(image, type->name) };
 	if (type->flags & (BTF_DECLARES_UNION | BTF_DECLARES_ENUM))
 		tag.tagged = type->flags & BTF_DECLARES_UNION ? TYPE_UNION : TYPE_ENUM;
 	return target_make_type(image->target, &tag);
 }
 
-/* pahole does not mark the character types. */
-static unsigned integer_flags(const struct btf_type *integer, const char *name)
+/* Before version 1.24, pahole gives no character type a sign. Linux 6.2 made char unsigned. */
+static bool is_signed_character(const struct image *image, const char *name)
 {
-	bool is_char = integer->flags & BTF_IS_CHAR || (integer->size == 1 && ends_with(name, "char"));
+	if (streq(name, "char"))
+		return image->arch->char_is_signed && image->identity.release &&
+		       strverscmp(image->identity.release, "6.2") < 0;
+	return streq(name, "signed char");
+}
 
-	return (integer->flags & BTF_IS_SIGNED ? TYPE_IS_SIGNED : 0) | (is_char ? TYPE_IS_CHAR : 0) |
+/* pahole does not mark the character types. */
+static unsigned integer_flags(const struct image *image, const struct btf_type *integer,
+                              const char *name)
+{
+	bool is_signed = integer->flags & BTF_IS_SIGNED || is_signed_character(image, name);
+	bool is_char =
+		integer->flags & BTF_IS_CHAR || (integer->size == 1 && ends_with(name, "char"));
+
+	return (is_signed ? TYPE_IS_SIGNED : 0) | (is_char ? TYPE_IS_CHAR : 0) |
 	       (integer->flags & BTF_IS_BOOL ? TYPE_IS_BOOL : 0);
 }
 
@@ -83,8 +98,12 @@ static bool enum_is_signed(struct image *image, const struct btf_type *type)
 
 	if (image_btf_header(image)->has_signed_enums || (kernel && kernel->has_signed_enums))
 		return type->flags & BTF_IS_SIGNED;
+	/* Flags ascend, so a first value of 0x80000000 is INT_MIN. */
+	if (type->members.count > 1 && (int32_t)type->members.items[0].value == INT32_MIN)
+		return true;
 	vec_for_each(member, &type->members)
-		if ((int32_t)member->value < 0 && (int32_t)member->value >= LOWEST_UNMARKED_ENUMERATOR)
+		if ((int32_t)member->value < 0 &&
+		    (int32_t)member->value >= LOWEST_UNMARKED_ENUMERATOR)
 			return true;
 	return false;
 }
@@ -98,15 +117,17 @@ static void add_enumerators(struct image *image, const struct btf_type *source, 
 	vec_for_each(member, &source->members)
 		vec_push_in(target_arena(image->target), &type->members,
 		            { .name = name_at(image, member->name),
-		              .bit_offset = needs_extending ? (uint64_t)(int64_t)(int32_t)member->value
-		                                            : member->value });
+		              .bit_offset = needs_extending
+		                                    ? (uint64_t)(int64_t)(int32_t)member->value
+		                                    : member->value });
 }
 
 static void add_members(struct image *image, const struct btf_type *source, struct type *type)
 {
 	vec_for_each(member, &source->members) {
-		struct member made = { name_at(image, member->name), btf_type_id(image, member->type),
-			               member->value, member->bit_size };
+		struct member made = { name_at(image, member->name),
+			               btf_type_id(image, member->type), member->value,
+			               member->bit_size };
 		const struct btf_type *integer = btf_type_at(image, member->type);
 
 		if (!made.bit_size && integer->kind == BTF_INT && integer->members.count) {
@@ -127,8 +148,9 @@ static void add_parameters(struct image *image, const struct btf_type *source, s
 {
 	type->flags = is_variadic(source) ? TYPE_IS_VARIADIC : 0;
 	for (size_t i = 0; i < source->members.count - is_variadic(source); i++)
-		vec_push_in(target_arena(image->target), &type->members,
-		            { .name = "", .type = btf_type_id(image, source->members.items[i].type) });
+		vec_push_in(
+			target_arena(image->target), &type->members,
+			{ .name = "", .type = btf_type_id(image, source->members.items[i].type) });
 }
 
 static enum type_kind kind_of(enum btf_kind kind)
@@ -156,7 +178,7 @@ static const struct type *convert(struct image *image, const struct btf_type *so
 	type->size = type->kind == TYPE_POINTER ? image->arch->pointer_size : source->size;
 	type->target = btf_type_id(image, source->type);
 	if (type->kind == TYPE_INTEGER)
-		type->flags = integer_flags(source, type->name);
+		type->flags = integer_flags(image, source, type->name);
 	else if (type->kind == TYPE_ARRAY)
 		type->flags = source->size ? TYPE_HAS_LENGTH : 0;
 	else if (type->kind == TYPE_ENUM)

@@ -1,9 +1,54 @@
 /* target/target.h: which facts an image has. */
+#include "base/str.h"
 #include "target/target.h"
 
 bool image_has(const struct image *image, enum fact fact)
 {
 	return identity_has(&image->identity, fact);
+}
+
+/* The banner names the distribution, as the builder of the kernel or of its compiler. */
+static const char *debug_package(const struct image *image)
+{
+	const struct image *kernel = target_kernel(image->target);
+	const char *banner = kernel ? kernel->identity.banner ?: "" : "";
+	const char *release = image->identity.release ?: "RELEASE";
+	struct arena *arena = target_arena(image->target);
+
+	if (strstr(banner, "Ubuntu"))
+		return arena_printf(arena, "linux-image-unsigned-%s-dbgsym", release);
+	if (strstr(banner, "Debian"))
+		return arena_printf(arena, "linux-image-%s-dbg", release);
+	if (strstr(banner, "Red Hat"))
+		return arena_printf(arena, "kernel-debuginfo-%s", release);
+	return arena_printf(
+		arena,
+		"linux-image-%s-dbg (Debian), linux-image-unsigned-%s-dbgsym (Ubuntu) or "
+		"kernel-debuginfo-%s (Fedora, RHEL)",
+		release, release, release);
+}
+
+struct error *error_hint_debug_package(struct error *error, const struct image *image)
+{
+	return error_hint(error, "add the debug file with build-id %s; a distribution has it in %s",
+	                  image->identity.build_id, debug_package(image));
+}
+
+static bool lacks_dwarf(const struct image *image)
+{
+	return image && image_has(image, FACT_SYMBOLS) && !image_has(image, FACT_INLINED_COPIES);
+}
+
+struct image *target_image_without_dwarf(struct target *target, struct image *only)
+{
+	image_vec selection = target_selection(target);
+
+	if (only || !selection.count)
+		only = only ?: target_kernel(target);
+	for (size_t i = 0; !only && i < selection.count; i++)
+		if (lacks_dwarf(selection.items[i]))
+			return selection.items[i];
+	return lacks_dwarf(only) ? only : NULL;
 }
 
 struct error *image_require(const struct image *image, enum fact fact)
@@ -20,9 +65,10 @@ struct error *image_require(const struct image *image, enum fact fact)
 		                  identity->name, source->name),
 			"add it again: the file with build-id %s", identity->build_id);
 	if (is_debug_info)
-		return error_hint(error_new("%s has no debug info, so its %s are unknown",
-		                            identity->name, source->name),
-		                  "add the debug file with build-id %s", identity->build_id);
+		return error_hint_debug_package(
+			error_new("%s has no debug info, so its %s are unknown", identity->name,
+		                  source->name),
+			image);
 	return error_hint(
 		error_new("no cached file of %s has its %s", identity->name, source->name),
 		"add the whole file with build-id %s", identity->build_id);

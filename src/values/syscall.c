@@ -76,8 +76,9 @@ static struct prototype find_prototype(const struct probe_context *context, cons
 	}
 
 	prototype_vec folded = image_prototypes(image, name, context->arena);
-	return folded.count == 1 ? folded.items[0]
-	                         : (struct prototype){ btf_syscall_prototype(image, name), NO_UNIT };
+	return folded.count == 1
+	               ? folded.items[0]
+	               : (struct prototype){ btf_syscall_prototype(image, name), NO_UNIT };
 }
 
 /* The wrapper's one parameter, which points at the registers that user space had. */

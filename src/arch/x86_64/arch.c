@@ -278,6 +278,7 @@ const struct arch arch_x86_64 = {
 	.name = "x86_64",
 	.machine = EM_X86_64,
 	.pointer_size = 8,
+	.char_is_signed = true,
 	.relocations = relocations,
 	.relocation_count = ARRAY_SIZE(relocations),
 	.relative_relocation = R_X86_64_RELATIVE,

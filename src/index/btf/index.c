@@ -3,7 +3,13 @@
 #include "facts/table_pack.h"
 #include "index/btf/split.h"
 #include "index/btf/syscalls.h"
+#include "index/btf/units.h"
 #include "index/index.h"
+
+enum {
+	/* Of zstd. It saves a tenth, in time that is not felt while the DWARF is being indexed. */
+	LEVEL_BESIDE_DWARF = 6
+};
 
 uint8_t btf_rank(const struct elf_image *elf)
 {
@@ -49,7 +55,7 @@ static void pack_names(const struct btf_file *file, const struct btf_header *hea
 	table_pack(&rows, CHUNK_BTF_NAMES, writer, chunks);
 }
 
-void pack_btf(const struct btf_file *file, struct btf_options options, struct chunk_writer *writer,
+void pack_btf(struct btf_file *file, struct btf_options options, struct chunk_writer *writer,
               chunk_vec *chunks)
 {
 	struct btf_header header = { .type_count = (uint32_t)file->types.count,
@@ -60,10 +66,12 @@ void pack_btf(const struct btf_file *file, struct btf_options options, struct ch
 
 	if (file->is_split)
 		header.base = infer_base(file);
+	if (!options.has_dwarf)
+		number_units(file, header.base.strings_size);
 	btf_header_pack(&header, writer, chunks);
 	btf_types_pack(&file->types, writer, chunks);
 	btf_strings_pack(file->strings, writer, chunks);
-	pack_names(file, &header, options.only_functions_by_name, writer, chunks);
+	pack_names(file, &header, options.has_dwarf, writer, chunks);
 }
 
 static struct error *parse_sections(enum image_kind kind, struct bytes btf, struct bytes base,
@@ -85,7 +93,8 @@ static bool names_clang(struct bytes text)
 struct error *index_btf(struct elf_image *elf, struct image_facts *facts)
 {
 	CLEANUP(arena_free) struct arena scratch = { 0 };
-	CLEANUP(chunk_writer_free) struct chunk_writer writer = { .arena = &facts->arena };
+	CLEANUP(chunk_writer_free)
+	struct chunk_writer writer = { .arena = &facts->arena };
 	AUTO_VEC syscall_metadata_vec syscalls = { 0 };
 	AUTO_VEC chunk_vec chunks = { 0 };
 	enum image_kind kind = elf_image_kind(elf);
@@ -108,6 +117,8 @@ struct error *index_btf(struct elf_image *elf, struct image_facts *facts)
 	}
 	if (kind == IMAGE_KERNEL && !has_dwarf)
 		TRY(find_syscall_metadata(elf, &syscalls));
+	if (kind == IMAGE_KERNEL && has_dwarf)
+		writer.compressor.level = LEVEL_BESIDE_DWARF;
 	pack_btf(&file, (struct btf_options){ names_clang(comment.bytes), has_dwarf }, &writer,
 	         &chunks);
 	syscalls_pack(&syscalls, &writer, &chunks);

@@ -11,9 +11,9 @@ MUST_CHECK struct error *index_btf(struct elf_image *elf, struct image_facts *fa
 
 struct btf_options {
 	bool is_from_clang;
-	bool only_functions_by_name; /* the image's DWARF finds everything else */
+	bool has_dwarf; /* then the BTF only serves `check`, and as the base of modules */
 };
 
 /* Appends the chunks of parsed BTF to a heap vector. */
-void pack_btf(const struct btf_file *file, struct btf_options options, struct chunk_writer *writer,
+void pack_btf(struct btf_file *file, struct btf_options options, struct chunk_writer *writer,
               chunk_vec *chunks);
