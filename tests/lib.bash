@@ -32,7 +32,8 @@ in_chroot() {
 #   --release R    default 6.12.0
 #   --arch A       x86_64 (default) or arm64
 #   --cc CC        gcc (default) or clang
-#   --readme KIND  the kprobe features in tracefs' README: new (default), old or none
+#   --readme KIND  the kprobe features in tracefs' README: new (default), old, none,
+#                  or btf, which is new with arguments by name
 #
 # A FLAG is one word, for the compiler, and overrides "-O2 -g"; -Wl,X goes to the linker. A SOURCE
 # (.c, .S or .o) is looked for in the current folder, then in testdata/. Undefined symbols are fine.
@@ -52,6 +53,7 @@ build_fixture() {
 		--name) name=$2 && shift ;;
 		--readme)
 			[[ $2 != old ]] || skeleton+=(-DOLD_KPROBE_EVENTS)
+			[[ $2 != btf ]] || skeleton+=(-DBTF_ARGUMENTS)
 			[[ $2 != none ]] || skeleton+=(-DNO_KPROBE_EVENTS)
 			shift
 			;;

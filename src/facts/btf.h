@@ -7,11 +7,13 @@
 
 #include "base/hash.h"
 #include "facts/streams.h"
+#include "facts/type.h"
 
 /* The ranks of PART_BTF. Stored. */
 enum btf_rank {
 	BTF_KNOWN_ABSENT = 10, /* a whole module that has none */
 	BTF_FROM_SECTION = 20,
+	BTF_BESIDE_DWARF = 30, /* it leaves out some of what the DWARF tells */
 };
 
 /* As in the kernel's uapi/linux/btf.h, which may be older on the host. Stored. */
@@ -109,6 +111,15 @@ struct btf_string_page {
 static inline uint64_t btf_name_key(const char *name)
 {
 	return 1 + (hash_string(name) >> 44);
+}
+
+/*
+ * CHUNK_BTF_TAGS lists the tags that a module defines, for the index of modules. A key is the
+ * prefix of the tag's type id, or else this, for a name at an offset in the kernel's strings.
+ */
+static inline uint64_t btf_base_tag_key(uint32_t offset)
+{
+	return (UINT64_MAX >> TAG_PREFIX_SHIFT) + 1 + offset;
 }
 
 enum {

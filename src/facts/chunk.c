@@ -37,6 +37,7 @@ static chunk_unpacker *const unpackers[CHUNK_KIND_LIMIT] = {
 	[CHUNK_BTF_STRINGS & CHUNK_NUMBER_MASK] = btf_strings_unpack,
 	[CHUNK_BTF_NAMES & CHUNK_NUMBER_MASK] = table_unpack,
 	[CHUNK_BTF_SYSCALLS & CHUNK_NUMBER_MASK] = syscalls_unpack,
+	[CHUNK_BTF_TAGS & CHUNK_NUMBER_MASK] = table_unpack,
 };
 
 bool chunk_kind_is_known(enum chunk_kind kind)

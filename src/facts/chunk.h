@@ -51,6 +51,7 @@ enum chunk_kind {
 	CHUNK_BTF_STRINGS = CHUNK_KIND(72, PART_BTF, 0),  /* by offset */
 	CHUNK_BTF_NAMES = CHUNK_KIND(73, PART_BTF, 0),    /* by hash of the name */
 	CHUNK_BTF_SYSCALLS = CHUNK_KIND(74, PART_BTF, 0), /* one, with key 0 */
+	CHUNK_BTF_TAGS = CHUNK_KIND(75, PART_BTF, CHUNK_IS_INDEXED),
 
 	CHUNK_KIND_LIMIT = 80 /* above the number of every kind */
 };

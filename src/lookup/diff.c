@@ -5,6 +5,7 @@
 #include "base/str.h"
 #include "lookup/diff_sites.h"
 #include "lookup/diff_statements.h"
+#include "lookup/diff_unknown.h"
 
 const char *change_name(enum change_kind kind)
 {
@@ -22,6 +23,7 @@ const char *change_name(enum change_kind kind)
 		[CHANGE_ARGUMENT_LOST] = "argument-lost",
 		[CHANGE_ARGUMENT_NEW] = "argument-new",
 		[CHANGE_RETYPED] = "retyped",
+		[CHANGE_UNKNOWN] = "unknown",
 		[CHANGE_STATEMENT] = "statement",
 	};
 
@@ -88,12 +90,6 @@ static planned_site_refs sites_of(const struct planned_spec *planned, struct are
 	return sites;
 }
 
-static const char *function_of(const struct planned_site *site, struct arena *arena)
-{
-	return site->site.syscall ? arena_printf(arena, "sys_%s", site->site.syscall)
-	                          : site->site.function;
-}
-
 static bool is_glob_spec(const struct spec *spec)
 {
 	vec_for_each(function, &spec->functions)
@@ -128,6 +124,7 @@ static void explain_loss(struct comparison *comparison, const struct side *after
 
 	comparison->after =
 		sites_of(plan_alone(after, generalized_spec(after, comparison->function)), arena);
+	keep_comparable_sites(comparison);
 	if (comparison->after.count)
 		compare_shapes(comparison);
 	for (size_t i = first; i < comparison->changes->count; i++)
@@ -156,6 +153,7 @@ static void compare_function(struct comparison *comparison, const struct side *a
 		                                         count, plural(count))
 		                          : "now exists, but is refused" });
 	} else {
+		keep_comparable_sites(comparison);
 		compare_shapes(comparison);
 		compare_verdicts(comparison);
 		compare_arguments(comparison);
@@ -170,7 +168,7 @@ struct function_groups {
 static struct comparison *group_of(struct function_groups *groups, const struct comparison *whole,
                                    const struct planned_site *site)
 {
-	const char *name = function_of(site, whole->arena);
+	const char *name = site_function_name(site, whole->arena);
 	union map_value *slot = string_map_slot(&groups->by_name, name);
 
 	if (!slot->pointer) {
@@ -207,8 +205,8 @@ static void compare_alternatives(const struct comparison *whole)
 	if (!whole->before.count || !whole->after.count)
 		return;
 
-	const char *before = function_of(whole->before.items[0], whole->arena);
-	const char *after = function_of(whole->after.items[0], whole->arena);
+	const char *before = site_function_name(whole->before.items[0], whole->arena);
+	const char *after = site_function_name(whole->after.items[0], whole->arena);
 	if (!streq(before, after))
 		vec_push_in(
 			whole->arena, whole->changes,
@@ -271,6 +269,9 @@ static struct spec_diff diff_spec(struct side *before, struct side *after)
 		                    .argument_error = after->argument_error,
 		                    .arena = arena,
 		                    .changes = &diff.changes };
+	struct known_side known_before = { before->target, whole.before, before->argument_error };
+	struct known_side known_after = { after->target, whole.after, after->argument_error };
+
 	if (is_glob_spec(diff.spec)) {
 		compare_each_function(&whole, after);
 	} else {
@@ -286,6 +287,7 @@ static struct spec_diff diff_spec(struct side *before, struct side *after)
 		              .detail = after->planned->error ? after->planned->error
 		                                              : "no site is left" });
 	compare_statements(&diff, before, after);
+	mark_unknown_changes(&diff, &known_before, &known_after, arena);
 	clear_expected_losses(&diff);
 	return diff;
 }

@@ -18,6 +18,7 @@ enum change_kind {
 	CHANGE_ARGUMENT_NEW,
 	CHANGE_RETYPED,
 	CHANGE_STATEMENT, /* the line number means another one */
+	CHANGE_UNKNOWN,   /* one kernel lacks the DWARF that would tell */
 };
 
 /* The stable word for it: "argument-lost". */

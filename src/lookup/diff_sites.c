@@ -131,6 +131,12 @@ static const char *body_image(const struct planned_site *site, struct arena *are
 	return site_is_inlined(&site->site) ? NULL : image_name(site, arena);
 }
 
+const char *site_function_name(const struct planned_site *site, struct arena *arena)
+{
+	return site->site.syscall ? arena_printf(arena, "sys_%s", site->site.syscall)
+	                          : site->site.function;
+}
+
 size_t count_accepted(const planned_site_refs *sites)
 {
 	size_t count = 0;

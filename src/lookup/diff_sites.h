@@ -19,4 +19,6 @@ void compare_shapes(const struct comparison *comparison);
 void compare_verdicts(const struct comparison *comparison);
 void compare_arguments(const struct comparison *comparison);
 
+/* The name by which sites are grouped: "sys_NAME" for a system call. */
+const char *site_function_name(const struct planned_site *site, struct arena *arena);
 size_t count_accepted(const planned_site_refs *sites);

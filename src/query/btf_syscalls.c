@@ -48,6 +48,24 @@ static type_id derived(struct image *image, enum type_kind kind, type_id target)
 		&(struct type){ .kind = kind, .name = "", .size = size, .target = target });
 }
 
+/* A declaration then reads the same as by DWARF. */
+static const char *gcc_spelling(const char *name)
+{
+	static const char *const spellings[][2] = {
+		{ "short", "short int" },
+		{ "unsigned short", "short unsigned int" },
+		{ "long", "long int" },
+		{ "unsigned long", "long unsigned int" },
+		{ "long long", "long long int" },
+		{ "unsigned long long", "long long unsigned int" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++)
+		if (streq(spellings[i][0], name))
+			return spellings[i][1];
+	return name;
+}
+
 /* Whether plain char is signed depends on the kernel, so the BTF comes first. */
 static type_id base_type(struct image *image, const string_vec *words)
 {
@@ -65,7 +83,7 @@ static type_id base_type(struct image *image, const string_vec *words)
 		u32_vec found = btf_find(image, BTF_TYPEDEF, name.name);
 
 		if (!found.count)
-			found = btf_find(image, BTF_INT, name.name);
+			found = btf_find(image, BTF_INT, gcc_spelling(name.name));
 		if (found.count == 1)
 			return btf_type_id(image, found.items[0]);
 		if (type_name_scalar(name))

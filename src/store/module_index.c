@@ -209,16 +209,13 @@ static bool next_block(struct block *block)
 	return block->number.integer > before;
 }
 
-void modules_defining(struct cache *cache, uint32_t release_id, type_id tag, u32_vec *ids)
+void find_modules_with_key(struct cache *cache, uint32_t release_id, enum chunk_kind kind,
+                           uint64_t key, u32_vec *ids)
 {
 	struct block block = { cache, sql_int(release_id), .number = sql_int(UINT64_MAX) };
 
-	if (cache->version == FORMAT_1) {
-		format1_modules_defining(cache, release_id, tag, ids);
-		return;
-	}
-	while (next_block(&block)) {
-		uint64_t modules = modules_with_key(&block, CHUNK_TAGS, tag >> TAG_PREFIX_SHIFT);
+	while (cache->version != FORMAT_1 && next_block(&block)) {
+		uint64_t modules = modules_with_key(&block, kind, key);
 		if (!modules)
 			continue;
 
@@ -229,4 +226,11 @@ void modules_defining(struct cache *cache, uint32_t release_id, type_id tag, u32
 		while (db_step(cache, rows))
 			vec_push(ids, column_u32(rows, 0));
 	}
+}
+
+void modules_defining(struct cache *cache, uint32_t release_id, type_id tag, u32_vec *ids)
+{
+	if (cache->version == FORMAT_1)
+		format1_modules_defining(cache, release_id, tag, ids);
+	find_modules_with_key(cache, release_id, CHUNK_TAGS, tag >> TAG_PREFIX_SHIFT, ids);
 }

@@ -8,6 +8,9 @@
 
 /* Appends to a heap vector the ids of the modules that may define a tag. No other does. */
 void modules_defining(struct cache *cache, uint32_t release_id, type_id tag, u32_vec *ids);
+/* The same for a key of a kind that has CHUNK_IS_INDEXED. */
+void find_modules_with_key(struct cache *cache, uint32_t release_id, enum chunk_kind kind,
+                           uint64_t key, u32_vec *ids);
 
 /* Enters the keys of the chunks that are stored. One that is corrupt is left for `verify`. */
 void module_index_add(struct cache *cache, cached_image_vec images);

@@ -36,7 +36,7 @@ const char *btf_string_at(struct image *image, uint32_t offset);
 /* The number of the image's first own type. */
 uint32_t btf_first_number(struct image *image);
 
-/* The numbers of the types of this kind and name, ascending. With DWARF, only FUNCs are found. */
+/* The numbers of the types of this kind and name, ascending. Beside DWARF, only FUNCs and FWDs. */
 u32_vec btf_find(struct image *image, enum btf_kind kind, const char *name);
 /* The same for the enums that have an enumerator of this name. */
 u32_vec btf_find_enums_with(struct image *image, const char *enumerator);
@@ -52,5 +52,7 @@ type_id btf_type_id(struct image *image, uint32_t number);
 const struct type *btf_type_by_id(struct target *target, type_id id);
 /* For image_tag_definitions. */
 tag_definition_vec btf_tag_definitions(struct image *image, const struct type *tag);
+/* For target_modules_defining: the keys that a tag may have in CHUNK_BTF_TAGS. */
+u64_vec btf_tag_keys(struct target *target, type_id tag);
 /* A FUNC's parameters, without locations, and its result. NULL if it has no FUNC_PROTO. */
 const struct scope *btf_function_scope(struct image *image, uint32_t function);

@@ -153,6 +153,18 @@ static void add_parameters(struct image *image, const struct btf_type *source, s
 			{ .name = "", .type = btf_type_id(image, source->members.items[i].type) });
 }
 
+static bool points_to_per_cpu_data(struct image *image, const struct btf_type *pointer)
+{
+	const struct btf_type *tag = btf_type_at(image, pointer->type);
+
+	for (unsigned i = 0; tag->kind == BTF_TYPE_TAG && i < MAX_TYPE_TAGS; i++) {
+		if (streq(name_at(image, tag->name), "percpu"))
+			return true;
+		tag = btf_type_at(image, tag->type);
+	}
+	return false;
+}
+
 static enum type_kind kind_of(enum btf_kind kind)
 {
 	static const enum type_kind kinds[BTF_KIND_COUNT] = {
@@ -179,6 +191,8 @@ static const struct type *convert(struct image *image, const struct btf_type *so
 	type->target = btf_type_id(image, source->type);
 	if (type->kind == TYPE_INTEGER)
 		type->flags = integer_flags(image, source, type->name);
+	else if (type->kind == TYPE_POINTER)
+		type->flags = points_to_per_cpu_data(image, source) ? TYPE_IS_PERCPU : 0;
 	else if (type->kind == TYPE_ARRAY)
 		type->flags = source->size ? TYPE_HAS_LENGTH : 0;
 	else if (type->kind == TYPE_ENUM)
@@ -212,6 +226,21 @@ tag_definition_vec btf_tag_definitions(struct image *image, const struct type *t
 		vec_push_in(target_arena(image->target), &definitions,
 		            { .type = btf_type_id(image, *number) });
 	return definitions;
+}
+
+u64_vec btf_tag_keys(struct target *target, type_id tag)
+{
+	struct image *kernel = target_kernel(target);
+	u32_vec declared = { 0 };
+	u64_vec keys = { 0 };
+
+	vec_push_in(target_arena(target), &keys, tag >> TAG_PREFIX_SHIFT);
+	if (image_btf_header(kernel))
+		declared = btf_find(kernel, BTF_FWD, image_type(kernel, tag)->name);
+	if (declared.count)
+		vec_push_in(target_arena(target), &keys,
+		            btf_base_tag_key(btf_type_at(kernel, declared.items[0])->name));
+	return keys;
 }
 
 static const struct scope *make_scope(struct image *image, const struct btf_type *prototype)

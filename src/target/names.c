@@ -314,10 +314,16 @@ static image_vec find_modules_defining(struct target *target, type_id tag)
 {
 	struct arena *arena = target_arena(target);
 	AUTO_VEC u32_vec ids = { 0 };
+	u64_vec btf_keys = btf_tag_keys(target, tag);
 	image_vec modules = { 0 };
 
-	vec_for_each(release_id, &target->release_ids)
-		modules_defining(target->snapshot->cache, *release_id, tag, &ids);
+	vec_for_each(release_id, &target->release_ids) {
+		struct cache *cache = target->snapshot->cache;
+
+		modules_defining(cache, *release_id, tag, &ids);
+		vec_for_each(key, &btf_keys)
+			find_modules_with_key(cache, *release_id, CHUNK_BTF_TAGS, *key, &ids);
+	}
 	vec_for_each(id, &ids) {
 		const struct row_owner *owner = owner_of(target, *id);
 

@@ -61,7 +61,8 @@ bool built_by_clang(const struct probe_context *context)
 
 bool built_by_rustc(const struct probe_context *context)
 {
-	return strstr(image_unit(context->site->at.image, context->unit)->producer, "rustc");
+	return context->unit != NO_UNIT &&
+	       strstr(image_unit(context->site->at.image, context->unit)->producer, "rustc");
 }
 
 /* clang marks the prologue's end. gcc does not: there it is the first statement past the entry. */

@@ -22,6 +22,9 @@ const char readme_msg[] =
 	"place (kretprobe): [<module>:]<symbol>[+<offset>]%return|<memaddr>\n"
 	"\t fetcharg: %<register>, @<address>, @<symbol>[+|-<offset>],\n"
 	"\t           $stack<index>, $stack, $retval, $comm, $arg<N>,\n"
+#ifdef BTF_ARGUMENTS
+	"\t           <argname>[->field[->field|.field...]],\n"
+#endif
 	"\t           +|-[u]<offset>(<fetcharg>), \\imm-value, \\\"imm-string\"\n"
 	"\t     kernel return probes support: $retval, $arg<N>, $comm\n"
 	"\t     type: s8/16/32/64, u8/16/32/64, x8/16/32/64, char, string, symbol,\n"

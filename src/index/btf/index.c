@@ -3,6 +3,7 @@
 #include "facts/table_pack.h"
 #include "index/btf/split.h"
 #include "index/btf/syscalls.h"
+#include "index/btf/trim.h"
 #include "index/btf/units.h"
 #include "index/index.h"
 
@@ -11,39 +12,75 @@ enum {
 	LEVEL_BESIDE_DWARF = 6
 };
 
+static bool image_has_dwarf(const struct elf_image *elf)
+{
+	return can_read_dwarf(elf_image_kind(elf), elf_arch(elf)) &&
+	       elf_has_section(elf, ".debug_info");
+}
+
 uint8_t btf_rank(const struct elf_image *elf)
 {
 	if (elf_has_section(elf, ".BTF"))
-		return BTF_FROM_SECTION;
+		return image_has_dwarf(elf) ? BTF_BESIDE_DWARF : BTF_FROM_SECTION;
 	return elf_has_section(elf, ".modinfo") && elf_image_kind(elf) == IMAGE_MODULE
 	               ? BTF_KNOWN_ABSENT
 	               : 0;
 }
 
-static uint64_t key_of(const struct btf_file *file, const struct btf_header *header, uint32_t name)
+/* NULL if it is among the base's strings. */
+static const char *own_name(const struct btf_file *file, const struct btf_header *header,
+                            uint32_t offset)
 {
 	uint32_t first = header->base.strings_size;
 
-	if (name < first || name - first >= file->strings.size)
-		return BTF_NAME_IN_BASE;
-	return btf_name_key((const char *)file->strings.data + (name - first));
+	return offset >= first && offset - first < file->strings.size
+	               ? (const char *)file->strings.data + (offset - first)
+	               : NULL;
 }
 
-static bool is_found_by_name(enum btf_kind kind)
+static uint64_t key_of(const struct btf_file *file, const struct btf_header *header,
+                       uint32_t offset)
 {
-	return kind != BTF_OTHER && kind != BTF_FWD && kind != BTF_DATASEC &&
-	       kind != BTF_DECL_TAG && kind != BTF_TYPE_TAG;
+	const char *name = own_name(file, header, offset);
+
+	return name ? btf_name_key(name) : BTF_NAME_IN_BASE;
+}
+
+/* A kernel's FWD gives the offset by which a module that defines the tag knows its name. */
+static bool is_found_by_name(const struct btf_type *type, struct btf_options options)
+{
+	if (type->kind == BTF_FWD)
+		return !options.is_module && !(type->flags & BTF_DECLARES_ENUM);
+	if (options.has_dwarf)
+		return type->kind == BTF_FUNC;
+	return type->kind != BTF_OTHER && type->kind != BTF_DATASEC && type->kind != BTF_DECL_TAG &&
+	       type->kind != BTF_TYPE_TAG;
+}
+
+static void pack_tags(const struct btf_file *file, const struct btf_header *header,
+                      struct chunk_writer *writer, chunk_vec *chunks)
+{
+	AUTO_VEC table rows = { 0 };
+
+	vec_for_each(type, &file->types) {
+		const char *name = own_name(file, header, type->name);
+
+		if (type->name && (type->kind == BTF_STRUCT || type->kind == BTF_UNION))
+			vec_push(&rows, { .key = name ? hash_string(name) >> TAG_PREFIX_SHIFT
+			                              : btf_base_tag_key(type->name) });
+	}
+	table_pack(&rows, CHUNK_BTF_TAGS, writer, chunks);
 }
 
 static void pack_names(const struct btf_file *file, const struct btf_header *header,
-                       bool only_functions, struct chunk_writer *writer, chunk_vec *chunks)
+                       struct btf_options options, struct chunk_writer *writer, chunk_vec *chunks)
 {
 	AUTO_VEC table rows = { 0 };
 
 	for (size_t i = 0; i < file->types.count; i++) {
 		const struct btf_type *type = &file->types.items[i];
 
-		if (only_functions ? type->kind != BTF_FUNC : !is_found_by_name(type->kind))
+		if (!is_found_by_name(type, options))
 			continue;
 		if (type->name)
 			vec_push(&rows, { .key = key_of(file, header, type->name), .first = i });
@@ -71,7 +108,9 @@ void pack_btf(struct btf_file *file, struct btf_options options, struct chunk_wr
 	btf_header_pack(&header, writer, chunks);
 	btf_types_pack(&file->types, writer, chunks);
 	btf_strings_pack(file->strings, writer, chunks);
-	pack_names(file, &header, options.has_dwarf, writer, chunks);
+	pack_names(file, &header, options, writer, chunks);
+	if (options.is_module && !options.has_dwarf)
+		pack_tags(file, &header, writer, chunks);
 }
 
 static struct error *parse_sections(enum image_kind kind, struct bytes btf, struct bytes base,
@@ -98,7 +137,7 @@ struct error *index_btf(struct elf_image *elf, struct image_facts *facts)
 	AUTO_VEC syscall_metadata_vec syscalls = { 0 };
 	AUTO_VEC chunk_vec chunks = { 0 };
 	enum image_kind kind = elf_image_kind(elf);
-	bool has_dwarf = can_read_dwarf(kind, elf_arch(elf)) && elf_has_section(elf, ".debug_info");
+	bool has_dwarf = image_has_dwarf(elf);
 	struct section_data btf, base, comment;
 	struct btf_file file;
 
@@ -117,10 +156,14 @@ struct error *index_btf(struct elf_image *elf, struct image_facts *facts)
 	}
 	if (kind == IMAGE_KERNEL && !has_dwarf)
 		TRY(find_syscall_metadata(elf, &syscalls));
-	if (kind == IMAGE_KERNEL && has_dwarf)
+	if (kind == IMAGE_KERNEL && has_dwarf) {
+		trim_btf(&file, &scratch);
 		writer.compressor.level = LEVEL_BESIDE_DWARF;
-	pack_btf(&file, (struct btf_options){ names_clang(comment.bytes), has_dwarf }, &writer,
-	         &chunks);
+	}
+	pack_btf(
+		&file,
+		(struct btf_options){ kind == IMAGE_MODULE, names_clang(comment.bytes), has_dwarf },
+		&writer, &chunks);
 	syscalls_pack(&syscalls, &writer, &chunks);
 	vec_for_each(chunk, &chunks)
 		vec_push_in(&facts->arena, &facts->chunks, *chunk);

@@ -10,6 +10,7 @@ uint8_t btf_rank(const struct elf_image *elf);
 MUST_CHECK struct error *index_btf(struct elf_image *elf, struct image_facts *facts);
 
 struct btf_options {
+	bool is_module;
 	bool is_from_clang;
 	bool has_dwarf; /* then the BTF only serves `check`, and as the base of modules */
 };
