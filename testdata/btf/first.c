@@ -28,7 +28,10 @@ static NOINLINE long shared(long first_only)
 	return sink(first_only) + 1;
 }
 
-static NOINLINE long cloned(long unused, struct pair *pair)
+/* Named as gcc names a clone whose parameters it changed. */
+static NOINLINE long cloned(long unused, struct pair *pair) __asm__("cloned.isra.0");
+
+static long cloned(long unused, struct pair *pair)
 {
 	return sink(pair->length) + 2;
 }

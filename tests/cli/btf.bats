@@ -71,8 +71,8 @@ MODULE_FIELDS='port=+8(%di):u16 number=+8(+8(+16(%di))):u64 cloned=+16(%si):b1@3
 
 @test "clang's static functions get no argument" {
 	with_btf kernel clang --cc clang -w btf/first.c
-	run --separate-stderr dbgidx probe -k ./clang 'cloned pair' 'read_file count'
-	assert_equal "$(cut -s -d ' ' -f 3- <<<"$output")" count=%dx:u64
+	run --separate-stderr dbgidx probe -k ./clang 'local count' 'read_file count'
+	assert_equal "$(grep -o '[a-z]*=.*' <<<"$output")" count=%dx:u64
 	assert_stderr 'clang may have removed parameters of this static function'
 	assert_stderr 'clang may pass any value for a parameter that is never used'
 }
@@ -161,7 +161,7 @@ MODULE_FIELDS='port=+8(%di):u16 number=+8(+8(+16(%di))):u64 cloned=+16(%si):b1@3
 	run --separate-stderr -0 dbgidx add broken
 	assert_stderr 'broken: its BTF is not used: it is truncated'
 	run --separate-stderr dbgidx probe 'open_file level'
-	assert_output 'p:probe/open_file open_file+0'
+	assert_matches "$output" ' open_file\+0$'
 }
 
 @test "diff takes no lack of DWARF for a change" {

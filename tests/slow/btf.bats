@@ -1,0 +1,27 @@
+#!/usr/bin/env bats
+# Each kernel's shipped packages against its debug package, and in a guest.
+load ../lib
+load ../btf
+
+# shipped_packages_suffice SERIES FLAVOUR ARCH [OPTION...]
+shipped_packages_suffice() {
+	local kernel
+	local -a packages
+	cd "$BATS_TEST_TMPDIR" || return
+	fresh_cache
+	kernel=$(real_kernel "$1" "$2")
+	mapfile -t packages < <(find "$kernel/debs" -name '*.deb' ! -name '*-dbg_*' ! -name 'linux-base-*')
+	dbgidx add "${packages[@]}" >/dev/null
+	shipped_script_records_values "$kernel" "$3"
+	compare_with_dwarf "$(real_cache "$1" "$2")" --members "$kernel/vmlinux" "${@:4}" | sed 's/^/# /' >&3
+	((PIPESTATUS[0] == 0))
+}
+
+@test "5.10 amd64" { shipped_packages_suffice 5.10 cloud-amd64 x86_64 --modules-lack-btf; }
+@test "5.10 arm64" { shipped_packages_suffice 5.10 cloud-arm64 aarch64 --modules-lack-btf; }
+@test "6.1 amd64" { shipped_packages_suffice 6.1 cloud-amd64 x86_64; }
+@test "6.1 arm64" { shipped_packages_suffice 6.1 cloud-arm64 aarch64; }
+@test "6.12 amd64" { shipped_packages_suffice 6.12 cloud-amd64 x86_64; }
+@test "6.12 arm64" { shipped_packages_suffice 6.12 cloud-arm64 aarch64; }
+@test "7.3 amd64" { shipped_packages_suffice 7.3 cloud-amd64 x86_64; }
+@test "7.3 arm64" { shipped_packages_suffice 7.3 cloud-arm64 aarch64; }
