@@ -40,6 +40,13 @@ static long call(long number, long a, long b, long c, long d, long e, long f)
 #endif
 }
 
+/* A probe cannot fault a page in. */
+static inline long mapped(const volatile char *string)
+{
+	(void)*string;
+	return (long)string;
+}
+
 void _start(void)
 {
 #if defined(NUMBERS)
@@ -50,8 +57,8 @@ void _start(void)
 	call(EXIT, 0, 0, 0, 0, 0, 0);
 #else
 	/* i386 and arm number these alike, but for splice and openat. */
-	call(39, (long)"/no/such/folder", 0751, 0, 0, 0, 0); /* mkdir */
-	call(OPENAT, -100, (long)"/no/such/file", 0x241, 0640, 0, 0);
+	call(39, mapped("/no/such/folder"), 0751, 0, 0, 0, 0); /* mkdir */
+	call(OPENAT, -100, mapped("/no/such/file"), 0x241, 0640, 0, 0);
 	call(SPLICE, -11, 0x22, -33, 0xc0000044, 0xd0000055, 0x66);
 	call(1, 0, 0, 0, 0, 0, 0); /* exit */
 #endif

@@ -29,9 +29,9 @@ makes_calls() {
 	"$ROOT/scripts/boot-check" "$KERNEL/vmlinuz" definitions --skip-alone --file native \
 		--file compat --run '/files/native; /files/compat' >report
 	for name in $names; do
-		assert_equal "$name $(grep -c " native-.* sys_$name:" report)" "$name 3"
+		assert_equal "$name $(grep -c "\<native-.* sys_$name:" report)" "$name 3"
 	done
-	output=$(grep ' compat-' report | sed 's/.*) //')
+	output=$(grep '\<compat-' report | sed 's/.*) //')
 }
 
 @test "sys_NAME is what the system call table has under NAME" {
@@ -76,8 +76,7 @@ makes_calls() {
 	assert_equal "$(dbgidx funcs 'sys_umount*' | xargs)" 'sys_umount sys_umount2'
 	assert_equal "$(dbgidx probe 'sys_*' 2>/dev/null | grep -E ' __x64_sys_(new)?stat\+')" \
 		'p:probe/sys_newstat __x64_sys_newstat+0'
-	assert_equal "$(dbgidx probe --within sys_stat '__do_sys_*')" \
-		'p:probe/__do_sys_newstat __x64_sys_newstat+5'
+	assert_contains "$(dbgidx probe --within sys_umount2 ksys_umount)" ' __x64_sys_umount+'
 }
 
 @test "a function of arm64's hypervisor is not the host's function of that name" {
