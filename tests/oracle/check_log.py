@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 FRAME = re.compile(r"([\w.]+)\+(0x[0-9a-f]+)/0x[0-9a-f]+")
@@ -26,7 +27,7 @@ def return_addresses(vmlinux: str, symbols: set[str]) -> set[int]:
     # Without fast string instructions, x86 patches a call over clear_user's "rep stosb".
     patched = {int(start, 16) + 5 for start, name in code if name == "rep"}
     # x86 may patch a retpoline call into a shorter one, which returns to inside the original.
-    return {address for (start, name), (after, _) in zip(code, code[1:], strict=False)
+    return {address for (start, name), (after, _) in pairwise(code)
             if name.startswith("call") or name in ("bl", "blr")
             for address in range(int(start, 16) + 2, int(after, 16) + 1)} | patched
 
@@ -43,7 +44,7 @@ def main() -> None:
 
     frames = []
     interrupted = 0
-    for above, place in zip(places, places[1:], strict=False):
+    for above, place in pairwise(places):
         match = FRAME.fullmatch(place["query"])
         adjacent = rf"=> {re.escape(above['query'])} .*\n => {re.escape(place['query'])} "
         if above["symbol"] in INTERRUPT_ENTRIES and re.search(adjacent, text):
