@@ -38,12 +38,13 @@ class Kernel:
     def __init__(self, folder: Path) -> None:
         self.release = folder.name
         self.vmlinux = (folder / "vmlinux").resolve()
+        self.vmlinuz = (folder / "vmlinuz").resolve()
         self.tree = folder / "root/usr/lib/debug"
         self.deb = folder / "debs" / min(path.name for path in folder.glob("debs/*-dbg_*.deb"))
         self.files = files_under(self.tree)
         self.tree_bytes = sum(path.stat().st_size for path in self.files)
         self.module_count = sum(path.suffix == ".ko" for path in self.files)
-        warm([*self.files, self.deb])
+        warm([*self.files, self.deb, self.vmlinuz])
 
     @staticmethod
     def fetch(flavour: str) -> "Kernel":

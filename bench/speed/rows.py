@@ -83,6 +83,13 @@ def vmlinux(jobs: Jobs) -> Iterator[Row]:
                     45, at_most(cache / MB, 25, " MB"))
 
 
+def vmlinuz(jobs: Jobs) -> Iterator[Row]:
+    ours = jobs.measure(jobs.add("vmlinuz.db", jobs.kernel.vmlinuz))
+    yield times("`add vmlinuz`", ours.seconds, "its vmlinux", jobs.add_vmlinux.seconds, 0.5, 0.25)
+    yield bytes_row("its cache", jobs.size_of("vmlinuz.db"), "that of its vmlinux",
+                    jobs.size_of("vmlinux.db"), 20)
+
+
 def tree(jobs: Jobs) -> Iterator[Row]:
     yield times(f"`add` of the debug tree ({jobs.kernel.module_count:,} modules)",
                 jobs.add_tree.seconds, "vmlinux alone", jobs.add_vmlinux.seconds, 4, 3)
@@ -162,6 +169,6 @@ def full(jobs: Jobs) -> Iterator[Row]:
 
 ROWS: dict[str, Callable[[Jobs], Iterator[Row]]] = {
     rows.__name__: rows
-    for rows in (vmlinux, tree, deb, again, cores, probe, names, where, specs, fleet, full)
+    for rows in (vmlinux, vmlinuz, tree, deb, again, cores, probe, names, where, specs, fleet, full)
 }
 DEFAULT_ROWS = [name for name in ROWS if name != "full"]

@@ -126,7 +126,10 @@ static bool lists_function(const struct boot_kernel *kernel, struct address_rang
 /* Other arrays of functions exist, but generic code puts both of these on the blacklist. */
 static bool is_blacklist(const struct boot_kernel *kernel, struct address_range run)
 {
-	return lists_function(kernel, run, "get_kprobe") &&
+	struct address_range ftrace_sites = { address_of_symbol(kernel, "__start_mcount_loc"),
+		                              address_of_symbol(kernel, "__stop_mcount_loc") };
+
+	return !address_in(ftrace_sites, run.start) && lists_function(kernel, run, "get_kprobe") &&
 	       lists_function(kernel, run, "notify_die");
 }
 

@@ -32,7 +32,7 @@ static bool calls_reach_symbols(const struct boot_kernel *kernel)
 			struct instruction instruction = instruction_at(kernel, address);
 
 			if (!instruction.length)
-				return false;
+				break;
 			if (instruction.classes & CLASS_CALL &&
 			    instruction.classes & CLASS_DIRECT) {
 				calls++;
