@@ -58,7 +58,8 @@ random_definitions() {
 }
 
 # differing_verdicts CACHE OTHER_CACHE DEFINITIONS: prints each line that `check` judges differently,
-# be it only in the reason or the place. It fails unless they judge all, and accept and refuse some.
+# be it only in the reason or the place. CACHE may refuse a symbol that kallsyms lacks as unknown.
+# It fails unless both judge all lines, and accept and refuse some.
 differing_verdicts() {
 	local cache
 	for cache in "$1" "$2"; do
@@ -66,7 +67,7 @@ differing_verdicts() {
 		assert_equal "$(wc -l <"$3.${cache##*/}")" "$(wc -l <"$3")" || return
 		assert_equal "$(cut -f 1 "$3.${cache##*/}" | sort -u | xargs)" 'ok refused' || return
 	done
-	paste "$3.${1##*/}" "$3.${2##*/}" | awk -F '\t' '$1 != $4 || $3 != $6'
+	paste "$3.${1##*/}" "$3.${2##*/}" | awk -F '\t' '$1 != $4 || ($3 != $6 && $3 !~ /^unknown-symbol/)'
 }
 
 # contents CACHE: what it holds, whatever paths it came from.

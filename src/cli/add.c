@@ -72,7 +72,8 @@ static const struct argp add_argp = {
 	       "A PATH is a vmlinux, a boot image (vmlinuz), a module (plain, .xz, .gz or .zst), a "
 	       "separate debug file, a folder, a .deb, .ddeb, .rpm or .tar package, or another "
 	       "cache; - is standard input, and 'running' is this host's kernel with its modules. "
-	       "Files of one build-id complete each other, and what is cached is not indexed again, "
+	       "Files of one build-id complete each other, and what is cached is not indexed "
+	       "again, "
 	       "unless an older dbgidx indexed it differently.\n\n"
 	       "Examples:\n"
 	       "  dbgidx add running\n"
@@ -151,7 +152,8 @@ static void add_running_files(struct arena *arena, struct add_options *options,
 	else if (error)
 		report(error);
 	else
-		find_running_modules(&files, (struct module_choice){ .all = options->adds_running });
+		find_running_modules(&files,
+		                     (struct module_filter){ .all = options->adds_running });
 	vec_for_each(path, &files.paths)
 		vec_push_in(arena, &options->request.paths, *path);
 	vec_for_each(message, &files.notes)

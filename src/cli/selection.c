@@ -63,7 +63,8 @@ const char *running_kernel(struct arena *arena)
 	struct host host = host_identify(arena);
 
 	if (!host.build_id)
-		note("/sys/kernel/notes has no build-id, so 'running' is matched by its release, %s",
+		note("/sys/kernel/notes has no build-id, so 'running' is matched by its release, "
+		     "%s",
 		     host.release);
 	return host.build_id ?: host.release;
 }

@@ -76,21 +76,22 @@ static struct error *load_file(struct session_state *state, struct wanted *file)
 }
 
 /* The modules that a query names and, unless -m narrows it, all that are loaded. */
-static struct module_choice modules_needed(const struct selection *selection, struct arena *arena)
+static struct module_filter modules_needed(const struct selection *selection, struct arena *arena)
 {
-	struct module_choice choice = { .loaded = !selection->modules.count };
+	struct module_filter filter = { .loaded = !selection->modules.count };
 
 	vec_for_each(module, &selection->modules)
 		if (!names_a_file(*module, IMAGE_MODULE))
-			vec_push_in(arena, &choice.names, *module);
+			vec_push_in(arena, &filter.names, *module);
 	vec_for_each(prefix, &selection->prefixes)
-		vec_push_in(arena, &choice.names, *prefix);
-	return choice;
+		if (*prefix)
+			vec_push_in(arena, &filter.names, *prefix);
+	return filter;
 }
 
 /* A module that cannot be indexed need not stop a query about the kernel. */
 static struct error *index_running_files(struct session_state *state, struct running_files *files,
-                                         const struct selection *selection)
+                                         const struct selection *selection, struct wanted *kernel)
 {
 	CLEANUP(add_result_free) struct add_result result = { 0 };
 	size_t kernel_files = files->paths.count;
@@ -106,6 +107,14 @@ static struct error *index_running_files(struct session_state *state, struct run
 				return TAKE(failure->error);
 		note("%s", failure->error->message);
 	}
+	vec_for_each(image, &result.images) {
+		const char *build_id = arena_strdup(&state->arena, image->identity.build_id);
+
+		if (image->identity.kind == IMAGE_KERNEL)
+			kernel->build_id = build_id;
+		else
+			vec_push_in(&state->arena, &kernel->modules, build_id);
+	}
 	return NULL;
 }
 
@@ -119,7 +128,8 @@ static struct error *load_running(struct session_state *state, const struct sele
 	if (has_cached_kernel(state->cache, wanted->text))
 		return NULL;
 
-	struct running_files files = { .host = host_identify(&state->arena), .arena = &state->arena };
+	struct running_files files = { .host = host_identify(&state->arena),
+		                       .arena = &state->arena };
 	struct error *error = find_running_kernel(&files);
 	/* A release, unlike a build-id, may still select cached modules. */
 	if (error && !files.host.build_id) {
@@ -127,13 +137,14 @@ static struct error *load_running(struct session_state *state, const struct sele
 		return NULL;
 	}
 	TRY(error);
-	TRY(index_running_files(state, &files, selection));
+	TRY(index_running_files(state, &files, selection, wanted));
 	note_if_slow(start, "running");
 	return NULL;
 }
 
-static struct error *resolve_operands(struct session_state *state, const struct selection *selection,
-                                      enum image_kind kind, wanted_vec *all)
+static struct error *resolve_operands(struct session_state *state,
+                                      const struct selection *selection, enum image_kind kind,
+                                      wanted_vec *all)
 {
 	vec_for_each(operand, kind == IMAGE_KERNEL ? &selection->kernels : &selection->modules) {
 		struct wanted *wanted = vec_push_in(&state->arena, all, { .text = *operand });

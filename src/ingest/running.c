@@ -19,24 +19,24 @@ static const struct kernel_place {
 	const char *folder;
 	const char *name;
 } kernel_places[] = {
-	{ DEBUG_ROOT "boot", "vmlinux-@" },              /* Debian, Ubuntu */
-	{ DEBUG_ROOT "lib/modules/@", "vmlinux" },       /* Fedora, RHEL, make bindeb-pkg */
-	{ DEBUG_ROOT "usr/lib/modules/@", "vmlinux*" },  /* SUSE */
-	{ DEBUG_ROOT "boot", "vmlinux-@.debug" },        /* older SUSE */
+	{ DEBUG_ROOT "boot", "vmlinux-@" },             /* Debian, Ubuntu */
+	{ DEBUG_ROOT "lib/modules/@", "vmlinux" },      /* Fedora, RHEL, make bindeb-pkg */
+	{ DEBUG_ROOT "usr/lib/modules/@", "vmlinux*" }, /* SUSE */
+	{ DEBUG_ROOT "boot", "vmlinux-@.debug" },       /* older SUSE */
 	{ DEBUG_ROOT ".build-id", "#.debug" },
-	{ "/usr/lib/modules/@/build", "vmlinux" },       /* Arch, and a kernel built here */
+	{ "/usr/lib/modules/@/build", "vmlinux" }, /* Arch, and a kernel built here */
 	{ "/lib/modules/@/build", "vmlinux" },
 	{ "/boot", "vmlinux-@*" },
 	{ "/usr/lib/modules/@", "vmlinu[xz]*" },
 	{ "/lib/modules/@", "vmlinu[xz]*" },
 	{ "/boot", "vmlinuz-@" },
 	{ "/boot", "Image-@" },
-	{ "/boot", "kernel-@" },                         /* Gentoo */
+	{ "/boot", "kernel-@" }, /* Gentoo */
 	{ "/usr/lib/modules/@", "Image" },
 	/* These names do not tell the release, so each file has to be unpacked. */
 	{ "/boot", "vmlinuz*" },
 	{ "/boot", "Image*" },
-	{ "/boot", "kernel*.img" },                      /* Raspberry Pi */
+	{ "/boot", "kernel*.img" }, /* Raspberry Pi */
 	{ "/boot/EFI/Linux", "*.efi" },
 	{ "/efi/EFI/Linux", "*.efi" },
 	{ "/boot/efi/EFI/Linux", "*.efi" },
@@ -108,8 +108,9 @@ static struct error *check_build(const struct host *host, struct elf_image *elf,
 		                 : streq(host->release, identity.release ?: ""))
 			return NULL;
 	}
-	return error_hint(error_new("it is another build, %s", elf_build_id(elf) ?: "without an id"),
-	                  "if the kernel was upgraded since boot, add the package of the old one");
+	return error_hint(
+		error_new("it is another build, %s", elf_build_id(elf) ?: "without an id"),
+		"if the kernel was upgraded since boot, add the package of the old one");
 }
 
 static struct error *take_if_better(struct search *search, const char *path)
@@ -156,8 +157,9 @@ static void try_place(struct search *search, const struct kernel_place *place)
 		return;
 	}
 
-	int count = is_denied(search, folder, R_OK | X_OK) ? 0
-	                                                   : scandir(folder, &entries, NULL, alphasort);
+	int count = is_denied(search, folder, R_OK | X_OK)
+	                    ? 0
+	                    : scandir(folder, &entries, NULL, alphasort);
 	for (int i = 0; i < count; i++) {
 		if (glob_matches(name, entries[i]->d_name))
 			try_file(search, arena_concat(arena, folder, "/", entries[i]->d_name));
@@ -176,12 +178,15 @@ struct error *find_running_kernel(struct running_files *files)
 		return NULL;
 
 	/* The EFI partition is often closed to users, which is no cause if /boot had the file. */
-	bool is_mismatch = search.mismatch && (!search.denial || strstr(search.denial->message, "/EFI/"));
+	bool is_mismatch =
+		search.mismatch && (!search.denial || strstr(search.denial->message, "/EFI/"));
 	struct error *cause = is_mismatch ? TAKE(search.mismatch) : TAKE(search.denial);
 	if (!cause)
-		cause = error_hint(error_new("none is in /boot, /usr/lib/modules or /usr/lib/debug"),
-		                   "add its vmlinuz, its vmlinux or its package");
-	return error_wrap(cause, "no file of this host's build of %s was found", files->host.release);
+		cause = error_hint(
+			error_new("none is in /boot, /usr/lib/modules or /usr/lib/debug"),
+			"add its vmlinuz, its vmlinux or its package");
+	return error_wrap(cause, "no file of this host's build of %s was found",
+	                  files->host.release);
 }
 
 /* Up to ".ko", with '_' for '-', as the kernel spells it. */
@@ -203,21 +208,21 @@ static bool is_named(struct arena *arena, string_vec names, const char *name)
 	return false;
 }
 
-static void try_module(struct running_files *files, struct module_choice choice, const char *path)
+static void try_module(struct running_files *files, struct module_filter filter, const char *path)
 {
 	struct arena *arena = files->arena;
 	const char *name = module_name(arena, last_component(path));
 	const char *loaded = loaded_module_build_id(arena, name), *found = NULL;
 
-	if (!choice.all && !(choice.loaded && loaded) && !is_named(arena, choice.names, name))
+	if (!filter.all && !(filter.loaded && loaded) && !is_named(arena, filter.names, name))
 		return;
 	/* If it cannot be read, indexing it will say why. */
 	if (loaded)
 		error_free(ingest_build_id(path, arena, &found));
 	if (found && !streq(found, loaded))
 		vec_push_in(arena, &files->notes,
-		            arena_printf(arena, "%s: left out, as another build of %s is loaded", path,
-		                         name));
+		            arena_printf(arena, "%s: left out, as another build of %s is loaded",
+		                         path, name));
 	else
 		vec_push_in(arena, &files->paths, path);
 }
@@ -236,7 +241,7 @@ static int compare_shown(const void *a, const void *b)
 	return strcmp(((const struct found_file *)a)->shown, ((const struct found_file *)b)->shown);
 }
 
-void find_running_modules(struct running_files *files, struct module_choice choice)
+void find_running_modules(struct running_files *files, struct module_filter filter)
 {
 	CLEANUP(string_map_free) struct string_map seen = { 0 };
 	found_file_vec found = { 0 };
@@ -252,5 +257,5 @@ void find_running_modules(struct running_files *files, struct module_choice choi
 	vec_sort(&found, compare_shown);
 	vec_for_each(file, &found)
 		if (is_module_file_name(file->shown))
-			try_module(files, choice, file->shown);
+			try_module(files, filter, file->shown);
 }

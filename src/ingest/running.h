@@ -17,11 +17,12 @@ struct running_files {
 /* Appends the best file of the host's build, and one with its code if that has none. */
 MUST_CHECK struct error *find_running_kernel(struct running_files *files);
 
-struct module_choice {
+struct module_filter {
 	bool all;
 	bool loaded;
 	string_vec names; /* or globs; '-' and '_' are the same */
 };
 
-/* Appends modules, once the kernel is found. Of a loaded one, only files of that build are taken. */
-void find_running_modules(struct running_files *files, struct module_choice choice);
+/* Appends modules, once the kernel is found. Of a loaded one, only files of that build are taken.
+ */
+void find_running_modules(struct running_files *files, struct module_filter filter);

@@ -339,6 +339,28 @@ static module_request_vec lone_prefixes(struct snapshot *snapshot, string_vec pr
 	return modules;
 }
 
+/* The modules that were indexed in memory with a kernel. One that -m pinned hides its namesake. */
+static struct error *pin_modules_of(struct target *target, const struct wanted *kernel)
+{
+	image_vec chosen = target->pinned;
+
+	if (!target->kernel || !streq(target->kernel->identity.build_id, kernel->build_id ?: ""))
+		return NULL;
+	vec_for_each(build_id, &kernel->modules) {
+		struct module_request module;
+		bool is_hidden = false;
+
+		TRY(resolve_module(target->snapshot,
+		                   &(struct wanted){ .text = *build_id, .build_id = *build_id },
+		                   &module));
+		vec_for_each(image, &chosen)
+			is_hidden |= streq((*image)->identity.name, module.name);
+		if (!is_hidden)
+			TRY(pin_module(target, &module));
+	}
+	return NULL;
+}
+
 static struct error *select_targets(struct snapshot *snapshot, const struct request *request,
                                     target_vec *targets)
 {
@@ -362,6 +384,9 @@ static struct error *select_targets(struct snapshot *snapshot, const struct requ
 	vec_for_each(module, &modules)
 		if (module->cached)
 			TRY(for_any_target(*targets, module, pin_module));
+	vec_for_each(target, targets)
+		vec_for_each(kernel, &request->kernels)
+			TRY(pin_modules_of(*target, kernel));
 	vec_for_each(module, &modules)
 		TRY(for_any_target(*targets, module, select_module));
 	return NULL;

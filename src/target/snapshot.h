@@ -12,6 +12,7 @@ typedef VEC(struct target *) target_vec;
 struct wanted {
 	const char *text;     /* as it was typed */
 	const char *build_id; /* the file's, if `text` is a path; else NULL */
+	string_vec modules;   /* of a kernel: the build-ids of those that were indexed with it */
 };
 typedef VEC(struct wanted) wanted_vec;
 

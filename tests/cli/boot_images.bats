@@ -109,9 +109,9 @@ is_refused() {
 		image_with $arch --layout 5.10 --text-only
 		reads_as $arch image
 		assert_contains "$(<read.db.symbols)" __start___jump_table
-		run -1 dbgidx check --cache read.db <<<'p:g/e get_kprobe'
+		run -1 dbgidx check --cache read.db - <<<'p:g/e get_kprobe'
 		assert_contains "$output" blacklist
-		run -1 dbgidx check --cache read.db <<<'p:g/e traceable_100 v=@key'
+		run -1 dbgidx check --cache read.db - <<<'p:g/e traceable_100 v=@key'
 	done
 }
 
