@@ -119,6 +119,7 @@ room_for_kallsyms:
 
 	.section .init.data, "aw"
 	.balign 8
+	.space 64
 room_for_relocations:
 	.space 8192
 
