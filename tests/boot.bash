@@ -38,8 +38,8 @@ uki() {
 
 # assert_symbols_as_nm CACHE VMLINUX LEAST: it has at least LEAST, each at an address that nm gives.
 assert_symbols_as_nm() {
-	sqlite3 -readonly "$1" "SELECT printf('%16s', substr(address, 3)) || ' ' || name FROM symbols
-		WHERE module = 'vmlinux'" | sed ':a; s/^\(0*\) /\10/; ta' | sort >"$1.symbols"
+	sqlite3 -readonly "$1" "SELECT substr('0000000000000000' || substr(address, 3), -16) || ' ' || name
+		FROM symbols WHERE module = 'vmlinux'" | sort >"$1.symbols"
 	(($(wc -l <"$1.symbols") >= $3)) || fail "$1 has only $(wc -l <"$1.symbols") symbols" || return
 	assert_equal "$(llvm-nm "$2" | cut -d ' ' -f 1,3 | sort | comm -13 - "$1.symbols" | head)" ''
 }
