@@ -40,8 +40,8 @@ run-slow: $(call bats_jobs,tests/slow/*.bats)
 KERNEL_JOBS := $(call bats_jobs,tests/kernel/*.bats)
 # The release is built from the git history, which the tarball of `make dist` does not have.
 ifeq ($(wildcard .git),)
-run-kernel: kernels-amd64 kernels-arm64 $(filter-out %/release.bats,$(KERNEL_JOBS))
-	@echo 'not run: tests/kernel/release.bats, which needs a git clone'
+run-kernel: kernels-amd64 kernels-arm64 $(filter-out %/release.bats %/migration.bats,$(KERNEL_JOBS))
+	@echo 'not run: release.bats and migration.bats of tests/kernel/, which need a git clone'
 else
 run-kernel: kernels-amd64 kernels-arm64 $(KERNEL_JOBS)
 endif
