@@ -201,7 +201,7 @@ static bool run_standard(struct line_program *program, uint8_t opcode)
 		state->file = read_varint(in);
 		break;
 	case DW_LNS_set_column:
-		read_varint(in);
+		state->column = (uint32_t)read_varint(in);
 		break;
 	case DW_LNS_negate_stmt:
 		state->is_statement = !state->is_statement;

@@ -29,6 +29,7 @@ struct line_state {
 	uint64_t address;
 	uint64_t file;
 	uint32_t line;
+	uint32_t column;
 	uint32_t view; /* as gcc's location lists count the rows at one address */
 	bool is_statement;
 	bool ends_prologue;

@@ -24,6 +24,7 @@ static chunk_unpacker *const unpackers[CHUNK_KIND_LIMIT] = {
 	[CHUNK_GLOBAL_NAMES] = table_unpack,
 	[CHUNK_TAGS] = table_unpack,
 	[CHUNK_FRAMES] = table_unpack,
+	[CHUNK_DUPLICATED_ENTRIES & CHUNK_NUMBER_MASK] = table_unpack,
 
 	[CHUNK_CODE] = code_unpack,
 	[CHUNK_CODE_RANGES] = code_ranges_unpack,

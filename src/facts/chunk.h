@@ -46,6 +46,9 @@ enum chunk_kind {
 
 	CHUNK_FEATURES = 40, /* one, with key 0 */
 
+	/* By function id, then body id. */
+	CHUNK_DUPLICATED_ENTRIES = CHUNK_KIND(57, PART_DWARF, 0),
+
 	CHUNK_BTF_HEADER = CHUNK_KIND(70, PART_BTF, 0),   /* one, with key 0 */
 	CHUNK_BTF_TYPES = CHUNK_KIND(71, PART_BTF, 0),    /* by index */
 	CHUNK_BTF_STRINGS = CHUNK_KIND(72, PART_BTF, 0),  /* by offset */

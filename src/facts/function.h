@@ -36,6 +36,15 @@ struct instance {
 	bool called_from_definition;
 };
 
+/* A further entry of an inlined copy, where gcc duplicated its start for another path. */
+struct duplicated_entry {
+	uint32_t instance;
+	place_t place;
+	uint16_t view;
+	bool is_ambiguous; /* it may belong to another copy of the function instead */
+};
+typedef VEC(struct duplicated_entry) duplicated_entry_vec;
+
 /* An out-of-line function, clone or .part, with all that is inlined into it. */
 struct body {
 	uint32_t id;

@@ -18,6 +18,7 @@ static const uint8_t versions[PART_COUNT] = {
 static const struct fact_source sources[] = {
 	[FACT_SYMBOLS] = { "symbols", PART_SYMBOLS, 1, 1 },
 	[FACT_INLINED_COPIES] = { "inlined copies", PART_DWARF, 1, 1 },
+	[FACT_DUPLICATED_ENTRIES] = { "duplicated entries", PART_DWARF, 1, 2 },
 	[FACT_LINES] = { "lines", PART_DWARF, 1, 1 },
 	[FACT_VARIABLES] = { "variables", PART_DWARF, 1, 1 },
 	[FACT_PROTOTYPES] = { "prototypes", PART_DWARF, 1, 1 },

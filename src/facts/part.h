@@ -30,6 +30,7 @@ uint8_t indexer_version(enum part part);
 enum fact {
 	FACT_SYMBOLS,
 	FACT_INLINED_COPIES, /* and which source function the code belongs to */
+	FACT_DUPLICATED_ENTRIES,
 	FACT_LINES,
 	FACT_VARIABLES,
 	FACT_PROTOTYPES,

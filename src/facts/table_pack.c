@@ -1,7 +1,8 @@
 #include "facts/table_pack.h"
 
 enum {
-	ROWS_PER_CHUNK = 1024
+	ROWS_PER_CHUNK = 1024,
+	ENTRIES_PER_CHUNK = 128 /* every probe of an inlined function reads one of these */
 };
 enum {
 	KEYS,
@@ -29,13 +30,14 @@ static bool is_sorted(const table *rows)
 
 void table_pack(table *rows, enum chunk_kind kind, struct chunk_writer *writer, chunk_vec *chunks)
 {
+	size_t limit = kind == CHUNK_DUPLICATED_ENTRIES ? ENTRIES_PER_CHUNK : ROWS_PER_CHUNK;
+
 	if (!is_sorted(rows))
 		vec_sort(rows, compare_rows);
 	for (size_t start = 0, i = 0; start < rows->count; start = i) {
 		struct table_row last = { .key = rows->items[start].key };
 
-		for (; i < rows->count &&
-		       (i - start < ROWS_PER_CHUNK || rows->items[i].key == last.key);
+		for (; i < rows->count && (i - start < limit || rows->items[i].key == last.key);
 		     i++) {
 			struct table_row row = rows->items[i];
 			buffer_put_varint(&writer->streams[KEYS], row.key - last.key);

@@ -7,10 +7,13 @@
  *   CHUNK_GLOBAL_NAMES   global_name_key      unit id                   0
  *   CHUNK_TAGS           a type id's prefix   the rest of the id        unit id + 1; 0 if unlisted
  *   CHUNK_BTF_NAMES      btf_name_key         a BTF type's index        0
+ *
+ * CHUNK_DUPLICATED_ENTRIES is one too: see duplicated_entry_row.
  */
 #pragma once
 
 #include "base/hash.h"
+#include "facts/function.h"
 #include "facts/streams.h"
 #include "facts/type.h"
 
@@ -36,6 +39,28 @@ static inline struct table_row tag_row(type_id definition, uint64_t unit_plus_on
 static inline type_id tag_row_definition(const struct table_row *row)
 {
 	return row->key << TAG_PREFIX_SHIFT | row->first;
+}
+
+/* By function first, so that a probe of one name reads few chunks. */
+static inline uint64_t duplicated_entry_key(const struct body *body, uint32_t instance)
+{
+	return (uint64_t)body->instances.items[instance].function << 31 | body->id;
+}
+
+static inline struct table_row duplicated_entry_row(const struct body *body,
+                                                    struct duplicated_entry entry)
+{
+	return (struct table_row){ duplicated_entry_key(body, entry.instance),
+		                   entry.place - body->instances.items[entry.instance].entry,
+		                   (uint64_t)entry.instance << 17 | (uint64_t)entry.view << 1 |
+		                           entry.is_ambiguous };
+}
+
+/* `place` still counts from the copy's named entry. */
+static inline struct duplicated_entry duplicated_entry_of(const struct table_row *row)
+{
+	return (struct duplicated_entry){ (uint32_t)(row->second >> 17), row->first,
+		                          (uint16_t)(row->second >> 1), row->second & 1 };
 }
 
 /* Sorts the rows, and appends their chunks to a heap vector. Equal keys share a chunk. */

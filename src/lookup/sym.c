@@ -28,7 +28,7 @@ static const struct function *function_at(struct image *image, place_t place)
 static size_t count_inlined(struct image *image, const struct function *function)
 {
 	CLEANUP(arena_free) struct arena scratch = { 0 };
-	struct entry_query query = { .name = function->name, .image = image };
+	struct entry_query query = { .name = function->name, .image = image, .one_per_copy = true };
 	site_vec entries = { 0 };
 	size_t count = 0;
 

@@ -70,6 +70,16 @@ static void note_image(struct planner *planner, struct image *image)
 	plan_add_note(planner->plan, kernel_unchecked(planner->plan->kernel, image));
 }
 
+static void note_unknown_entries(struct planner *planner, const struct site *site)
+{
+	if (site->is_entry && site_is_inlined(site) &&
+	    !image_has(site->at.image, FACT_DUPLICATED_ENTRIES))
+		plan_add_note(
+			planner->plan,
+			"an older dbgidx indexed this kernel, so a probe may miss calls where "
+			"gcc duplicated an inlined entry; add it again");
+}
+
 static struct error *add_sites(struct planner *planner, struct planned_spec *planned,
                                size_t *alternative)
 {
@@ -106,8 +116,10 @@ static void plan_alternative(struct planner *planner, struct planned_spec *plann
 		        error_hint(error, "narrow it with @FILE, MOD:, --within or --no-inlines"));
 		return;
 	}
-	vec_for_each(site, &planned->sites)
+	vec_for_each(site, &planned->sites) {
 		note_image(planner, site->site.at.image);
+		note_unknown_entries(planner, &site->site);
+	}
 	if (!error)
 		error = resolve_arguments(planner->plan, &planned->spec->arguments,
 		                          planned->sites.items, planned->sites.count,

@@ -240,6 +240,7 @@ static struct error *function_sites(struct search *search, site_vec *sites, stri
 		return apply_offset(search, sites);
 	case POINT_RETURN:
 		search->query.no_inlines = false;
+		search->query.one_per_copy = true;
 		TRY(find_first(search, sites));
 		return keep_returns(search, sites, notes);
 	default:

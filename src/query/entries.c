@@ -3,6 +3,7 @@
 #include "base/str.h"
 #include "query/function_symbols.h"
 #include "query/inline_filter.h"
+#include "query/inlined_entries.h"
 #include "query/source_path.h"
 #include "query/split_functions.h"
 #include "target/debug.h"
@@ -35,17 +36,34 @@ static void visit_if_wanted(struct search *search, const struct site *site)
 		search->is_done = !search->visit(site, search->context);
 }
 
+static void visit_inlined(struct search *search, const struct site *named)
+{
+	AUTO_VEC site_vec entries = { 0 };
+
+	if (search->is_done || !inline_filter_wants(&search->filter, named, search->misses))
+		return;
+	/* Lines are looked up once in each copy. */
+	if (!search->query->with_split_parts && !search->query->one_per_copy)
+		add_duplicated_entries(named, &entries);
+	if (!entries.count)
+		search->is_done = !search->visit(named, search->context);
+	for (size_t i = 0; i < entries.count && !search->is_done; i++)
+		search->is_done = !search->visit(&entries.items[i], search->context);
+}
+
 static void add_copy(struct search *search, const struct site *site, bool is_part)
 {
 	if (is_part && !search->query->with_split_parts) {
 		vec_push(&search->parts, *site);
 		return;
 	}
-	if (site_is_inlined(site))
+	if (site_is_inlined(site)) {
 		search->headers.inlined++;
-	else
+		visit_inlined(search, site);
+	} else {
 		search->headers.out_of_line++;
-	visit_if_wanted(search, site);
+		visit_if_wanted(search, site);
+	}
 }
 
 /* The linker keeps the code of a weak function that was overridden, but drops its symbol. */

@@ -16,6 +16,7 @@ struct entry_query {
 	 * of the function, but no call starts at it.
 	 */
 	bool with_split_parts;
+	bool one_per_copy;           /* only the entry that DWARF names, where gcc made several */
 	struct suggester *suggester; /* for no_entries_error, if a run of look-ups shares one */
 };
 

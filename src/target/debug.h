@@ -24,6 +24,9 @@ const struct body *image_body_at(struct image *image, place_t place);
 place_t body_start(struct image *image, const struct body *body);
 /* The body whose body_start is this place, or NULL. */
 const struct body *body_starting_at(struct image *image, place_t place);
+/* Those of one inlined copy. None are found without FACT_DUPLICATED_ENTRIES. */
+duplicated_entry_vec image_duplicated_entries(struct image *image, const struct body *body,
+                                              uint32_t instance, struct arena *arena);
 /* The ids of the bodies that hold a copy of a function, ascending. */
 u32_vec function_bodies(const struct function_hit *hit);
 /* The ids of the functions that a file defines, ascending. */

@@ -105,6 +105,23 @@ const struct body *body_starting_at(struct image *image, place_t place)
 	return body && body_start(image, body) == place ? body : NULL;
 }
 
+duplicated_entry_vec image_duplicated_entries(struct image *image, const struct body *body,
+                                              uint32_t instance, struct arena *arena)
+{
+	table rows = image_rows_with_key(image, CHUNK_DUPLICATED_ENTRIES,
+	                                 duplicated_entry_key(body, instance));
+	duplicated_entry_vec entries = { 0 };
+
+	vec_for_each(row, &rows) {
+		struct duplicated_entry entry = duplicated_entry_of(row);
+
+		entry.place += body->instances.items[instance].entry;
+		if (entry.instance == instance)
+			vec_push_in(arena, &entries, entry);
+	}
+	return entries;
+}
+
 u32_vec function_bodies(const struct function_hit *hit)
 {
 	return body_list_unpack(hit->row.bodies, target_arena(hit->image->target));

@@ -171,7 +171,8 @@ const struct location *convention_location(const struct probe_context *context,
 	struct abi_type type;
 
 	/* Rust has a calling convention of its own, and DWARF does not say who uses C's. */
-	if (changes.parameters || built_by_rustc(context) || !reserve_result_pointer(convention, result, &call))
+	if (changes.parameters || built_by_rustc(context) ||
+	    !reserve_result_pointer(convention, result, &call))
 		return NULL;
 	vec_for_each(each, &context->function->variables) {
 		if (!each->is_parameter || !classify(c_type_with_id(result, each->type), &type) ||

@@ -184,6 +184,9 @@ static operand_vec locate_local(const struct probe_context *context,
 	const struct location *location = location_at(variable, context->position);
 	const char *why = "optimized out";
 
+	if (site->lacks_locations)
+		return no_location(context, "the compiler duplicated this entry, and does not say "
+		                            "where it is here");
 	if (location && is_not_stored_yet(context, variable, location)) {
 		why = variable->is_parameter ? "it is not stored in its stack slot yet"
 		                             : "it is not set yet";

@@ -252,3 +252,17 @@ p:probe/sys_getpid __x64_sys_getpid+0"
 @test "A|B takes the first that is there, and is named after A" {
 	assert_equal "$(probe 'renamed|seldom|asm_copy')" 'p:probe/renamed seldom+0'
 }
+
+@test "each call is one hit, with its own argument, where gcc duplicated an inlined entry" {
+	cd "$BATS_TEST_TMPDIR" || return
+	fresh_cache
+	gcc -O2 -g -fno-pic -fno-asynchronous-unwind-tables -c "$TESTDATA/sites/duplicated.c"
+	fixture_kernel vmlinux duplicated.o
+	gcc -no-pie -o program duplicated.o
+	dbgidx probe -k ./vmlinux 'finish tag' 'finish_in_macro tag' >definitions
+	assert_equal "$(wc -l <definitions)" 7
+	assert_contains "$(dbgidx sym -k ./vmlinux finish)" '2 times'
+	DEFINITIONS=definitions gdb -nx -batch -x "$ROOT/tests/oracle/replay_probes.py" program >trace
+	assert_equal "$(sed -n 's/.*\bfinish: .*tag=//p' trace | xargs)" '1 2 3 4 5'
+	assert_equal "$(sed -n 's/.*\bfinish_in_macro: .*tag=//p' trace | xargs)" '1 2'
+}

@@ -30,7 +30,7 @@ setup() { use_kernel 7.3 cloud-amd64; }
 	run -0 dbgidx funcs --all '*::*'
 	((${#lines[@]} > 500))
 	run --separate-stderr dbgidx probe --json -f - <<<"$output"
-	assert_equal "$(jq '[.kernels[].specs[] | select(.sites == [])] | length' <<<"$output")" 0
+	assert_equal "$(jq '[.kernels[].probes[] | select(.sites == [])] | length' <<<"$output")" 0
 }
 
 @test "bindgen's copy of a struct is not a C definition" {

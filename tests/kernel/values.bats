@@ -1,24 +1,11 @@
 #!/usr/bin/env bats
 # Arguments on real kernels. The booted kernel shows what the probes read.
 load ../lib
-
-EXPECTED=$TESTDATA/values/kernel.expected
+load ../values
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
 fields() { dbgidx probe "$@" 2>/dev/null | cut -s -d ' ' -f 3-; }
-
-# shows_known_values CC SERIES FLAVOUR
-shows_known_values() {
-	use_kernel "$2" "$3"
-	"$1" -O1 -static -o workload "$TESTDATA/values/workload.c"
-	"$ROOT/tests/oracle/expected_values.py" specs "$EXPECTED" >./specs
-	dbgidx probe -f specs >definitions
-	"$ROOT/scripts/boot-check" "$KERNEL/vmlinuz" definitions --skip-alone --module dm_mod \
-		--file workload --run /files/workload >report
-	assert_contains "$(grep ^run report)" 'workload done'
-	"$ROOT/tests/oracle/expected_values.py" some "$EXPECTED" <report
-}
 
 @test "a workload's known values show on 6.12 amd64" {
 	shows_known_values x86_64-linux-gnu-gcc 6.12 cloud-amd64
@@ -30,6 +17,25 @@ shows_known_values() {
 
 @test "a workload's known values show on 6.12 arm64" {
 	shows_known_values aarch64-linux-gnu-gcc 6.12 cloud-arm64
+}
+
+@test "a workload's known values show on 5.10 amd64" {
+	shows_known_values x86_64-linux-gnu-gcc 5.10 cloud-amd64
+}
+
+@test "a workload's known values show on 7.3 amd64" {
+	shows_known_values x86_64-linux-gnu-gcc 7.3 cloud-amd64
+}
+
+@test "each call is one hit where gcc duplicated an inlined entry" {
+	use_kernel 6.12 cloud-amd64
+	dbgidx probe --within __x64_sys_getdents64 put=fdput_pos >definitions
+	(($(wc -l <definitions) > 1))
+	dbgidx probe call=sys_getdents64 >>definitions
+	"$ROOT/scripts/boot-check" "$KERNEL/vmlinuz" definitions --skip-alone \
+		--run 'ls / /proc /sys' >report
+	(($(grep -c '^trace.* call: ' report) >= 6))
+	assert_equal "$(grep -c '^trace.* put: ' report)" "$(grep -c '^trace.* call: ' report)"
 }
 
 @test "a sample of sites satisfies the invariants, on both architectures" {

@@ -240,6 +240,17 @@ static void pack_body_ranges(struct assembly *assembly, struct output *output)
 	table_pack(&rows, CHUNK_BODY_RANGES, &output->writer, &output->chunks);
 }
 
+static void pack_duplicated_entries(struct assembly *assembly, struct output *output)
+{
+	AUTO_VEC table rows = { 0 };
+
+	for_each_unit(unit, assembly)
+		vec_for_each(found, &unit->duplicated_entries)
+			vec_push(&rows, duplicated_entry_row(&unit->bodies.items[found->body],
+			                                     found->entry));
+	table_pack(&rows, CHUNK_DUPLICATED_ENTRIES, &output->writer, &output->chunks);
+}
+
 static void pack_global_names(struct assembly *assembly, struct output *output)
 {
 	CLEANUP(map_free) struct map named = { 0 };
@@ -277,7 +288,7 @@ static void pack_frames(struct assembly *assembly, struct output *output)
 /* These steps are independent, and run in parallel. The slowest start first. */
 static void (*const steps[])(struct assembly *assembly, struct output *output) = {
 	make_function_rows, pack_tags,        pack_frames,       pack_catalogs,
-	make_file_rows,     pack_body_ranges, pack_global_names,
+	make_file_rows,     pack_body_ranges, pack_global_names, pack_duplicated_entries,
 };
 
 static void run_step(void *context, size_t index, unsigned worker)

@@ -100,6 +100,12 @@ static void read_sequence(struct line_builder *builder, struct line_program *pro
 		if (state->ends_sequence ||
 		    (worker->rows.count >= ROWS_PER_CHUNK && reached.end > before))
 			end_chunk(builder, reached.end);
+		if (!state->ends_sequence && state->is_statement)
+			vec_push(&worker->statements,
+			         { reached.end,
+			           source_position(file_of(builder, state->file), state->line,
+			                           state->column),
+			           state->view });
 		if (!state->ends_sequence)
 			add_row(&worker->rows, (struct line_row){
 						       .place = reached.end,
@@ -120,6 +126,7 @@ void worker_read_lines(struct worker *worker, uint32_t unit_id)
 	};
 	struct line_program program;
 
+	worker->statements.count = 0;
 	line_program_start(&program, unit_line_header(worker->unit));
 	while (line_program_next(&program))
 		read_sequence(&builder, &program);

@@ -39,7 +39,9 @@ static uint32_t add_function(struct worker *worker, struct function function,
 	uint64_t hash = hash_bytes(function.name, length, file_hash + function.line);
 	if (origin->is_rust)
 		function.name = rust_function_name(function.name, &worker->results);
-	vec_push_in(&worker->results, &facts->functions, { function, hash });
+	vec_push_in(
+		&worker->results, &facts->functions,
+		{ function, hash, source_position(function.file, function.line, origin->column) });
 	return (uint32_t)facts->functions.count - 1;
 }
 

@@ -19,8 +19,8 @@ static void scan(struct rust_paths *paths, struct die *parent, const char *prefi
 		const char *name = die_string(&child, AT_NAME);
 		unsigned tag = die_tag(&child);
 
-		if (!name || !(is_path_segment(tag) || tag == DW_TAG_subprogram ||
-		               tag == DW_TAG_variable))
+		if (!name ||
+		    !(is_path_segment(tag) || tag == DW_TAG_subprogram || tag == DW_TAG_variable))
 			continue;
 		map_slot(&paths->prefixes, die_ref_of(&child))->pointer = (void *)prefix;
 		if (is_path_segment(tag) && depth < MAX_NESTING &&

@@ -166,6 +166,7 @@ static void read_contents(struct worker *worker, struct die *root, uint32_t unit
 			worker_read_body(worker, &die);
 	worker_flush_scopes(worker);
 	worker_read_lines(worker, unit_id);
+	worker_find_duplicated_entries(worker);
 
 	type_reader_end_unit(&worker->types);
 	facts->definitions.count = definitions->count;
@@ -216,6 +217,7 @@ void worker_free(struct worker *worker)
 	map_free(&worker->origins);
 	map_free(&worker->declarations);
 	vec_free(&worker->functions);
+	vec_free(&worker->statements);
 	vec_free(&worker->instances);
 	vec_free(&worker->scopes);
 	vec_free(&worker->ranges);

@@ -15,6 +15,12 @@ struct unit_file {
 struct unit_function {
 	struct function function;
 	uint64_t hash;
+	uint64_t position; /* of its declaration, from source_position */
+};
+
+struct unit_entry {
+	uint32_t body;
+	struct duplicated_entry entry;
 };
 
 struct unit_span {
@@ -34,6 +40,7 @@ struct unit_facts {
 	VEC(struct unit_file) files;
 	VEC(struct unit_function) functions;
 	VEC(struct body) bodies;
+	VEC(struct unit_entry) duplicated_entries;
 	VEC(struct unit_span) spans;
 	VEC(struct unit_external) externals;
 	u64_vec definitions;    /* of tags */

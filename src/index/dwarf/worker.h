@@ -11,6 +11,13 @@ enum {
 	MAX_LINKS = 16
 };
 
+/* An is_stmt row of the line table. */
+struct statement_row {
+	place_t place;
+	uint64_t position; /* from source_position */
+	uint32_t view;
+};
+
 struct worker {
 	struct dwarf dwarf;
 	struct address_map code, data;
@@ -30,6 +37,7 @@ struct worker {
 	struct map origins;      /* struct origin, by die_ref */
 	struct map declarations; /* struct found_variable, by die_ref */
 	u64_vec functions;       /* the DIEs of bodies that are still to be read */
+	VEC(struct statement_row) statements;
 
 	/* The current body. */
 	const struct piece *frame_base;
@@ -94,6 +102,11 @@ void worker_flush_scopes(struct worker *worker);
 
 /* lines.c */
 void worker_read_lines(struct worker *worker, uint32_t unit_id);
+
+/* duplicated_entries.c: call it after the bodies and the lines are read. */
+void worker_find_duplicated_entries(struct worker *worker);
+/* A number for a place in the source, which orders those of one file. */
+uint64_t source_position(uint32_t file, uint32_t line, uint32_t column);
 
 /* The DIEs of a unit's function definitions that describe no code. */
 struct codeless_functions {
