@@ -3,6 +3,7 @@
 #include "cli/session.h"
 #include "cli/site_options.h"
 #include "output/variables.h"
+#include "query/btf_functions.h"
 
 enum {
 	OPTION_RANGE = 0x100,
@@ -61,6 +62,15 @@ static const struct argp argp = {
 	                                         { 0 } },
 };
 
+static const char *why_nothing_is_listed(const struct planned_spec *planned)
+{
+	const char *why = planned->sites.count
+	                          ? site_btf_prototype(&planned->sites.items[0].site).why_not
+	                          : NULL;
+
+	return why ?: "there is no debug info for it, so no variable is known";
+}
+
 static enum exit_status report_spec(const struct spec_variables *listed)
 {
 	const struct planned_spec *planned = listed->planned;
@@ -70,7 +80,7 @@ static enum exit_status report_spec(const struct spec_variables *listed)
 	vec_for_each(text, &planned->notes)
 		note("%s: %s", spec->text, *text);
 	if (!error && !listed->has_debug_info)
-		error = "there is no debug info for it, so no variable is known";
+		error = why_nothing_is_listed(planned);
 	if (!error || spec->is_optional)
 		return EXIT_DONE;
 

@@ -66,6 +66,8 @@ MODULE_FIELDS='port=+8(%di):u16 number=+8(+8(+16(%di))):u64 cloned=+16(%si):b1@3
 	assert_stderr "BTF may describe another file's function of this name"
 	assert_stderr "BTF does not tell how the compiler changed this clone's parameters"
 	assert_stderr "BTF tells where parameters are only at a function's entry"
+	run --separate-stderr -1 dbgidx vars cloned
+	assert_stderr "this clone's parameters"
 	refute_contains "$(fields 'shared $params' | tail -n 1)" =
 }
 

@@ -17,7 +17,7 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
 @test "a sample of functions and structs is read as by DWARF" {
 	compare_with_dwarf "$(real_cache 6.12 cloud-amd64)" --functions '[bi][ns]*' \
-		--members "$KERNEL/vmlinux" --every 40 --least 90
+		--members "$KERNEL/vmlinux" --every 40 --least 90 --vmlinux-share-only
 }
 
 @test "the prototype of another file's inlined function is not taken" {

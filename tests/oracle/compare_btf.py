@@ -75,7 +75,7 @@ def compare(title: str, dwarf: Fields, btf: Fields, options: argparse.Namespace)
     for image, count in sorted(counts.items(), reverse=True):
         print(f"{title} in {image}: {count['equal'] / count['by DWARF']:.1%}", dict(count))
         good &= not count["differ"]
-        if image == "vmlinux" or not options.modules_lack_btf:
+        if image == "vmlinux" or not options.vmlinux_share_only:
             judged += count
     return good and judged["equal"] >= options.least / 100 * judged["by DWARF"]
 
@@ -89,7 +89,7 @@ def main() -> int:
     parser.add_argument("--members", metavar="VMLINUX", help="also the members of its structs")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="of every Nth struct")
     parser.add_argument("--least", type=float, default=95, metavar="PERCENT")
-    parser.add_argument("--modules-lack-btf", action="store_true")
+    parser.add_argument("--vmlinux-share-only", action="store_true", help="apply --least to it")
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
 

@@ -17,8 +17,8 @@ shipped_packages_suffice() {
 	((PIPESTATUS[0] == 0))
 }
 
-@test "5.10 amd64" { shipped_packages_suffice 5.10 cloud-amd64 x86_64 --modules-lack-btf; }
-@test "5.10 arm64" { shipped_packages_suffice 5.10 cloud-arm64 aarch64 --modules-lack-btf; }
+@test "5.10 amd64" { shipped_packages_suffice 5.10 cloud-amd64 x86_64 --vmlinux-share-only; }
+@test "5.10 arm64" { shipped_packages_suffice 5.10 cloud-arm64 aarch64 --vmlinux-share-only; }
 @test "6.1 amd64" { shipped_packages_suffice 6.1 cloud-amd64 x86_64; }
 @test "6.1 arm64" { shipped_packages_suffice 6.1 cloud-arm64 aarch64; }
 @test "6.12 amd64" { shipped_packages_suffice 6.12 cloud-amd64 x86_64; }

@@ -50,7 +50,7 @@ static uint64_t key_of(const struct btf_file *file, const struct btf_header *hea
 static bool is_found_by_name(const struct btf_type *type, struct btf_options options)
 {
 	if (type->kind == BTF_FWD)
-		return !options.is_module && !(type->flags & BTF_DECLARES_ENUM);
+		return !options.is_module && !type->size;
 	if (options.has_dwarf)
 		return type->kind == BTF_FUNC;
 	return type->kind != BTF_OTHER && type->kind != BTF_DATASEC && type->kind != BTF_DECL_TAG &&

@@ -263,6 +263,17 @@ struct error *parse_btf(struct bytes section, struct arena *arena, struct btf_fi
 	return NULL;
 }
 
+struct btf_type btf_declaration_of(const struct btf_type *definition)
+{
+	return (struct btf_type){
+		.kind = BTF_FWD,
+		.flags = (definition->kind == BTF_UNION ? BTF_DECLARES_UNION : 0) |
+		         (definition->kind == BTF_ENUM ? BTF_DECLARES_ENUM : 0),
+		.name = definition->name,
+		.size = definition->size,
+	};
+}
+
 struct error *parse_btf_with_base(struct bytes section, struct bytes base, struct arena *arena,
                                   struct btf_file *file)
 {
@@ -270,13 +281,8 @@ struct error *parse_btf_with_base(struct bytes section, struct bytes base, struc
 	if (file->is_split)
 		return error_new(".BTF.base: it does not start with the empty string");
 	vec_for_each(type, &file->types)
-		if (type->name && type->kind >= BTF_STRUCT && type->kind <= BTF_ENUM)
-			*type = (struct btf_type){
-				.kind = BTF_FWD,
-				.name = type->name,
-				.flags = (type->kind == BTF_UNION ? BTF_DECLARES_UNION : 0) |
-				         (type->kind == BTF_ENUM ? BTF_DECLARES_ENUM : 0),
-			};
+		if (btf_defines_tag(type))
+			*type = btf_declaration_of(type);
 
 	struct bytes first = file->strings;
 	TRY(parse_section(section, arena, file));

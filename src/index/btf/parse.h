@@ -25,6 +25,14 @@ struct btf_file {
 	bool has_signed_enums;
 };
 
+static inline bool btf_defines_tag(const struct btf_type *type)
+{
+	return type->name && type->kind >= BTF_STRUCT && type->kind <= BTF_ENUM;
+}
+
+/* A FWD for such a type. It keeps the size, which tells it from one that the BTF itself has. */
+struct btf_type btf_declaration_of(const struct btf_type *definition);
+
 /* Unless the result is split, all of its type numbers and string offsets are in range. */
 MUST_CHECK struct error *parse_btf(struct bytes section, struct arena *arena,
                                    struct btf_file *file);

@@ -1,5 +1,7 @@
 #include "index/btf/trim.h"
 
+#include "base/map.h"
+
 enum {
 	SHORTEST_BLANKED = 8
 };
@@ -30,7 +32,7 @@ static bool *find_used_types(const struct btf_file *file, struct arena *arena)
 	return is_used;
 }
 
-void trim_btf(struct btf_file *file, struct arena *arena)
+static void drop_enumerators(struct btf_file *file, struct arena *arena)
 {
 	const bool *is_used = find_used_types(file, arena);
 	const char *whole = (const char *)file->strings.data;
@@ -44,8 +46,6 @@ void trim_btf(struct btf_file *file, struct arena *arena)
 		vec_for_each(member, &type->members)
 			blank_if_constant(strings + member->name);
 		type->members.count = 0;
-		if (type->name)
-			*type = (struct btf_type){ BTF_FWD, BTF_DECLARES_ENUM, .name = type->name };
 	}
 	/* Restores the names that something else has too. */
 	vec_for_each(type, &file->types) {
@@ -58,4 +58,23 @@ void trim_btf(struct btf_file *file, struct arena *arena)
 				       strlen(whole + member->name));
 	}
 	file->strings.data = (const uint8_t *)strings;
+}
+
+/* Where several types have one name, only the BTF tells which of them a number means. */
+static void declare_tags(struct btf_file *file)
+{
+	CLEANUP(map_free) struct map counts = { 0 };
+
+	vec_for_each(type, &file->types)
+		if (btf_defines_tag(type))
+			map_slot(&counts, type->name)->number++;
+	vec_for_each(type, &file->types)
+		if (btf_defines_tag(type) && map_get(&counts, type->name).number == 1)
+			*type = btf_declaration_of(type);
+}
+
+void trim_btf(struct btf_file *file, struct arena *arena)
+{
+	drop_enumerators(file, arena);
+	declare_tags(file);
 }

@@ -4,7 +4,7 @@
 #include "index/btf/parse.h"
 
 /*
- * Drops the enumerators, which are a quarter of the bytes. A named enum becomes a declaration. Type
- * numbers and string offsets do not change. The file must not be split.
+ * Drops the enumerators, and turns structs, unions and enums into declarations. Type numbers and
+ * string offsets do not change. The file must not be split.
  */
 void trim_btf(struct btf_file *file, struct arena *arena);

@@ -23,7 +23,8 @@ static bool has_sorted_functions(const struct btf_file *file, uint32_t base_stri
 		previous = name;
 		count++;
 	}
-	return longest == count || (longest >= LEAST_SORTED && longest >= count / LEAST_SORTED_SHARE);
+	return longest == count ||
+	       (longest >= LEAST_SORTED && longest >= count / LEAST_SORTED_SHARE);
 }
 
 /* pahole writes a unit's types, and then its functions with their prototypes and tags. */
