@@ -24,6 +24,11 @@ class Site:
     refused: str | None
     unmoved: str | None  # the definition that it had, if it was moved
 
+    @property
+    def origin(self) -> str:
+        """Its SYM+OFF before any move. Where it moves to depends on its arguments."""
+        return (self.unmoved or self.definition).split()[1]
+
 
 @dataclass
 class Dbgidx:
@@ -63,8 +68,9 @@ class Dbgidx:
     def with_parameters(self, sites: list[Site]) -> list[Site]:
         """The same sites, as `FUNC $params` defines them."""
         specs = sorted({f"{site.spec} $params" for site in sites})
-        found = {(site.spec, site.definition.split()[1]): site for site in self.sites(specs)}
-        return [found[f"{site.spec} $params", site.definition.split()[1]] for site in sites]
+        found = {(site.spec, site.origin): site for site in self.sites(specs)}
+        # A site is missing if it has now moved onto another one.
+        return [found.get((f"{site.spec} $params", site.origin), site) for site in sites]
 
     def check(self, lines: list[str]) -> list[tuple[bool, str]]:
         """For each line on its own: whether it is accepted, and the place or the reason."""
@@ -74,7 +80,7 @@ class Dbgidx:
 
 
 def shifted(definition: str, by: int) -> str:
-    return re.sub(r"\+(\d+)$", lambda offset: f"+{int(offset[1]) + by}", definition)
+    return re.sub(r"\+(\d+)", lambda offset: f"+{int(offset[1]) + by}", definition, count=1)
 
 
 def functions_of(file: Path) -> list[tuple[str, int]]:
