@@ -15,7 +15,7 @@ struct host {
 struct walk {
 	struct host *host;
 	place_t join;
-	line_vec rows;
+	line_vec rows; /* if there are none, any path will do */
 	u64_vec pending;
 	struct map seen;
 };
@@ -56,7 +56,9 @@ static bool walk_block(struct walk *walk, place_t place, uint32_t first_view)
 	if (!jumps.count)
 		return false;
 
-	line_vec rows = image_lines_in(walk->host->image, block, &walk->host->arena);
+	line_vec rows = walk->rows.count
+	                        ? image_lines_in(walk->host->image, block, &walk->host->arena)
+	                        : walk->rows;
 	vec_for_each(row, &rows)
 		if (row->is_statement && (row->place > place || row->view >= first_view) &&
 		    !has_line(&walk->rows, row))
@@ -74,6 +76,16 @@ static bool walk_block(struct walk *walk, place_t place, uint32_t first_view)
 	return false;
 }
 
+static bool arrives(struct walk walk, const struct site *from)
+{
+	bool found = walk_block(&walk, from->at.place, from->view);
+
+	while (!found && walk.pending.count)
+		found = walk_block(&walk, walk.pending.items[--walk.pending.count], 0);
+	map_free(&walk.seen);
+	return found;
+}
+
 /*
  * Whether a call that starts at one entry jumps to the address of another. Both paths are copies of
  * the same source, so that call passes just the statements that have no code at the second entry.
@@ -81,21 +93,18 @@ static bool walk_block(struct walk *walk, place_t place, uint32_t first_view)
  */
 static bool jumps_to(struct host *host, const struct site *from, const struct site *to)
 {
-	struct walk walk = { host, to->at.place,
-		             .rows = image_lines_in(
-				     host->image, (struct range){ to->at.place, to->at.place + 1 },
-				     &host->arena) };
+	struct walk walk = { host, .join = to->at.place };
 
+	/* The line table costs more to read than the jumps, which mostly settle it. */
+	if (!arrives(walk, from))
+		return false;
+	walk.rows = image_lines_in(host->image, (struct range){ walk.join, walk.join + 1 },
+	                           &host->arena);
 	while (walk.rows.count > 1 && walk.rows.items[1].view <= to->view) {
 		walk.rows.items++;
 		walk.rows.count--;
 	}
-
-	bool arrives = walk_block(&walk, from->at.place, from->view);
-	while (!arrives && walk.pending.count)
-		arrives = walk_block(&walk, walk.pending.items[--walk.pending.count], 0);
-	map_free(&walk.seen);
-	return arrives;
+	return walk.rows.count && arrives(walk, from);
 }
 
 /*
