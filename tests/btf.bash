@@ -5,8 +5,8 @@ shipped_script_records_values() {
 	local expected=$TESTDATA/btf/kernel.expected
 	# Debian's modules have BTF only from 6.1 on.
 	if ! grep -q CONFIG_DEBUG_INFO_BTF_MODULES=y "$1/config"; then
-		grep -v ^dm_mod: "$expected" >expected
-		expected=expected
+		grep -v ^dm_mod: "$expected" >without-modules
+		expected=without-modules
 	fi
 	"$2-linux-gnu-gcc" -O1 -static -o workload "$TESTDATA/values/workload.c"
 	"$ROOT/tests/oracle/expected_values.py" specs "$expected" >./specs

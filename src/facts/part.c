@@ -10,8 +10,7 @@
 static const uint8_t versions[PART_COUNT] = {
 	[PART_SYMBOLS] = 2,     [PART_DWARF] = 2,    [PART_CODE] = 2,
 	[PART_MODULE_INFO] = 1, [PART_FEATURES] = 2, /* since 2, it records which flags are known */
-	[PART_TYPES] = 2,
-	[PART_BTF] = 1,
+	[PART_TYPES] = 2,       [PART_BTF] = 1,
 };
 
 /* A new fact gets the version that first stores it, so that it is unknown for older images. */

@@ -128,7 +128,8 @@ static void add_expansion(struct collector *collector, const struct argument_spe
 
 		add_argument(collector, spec,
 		             take_field_name(&collector->taken, name, &collector->scratch),
-		             (struct evaluation){ .problem = unavailable(why_no_variables(&names->context)) });
+		             (struct evaluation){
+				     .problem = unavailable(why_no_variables(&names->context)) });
 		return;
 	}
 

@@ -43,7 +43,8 @@ bool image_has(const struct image *image, enum fact fact);
 MUST_CHECK struct error *image_require(const struct image *image, enum fact fact);
 
 /* Takes the error, and adds the hint that names the file and package with the image's DWARF. */
-RETURNS_ERROR struct error *error_hint_debug_package(struct error *error, const struct image *image);
+RETURNS_ERROR struct error *error_hint_debug_package(struct error *error,
+                                                     const struct image *image);
 /* `only`, or else the kernel or an image that -m chose, if that has no DWARF; otherwise NULL. */
 struct image *target_image_without_dwarf(struct target *target, struct image *only);
 

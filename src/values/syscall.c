@@ -158,9 +158,13 @@ bool syscall_arguments(const struct probe_context *context, named_value_vec *arg
 
 	if (!arch->convention)
 		return false;
-	/* SYSCALL_DEFINE0 puts the code in the wrapper, and calls its pt_regs `__unused`. */
+	/*
+	 * SYSCALL_DEFINE0 puts the code in the wrapper, and calls its pt_regs `__unused`. BTF may
+	 * have that name from the weak stub of any system call.
+	 */
 	if (!prototype.scope)
-		return wrapper.entry && replaces_parameters && context->locals.count &&
+		return wrapper.entry && replaces_parameters && context->unit != NO_UNIT &&
+		       context->locals.count &&
 		       streq(context->locals.items[0].variable->name, "__unused");
 
 	vec_for_each(parameter, &prototype.scope->variables) {

@@ -106,8 +106,9 @@ struct error *find_syscall_metadata(struct elf_image *elf, syscall_metadata_vec 
 {
 	struct scanner scanner = { .elf = elf, .arch = elf_arch(elf) };
 
+	/* Linux 7.3 marks x86's .data as code. */
 	vec_for_each(section, elf_sections(elf))
-		if (!section->is_code && section->size)
+		if ((section->is_writable || !section->is_code) && section->size)
 			scan_section(&scanner, section->address, found);
 	return scanner.error;
 }
