@@ -8,7 +8,7 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 @test "a workload's known values show on 5.10 and 7.3 arm64" {
 	shows_known_values aarch64-linux-gnu-gcc 7.3 cloud-arm64
 	# This one lacks CONFIG_KALLSYMS_ALL, so a probe cannot name a global.
-	sed '/^dm_mod:dm_create /s/ \([a-z_]*=\)/ ?\1/g' "$EXPECTED" >expected
+	sed '/^dm_mod:dm_create /s/ \([a-z_]\+=\)/ ?\1/g' "$EXPECTED" >expected
 	EXPECTED=expected shows_known_values aarch64-linux-gnu-gcc 5.10 cloud-arm64
 }
 
