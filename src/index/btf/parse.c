@@ -51,7 +51,7 @@ static struct bytes read_extent(struct reader *header, struct bytes body)
 	if (offset <= body.size && size <= body.size - offset)
 		return (struct bytes){ body.data + offset, size };
 	reader_fail(header);
-	return (struct bytes){ 0 };
+	return (struct bytes){ body.data, 0 };
 }
 
 static struct error *parse_header(struct parser *parser, struct bytes section)
@@ -72,7 +72,7 @@ static struct error *parse_header(struct parser *parser, struct bytes section)
 	if (version != BTF_VERSION || flags)
 		return error_new("version %u with flags %#x is unknown", version, flags);
 
-	struct bytes body = { section.data + size, section.size - size };
+	struct bytes body = { in.end - (section.size - size), section.size - size };
 	parser->types = reader_of(read_extent(&in, body));
 	parser->types.big_endian = in.big_endian;
 	parser->file->strings = read_extent(&in, body);
