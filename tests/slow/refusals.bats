@@ -66,8 +66,10 @@ as_definitions() { awk '{ print "p:e" NR, $0 }'; }
 @test "clang: the kCFI checks of a module that Kbuild linked are refused" {
 	use_clang_kernel
 	module=$KERNEL/root/lib/modules/loop.ko
-	name=$(objdump -d "$module" | awk -F '[<>]' '/>:$/ { name = $2 } /add .*,%r10d$/ { print name; exit }')
-	refused_offsets p "loop:$name" | grep "^cfi " | really_refused cfi --module loop
+	objdump -d --prefix-addresses "$module" |
+		sed -n 's/^.* <\(.*\)> add *-0xf(%r11),%r10d$/loop:\1/p' | as_definitions >lines
+	check_agrees lines --module loop
+	assert_equal "$(dbgidx check lines | cut -f 3 | cut -d : -f 1 | uniq)" cfi
 }
 
 # whole_vmlinux TRIPLE COUNT
