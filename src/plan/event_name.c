@@ -109,6 +109,8 @@ const char *event_base_name(const struct spec *spec, const char *function, struc
 		function = spec->functions.items[0];
 	if (spec->point == POINT_RETURN)
 		suffix = "__return";
+	if (spec->point == POINT_LATENCY)
+		suffix = "__latency";
 	if (spec->point == POINT_LINE)
 		suffix = arena_printf(arena, "_L%u", spec->number);
 	return event_name_with(legal_characters(function, arena), suffix, arena);

@@ -5,6 +5,7 @@
 
 #include "base/str.h"
 #include "kernel/fetch.h"
+#include "kernel/tokens.h"
 #include "plan/event_name.h"
 #include "query/source_path.h"
 
@@ -135,12 +136,44 @@ static struct error *set_point(struct spec *spec, enum spec_point point)
 	bool is_entry = spec->point == POINT_OFFSET && spec->number == 0 && point == POINT_RETURN;
 
 	if (spec->point != POINT_ENTRY && !is_entry)
-		return error_new("only one of :LINE, +OFFSET, %%return and ;PATTERN can be given");
+		return error_new(
+			"only one of :LINE, +OFFSET, %%return, ;PATTERN and the like can be given");
 	spec->point = point;
 	return NULL;
 }
 
-/* One of @SRC, :LINE, +OFF, %return and ;PATTERN, which perf takes in any order. */
+static struct error *parse_percent(const char *word, struct spec *spec)
+{
+	static const struct {
+		const char *word;
+		enum spec_point point;
+	} points[] = { { "return", POINT_RETURN },
+		       { "call", POINT_CALL },
+		       { "latency", POINT_LATENCY },
+		       { "path", POINT_PATH } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(points); i++)
+		if (streq(word, points[i].word))
+			return set_point(spec, points[i].point);
+	return error_new("only 'return', 'call', 'latency' or 'path' can follow '%%'");
+}
+
+static struct error *parse_colon(const char *start, const char *end, struct arena *arena,
+                                 struct spec *spec)
+{
+	const char *word = arena_strndup(arena, start, (size_t)(end - start));
+
+	if (streq(word, "*"))
+		return set_point(spec, POINT_EVERY_LINE);
+	if (kernel_is_name(word)) {
+		spec->label = word;
+		return set_point(spec, POINT_LABEL);
+	}
+	TRY(set_point(spec, POINT_LINE));
+	return parse_number(start, end, 10, "a line number", &spec->number);
+}
+
+/* @SRC or a point, which perf takes in any order. */
 static struct error *parse_suffix(char mark, const char *start, const char *end,
                                   struct arena *arena, struct spec *spec)
 {
@@ -153,15 +186,12 @@ static struct error *parse_suffix(char mark, const char *start, const char *end,
 		spec->file = unescape(start, end, arena);
 		return NULL;
 	case ':':
-		TRY(set_point(spec, POINT_LINE));
-		return parse_number(start, end, 10, "a line number", &spec->number);
+		return parse_colon(start, end, arena, spec);
 	case '+':
 		TRY(set_point(spec, POINT_OFFSET));
 		return parse_number(start, end, 0, "an offset", &spec->number);
 	case '%':
-		if (!streq(unescape(start, end, arena), "return"))
-			return error_new("only 'return' can follow '%%'");
-		return set_point(spec, POINT_RETURN);
+		return parse_percent(unescape(start, end, arena), spec);
 	default:
 		spec->pattern = unescape(start, end, arena);
 		return set_point(spec, POINT_PATTERN);
@@ -264,11 +294,49 @@ static const char *skip_blanks(const char *text)
 	return text + strspn(text, BLANKS);
 }
 
+/* `if` and `do` are keywords only as whole words: if=%di is a field. */
+static bool is_keyword(const char *text, const char *keyword)
+{
+	return starts_with(text, keyword) && strchr(BLANKS, text[strlen(keyword)]);
+}
+
+static bool is_end(const char *text)
+{
+	return !*text || *text == '#';
+}
+
+/* [if FILTER] [do ACTIONS], which are appended to `key` too. */
+static struct error *parse_clauses(const char *text, struct buffer *key, struct arena *arena,
+                                   struct spec *spec)
+{
+	const char *start = text;
+
+	if (is_keyword(text, "if")) {
+		text += strlen("if");
+		TRY(filter_parse(&text, arena, &spec->filter));
+	}
+	if (is_keyword(text, "do")) {
+		text += strlen("do");
+		TRY(actions_parse(&text, arena, &spec->actions));
+	}
+	if (!is_end(text))
+		return error_new("expected %s at '%s'",
+		                 spec->actions.count ? "',' or the end" : "&&, || or 'do'", text);
+	while (text > start && isspace((unsigned char)text[-1]))
+		text--;
+	if (text > start)
+		buffer_printf(key, " %.*s", (int)(text - start), start);
+	return NULL;
+}
+
 /* Appends each argument to `key` too, after one space. */
 static struct error *parse_arguments(const char *text, struct buffer *key, struct arena *arena,
                                      struct spec *spec)
 {
-	for (text = skip_blanks(text); *text && *text != '#'; text = skip_blanks(text)) {
+	for (text = skip_blanks(text); !is_end(text); text = skip_blanks(text)) {
+		if (is_keyword(text, "if") || is_keyword(text, "do"))
+			return parse_clauses(text, key, arena, spec);
+
 		const struct argument_spec *argument;
 		const char *end = argument_end(text);
 

@@ -1,11 +1,18 @@
 /*
- * [?][[GROUP:]EVENT=][MOD:]FUNC[|FUNC...][@SRC][:RLINE|+OFF|%return|;PATTERN] [ARG ...]
+ * [?][[GROUP:]EVENT=][MOD:]FUNC[|FUNC...][@SRC][POINT] [ARG ...]
  * [?][[GROUP:]EVENT=][MOD:]SRC(:LINE|;PATTERN) [ARG ...]
  * [?][[GROUP:]EVENT=][MOD:]SYM+OFF[/SIZE][ [MOD]] [ARG ...]
+ *
+ * POINT is :RLINE, :*, :LABEL, +OFF, ;PATTERN, %return, %call, %latency or %path. Each form may end
+ * with [if FILTER] [do ACTION[,ACTION...]].
+ *
+ * WORD:* and WORD:NAME are parsed as a module and its functions, as only a kernel can tell.
  */
 #pragma once
 
+#include "plan/action_spec.h"
 #include "plan/argument_spec.h"
+#include "plan/filter_spec.h"
 #include "query/probe_kind.h"
 #include "query/symbol_ref.h"
 
@@ -14,7 +21,12 @@ enum spec_point {
 	POINT_OFFSET,
 	POINT_RETURN,
 	POINT_LINE,
-	POINT_PATTERN
+	POINT_PATTERN,
+	POINT_EVERY_LINE,
+	POINT_LABEL,
+	POINT_CALL,
+	POINT_LATENCY,
+	POINT_PATH
 };
 
 /* Whatever the text leaves out is NULL. */
@@ -31,8 +43,11 @@ struct spec {
 	enum spec_point point;
 	uint32_t number; /* the offset or the line */
 	const char *pattern;
+	const char *label;
 	const struct symbol_ref *pasted; /* the place, if it is written as the kernel prints one */
 	argument_spec_vec arguments;
+	const struct filter_spec *filter;
+	action_spec_vec actions;
 };
 typedef VEC(struct spec) spec_vec;
 

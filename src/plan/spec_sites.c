@@ -243,6 +243,13 @@ static struct error *function_sites(struct search *search, site_vec *sites, stri
 		search->query.one_per_copy = true;
 		TRY(find_first(search, sites));
 		return keep_returns(search, sites, notes);
+	case POINT_EVERY_LINE:
+	case POINT_LABEL:
+	case POINT_CALL:
+	case POINT_PATH:
+		return error_new("this kind of point cannot be planned");
+	case POINT_LATENCY:
+		return error_new("%%latency cannot be planned");
 	default:
 		search->query.with_split_parts = true;
 		TRY(find_first(search, &entries));
@@ -294,6 +301,8 @@ struct error *spec_sites(struct target *target, const struct spec *spec,
 	*sites = (site_vec){ 0 };
 	if (spec->syntax_error)
 		return error_new("%s", spec->syntax_error);
+	if (spec->filter || spec->actions.count)
+		return error_new("'if' and 'do' cannot be planned");
 	if (spec->module)
 		TRY(target_find_image(target, spec->module, &search.query.image));
 	TRY(spec->functions.count ? function_sites(&search, sites, notes)

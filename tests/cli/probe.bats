@@ -71,7 +71,7 @@ events() { cut -d' ' -f1 | cut -d/ -f2 | xargs; }
 	run --separate-stderr probe -f specs
 	assert_status 1
 	assert_output $'p:probe/seldom seldom+0\np:probe/first_caller first_caller+0'
-	assert_stderr "specs:4: seldom%retrun: only 'return' can follow"
+	assert_stderr "specs:4: seldom%retrun: only 'return', 'call', 'latency' or 'path' can follow"
 	assert_stderr "specs:5: selfdom: no function 'selfdom'"
 	assert_stderr 'did you mean seldom'
 	assert_equal "$(probe --json -f specs | jq -r '.kernels[0].probes[].status' | xargs)" \

@@ -37,6 +37,14 @@ static const char *parsed(const char *text)
 	put(&out, "line", spec.point == POINT_LINE ? number : NULL);
 	put(&out, "return", spec.point == POINT_RETURN ? "" : NULL);
 	put(&out, "pattern", spec.pattern);
+	put(&out, "every", spec.point == POINT_EVERY_LINE ? "" : NULL);
+	put(&out, "label", spec.label);
+	put(&out, "call", spec.point == POINT_CALL ? "" : NULL);
+	put(&out, "latency", spec.point == POINT_LATENCY ? "" : NULL);
+	put(&out, "path", spec.point == POINT_PATH ? "" : NULL);
+	put(&out, "if", spec.filter ? filter_op_text(spec.filter->op) : NULL);
+	vec_for_each(action, &spec.actions)
+		put(&out, "do", action->field ?: "stack");
 	if (spec.arguments.count)
 		put(&out, "arguments", arena_printf(&arena, "%zu", spec.arguments.count));
 	return arena_strdup(&arena, buffer_string(&out));
@@ -72,6 +80,15 @@ static void reads_every_form(void **state)
 		{ "f@a\\+b\\@c.c", "function(f) file(a+b@c.c)" },
 		{ "f a  n=b->c:u8\t$params", "function(f) arguments(3)" },
 		{ "f a # b c", "function(f) arguments(1)" },
+		{ "m:*", "module(m) function(*)" },
+		{ "m:f:*", "module(m) function(f) every()" },
+		{ "f@a.c:out", "function(f) file(a.c) label(out)" },
+		{ "f%call", "function(f) call()" },
+		{ "f%latency", "function(f) latency()" },
+		{ "f%path", "function(f) path()" },
+		{ "f if=%di do=%si", "function(f) arguments(2)" },
+		{ "f a if a<1 || a>2 && !(b ~ 'x do #') # c", "function(f) if(||) arguments(1)" },
+		{ "f if a == -EIO do stack, hist(a)", "function(f) if(==) do(stack) do(a)" },
 	};
 
 	(void)state;
@@ -95,6 +112,13 @@ static void names_each_mistake(void **state)
 		{ "f+4%return", "only one of" },
 		{ "f%ret", "only 'return'" },
 		{ "f@a.c@b.c", "twice" },
+		{ "f if", "expected a field's name at the end" },
+		{ "f if a = 1", "expected one of ==" },
+		{ "f if a->b == 1", "fields, not expressions" },
+		{ "f if a == 1 b", "expected &&, || or 'do' at 'b'" },
+		{ "f if a == 1.2.3", "not an IPv4 address" },
+		{ "f do stack if a == 1", "expected ',' or the end" },
+		{ "f do print", "expected 'stack' or 'hist(FIELD)'" },
 		{ "f;", "nothing follows ';'" },
 		{ "fs/open.c", "needs :LINE" },
 		{ "open.c:0", "count from 1" },
