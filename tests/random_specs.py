@@ -18,7 +18,8 @@ CASTS = ["", "", "", "", ":u", ":s", ":x8", ":s16", ":u64", ":string", ":ustring
          ":symstr", ":char", ":%pd", ":%pD", ":b3@2/8", ":u8[4]", ":x64[64]", ":string[2]", "@user"]
 FORMS = ["{}", "{}", "{}", "{}[0]", "{}[1]", "*{}", "((u16 **){})[1][2]", "(list_head,prev){}->next"]
 RAW = ["%di", "%x0", "%sp", "$stack", "$stack3", "$comm", "$arg1", "$arg7", "$arg*", "\\7",
-       '\\"s"', "@jiffies", "@_text+8", "@no_such", "$retval", "$params", "$vars"]
+       '\\"s"', "@jiffies", "@_text+8", "@no_such", "$retval", "$params", "$vars",
+       "$current", "$current->pid", "+0(this_cpu_ptr(%sp))", "+0((file)%sp->f_inode)"]
 
 
 def dbgidx(*words):
@@ -30,7 +31,7 @@ def argument(variables):
     if variables and random.random() < 0.6:
         return random.choice(FORMS).format(random.choice(variables)) + random.choice(CASTS)
     fetch = random.choice(RAW + variables[:2])
-    for _ in range(random.choice([0, 0, 0, 1, 1, 2, 14, 15])):
+    for _ in range(random.choice([0, 0, 0, 1, 1, 2, 6, 8, 9, 14, 15])):
         fetch = f"{random.choice(['+0', '-8', '+u8', '+1024'])}({fetch})"
     return fetch + random.choice(CASTS[:-1])
 

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/perf_options.h"
 #include "cli/site_options.h"
+#include "kernel/definition.h"
 #include "plan/event_name.h"
 
 enum {
@@ -12,6 +13,7 @@ enum {
 	OPTION_STRICT,
 	OPTION_FORCE,
 	OPTION_MAX_SITES,
+	OPTION_MAXACTIVE,
 	OPTION_FORMAT,
 	OPTION_VMLINUX,
 	OPTION_RANGE,
@@ -33,6 +35,8 @@ static const struct argp_option option_table[] = {
 	  "kprobe (default), json, script, bootconfig or matrix", 0 },
 	{ "group", OPTION_GROUP, "GROUP", 0, "the events' group (default: probe)", 0 },
 	{ "split", OPTION_SPLIT, NULL, 0, "give each site an event of its own", 0 },
+	{ "maxactive", OPTION_MAXACTIVE, "N", 0, "let each return probe follow N calls at once",
+	  0 },
 	{ NULL, 0, NULL, 0, "As perf probe spells them:", 3 },
 	{ "definition", 'D', "SPEC", OPTION_ARG_OPTIONAL, "the same as SPEC alone", 0 },
 	{ "add", 'a', NULL, OPTION_ALIAS, NULL, 0 },
@@ -172,6 +176,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	case OPTION_MAX_SITES:
 		options->plan.max_sites = number_option("--max-sites", value, 1, UINT32_MAX);
 		return 0;
+	case OPTION_MAXACTIVE:
+		options->plan.max_active =
+			(uint32_t)number_option("--maxactive", value, 1, MAX_ACTIVE);
+		return 0;
 	case OPTION_FORMAT:
 		options->format = format_named(value);
 		return 0;
@@ -203,6 +211,9 @@ static void check_options(struct probe_options *options)
 		usage_error("--within keeps to inlined copies, which --no-inlines leaves out");
 	if (options->plan.within && !*options->plan.within)
 		usage_error("--within needs a function's name");
+	if (options->format == FORMAT_BOOTCONFIG && options->plan.max_active)
+		usage_error(
+			"bootconfig cannot carry --maxactive; the formats kprobe and script can");
 	if (options->format == FORMAT_BOOTCONFIG)
 		options->plan.time = AT_BOOT_TIME;
 	if (options->delegate && options->files.count)

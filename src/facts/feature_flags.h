@@ -43,6 +43,16 @@ enum feature_flag {
 
 	FEATURE_TABLES_MISSING, /* it is a boot image in which some of the tables were not found */
 
+	/* In the README. */
+	FEATURE_CURRENT,
+	FEATURE_THIS_CPU,
+	FEATURE_TYPECASTS,
+
+	/* Among the messages of error_log. */
+	FEATURE_NESTING_LIMIT,
+	FEATURE_RECORD_LIMIT,
+	FEATURE_ARGUMENT_COUNT_ERROR,
+
 	FEATURE_COUNT
 };
 

@@ -33,6 +33,17 @@ static const struct flag_marker readme_flags[] = {
 	{ "place (kretprobe): [<module>:]<symbol>[+<offset>]", FEATURE_RETURN_OFFSET },
 	{ "%return", FEATURE_RETURN_SUFFIX },
 	{ "kernel return probes support: $retval, $arg<N>", FEATURE_ENTRY_ARGS_ON_RETURN },
+	{ "$current", FEATURE_CURRENT },
+	{ "this_cpu_read(", FEATURE_THIS_CPU },
+	{ "(structname[,field])", FEATURE_TYPECASTS },
+};
+
+/* In trace_probe_err_text. Every version of that table has the first one. */
+#define ANY_ERROR_TEXT "Dereference is too much nested"
+static const struct flag_marker error_flags[] = {
+	{ "Too many nested typecasts", FEATURE_NESTING_LIMIT },
+	{ "Event too big (too many fields?)", FEATURE_RECORD_LIMIT },
+	{ "Too many arguments are specified", FEATURE_ARGUMENT_COUNT_ERROR },
 };
 
 /* Each has several names, for the versions and for whichever the compiler did not inline. */
@@ -120,6 +131,17 @@ static struct error *find_readme(struct elf_image *elf, place_t place, struct by
 	return NULL;
 }
 
+static void search_error_texts(struct bytes rodata, struct feature_flags *flags)
+{
+	if (!find_text(rodata, ANY_ERROR_TEXT))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(error_flags); i++) {
+		set_feature_flag_known(flags, error_flags[i].flag);
+		if (find_text(rodata, error_flags[i].text))
+			set_feature_flag(flags, error_flags[i].flag);
+	}
+}
+
 /* A flag that was not found is absent only if the file has the place where it would be. */
 static void set_absent_flags_known(struct feature_flags *flags)
 {
@@ -155,6 +177,7 @@ static struct error *find_feature_flags(struct elf_image *elf, struct feature_fl
 		set_feature_flag(flags, FEATURE_NOTRACE_CHECK);
 	if (elf_notes(elf)->count)
 		set_feature_flag(flags, FEATURE_TABLES_MISSING);
+	search_error_texts(rodata.bytes, flags);
 	set_absent_flags_known(flags);
 	return NULL;
 }

@@ -7,6 +7,11 @@
 #include "kernel/fields.h"
 #include "kernel/tracepoint.h"
 
+enum {
+	/* What old kernels' buffers keep of a word that a removal matches. */
+	REMOVAL_BUFFER_TEXT = 63
+};
+
 struct checked_probe {
 	const char *place; /* as kprobe_events lists it */
 	field_vec fields;
@@ -30,6 +35,25 @@ struct check {
 	struct checked_line result;
 	const char **why;
 };
+
+static enum refusal check_first_word(struct check *check)
+{
+	const struct kernel_features *features = &check->kernel->features;
+	const struct definition *definition = &check->definition;
+
+	if (definition->kind == DEFINITION_REMOVAL)
+		return definition->is_indented && !features->indented_removals
+		               ? refuse(check->why, REFUSED_SYNTAX, NOT_A_DEFINITION)
+		               : ACCEPTED;
+	if (!definition->event || strlen(definition->event) <= MAX_EVENT_NAME)
+		return ACCEPTED;
+	if (!features->long_event_names)
+		return refuse(check->why, REFUSED_TOO_LONG, EVENT_NAME_TOO_LONG);
+	check->result.warning =
+		"later kernels, and updates of this one, refuse an event name of 64 "
+		"characters";
+	return ACCEPTED;
+}
 
 static enum refusal check_features(struct check *check)
 {
@@ -139,6 +163,9 @@ static enum refusal check_arguments(struct check *check, field_vec *fields)
 		              list.culprit
 		                      ? arena_printf(check->arena, "%s: %s", list.culprit, list.why)
 		                      : list.why);
+	if (list.totals.record_size > MAX_BUFFERED_RECORD)
+		check->result.warning = "the fields do not fit a 4 KB page of the trace buffer, so "
+					"the kernel will drop every hit";
 	if (list.dropped)
 		check->result.warning = "this kernel ignores the arguments after the 128th";
 	*fields = list.fields;
@@ -270,21 +297,33 @@ static enum refusal add_probe(struct check *check)
 	return ACCEPTED;
 }
 
-/* trace_kprobe_match_command_head: the place as it is listed, then any leading NAME=FETCH. */
-static bool removal_matches(const struct definition *removal, const struct checked_probe *probe)
+static bool word_matches(const char *word, const char *listed, bool is_whole)
 {
+	if (is_whole)
+		return streq(word, listed);
+	return strlen(word) <= REMOVAL_BUFFER_TEXT && !strncmp(word, listed, REMOVAL_BUFFER_TEXT);
+}
+
+/* trace_kprobe_match_command_head: the place as it is listed, then any leading NAME=FETCH. */
+static bool removal_matches(const struct check *check, const struct checked_probe *probe)
+{
+	const struct kernel_features *features = &check->kernel->features;
+	const struct definition *removal = &check->definition;
+	CLEANUP(arena_free) struct arena scratch = { 0 };
+
 	if (!removal->place)
 		return true;
-	if (strlen(removal->place) > MAX_ARGUMENT_TEXT ||
-	    strncmp(removal->place, probe->place, MAX_ARGUMENT_TEXT) != 0 ||
+	if (!word_matches(removal->place, probe->place, features->matches_whole_place) ||
 	    removal->arguments.count > probe->fields.count)
 		return false;
 	for (size_t i = 0; i < removal->arguments.count; i++) {
-		const char *word = removal->arguments.items[i];
 		const struct field *field = &probe->fields.items[i];
-		size_t length = strlen(field->name);
-		if (!starts_with(word, field->name) || word[length] != '=' ||
-		    !streq(word + length + 1, field->text))
+
+		/* The kernel keeps %pd and %pD only as the loads that they stand for. */
+		if (is_path_fetch(field->text) ||
+		    !word_matches(removal->arguments.items[i],
+		                  arena_concat(&scratch, field->name, "=", field->text),
+		                  features->matches_whole_arguments))
 			return false;
 	}
 	return true;
@@ -300,7 +339,7 @@ static size_t remove_from_event(const struct check *check, struct checked_event 
 		return 0;
 	vec_for_each(probe, &event->probes)
 		if (!(*probe)->is_removed &&
-		    (!check->kernel->features.shared_events || removal_matches(removal, *probe)))
+		    (!check->kernel->features.shared_events || removal_matches(check, *probe)))
 			remove_probe(event, *probe);
 	return before - event->live_count;
 }
@@ -322,6 +361,7 @@ static enum refusal run_line(struct check *check, const char *line)
 	UNLESS_REFUSED(definition_parse(line, check->arena, &check->definition, check->why));
 	if (check->definition.kind == DEFINITION_NOTHING)
 		return ACCEPTED;
+	UNLESS_REFUSED(check_first_word(check));
 	UNLESS_REFUSED(check_features(check));
 	return check->definition.kind == DEFINITION_PROBE ? add_probe(check) : remove_probes(check);
 }

@@ -6,10 +6,6 @@
 #include "kernel/fetch.h"
 #include "kernel/tokens.h"
 
-enum {
-	MAX_ACTIVE = 4096 /* KRETPROBE_MAXACTIVE_MAX */
-};
-
 /* The kernel's isspace is Latin-1's, so it has the no-break space. */
 #define BLANKS " \t\n\v\f\r\xa0"
 
@@ -54,8 +50,9 @@ static enum refusal parse_event_name(char *name, struct definition *definition, 
 			return ACCEPTED;
 		name = event;
 	}
-	if (strlen(name) > MAX_EVENT_NAME)
-		return refuse(why, REFUSED_TOO_LONG, "an event name has at most 63 characters");
+	/* Old kernels forget to count the NUL. */
+	if (strlen(name) > MAX_EVENT_NAME + 1)
+		return refuse(why, REFUSED_TOO_LONG, EVENT_NAME_TOO_LONG);
 	if (!kernel_is_name(name))
 		return refuse(why, REFUSED_BAD_EVENT_NAME, "an event name must be a C identifier");
 	definition->event = name;
@@ -148,10 +145,11 @@ enum refusal definition_parse(const char *line, struct arena *arena, struct defi
 
 	if (!head)
 		return ACCEPTED;
-	if (line[0] == '-')
+	definition->is_indented = line[0] != head[0];
+	if (head[0] == '-')
 		return parse_removal(head, definition, why);
 	if (head[0] != 'p' && head[0] != 'r')
-		return refuse(why, REFUSED_SYNTAX, "a definition starts with p, r or -:");
+		return refuse(why, REFUSED_SYNTAX, NOT_A_DEFINITION);
 	if (!place)
 		return refuse(why, REFUSED_SYNTAX, "the place to probe is missing");
 	definition->kind = DEFINITION_PROBE;

@@ -5,11 +5,18 @@
  *	r[MAXACTIVE][:[GROUP/][EVENT]] [MOD:]SYM[+OFF]|ADDRESS [ARG...]
  *	-:[GROUP/][EVENT] [PLACE [ARG...]]
  *
- * This is the syntax of the newest kernels. check.h tells what one kernel makes of it.
+ * This is what any kernel takes. check.h tells what one kernel makes of it.
  */
 #pragma once
 
 #include "kernel/naming.h"
+
+enum {
+	MAX_ACTIVE = 4096 /* KRETPROBE_MAXACTIVE_MAX */
+};
+
+#define EVENT_NAME_TOO_LONG "an event name has at most 63 characters"
+#define NOT_A_DEFINITION "a definition starts with p, r or -:"
 
 enum definition_kind {
 	DEFINITION_NOTHING, /* blank, or a comment */
@@ -23,6 +30,7 @@ struct definition {
 	enum probe_kind probe_kind;
 	bool has_return_suffix;
 	bool has_loose_name; /* GROUP/ alone, GROUP.EVENT, or a group with '-' */
+	bool is_indented;
 	uint32_t max_active;
 	const char *group;
 	const char *event;

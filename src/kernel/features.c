@@ -5,6 +5,10 @@
 #include "base/str.h"
 #include "target/code.h"
 
+/* The rules were read from the sources of these releases and of some between them. */
+#define OLDEST_KNOWN "5.10"
+#define NEWEST_KNOWN "7.3"
+
 enum answer {
 	UNKNOWN,
 	NO,
@@ -67,10 +71,24 @@ static struct kernel_features features_of(const struct kernel_state *state)
 		.bootconfig = supports(state, FEATURE_BOOT_TRACING, RELEASE(5, 6)),
 		.btf_arguments = supports(state, FEATURE_BTF_ARGUMENTS, RELEASE(6, 5)),
 		.checks_unique_in_module = state->release >= RELEASE(6, 11),
-		.counts_arguments = state->release >= RELEASE(6, 6),
+		/* The limit is older than its message. */
+		.counts_arguments = state->release >= RELEASE(6, 6) ||
+		                    has_feature_flag(state->flags, FEATURE_ARGUMENT_COUNT_ERROR),
 		.loose_event_names = supports(state, FEATURE_OPTIONAL_EVENT, RELEASE(6, 0)),
 		.max_active = state->release >= RELEASE(4, 12),
 		.kaslr = has_feature_flag(state->flags, FEATURE_KASLR),
+		.current = supports(state, FEATURE_CURRENT, RELEASE(7, 3)),
+		.this_cpu = supports(state, FEATURE_THIS_CPU, RELEASE(7, 3)),
+		.typecasts = supports(state, FEATURE_TYPECASTS, RELEASE(7, 3)),
+		.limits_nesting = supports(state, FEATURE_NESTING_LIMIT, RELEASE(7, 3)),
+		.limits_record = supports(state, FEATURE_RECORD_LIMIT, RELEASE(5, 11)),
+		/* These leave no text or symbol in an image. */
+		.long_fetches = state->release >= RELEASE(7, 3),
+		.long_event_names = state->release <= RELEASE(5, 10),
+		.checks_constants = state->release > RELEASE(5, 10),
+		.indented_removals = state->release <= RELEASE(5, 10),
+		.matches_whole_place = state->release >= RELEASE(7, 3),
+		.matches_whole_arguments = state->release > RELEASE(5, 10),
 	};
 }
 
@@ -90,6 +108,19 @@ struct kernel *kernel_of(struct target *target)
 		.state = state,
 	};
 	return kernel;
+}
+
+const char *kernel_release_note(const struct kernel *kernel)
+{
+	unsigned long release = kernel->state->release;
+	bool is_older = release < release_version(OLDEST_KNOWN);
+
+	if (!is_older && release <= release_version(NEWEST_KNOWN))
+		return NULL;
+	return arena_printf(target_arena(kernel->target),
+	                    "%s is %s than the kernels whose rules are known (" OLDEST_KNOWN
+	                    " to " NEWEST_KNOWN "), so it may judge a line differently",
+	                    target_release(kernel->target), is_older ? "older" : "newer");
 }
 
 /* Without DWARF, a function that has no symbol may still be there, inlined into its callers. */

@@ -32,6 +32,18 @@ struct kernel_features {
 	bool loose_event_names; /* GROUP/ alone, GROUP.EVENT, and a group with - */
 	bool max_active;        /* r10:EVENT */
 	bool kaslr;
+	bool current;           /* $current */
+	bool this_cpu;          /* this_cpu_read(...) and this_cpu_ptr(...) */
+	bool typecasts;         /* (STRUCT)X->a and (STRUCT,MEMBER)X->a */
+	bool long_fetches;      /* of 255 characters, where others take 63 */
+	bool limits_nesting;    /* at most 8 loads, casts and this_cpu_* within each other */
+	bool limits_record;     /* at most 3072 bytes of fields */
+	bool long_event_names;  /* of 64 characters, where others take 63 */
+	bool checks_constants;  /* refuses \" alone, and \1:string[2] */
+	bool indented_removals; /* blanks may come before -: */
+	/* A removal compares these in full, where others take the probe's first 63 characters. */
+	bool matches_whole_place;
+	bool matches_whole_arguments;
 };
 
 /* A kernel as the rules in this folder see it. It lives as long as its target. */
@@ -44,6 +56,9 @@ struct kernel {
 };
 
 struct kernel *kernel_of(struct target *target);
+
+/* A note for a kernel that is older or newer than all whose rules are known; else NULL. */
+const char *kernel_release_note(const struct kernel *kernel);
 
 /* within_notrace_func: whether a function of this image that has no ftrace site is refused. */
 bool kernel_refuses_untraceable(struct kernel *kernel, struct image *image);

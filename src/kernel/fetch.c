@@ -9,7 +9,10 @@
 #include "target/symbols.h"
 
 enum {
-	MAX_STEPS = 16 /* FETCH_INSN_MAX, with the first and the end */
+	MAX_STEPS = 16, /* FETCH_INSN_MAX, with the first and the end */
+	/* MAX_ARGSTR_LEN, of FETCH:TYPE. */
+	MAX_SHORT_FETCH = 63,
+	MAX_LONG_FETCH = 255,
 };
 
 #define FEATURE(name) offsetof(struct kernel_features, name)
@@ -145,8 +148,10 @@ static enum refusal store_string(struct fetch_parser *parser, const struct field
 {
 	if (parser->value.image)
 		UNLESS_REFUSED(follow_declared_string(parser));
+
+	bool is_constant = parser->last == STEP_IMMEDIATE || parser->last == STEP_STRING;
 	if (!is_load(parser->last) &&
-	    (type->count || (parser->last != STEP_IMMEDIATE && parser->last != STEP_STRING)))
+	    (!is_constant || (type->count && parser->context.kernel->features.checks_constants)))
 		return bad_type(parser, "a string is read from memory: write +0(FETCH):string");
 	parser->steps += type->count ? 2 : !is_load(parser->last);
 	return ACCEPTED;
@@ -230,7 +235,7 @@ enum refusal kernel_parse_fetch(const struct fetch_context *context, const char 
                                 struct parsed_fetch *parsed, const char **why)
 {
 	struct fetch_parser parser = { .context = *context, .parsed = parsed, .why = why };
-	char copy[MAX_ARGUMENT_TEXT + 1];
+	char copy[MAX_LONG_FETCH + 1];
 	size_t length = strlen(text);
 
 	*parsed = (struct parsed_fetch){ 0 };
@@ -240,7 +245,10 @@ enum refusal kernel_parse_fetch(const struct fetch_context *context, const char 
 	} else if (length < sizeof(copy)) {
 		memcpy(copy, text, length + 1);
 	}
-	if (length >= sizeof(copy))
+	if (context->kernel->features.long_fetches && length > MAX_LONG_FETCH)
+		return refuse(why, REFUSED_TOO_LONG,
+		              "its fetch is longer than the kernel's 255 characters");
+	if (!context->kernel->features.long_fetches && length > MAX_SHORT_FETCH)
 		return refuse(why, REFUSED_TOO_LONG,
 		              "its fetch is longer than the kernel's 63 characters");
 	return parse_argument(&parser, copy, &parsed->type);

@@ -7,11 +7,9 @@
 enum {
 	MAX_EVENT_NAME = 63, /* groups too */
 	MAX_FIELD_NAME = 32,
-	MAX_ARGUMENT_TEXT = 63, /* FETCH:TYPE */
 	MAX_ARGUMENTS = 128,
 	MAX_ARRAY_LENGTH = 64,
 	MAX_DEFINITION = 4094,
-	MAX_RECORD_SIZE = 3072, /* all fields of an event together */
 };
 
 /* What the kernel knows of a probe while it parses the arguments. */

@@ -6,8 +6,12 @@
 #include "kernel/tokens.h"
 
 enum {
-	MAX_STACK_SLOT = 2048 /* PARAM_MAX_STACK, for a stack of 16 KB */
+	MAX_STACK_SLOT = 2048, /* PARAM_MAX_STACK, for a stack of 16 KB */
+	MAX_NESTING = 8,       /* TRACEPROBE_MAX_NESTED_LEVEL */
 };
+
+#define THIS_CPU_READ "this_cpu_read("
+#define THIS_CPU_PTR "this_cpu_ptr("
 
 static enum refusal bad(struct fetch_parser *parser, const char *message)
 {
@@ -41,7 +45,7 @@ static enum refusal split_members(struct fetch_parser *parser, char *text, char 
 	if (!end)
 		return ACCEPTED;
 	if (!starts_with(end, "->"))
-		return bad(parser, "only -> may follow a parameter or $retval");
+		return bad(parser, "only -> may follow a parameter, $retval or $current");
 	*end = '\0';
 	*members = end + 2;
 	return ACCEPTED;
@@ -108,6 +112,38 @@ static enum refusal parse_result(struct fetch_parser *parser, char *text)
 	return follow_members(parser, &function, function.result, members);
 }
 
+/* parse_btf_casttype, then the members. `anchor` is the MEMBER of (STRUCT,MEMBER), or NULL. */
+static enum refusal follow_struct(struct fetch_parser *parser, const char *name, char *anchor,
+                                  char *members)
+{
+	enum btf_presence presence = btf_find_struct(parser->context.kernel, name, &parser->value);
+
+	if (presence == BTF_ABSENT)
+		return bad(parser, "BTF has no struct of that name");
+	parser->steps++;
+	if (presence == BTF_PRESENT && anchor)
+		UNLESS_REFUSED(btf_check_container(parser->value, anchor, parser->why));
+	if (presence == BTF_PRESENT)
+		UNLESS_REFUSED(
+			btf_enter_members(&parser->value, members, &parser->steps, parser->why));
+	return end_with(parser, STEP_LOAD);
+}
+
+/* parse_probe_var_current */
+static enum refusal parse_current(struct fetch_parser *parser, char *text)
+{
+	char *members;
+
+	UNLESS_REFUSED(split_members(parser, text, &members));
+	if (!streq(text, "$current"))
+		return bad(parser, "there is no such $ variable");
+	NEED_FEATURE(parser, current, "$current");
+	if (!members)
+		return end_with(parser, STEP_POINTER);
+	NEED_FEATURE(parser, btf_arguments, "members by name (BTF)");
+	return follow_struct(parser, "task_struct", NULL, members);
+}
+
 static bool is_slot_number(const char *text, uint64_t least)
 {
 	uint64_t number;
@@ -121,8 +157,10 @@ static enum refusal parse_variable(struct fetch_parser *parser, char *text)
 {
 	if (starts_with(text, "$retval"))
 		return parse_result(parser, text);
+	if (starts_with(text, "$current"))
+		return parse_current(parser, text);
 	if (streq(text, "$stack"))
-		return end_with(parser, STEP_STACK_POINTER);
+		return end_with(parser, STEP_POINTER);
 	if (starts_with(text, "$stack")) {
 		const char *slot = text + strlen("$stack");
 		if (*slot == '+' || !is_slot_number(slot, 0))
@@ -191,6 +229,26 @@ static enum refusal parse_memory(struct fetch_parser *parser, char *text)
 	return end_with(parser, STEP_LOAD);
 }
 
+/* parse_probe_arg_nested: what a load, a cast or this_cpu_* applies to. */
+static enum refusal parse_operand(struct fetch_parser *parser, char *text)
+{
+	if (++parser->depth > MAX_NESTING && parser->context.kernel->features.limits_nesting)
+		return refuse(
+			parser->why, REFUSED_TOO_LONG,
+			"it is too deep for this kernel, which nests at most 8 loads and casts");
+	return parse_fetch_source(parser, text);
+}
+
+/* An operand that is used as an address. The result has no type. */
+static enum refusal parse_address(struct fetch_parser *parser, char *text)
+{
+	UNLESS_REFUSED(parse_operand(parser, text));
+	if (parser->last == STEP_STRING)
+		return bad(parser, "$comm and strings cannot be loaded from");
+	parser->value.image = NULL;
+	return ACCEPTED;
+}
+
 /* +[u]OFFSET(FETCH). The kernel ignores what follows the last parenthesis. */
 static enum refusal parse_load(struct fetch_parser *parser, char *text)
 {
@@ -210,12 +268,83 @@ static enum refusal parse_load(struct fetch_parser *parser, char *text)
 	*open = *close = '\0';
 	if (!kernel_parse_signed(text + (*text == '+'), &offset))
 		return bad(parser, "the offset of a load is not a number");
-	UNLESS_REFUSED(parse_fetch_source(parser, open + 1));
-	if (parser->last == STEP_STRING)
-		return bad(parser, "$comm and strings cannot be loaded from");
+	UNLESS_REFUSED(parse_address(parser, open + 1));
 	parser->steps++;
-	parser->value.image = NULL;
 	return end_with(parser, is_user ? STEP_USER_LOAD : STEP_LOAD);
+}
+
+static bool is_this_cpu(const char *text)
+{
+	return starts_with(text, THIS_CPU_READ) || starts_with(text, THIS_CPU_PTR);
+}
+
+/* Here too the kernel ignores what follows the last parenthesis. */
+static enum refusal parse_this_cpu(struct fetch_parser *parser, char *text)
+{
+	bool is_read = starts_with(text, THIS_CPU_READ);
+	char *operand = text + strlen(is_read ? THIS_CPU_READ : THIS_CPU_PTR);
+	char *close = strrchr(operand, ')');
+
+	NEED_FEATURE(parser, this_cpu, "this_cpu_read and this_cpu_ptr");
+	if (!close)
+		return bad(parser, "this_cpu_read and this_cpu_ptr need a closing parenthesis");
+	*close = '\0';
+	/* Of @SYM it takes the address, in the step that would have loaded from it. */
+	parser->steps += (*operand != '@') + is_read;
+	UNLESS_REFUSED(parse_address(parser, operand));
+	return end_with(parser, is_read ? STEP_LOAD : STEP_POINTER);
+}
+
+/* find_matched_close_paren, for the first parenthesis in `text`: what follows its pair, or NULL. */
+static char *after_parentheses(char *text)
+{
+	unsigned open = 0;
+
+	for (text = strchrnul(text, '('); *text; text++) {
+		open += *text == '(';
+		if (*text == ')' && !--open)
+			return text + 1;
+	}
+	return NULL;
+}
+
+/* Splits what follows a cast into OPERAND->MEMBERS, as handle_typecast does. */
+static enum refusal split_cast_operand(struct fetch_parser *parser, char **operand, char **members)
+{
+	char *text = *operand;
+	bool is_nested = *text == '(' || *text == '+' || *text == '-' || is_this_cpu(text);
+	char *arrow = is_nested ? after_parentheses(text) : strchr(text, '-');
+	const char *sign = *text == '@' ? strpbrk(text, "+-") : NULL;
+
+	if (sign && isdigit((unsigned char)sign[1]))
+		return bad(parser, "after a cast, @SYMBOL+OFFSET needs parentheses");
+	if (!arrow || !starts_with(arrow, "->"))
+		return bad(parser, "a cast is written (STRUCT[,MEMBER])FETCH->MEMBER");
+	*arrow = '\0';
+	*members = arrow + 2;
+	if (*text == '(') {
+		arrow[-1] = '\0';
+		++*operand;
+	}
+	return ACCEPTED;
+}
+
+/* (STRUCT[,MEMBER])OPERAND->MEMBERS. The kernel lets any operand stand for the pointer. */
+static enum refusal parse_cast(struct fetch_parser *parser, char *text)
+{
+	char *operand = text + 1;
+	char *anchor = strsep(&operand, ")");
+	const char *name = strsep(&anchor, ",");
+	char *members;
+
+	if (!operand)
+		return bad(parser, "a cast needs a closing parenthesis");
+	UNLESS_REFUSED(split_cast_operand(parser, &operand, &members));
+	NEED_FEATURE(parser, typecasts, "casts");
+	if (!parser->context.is_entry && parser->context.kind != PROBE_KRETPROBE)
+		return bad(parser, "a cast can only be used at a function's entry or return");
+	UNLESS_REFUSED(parse_operand(parser, operand));
+	return follow_struct(parser, name, anchor, members);
 }
 
 /* After the backslash: __parse_imm_string and str_to_immediate. */
@@ -225,8 +354,9 @@ static enum refusal parse_immediate(struct fetch_parser *parser, const char *tex
 	int64_t signed_number;
 
 	NEED_FEATURE(parser, immediates, "constants");
+	/* An old kernel takes the opening quote for the closing one too. */
 	if (*text == '"')
-		return ends_with(text + 1, "\"")
+		return ends_with(text + parser->context.kernel->features.checks_constants, "\"")
 		               ? end_with(parser, STEP_STRING)
 		               : bad(parser,
 		                     "a string ends with \", and cannot hold a blank, # or :");
@@ -262,7 +392,11 @@ enum refusal parse_fetch_source(struct fetch_parser *parser, char *text)
 		return parse_load(parser, text);
 	case '\\':
 		return parse_immediate(parser, text + 1);
+	case '(':
+		return parse_cast(parser, text);
 	default:
+		if (is_this_cpu(text))
+			return parse_this_cpu(parser, text);
 		if (isalpha((unsigned char)text[0]) || text[0] == '_')
 			return parse_parameter(parser, text);
 		return bad(parser, "an argument starts with $, %, @, +, - or \\");

@@ -6,9 +6,9 @@
 
 /* The kernel's enum fetch_op, with those that it treats alike merged. */
 enum fetch_step {
-	STEP_VALUE,         /* a register, a stack slot, $retval or $argN */
-	STEP_STACK_POINTER, /* $stack */
-	STEP_SAVED_VALUE,   /* $argN in a return probe */
+	STEP_VALUE,       /* a register, a stack slot, $retval or $argN */
+	STEP_POINTER,     /* $stack, $current or this_cpu_ptr(...) */
+	STEP_SAVED_VALUE, /* $argN in a return probe */
 	STEP_IMMEDIATE,
 	STEP_STRING, /* $comm or \"text" */
 	STEP_LOAD,
@@ -20,6 +20,7 @@ struct fetch_parser {
 	struct parsed_fetch *parsed;
 	const char **why;
 	unsigned steps; /* after the first */
+	unsigned depth; /* the loads, casts and this_cpu_* around the text that is being parsed */
 	enum fetch_step last;
 	struct btf_value value; /* its type, where BTF gives one */
 };

@@ -133,13 +133,13 @@ static enum refusal name_field(const char *word, struct arena *arena, struct fie
 	return ACCEPTED;
 }
 
-enum refusal kernel_count_field(struct field_totals *totals, const char *word,
-                                struct field_type type, const char **why)
+enum refusal kernel_count_field(const struct kernel *kernel, struct field_totals *totals,
+                                const char *word, struct field_type type, const char **why)
 {
 	if (++totals->count > MAX_ARGUMENTS)
 		return refuse(why, REFUSED_TOO_LONG, TOO_MANY_ARGUMENTS);
 	totals->record_size += (size_t)type.size * MAX(type.count, 1);
-	if (totals->record_size > MAX_RECORD_SIZE)
+	if (kernel->features.limits_record && totals->record_size > MAX_RECORD_SIZE)
 		return refuse(why, REFUSED_TOO_LONG, "an event's fields have at most 3072 bytes");
 	if (is_path_fetch(word))
 		totals->paths_size += expand_path_fetch(word, NULL, 0) + 1;
@@ -152,7 +152,6 @@ enum refusal kernel_parse_fields(const struct fetch_context *context, const stri
                                  struct arena *arena, struct field_list *list)
 {
 	string_vec expanded = *words;
-	struct field_totals totals = { 0 };
 
 	*list = (struct field_list){ 0 };
 	UNLESS_REFUSED(expand_words(context, &expanded, arena, list));
@@ -169,7 +168,8 @@ enum refusal kernel_parse_fields(const struct fetch_context *context, const stri
 		list->culprit = *word;
 		UNLESS_REFUSED(name_field(*word, arena, list, &field));
 		UNLESS_REFUSED(kernel_parse_fetch(context, field.text, &parsed, &list->why));
-		UNLESS_REFUSED(kernel_count_field(&totals, *word, parsed.type, &list->why));
+		UNLESS_REFUSED(kernel_count_field(context->kernel, &list->totals, *word,
+		                                  parsed.type, &list->why));
 		field.type = parsed.type;
 		vec_push_in(arena, &list->fields, field);
 	}

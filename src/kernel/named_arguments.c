@@ -141,32 +141,85 @@ static bool enter_member(struct btf_value *value, const char *name, unsigned *bu
 	return false;
 }
 
-enum refusal btf_follow_members(struct btf_value *value, char *path, unsigned *loads,
-                                const char **why)
+/* get_bitoffset_of_field: enters "a.b". Leaves `*path` after the next ->, or NULL at the end. */
+static enum refusal enter_dotted_members(struct btf_value *value, char **path, const char **why)
 {
-	for (bool through_pointer = true; path;) {
-		if (through_pointer) {
-			const struct type *pointer = plain_type(value->image, value->type);
-			if (pointer->kind != TYPE_POINTER)
-				return refuse(why, REFUSED_BAD_ARGUMENT,
-				              "-> follows something that is not a pointer");
-			value->type = pointer->target;
-			++*loads;
-		}
-
-		char *name = path;
+	for (bool is_arrow = false; *path && !is_arrow;) {
+		char *name = *path;
 		char *end = strpbrk(name, ".-");
-		if (end && *end == '-' && end[1] != '>')
+		unsigned budget = MAX_ANONYMOUS_MEMBERS;
+
+		is_arrow = end && *end == '-';
+		if (is_arrow && end[1] != '>')
 			return refuse(why, REFUSED_BAD_ARGUMENT, "a member's name has a stray -");
-		through_pointer = end && *end == '-';
-		path = end ? end + 1 + through_pointer : NULL;
+		*path = end ? end + 1 + is_arrow : NULL;
 		if (end)
 			*end = '\0';
-
-		unsigned budget = MAX_ANONYMOUS_MEMBERS;
 		if (!enter_member(value, name, &budget))
 			return refuse(why, REFUSED_BAD_ARGUMENT, "there is no member of that name");
 	}
+	return ACCEPTED;
+}
+
+enum refusal btf_follow_members(struct btf_value *value, char *path, unsigned *loads,
+                                const char **why)
+{
+	while (path) {
+		const struct type *pointer = plain_type(value->image, value->type);
+
+		if (pointer->kind != TYPE_POINTER)
+			return refuse(why, REFUSED_BAD_ARGUMENT,
+			              "-> follows something that is not a pointer");
+		value->type = pointer->target;
+		++*loads;
+		UNLESS_REFUSED(enter_dotted_members(value, &path, why));
+	}
+	return ACCEPTED;
+}
+
+enum refusal btf_enter_members(struct btf_value *value, char *path, unsigned *loads,
+                               const char **why)
+{
+	UNLESS_REFUSED(enter_dotted_members(value, &path, why));
+	return btf_follow_members(value, path, loads, why);
+}
+
+/* bpf_find_btf_id: the kernel's struct, else that of a module. */
+enum btf_presence btf_find_struct(struct kernel *kernel, const char *name, struct btf_value *value)
+{
+	struct type tag = { .kind = TYPE_TAG, .tagged = TYPE_STRUCT, .name = name };
+	struct image *vmlinux = target_kernel(kernel->target);
+
+	*value = (struct btf_value){ .type = target_make_type(kernel->target, &tag) };
+	if (!vmlinux || !image_has(vmlinux, FACT_TYPES))
+		return BTF_UNKNOWN;
+	if (image_tag_definitions(vmlinux, value->type).count) {
+		value->image = vmlinux;
+		return BTF_PRESENT;
+	}
+
+	image_vec modules = target_modules_defining(kernel->target, value->type);
+	vec_for_each(module, &modules) {
+		if (image_tag_definitions(*module, value->type).count) {
+			value->image = *module;
+			return BTF_PRESENT;
+		}
+	}
+	modules = target_modules(kernel->target);
+	vec_for_each(module, &modules)
+		if (!image_has(*module, FACT_TYPES))
+			return BTF_UNKNOWN;
+	return BTF_ABSENT;
+}
+
+enum refusal btf_check_container(struct btf_value container, char *path, const char **why)
+{
+	UNLESS_REFUSED(enter_dotted_members(&container, &path, why));
+	if (path)
+		return refuse(why, REFUSED_BAD_ARGUMENT, "the member in a cast cannot have ->");
+	if (container.bit_offset)
+		return refuse(why, REFUSED_BAD_ARGUMENT,
+		              "the member in a cast must start on a byte");
 	return ACCEPTED;
 }
 

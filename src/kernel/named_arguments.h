@@ -37,6 +37,15 @@ struct btf_value {
 enum refusal btf_follow_members(struct btf_value *value, char *path, unsigned *loads,
                                 const char **why);
 
+/* The same from a struct that has been loaded already. */
+enum refusal btf_enter_members(struct btf_value *value, char *path, unsigned *loads,
+                               const char **why);
+
+/* query_btf_struct. Unless it is present, `value` is left without a type. */
+enum btf_presence btf_find_struct(struct kernel *kernel, const char *name, struct btf_value *value);
+/* parse_btf_casttype: whether a pointer to the member "a.b" can lead back to its struct. */
+enum refusal btf_check_container(struct btf_value container, char *path, const char **why);
+
 /* fetch_type_from_btf_type; NULL leaves the default. */
 const char *btf_field_type(const struct btf_value *value);
 

@@ -22,7 +22,10 @@ struct kernel_verdicts check_definitions(struct target *target, enum probe_time 
 	CLEANUP(map_free) struct map seen_images = { 0 };
 	struct kernel_verdicts result = { .target = target, .is_complete = true };
 	struct arena *arena = target_arena(target);
+	const char *release_note = kernel_release_note(checker.kernel);
 
+	if (release_note)
+		vec_push_in(arena, &result.notes, release_note);
 	vec_reserve_in(arena, &result.lines, lines->count);
 	vec_for_each(line, lines) {
 		struct checked_line checked = check_line(&checker, line->text);

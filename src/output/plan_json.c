@@ -60,6 +60,8 @@ static json_t *site_json(struct kernel *kernel, const struct planned_site *plann
 	                        : json_null());
 	json_set(object, "definition", json_safe_string(site_definition(planned)));
 	json_set(object, "attach", attach_json(planned));
+	if (planned->max_active)
+		json_set(object, "maxactive", json_integer(planned->max_active));
 	json_set(object, "refused",
 	         json_safe_string(is_refused ? refusal_code(planned->refusal) : NULL));
 	if (is_refused)

@@ -9,7 +9,7 @@ usage: sh $0 [apply|add|remove|status|print]
   apply    add the probes and enable them (the default)
   add      add them, and leave them disabled
   remove   take them away, and no others
-  status   show which of them the kernel has
+  status   show which of them the kernel has, and any hits that they missed
   print    print the definitions for this host
 END
 }
@@ -110,7 +110,8 @@ find_tracefs() {
 # of kprobe_events. A probe is this script's own if the table has that very line. Sets $survey to
 # rows with these tags:
 #   wanted, missing   definitions for this host; those of them that the kernel lacks
-#   own, stale        the kernel's lines that are ours; those made for another build of a module
+#   own, stale        the kernel's lines that are ours; those made for another build of a module,
+#                     or with another maxactive than the table sets
 #   foreign           someone else's lines in an event that we want
 #   note, fault       messages
 survey() {
@@ -131,6 +132,7 @@ survey() {
 			sub(/ .*/, "", line)
 			return substr(line, index(line, ":") + 1)
 		}
+		function maxactive_of(line) { return substr(line, 2, index(line, ":") - 2) }
 		function tell(kind, text) { if (!told[text]++) print kind "\t" text }
 		# "wanted", "idle" while a module is not there to check, or "wrong" for its build.
 		function judge(guards,    guard, count, i, kind, id, name, why) {
@@ -164,6 +166,7 @@ survey() {
 				served[$2] = 1
 			if (state == "wanted" && states[key] != "wanted") {
 				wanted[++count] = $4
+				maxactive[key] = maxactive_of($4)
 				wanted_events[event_of($4)] = 1
 				if (match($3, /\?[0-9a-f]+/))
 					expected[module[substr($3, RSTART + 1, RLENGTH - 1)]] = 1
@@ -173,9 +176,11 @@ survey() {
 		}
 		$1 == "present" {
 			key = key_of($2)
-			present[key] = 1
+			differs = maxactive[key] != "" && maxactive[key] != maxactive_of($2)
+			if (!differs)
+				present[key] = 1
 			if (key in states)
-				print "own\t" $2 (states[key] == "wrong" ? "\nstale\t" $2 : "")
+				print "own\t" $2 (states[key] == "wrong" || differs ? "\nstale\t" $2 : "")
 			else if (event_of($2) in wanted_events)
 				print "foreign\t" $2
 		}
@@ -208,11 +213,30 @@ tell() {
 # --- Changing the kernel ------------------------------------------------------------------------
 
 # Always append: opening kprobe_events with > would delete everyone's probes.
-write_lines() {
+write_line() { printf '%s\n' "$1" >>"$tracefs/kprobe_events"; }
+
+# The loop is not in a pipeline, because a trap would have to wait for the end of that.
+add_lines() {
 	while IFS= read -r line; do
-		printf '%s\n' "$line" >>"$tracefs/kprobe_events" && continue
-		say "the kernel refused: $line"
-		[ "$1" = keep-going ] || return 1
+		[ -z "$line" ] || write_line "$line" || {
+			say "the kernel refused: $line"
+			return 1
+		}
+	done <<END
+$1
+END
+}
+
+# cut_words COMMAND LAST: a removal, with its words from the place to the LASTth cut to 63 bytes.
+cut_words() {
+	lines "$1" | awk -v last="$2" '{ for (i = 2; i <= NF && i <= last; i++) $i = substr($i, 1, 63) } 1'
+}
+
+# Kernels before 7.3 match only a place that is cut short, and 5.10 only such arguments.
+write_removals() {
+	while IFS= read -r line; do
+		write_line "$line" 2>/dev/null || write_line "$(cut_words "$line" 2)" 2>/dev/null ||
+			write_line "$(cut_words "$line" 130)" || say "the kernel refused: $line"
 	done
 }
 
@@ -235,6 +259,7 @@ removals() {
 			going[$2] = 1
 			events[++count] = event
 			places[count] = place
+			whole_places[count] = event " " word[2]
 			arguments[count] = substr($2, length(word[1] " " word[2]) + 1)
 		}
 		$1 == "present" && !($2 in going) { stays[event] = stays[place] = 1 }
@@ -242,7 +267,7 @@ removals() {
 			for (i = 1; i <= count; i++) {
 				command = events[i]
 				if (events[i] in stays)
-					command = places[i] (places[i] in stays ? arguments[i] : "")
+					command = whole_places[i] (places[i] in stays ? arguments[i] : "")
 				if (!done[command]++)
 					print "-:" command
 			}
@@ -257,7 +282,7 @@ take_away() {
 			switch "$event" 0 && paused="$paused $event"
 		fi
 	done
-	removals "$1" | write_lines keep-going
+	removals "$1" | write_removals
 	for event in $paused; do
 		[ ! -d "$tracefs/events/$event" ] || switch "$event" 1
 	done
@@ -289,12 +314,13 @@ install_probes() {
 	fi
 	stale=$(pick stale "$survey")
 	[ -z "$stale" ] || take_away "$stale"
-	[ -z "$(pick stale "$survey")" ] || die "cannot remove the probes for an earlier build of a module"
+	[ -z "$(pick stale "$survey")" ] ||
+		die "cannot remove the probes for an earlier build of a module, or with another maxactive"
 
 	kept=$(pick own "$survey")
 	switched=
 	trap roll_back HUP INT TERM
-	pick missing "$survey" | write_lines stop || roll_back
+	add_lines "$(pick missing "$survey")" || roll_back
 	[ "$1" = apply ] || return 0
 	for event in $(events_of "$(pick wanted "$survey")"); do
 		is_enabled "$event" && continue
@@ -310,9 +336,20 @@ remove_probes() {
 	[ -z "$(pick own "$survey")" ] || die "some probes are in use, by perf or a trace instance, and stay"
 }
 
-# A row for each event: enabled, disabled, incomplete or absent.
+# Each of the kernel's lines, then its hits and its missed hits. kprobe_profile names no groups,
+# but has the probes in the order of kprobe_events.
+hit_counts() {
+	[ -r "$tracefs/kprobe_profile" ] || return 0
+	{ lines "$present" | tag present && cat "$tracefs/kprobe_profile"; } | awk '
+		$1 == "present" && $2 ~ /^[pr].*:/ { line[++count] = substr($0, length($1) + 2) }
+		/^ / && index(line[++row], "/" $1 " ") { print line[row] "\t" $2 "\t" $3 }'
+}
+
+# A row for each event: enabled, disabled, incomplete or absent; its name; and its counts if
+# it missed any hit.
 show_status() {
-	lines "$survey" | awk -F '\t' '
+	{ hit_counts | tag counts && lines "$survey"; } | awk -F '\t' '
+		$1 == "counts" { line_hits[$2] = $3; line_misses[$2] = $4 }
 		$1 != "wanted" && $1 != "missing" && $1 != "own" { next }
 		{
 			event = substr($2, index($2, ":") + 1)
@@ -320,15 +357,27 @@ show_status() {
 			if (!seen[event]++)
 				order[++count] = event
 			has[$1, event] = 1
+			kind[event] = substr($2, 1, 1)
+		}
+		$1 == "own" && $2 in line_hits {
+			hits[event] += line_hits[$2]
+			misses[event] += line_misses[$2]
 		}
 		END {
 			for (i = 1; i <= count; i++) {
 				event = order[i]
-				print event, (!has["own", event] ? "absent" : has["missing", event] ? "incomplete" : "disabled")
+				state = !has["own", event] ? "absent" : has["missing", event] ? "incomplete" : "disabled"
+				print event, kind[event], state, sprintf("%.0f %.0f", hits[event], misses[event])
 			}
-		}' | while read -r event status; do
+		}' | while read -r event kind status hits misses; do
 		[ "$status" = disabled ] && is_enabled "$event" && status=enabled
-		printf '%s\t%s\n' "$status" "$event"
+		case $misses in
+		0) printf '%s\t%s\n' "$status" "$event" ;;
+		*) printf '%s\t%s\t%s hits, %s missed\n' "$status" "$event" "$hits" "$misses" ;;
+		esac
+		case $kind$misses in
+		r[1-9]*) say "$event missed $misses returns; make the script with a larger --maxactive" ;;
+		esac
 	done
 }
 

@@ -202,6 +202,7 @@ struct plan *plan_probes(struct target *target, const spec_vec *specs,
 
 	plan->kernel = kernel_of(target);
 	plan->options = *options;
+	plan_add_note(plan, kernel_release_note(plan->kernel));
 	vec_reserve_in(arena, &plan->specs, specs->count);
 	vec_for_each(spec, specs) {
 		struct planned_spec *planned = vec_push_in(arena, &plan->specs, { .spec = spec });

@@ -16,6 +16,7 @@ struct plan_options {
 	const char *within;
 	struct sources sources;
 	size_t max_sites; /* 0: no limit */
+	uint32_t max_active; /* calls that a return probe follows at once; 0: the default */
 	enum probe_time time;
 	bool split;
 	bool no_inlines;
@@ -53,6 +54,7 @@ struct planned_site {
 	argument_vec arguments;     /* in the spec's order, with $params and $vars expanded */
 	const char *group;
 	const char *event;
+	uint32_t max_active; /* of a return probe, if its line sets one */
 	const void *backend_data;
 };
 

@@ -6,13 +6,16 @@
 enum {
 	MAX_MODULE_NAME = 56,  /* MODULE_NAME_LEN */
 	MAX_SYMBOL_NAME = 512, /* KSYM_NAME_LEN */
-	/* The longest "p:GROUP/EVENT MODULE:SYMBOL+OFFSET". */
+	/* The longest "p:GROUP/EVENT MODULE:SYMBOL+OFFSET". A maxactive fits in what is spare. */
 	MAX_HEAD = 2 + 2 * (MAX_EVENT_NAME + 1) + MAX_MODULE_NAME + MAX_SYMBOL_NAME + 11
 };
 
 void append_event_word(struct buffer *out, const struct planned_site *site, const char *event)
 {
-	buffer_append_string(out, site->kind == PROBE_KRETPROBE ? "r:" : "p:");
+	buffer_put_u8(out, site->kind == PROBE_KRETPROBE ? 'r' : 'p');
+	if (site->max_active)
+		buffer_put_decimal(out, site->max_active);
+	buffer_put_u8(out, ':');
 	buffer_append_string(out, site->group);
 	buffer_put_u8(out, '/');
 	buffer_append_string(out, event);
@@ -112,8 +115,10 @@ static bool take_room(struct line_builder *line, const struct argument *argument
 
 	append_argument_word(&line->words, argument);
 	if (line->words.size > MAX_DEFINITION - MAX_HEAD ||
-	    kernel_count_field(&totals, buffer_string(&line->words) + start + 1, argument->field,
-	                       &why) != ACCEPTED) {
+	    kernel_count_field(line->context.kernel, &totals,
+	                       buffer_string(&line->words) + start + 1, argument->field,
+	                       &why) != ACCEPTED ||
+	    totals.record_size > MAX_BUFFERED_RECORD) {
 		line->words.size = start;
 		return false;
 	}
@@ -200,6 +205,8 @@ static void encode_sites(struct plan *plan, struct planned_spec *planned)
 	vec_for_each(site, &planned->sites) {
 		if (!target_kernel(target))
 			note_unchecked_symbols(plan, site);
+		if (site->kind == PROBE_KRETPROBE)
+			site->max_active = plan->options.max_active;
 		if (!site->anchor.symbol)
 			continue;
 		line.size = 0;

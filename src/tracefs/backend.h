@@ -28,7 +28,7 @@ image_vec site_modules(const struct planned_site *site, struct arena *arena);
 
 /* The words of a line, for formats that put them together in their own way. */
 
-/* p:GROUP/EVENT, or r:GROUP/EVENT. */
+/* p:GROUP/EVENT, or r[MAXACTIVE]:GROUP/EVENT. */
 void append_event_word(struct buffer *out, const struct planned_site *site, const char *event);
 /* [MOD:]SYM+OFF */
 void append_place_word(struct buffer *out, const struct planned_site *site);

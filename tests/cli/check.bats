@@ -66,7 +66,37 @@ refused\tp:c caller x=%rdi\tbad-register: x=%rdi: this architecture has no such 
 }
 
 @test "several kernels each get a heading and their rows" {
-	run dbgidx check --all-kernels - <<<'p:e disappears'
+	run --separate-stderr dbgidx check --all-kernels - <<<'p:e disappears'
 	assert_status 1
 	assert_equal "$(awk '{ print $1 == "#" ? $2 : $1 }' <<<"$output" | xargs)" '4.4.0 ok 6.12.0 refused'
+}
+
+@test "7.3 has \$current, this_cpu_read and longer fetches, but nests less deeply" {
+	cd "$BATS_TEST_TMPDIR" || return
+	fresh_cache
+	for release in 6.12.0 7.3.0; do
+		fixture_kernel whole --release $release upgrade.c
+		sed 's/tracing mini-HOWTO/something else..../' whole >renamed
+		objcopy --strip-symbol readme_msg renamed $release
+	done
+	definitions=('p:a caller $current' 'p:b caller this_cpu_read(%di):s32'
+		"p:c caller +$(printf %0100d 0)(%di)" 'p:d caller +0(+0(+0(+0(+0(+0(%di)))))):%pD')
+	assert_equal "$(verdicts ./6.12.0 "${definitions[@]}")" 'missing-feature missing-feature too-long ok'
+	assert_equal "$(verdicts ./7.3.0 "${definitions[@]}")" 'ok ok ok too-long'
+}
+
+@test "a kernel outside the known releases gets one note, from check and from probe" {
+	cd "$BATS_TEST_TMPDIR" || return
+	for case in '5.9.16 older' '5.10.0 none' '7.3.9 none' '7.4.0 newer'; do
+		fixture_kernel vmlinux --release "${case% *}" upgrade.c
+		{
+			dbgidx check -k ./vmlinux - <<<$'p:a caller\np:b caller'
+			dbgidx probe -k ./vmlinux --strict caller caller%return
+		} 2>notes
+		if [[ $case == *none ]]; then
+			assert_equal "$(<notes)" ''
+		else
+			assert_equal "$(grep -c "${case% *} is ${case#* } than" notes)" 2
+		fi
+	done
 }

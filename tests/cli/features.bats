@@ -28,6 +28,15 @@ verdict() {
 	assert_equal "$(verdict 5.4.0 'x=\1')" ok
 }
 
+@test "the messages of error_log show a limit that was backported, or is not there" {
+	echo 'const char *texts[] = { "Dereference is too much nested", TEXT };' >texts.c
+	fixture_kernel limited '-DTEXT="Too many nested typecasts/dereferences"' refusals/x86_64.S texts.c
+	fixture_kernel free --release 7.3.0 -DTEXT=0 refusals/x86_64.S texts.c
+	deep='+0(+0(+0(+0(+0(+0(+0(+0(+0(%di)))))))))'
+	assert_equal "$(verdict limited "$deep")" too-long
+	assert_equal "$(verdict free "$deep")" ok
+}
+
 @test "an old README does not mention the kprobe events that the symbols show" {
 	echo 'void kprobe_dispatcher(void) {}' >events.c
 	fixture_kernel old --release 4.7.0 --readme none refusals/x86_64.S events.c

@@ -162,6 +162,29 @@ script() { busybox sh probes.sh "$@"; }
 	assert_equal "$(sed -n 2p "$events")" '-:probe/submit'
 }
 
+@test "--maxactive is on each return probe of every format, or is an error" {
+	boot vmlinux-new
+	options=(-k 6.12.0 --maxactive 50 caller caller%return)
+	expected=$'p:probe/caller caller+0\nr50:probe/caller__return caller+0'
+	assert_equal "$(dbgidx probe "${options[@]}")" "$expected"
+	make_script "${options[@]}"
+	assert_equal "$(script print)" "$expected"
+	assert_equal "$(dbgidx probe --json "${options[@]}" | jq -c '[.kernels[].probes[].sites[].maxactive]')" '[null,50]'
+	run -2 dbgidx probe --format bootconfig "${options[@]}"
+	assert_contains "$output" 'the formats kprobe and script can'
+	run -2 dbgidx probe -k 6.12.0 --maxactive 4097 caller%return
+}
+
+@test "status counts the hits of its own probes, and not of their namesakes" {
+	boot vmlinux-new
+	make_script -k 6.12.0 caller%return arrives
+	printf '%s\n' 'r10:other/caller__return caller' 'r10:probe/caller__return caller' >"$events"
+	printf '  caller__return %s %s\n' 1 2 5000000000 15 >sys/kernel/tracing/kprobe_profile
+	run -0 --separate-stderr script status
+	assert_output $'disabled\tprobe/caller__return\t5000000000 hits, 15 missed\nabsent\tprobe/arrives'
+	assert_stderr 'missed 15 returns'
+}
+
 @test "a module without its kernel is guarded by the release and its own build-id" {
 	fresh_cache
 	fixture_module alone.ko --name disk --release "$(uname -r)" --arch "$(uname -m)" upgrade_module.c

@@ -2,6 +2,7 @@
 # Whatever `probe` prints for a real kernel, `check` accepts. tests/slow/ has the other kernels.
 # shellcheck disable=SC2016 # $vars and $retval are for dbgidx.
 load ../lib
+load ../check
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
@@ -14,14 +15,26 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 }
 
 @test "the lines of random specs pass check, and a guest takes them" {
-	for series in 6.1 6.12; do
-		use_kernel $series
-		"$ROOT/tests/random_specs.py" 4000 1 -m vmlinux >specs
-		dbgidx probe -m vmlinux -f specs >lines 2>/dev/null || (($? == 1))
-		assert_lines_pass_check lines
-		awk '!seen[$1]++' lines | shuf -n 300 --random-source=specs >sample
-		"$ROOT/scripts/boot-check" "$KERNEL/vmlinuz" sample >booted || fail "$(grep -v ^ok booted)"
-	done
+	takes_random_specs 6.1 cloud-amd64 4000 300
+	takes_random_specs 6.12 cloud-amd64 4000 300
+}
+
+@test "7.3 reads a path of 8 loads, and one more is too deep for it, as in the guest" {
+	SMALL_CACHES=1 use_kernel 7.3
+	path='file->f_path.dentry->d_parent->d_parent->d_parent->d_parent->d_parent->d_parent'
+	dbgidx probe --strict "vfs_read $path->d_flags" 'named=vfs_read +8(file)' >lines
+	run -1 --separate-stderr dbgidx probe --strict --json "vfs_read $path->d_parent->d_flags"
+	assert_contains "$(jq -r '.. | .unavailable? // empty' <<<"$output")" 'too deep for this kernel'
+	{
+		sed -n '1s/=\(.*\):/=+0(\1):/p' lines
+		echo 'p:a vfs_read pid=$current->pid'
+		echo 'p:b vfs_read c=this_cpu_read(@cpu_number):s32'
+		echo "p:c vfs_read x=+$(printf %094d 0)(%di)"
+	} >more
+	cat more >>lines
+	run -1 "$ROOT/scripts/boot-check" "$KERNEL/vmlinuz" lines
+	assert_equal "$(cut -f 1 <<<"$output" | xargs)" 'ok ok refused ok ok ok'
+	assert_equal "$(dbgidx check lines | cut -f 1 | xargs)" 'ok ok refused ok ok ok'
 }
 
 @test "an event with a tracepoint's name is an error, as in the guest" {

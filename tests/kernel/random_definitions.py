@@ -33,6 +33,18 @@ FUNCTIONS = {
     "dm_mod:dm_get_device": ["ti", "path", "$arg*", "$arg5"],
     "dm_table_get_mode": ["t", "t->mode", "t->md->name", "t->md->disk->major", "t->type"],
 }
+# A cast, and members that may follow it.
+CASTS = {
+    "file": words("f_mode f_path.dentry->d_name.name f_inode->i_sb->s_id f_path->dentry f_inode x"),
+    "task_struct": words("pid comm in_execve real_parent->tgid se.group_node.next->prev EMPTY"),
+    "delayed_work,work": words("cpu wq timer.function"),
+    "task_struct,se.group_node": words("pid comm mm->pgd"),
+    "dm_table": words("mode md->name"),
+}
+ODD_CASTS = words(r"""
+    no_such_struct pid_t bpf_attr file, file,x file,f_inode->i_ino task_struct,in_iowait
+    task_struct,sched_reset_on_fork task_struct,.pid task_struct,pid,pid task_struct,se-x
+""")
 ODD_PLACES = words(r"""
     no_such_function type_show jiffies do_trap vfs_caches_init dm-mod:dev_create
     dm_mod:no_such dm_mod:dev_create dm_mod: vfs_read+ vfs_read-1 vfs_read-0 vfs_read+0x0
@@ -51,7 +63,11 @@ ODD_SOURCES = words(r"""
     EMPTY % %rdi %x31 %DI $ $foo $stack+1 $stackx $stack2049 $arg0 $arg $arg2049 $arg1x $arg+1
     $retvalx @ @+4 @no_such_symbol @jiffies+ @1x +8 +8($stack +($stack) +x($stack) +8()
     +8($stack)x ++8($stack) +-8($stack) --8($stack) \ \x \1x \+-1 \99999999999999999999 \"
-    \"a \"a:b" 8 ($stack) _ nosuch
+    \"a \"a:b" 8 ($stack) _ nosuch $current. $current.pid $current- $current-> $currentx $current->x
+    this_cpu_read this_cpu_read( this_cpu_read() this_cpu_ptr($stack this_cpu_ptr($stack)x
+    this_cpu_read(@jiffies+8) this_cpu_write($stack) ( (file (file) (file)$stack (file)->f_mode
+    (file)($stack) (file)($stack->f_mode (file)($stack).f_mode (file)+8->f_mode (file)+8($stack)
+    (file)@jiffies-8->f_mode (file)(file)$stack->f_inode->f_mode (file)$stack-f_mode
 """)
 ODD_NAMES = ["", "1a", "a-b", "a.b", "common_pid", "__probe_ip", "n" * 32, "n" * 33, "arg1", "arg2"]
 ODD_HEADS = [
@@ -69,6 +85,7 @@ ODD_HEADS = [
     "r4097:e",
     "r1x:e",
     "p:" + "e" * 64,
+    "p:" + "e" * 65,
     "p:" + "g" * 64 + "/e",
     "-",
     "-:",
@@ -78,6 +95,35 @@ ODD_HEADS = [
 
 def rarely(chance=0.08):
     return random.random() < chance
+
+
+def cast(text):
+    name = random.choice(list(CASTS))
+    members = random.choice(CASTS[name])
+    operand = random.choice([text, f"({text})"])
+    return f"({random.choice(ODD_CASTS) if rarely(0.15) else name}){operand}->{members}"
+
+
+def nest(text):
+    if rarely(0.15):
+        return cast(text)
+    if rarely(0.15):
+        return f"this_cpu_{random.choice(['read', 'ptr'])}({text})"
+    return f"{random.choice(['+0', '+8', '-16', '+0x20', '+u0', '-u8'])}({text})"
+
+
+def near_a_limit(text):
+    """Of the nesting, the steps, or the length."""
+    if rarely(0.3):
+        return "+" + f"0({text})".rjust(random.choice([62, 63, 100, 250, 254, 255]), "0")
+    if rarely(0.4):
+        for _ in range(random.randint(5, 8)):
+            text = random.choice(
+                ["this_cpu_read({})", "this_cpu_ptr({})", "(list_head)({})->next->prev"]
+            ).format(text)
+        return text
+    loads = random.choice([5, 6, 7, 8, 9, 11, 12, 13, 14, 15])
+    return "+0(" * loads + text + ")" * loads
 
 
 def source(function, registers):
@@ -95,13 +141,13 @@ def source(function, registers):
                 ["@jiffies", "@jiffies+8", "@init_task-0x10", "@0x1000", "@dm_global_event_nr"]
             ),
             random.choice(["\\1", "\\-5", "\\0xffffffffffffffff", '\\"text"', '\\""']),
+            random.choice(["$current", "$current->pid", "$current->comm", "$current->mm->pgd"]),
         ]
     )
-    if rarely(0.06):
-        loads = random.randint(11, 15)
-        return "+0(" * loads + text + ")" * loads
+    if rarely(0.15):
+        return near_a_limit(text)
     for _ in range(random.choice([0, 0, 0, 1, 1, 2])):
-        text = f"{random.choice(['+0', '+8', '-16', '+0x20', '+u0', '-u8'])}({text})"
+        text = nest(text)
     return text
 
 
@@ -125,6 +171,7 @@ def many_arguments():
             (129, "$stack"),
             (6, "+0($stack):u64[64]"),
             (7, "+0($stack):u64[64]"),
+            (9, "+0($stack):u64[64]"),
             (7, "$stack:%pd"),
             (9, "$stack:%pd"),
         ]
@@ -146,10 +193,21 @@ def line_alone(number, registers):
     return " ".join([head, place, *arguments]) + (" # a=comment" if rarely(0.03) else "")
 
 
+def long_words(register):
+    """Kernels differ in how much of a place and of an argument a removal compares."""
+    place = "absent:" + "f" * 60
+    field = "x=+" + f"0(%{register})".rjust(62, "0")
+    if rarely(0.4):
+        return f"p:long {place} {field}"
+    return f"-:long {place[: random.choice([63, 99])]} {field[: random.choice([0, 63, 99])]}"
+
+
 def line_together(_number, registers):
     name = random.choice(["a", "kprobes/a", "g/a", "g/b", "g/", "g/p_vfs_read_0", "p_vfs_read_0"])
     place = random.choice(["vfs_read", "vfs_read+0", "vfs_write", "dm_mod:dev_create"])
     one, other = registers[:2]
+    if rarely(0.1):
+        return long_words(one)
     fields = random.choice(
         [
             "",
@@ -160,12 +218,13 @@ def line_together(_number, registers):
             f" y=%{one}",
             f" x=%{one}:u8",
             f" x=%{one}:b2@1/8",
+            f" x=%{one}:%pd",
             " $arg1",
             " file=$arg1",
         ]
     )
     if rarely(0.25):
-        return f"-:{name}" + random.choice(["", "", f" {place}", f" {place}{fields}"])
+        return f"{' ' * rarely()}-:{name}" + random.choice(["", "", f" {place}", f" {place}{fields}"])
     if rarely(0.1):
         name = random.choice(
             words(r"""

@@ -17,6 +17,8 @@ setup_file() {
 	dbgidx probe --all-kernels -f probes.txt --format script >probes.sh
 	dbgidx probe --all-kernels --before-load loop:loop_init loop:loop_add --format script >early.sh
 	dbgidx probe -k '6.12*amd64' --no-inlines 'vfs_[a-l]*' --format script >many.sh
+	dbgidx probe --all-kernels hrtimer_nanosleep%return --format script >sleep.sh
+	dbgidx probe --all-kernels hrtimer_nanosleep%return --maxactive 25 --format script >sleep25.sh
 }
 
 # guest SERIES FLAVOUR SCENARIO...: sets $output to what the scenarios print.
@@ -30,7 +32,8 @@ guest() {
 		xz -dcf "$shipped" >"$BATS_TEST_TMPDIR/$module.ko"
 	done
 	run "$ROOT/scripts/boot-check" "$kernel/vmlinuz" /dev/null --file probes.sh --file early.sh \
-		--file many.sh --file "$BATS_TEST_TMPDIR/dm-mod.ko" --file "$BATS_TEST_TMPDIR/loop.ko" \
+		--file many.sh --file sleep.sh --file sleep25.sh \
+		--file "$BATS_TEST_TMPDIR/dm-mod.ko" --file "$BATS_TEST_TMPDIR/loop.ko" \
 		--file "$BATS_TEST_DIRNAME/script_guest.sh" --run "sh /files/script_guest.sh $*"
 	assert_status 0
 	for scenario; do
@@ -40,7 +43,7 @@ guest() {
 
 @test "6.12 amd64: true values, foreign probes, rollback, modules, debugfs" {
 	guest 6.12 cloud-amd64 records_values twice leaves_disabled foreign_in_group foreign_same_name \
-		foreign_added_later rolls_back interrupted late_module before_load under_debugfs
+		foreign_added_later rolls_back interrupted late_module before_load under_debugfs missed_returns
 }
 
 @test "6.1 amd64: true values, foreign probes, rollback" {

@@ -75,12 +75,53 @@ rolls_back() {
 	[ "$(listed)" = 'p:probe/theirs vfs_read' ]
 }
 
+# The script is stopped while the signal is sent, so only the write that it had begun may follow.
 interrupted() {
+	total=$(sh /files/many.sh print | wc -l)
 	sh /files/many.sh 2>/tmp/messages &
-	until [ -n "$(listed)" ]; do :; done
-	kill $!
+	until read -r _ <$tracing/kprobe_events; do :; done
+	kill -STOP $!
+	before=$(listed | wc -l)
+	[ $((before + 1)) -lt "$total" ]
+	kill -TERM $!
+	kill -CONT $!
+	until [ -s /tmp/messages ]; do
+		[ "$(listed | wc -l)" -le $((before + 1)) ]
+	done
 	fails wait $!
 	grep 'rolled back' /tmp/messages
+	[ -z "$(listed)" ]
+}
+
+# 25 calls sleep at once, and then a signal ends each.
+sleepers() {
+	pids=
+	for _ in $(seq 25); do
+		sleep 1000 &
+		pids="$pids $!"
+	done
+	for pid in $pids; do
+		until grep -q nanosleep "/proc/$pid/stack"; do :; done
+	done
+	# shellcheck disable=SC2086 # several words
+	kill $pids
+	wait
+}
+
+# With one CPU the kernel's default maxactive is 10, or 1 if it has no preemption.
+missed_returns() {
+	sh /files/sleep.sh
+	sleepers
+	sh /files/sleep.sh status >/tmp/status 2>/tmp/messages
+	read -r _ _ hits _ misses _ </tmp/status
+	[ $((hits + misses)) = 25 ]
+	[ "$misses" -ge 15 ]
+	grep -e --maxactive /tmp/messages
+	sh /files/sleep25.sh
+	sleepers
+	[ "$(sh /files/sleep25.sh status 2>&1 | xargs)" = 'enabled probe/hrtimer_nanosleep__return' ]
+	[ "$(awk '{ print $2, $3 }' $tracing/kprobe_profile)" = '25 0' ]
+	sh /files/sleep25.sh remove
 	[ -z "$(listed)" ]
 }
 

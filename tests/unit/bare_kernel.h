@@ -1,32 +1,48 @@
-/* A 6.12 kernel with no symbols, in memory, for tests of syntax alone. */
+/* Kernels with no symbols, in memory, for tests of syntax alone. */
 #pragma once
 
 #include "kernel/features.h"
 #include "target/snapshot.h"
 
+enum bare_release {
+	BARE_5_10,
+	BARE_6_12,
+	BARE_7_3,
+	BARE_RELEASE_COUNT
+};
+
 /* It lives until the program ends. */
-static struct kernel *bare_kernel(void)
+static inline struct kernel *bare_kernel_of(enum bare_release release)
 {
-	static struct cache *cache;
-	static struct snapshot *snapshot;
-	static struct kernel *kernel;
+	static const char *const releases[BARE_RELEASE_COUNT] = { "5.10.0", "6.12.0", "7.3.0" };
+	static struct bare {
+		struct cache *cache;
+		struct snapshot *snapshot;
+		struct kernel *kernel;
+	} made[BARE_RELEASE_COUNT];
+	struct bare *bare = &made[release];
 	struct image_facts facts = {
 		.identity = { .build_id = "0123456789abcdef",
 		              .arch = "x86_64",
-		              .release = "6.12.0",
+		              .release = releases[release],
 		              .name = "vmlinux",
 		              .ranks = { [PART_SYMBOLS] = 1 } },
 	};
 	struct addition addition = { .path = "/vmlinux", .facts = &facts };
 	target_vec targets = { 0 };
 
-	if (kernel)
-		return kernel;
-	if (cache_open(NULL, CACHE_MEMORY, &cache) || cache_store(cache, &addition, 1))
+	if (bare->kernel)
+		return bare->kernel;
+	if (cache_open(NULL, CACHE_MEMORY, &bare->cache) || cache_store(bare->cache, &addition, 1))
 		abort();
-	snapshot = snapshot_open(cache, NULL);
-	if (snapshot_select(snapshot, &(struct request){ 0 }, &targets))
+	bare->snapshot = snapshot_open(bare->cache, NULL);
+	if (snapshot_select(bare->snapshot, &(struct request){ 0 }, &targets))
 		abort();
-	kernel = kernel_of(targets.items[0]);
-	return kernel;
+	bare->kernel = kernel_of(targets.items[0]);
+	return bare->kernel;
+}
+
+static inline struct kernel *bare_kernel(void)
+{
+	return bare_kernel_of(BARE_6_12);
 }

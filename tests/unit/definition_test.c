@@ -66,13 +66,19 @@ static void numbers_are_read_as_strtoll_reads_them(__attribute__((unused)) void 
 	}
 }
 
-static enum refusal check(const char *text)
+static enum refusal check_on(enum bare_release release, const char *text)
 {
 	const char *why;
 
-	return kernel_parse_fetch(
-		&(struct fetch_context){ .kernel = bare_kernel(), .is_entry = true }, text,
-		&(struct parsed_fetch){ 0 }, &why);
+	return kernel_parse_fetch(&(struct fetch_context){ .kernel = bare_kernel_of(release),
+	                                                   .is_entry = true,
+	                                                   .symbol = "f" },
+	                          text, &(struct parsed_fetch){ 0 }, &why);
+}
+
+static enum refusal check(const char *text)
+{
+	return check_on(BARE_6_12, text);
 }
 
 static void arguments_get_their_reasons(__attribute__((unused)) void **state)
@@ -99,6 +105,32 @@ static void an_argument_has_14_loads_at_most(__attribute__((unused)) void **stat
 	}
 }
 
+static void any_mix_of_loads_and_casts_nests_8_deep(__attribute__((unused)) void **state)
+{
+	static const char *const around[][2] = { { "+8(", ")" },
+		                                 { "-u8(", ")" },
+		                                 { "this_cpu_ptr(", ")" },
+		                                 { "(a)(", ")->b" },
+		                                 { "(a,b.c)(", ")->d.e" } };
+	static const struct {
+		const char *text;
+		unsigned loads;
+	} types[] = { { "", 0 }, { ":u8", 0 }, { ":%pd", 2 }, { ":%pD", 3 } };
+
+	for (unsigned round = 0; round < ROUNDS; round++) {
+		CLEANUP(arena_free) struct arena arena = { 0 };
+		unsigned depth = random_below(11), type = random_below(ARRAY_SIZE(types));
+		const char *text = "$current";
+
+		for (unsigned i = 0; i < depth; i++) {
+			const char *const *pair = around[random_below(ARRAY_SIZE(around))];
+			text = arena_concat(&arena, pair[0], text, pair[1]);
+		}
+		assert_int_equal(check_on(BARE_7_3, arena_concat(&arena, text, types[type].text)),
+		                 depth + types[type].loads <= 8 ? ACCEPTED : REFUSED_TOO_LONG);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -106,6 +138,7 @@ int main(void)
 		cmocka_unit_test(numbers_are_read_as_strtoll_reads_them),
 		cmocka_unit_test(arguments_get_their_reasons),
 		cmocka_unit_test(an_argument_has_14_loads_at_most),
+		cmocka_unit_test(any_mix_of_loads_and_casts_nests_8_deep),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
