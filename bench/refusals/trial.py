@@ -57,9 +57,9 @@ class Trial:
     def try_alone(self, lines: list[str]) -> None:
         """Adds each line alone in every guest, and records the results in `answers`."""
         with ThreadPoolExecutor(len(self.guests)) as pool:
-            reports = list(pool.map(lambda guest: guest.ask(lines), self.guests))
+            reports = [pool.submit(guest.ask, lines) for guest in self.guests]
         for report in reports:
-            rows = [row.split("\t") for row in report]
+            rows = [row.split("\t") for row in report.result()]
             if [row[1] for row in rows] != lines:
                 raise BootError(f"the guest did not answer each line: {rows[:3]}")
             for verdict, line, detail, *_ in rows:

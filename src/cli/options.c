@@ -78,7 +78,7 @@ void parse_command(const struct argp *argp, int argc, char **argv, void *input,
 		{ "cache", OPTION_CACHE, "FILE", 0,
 		  "the cache (default: $DBGIDX_CACHE, else ~/.cache/dbgidx/cache.db)", 0 },
 		{ "json", OPTION_JSON, NULL, 0, "print JSON", 0 },
-		{ NULL, 'h', NULL, OPTION_HIDDEN, NULL, 0 },
+		{ NULL, 'h', NULL, 0, "the same as --help", -1 },
 		{ 0 },
 	};
 	const struct argp_child children[] = { { .argp = argp }, { 0 } };

@@ -282,7 +282,8 @@ const char *kernel_unchecked(struct kernel *kernel, struct image *image)
 		       "static calls, BUG sites, untraceable functions and blacklisted symbols are "
 		       "not "
 		       "checked; add the shipped file of this build";
-	if (!is_module(image) && has_feature_flag(image_feature_flags(image), FEATURE_TABLES_MISSING))
+	if (!is_module(image) &&
+	    has_feature_flag(image_feature_flags(image), FEATURE_TABLES_MISSING))
 		return "some tables were not found in its boot image, so not every check is made "
 		       "('dbgidx add --reindex' of it says which); add its vmlinux";
 	if (image->arch->code->atomic_window && kernel->features.exact_exclusives &&

@@ -15,7 +15,7 @@ struct plan_options {
 	const char *group; /* NULL: "probe" */
 	const char *within;
 	struct sources sources;
-	size_t max_sites; /* 0: no limit */
+	size_t max_sites;    /* 0: no limit */
 	uint32_t max_active; /* calls that a return probe follows at once; 0: the default */
 	enum probe_time time;
 	bool split;

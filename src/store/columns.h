@@ -17,7 +17,7 @@ uint64_t symbol_flags(const struct symbol *symbol, uint16_t padding);
 /* Copies of a row whose columns are: name, address, size, flags. */
 struct section read_section(struct arena *arena, sqlite3_stmt *row);
 
-/* The tables that are searched by name, whose columns start with a release id, a name and an image. */
+/* The tables that are searched by name. Their columns start with a release, a name and an image. */
 enum {
 	NAME_COLUMN = 1,
 	IMAGE_COLUMN = 2

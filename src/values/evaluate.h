@@ -10,7 +10,6 @@ struct evaluation {
 	struct read read;   /* unless there is a problem */
 };
 
-struct evaluation evaluate_argument(const struct names *names,
-                                      const struct expression *expression);
+struct evaluation evaluate_argument(const struct names *names, const struct expression *expression);
 struct evaluation evaluate_value(const struct probe_context *context, struct value value,
                                  struct cast cast);

@@ -39,8 +39,9 @@ long __arm64_sys_open(const struct pt_regs *regs)
 	return may_create((void *)regs->words[0], regs->words[1]) + shared(regs->words[2], 1);
 }
 
-static const char *types[] = { "const char *", "struct inode __attribute__((btf_type_tag(\"user\"))) *",
-			       "umode_t", "unsigned long" };
+static const char *types[] = { "const char *",
+	                       "struct inode __attribute__((btf_type_tag(\"user\"))) *", "umode_t",
+	                       "unsigned long" };
 static const char *names[] = { "filename", "inode", "mode", "flags" };
 
 struct syscall_metadata {

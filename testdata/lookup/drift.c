@@ -11,8 +11,10 @@ static inline __attribute__((always_inline)) void queue(long value)
 	consume(value + 2);
 }
 
+// clang-format off
 #define DEFINE_GETTER(name) \
 	long get_##name(void) { return 7; }
+// clang-format on
 
 DEFINE_GETTER(seven)
 

@@ -24,11 +24,11 @@ setup() {
 
 # image_with ARCH [--relr] KALLSYMS_OPTION...: makes ./image, of the kernel in ./ARCH.
 image_with() {
-	local arch=$1 relr=
+	local arch=$1 relr=()
 	shift
-	[[ ${1:-} != --relr ]] || { relr=$1 && shift; }
+	[[ ${1:-} != --relr ]] || { relr=("$1") && shift; }
 	cp "$arch.blank" kernel && boot_image kallsyms kernel "$@"
-	if [[ $arch == x86_64 ]]; then bzimage kernel; else boot_image image kernel $relr; fi >image
+	if [[ $arch == x86_64 ]]; then bzimage kernel; else boot_image image kernel "${relr[@]}"; fi >./image
 }
 
 # reads_as ARCH FILE: the file alone gives the build-id, symbols and verdicts of that vmlinux.
@@ -73,7 +73,7 @@ is_refused() {
 	reads_as x86_64 x86.efi
 	uki plain.efi Image
 	reads_as aarch64 plain.efi
-	gzip Image && boot_image zboot Image.gz >zboot
+	gzip Image && boot_image zboot Image.gz >./zboot
 	uki zboot.efi zboot
 	reads_as aarch64 zboot.efi
 }
@@ -139,8 +139,8 @@ is_refused() {
 		cp "$vmlinux.db" merged.db && dbgidx add --cache merged.db image.db
 		dbgidx add --cache image.db "$vmlinux.db"
 		for cache in {first,last,both,merged,image}.db; do
-			assert_equal "$(contents $cache)" "$(contents "$vmlinux.db")"
-			dbgidx verify --cache $cache
+			assert_equal "$(contents "$cache")" "$(contents "$vmlinux.db")"
+			dbgidx verify --cache "$cache"
 		done
 	done
 }
@@ -206,7 +206,7 @@ is_refused() {
 	is_refused image 'of 6.12.0: it has no kallsyms'
 	assert_stderr linux-image-6.12.0-dbg
 	assert_equal "$(dbgidx id image)" "$(build_id x86_64)"
-	boot_image image aarch64.blank >image
+	boot_image image aarch64.blank >./image
 	is_refused image 'of 6.12.0: it has no kallsyms'
 }
 
@@ -222,7 +222,7 @@ is_refused() {
 }
 
 @test "a truncated image is refused" {
-	gzip -k Image && boot_image zboot Image.gz >zboot && uki uki.efi vmlinuz
+	gzip -k Image && boot_image zboot Image.gz >./zboot && uki uki.efi vmlinuz
 	for file in vmlinuz Image Image.gz zboot uki.efi; do
 		head -c $(($(stat -c %s $file) * 3 / 4)) $file >short
 		is_refused short truncated
