@@ -16,7 +16,8 @@ NAMES = ["", "", "", "e=", "g:e=", "a-b:e=", "sched:sched_switch=", "syscalls:sy
 POINTS = ["", "", "", "%return", "%return", "+0", "+1", "+4", "+5", "+8", ":1", ":2", ":3"]
 CASTS = ["", "", "", "", ":u", ":s", ":x8", ":s16", ":u64", ":string", ":ustring", ":symbol",
          ":symstr", ":char", ":%pd", ":%pD", ":b3@2/8", ":u8[4]", ":x64[64]", ":string[2]", "@user"]
-FORMS = ["{}", "{}", "{}", "{}[0]", "{}[1]", "*{}", "((u16 **){})[1][2]", "(list_head,prev){}->next"]
+FORMS = ["{}", "{}", "{}", "{}[0]", "{}[1]", "*{}", "((u16 **){})[1][2]",
+         "(list_head,prev){}->next"]
 RAW = ["%di", "%x0", "%sp", "$stack", "$stack3", "$comm", "$arg1", "$arg7", "$arg*", "\\7",
        '\\"s"', "@jiffies", "@_text+8", "@no_such", "$retval", "$params", "$vars",
        "$current", "$current->pid", "+0(this_cpu_ptr(%sp))", "+0((file)%sp->f_inode)"]

@@ -224,7 +224,8 @@ def line_together(_number, registers):
         ]
     )
     if rarely(0.25):
-        return f"{' ' * rarely()}-:{name}" + random.choice(["", "", f" {place}", f" {place}{fields}"])
+        removal = f"{' ' * rarely()}-:{name}"
+        return removal + random.choice(["", "", f" {place}", f" {place}{fields}"])
     if rarely(0.1):
         name = random.choice(
             words(r"""
