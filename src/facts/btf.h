@@ -114,8 +114,8 @@ static inline uint64_t btf_name_key(const char *name)
 }
 
 /*
- * CHUNK_BTF_TAGS lists the tags that a module defines, for the index of modules. A key is the
- * prefix of the tag's type id, or else this, for a name at an offset in the kernel's strings.
+ * CHUNK_BTF_TAGS lists a module's tags, typedefs and enumerators, for the index of modules. A key
+ * is typedef_key or enumerator_key, or else this, for a name at an offset in the kernel's strings.
  */
 static inline uint64_t btf_base_tag_key(uint32_t offset)
 {

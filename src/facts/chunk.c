@@ -23,6 +23,7 @@ static chunk_unpacker *const unpackers[CHUNK_KIND_LIMIT] = {
 	[CHUNK_GLOBALS] = scopes_unpack,
 	[CHUNK_GLOBAL_NAMES] = table_unpack,
 	[CHUNK_TAGS] = table_unpack,
+	[CHUNK_TYPE_NAMES & CHUNK_NUMBER_MASK] = table_unpack,
 	[CHUNK_FRAMES] = table_unpack,
 	[CHUNK_DUPLICATED_ENTRIES & CHUNK_NUMBER_MASK] = table_unpack,
 
@@ -72,12 +73,12 @@ void *chunk_unpack(enum chunk_kind kind, uint64_t key, struct bytes plain, struc
 bool chunk_kind_uses_types(enum chunk_kind kind)
 {
 	return kind == CHUNK_SCOPES || kind == CHUNK_GLOBALS || kind == CHUNK_TAGS ||
-	       kind & CHUNK_LISTS_TYPES;
+	       kind == CHUNK_TYPE_NAMES || kind & CHUNK_LISTS_TYPES;
 }
 
 bool chunk_list_types(enum chunk_kind kind, uint64_t key, struct bytes plain, u64_vec *types)
 {
-	if (kind != CHUNK_TAGS)
+	if (kind != CHUNK_TAGS && kind != CHUNK_TYPE_NAMES)
 		return !chunk_kind_uses_types(kind) || scopes_list_types(plain, types);
 
 	CLEANUP(arena_free) struct arena arena = { 0 };
@@ -85,6 +86,6 @@ bool chunk_list_types(enum chunk_kind kind, uint64_t key, struct bytes plain, u6
 	if (!rows)
 		return false;
 	vec_for_each(row, rows)
-		vec_push(types, tag_row_definition(row));
+		vec_push(types, table_row_type(kind, row));
 	return true;
 }

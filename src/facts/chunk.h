@@ -49,6 +49,9 @@ enum chunk_kind {
 	/* By function id, then body id. */
 	CHUNK_DUPLICATED_ENTRIES = CHUNK_KIND(57, PART_DWARF, 0),
 
+	/* By hash of a name. Its rows hold type ids, as those of CHUNK_TAGS do. */
+	CHUNK_TYPE_NAMES = CHUNK_KIND(69, PART_TYPES, CHUNK_IS_INDEXED),
+
 	CHUNK_BTF_HEADER = CHUNK_KIND(70, PART_BTF, 0),   /* one, with key 0 */
 	CHUNK_BTF_TYPES = CHUNK_KIND(71, PART_BTF, 0),    /* by index */
 	CHUNK_BTF_STRINGS = CHUNK_KIND(72, PART_BTF, 0),  /* by offset */

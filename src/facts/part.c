@@ -10,7 +10,7 @@
 static const uint8_t versions[PART_COUNT] = {
 	[PART_SYMBOLS] = 2,     [PART_DWARF] = 2,    [PART_CODE] = 2,
 	[PART_MODULE_INFO] = 1, [PART_FEATURES] = 2, /* since 2, it records which flags are known */
-	[PART_TYPES] = 2,       [PART_BTF] = 1,
+	[PART_TYPES] = 3,       [PART_BTF] = 1,
 };
 
 /* A new fact gets the version that first stores it, so that it is unknown for older images. */
@@ -22,6 +22,7 @@ static const struct fact_source sources[] = {
 	[FACT_VARIABLES] = { "variables", PART_DWARF, 1, 1 },
 	[FACT_PROTOTYPES] = { "prototypes", PART_DWARF, 1, 1 },
 	[FACT_TYPES] = { "types", PART_TYPES, 1, 1 },
+	[FACT_TYPE_NAMES] = { "typedefs and enum constants", PART_TYPES, 1, 3 },
 	[FACT_BTF] = { "BTF types", PART_BTF, BTF_FROM_SECTION, 1 },
 	[FACT_INSTRUCTIONS] = { "instructions", PART_CODE, CODE_FROM_BYTES, 1 },
 	[FACT_EXCLUSIVE_SEQUENCES] = { "exclusive sequences", PART_CODE, CODE_FROM_BYTES, 2 },

@@ -13,7 +13,7 @@ enum part {
 	PART_CODE = 2,
 	PART_MODULE_INFO = 3,
 	PART_FEATURES = 4,
-	PART_TYPES = 5, /* the definition of each struct, union and enum tag */
+	PART_TYPES = 5, /* the definition of each struct, union and enum tag, and typedef */
 	PART_BTF = 6,
 	PART_COUNT
 };
@@ -35,6 +35,7 @@ enum fact {
 	FACT_VARIABLES,
 	FACT_PROTOTYPES,
 	FACT_TYPES,
+	FACT_TYPE_NAMES, /* typedefs by name, and enumerators */
 	FACT_INSTRUCTIONS,
 	FACT_BTF,                 /* target/btf.h tells whether it can be used */
 	FACT_EXCLUSIVE_SEQUENCES, /* INSN_EXCLUSIVE and INSN_PATCHED_EXCLUSIVE */

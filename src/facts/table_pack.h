@@ -6,6 +6,7 @@
  *   CHUNK_FRAMES         place                register + 1; 0 if none   offset
  *   CHUNK_GLOBAL_NAMES   global_name_key      unit id                   0
  *   CHUNK_TAGS           a type id's prefix   the rest of the id        unit id + 1; 0 if unlisted
+ *   CHUNK_TYPE_NAMES     see typedef_key      a typedef or an enum      as for CHUNK_TAGS
  *   CHUNK_BTF_NAMES      btf_name_key         a BTF type's index        0
  *
  * CHUNK_DUPLICATED_ENTRIES is one too: see duplicated_entry_row.
@@ -39,6 +40,25 @@ static inline struct table_row tag_row(type_id definition, uint64_t unit_plus_on
 static inline type_id tag_row_definition(const struct table_row *row)
 {
 	return row->key << TAG_PREFIX_SHIFT | row->first;
+}
+
+/* Of CHUNK_TAGS or CHUNK_TYPE_NAMES. */
+static inline type_id table_row_type(enum chunk_kind kind, const struct table_row *row)
+{
+	return kind == CHUNK_TAGS ? tag_row_definition(row) : row->first;
+}
+
+/* The same as the prefix of a tag of that name. */
+static inline uint64_t typedef_key(const char *name)
+{
+	return hash_string(name) >> TAG_PREFIX_SHIFT;
+}
+
+/* Only the first word counts. An enum's constants mostly share it, so an enum takes few rows. */
+static inline uint64_t enumerator_key(const char *name)
+{
+	name += strspn(name, "_");
+	return hash_bytes(name, strcspn(name, "_"), 1) >> TAG_PREFIX_SHIFT;
 }
 
 /* By function first, so that a probe of one name reads few chunks. */

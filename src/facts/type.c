@@ -40,8 +40,13 @@ void type_pack(const struct type *type, struct buffer *out)
 	for (size_t i = 0; i < type->members.count; i++) {
 		struct member member = type->members.items[i];
 
-		end = put_u64(put_name(out, member.name), member.type);
-		end = put_varint(put_varint(end, member.bit_offset - bit_offset), member.bit_size);
+		end = put_name(out, member.name);
+		if (type->kind == TYPE_ENUM)
+			end = put_varint(end, member.bit_offset - bit_offset);
+		else
+			end = put_varint(put_varint(put_u64(end, member.type),
+			                            member.bit_offset - bit_offset),
+			                 member.bit_size);
 		out->size = (size_t)(end - out->data);
 		bit_offset = member.bit_offset;
 	}
@@ -50,6 +55,11 @@ void type_pack(const struct type *type, struct buffer *out)
 static bool is_definition(enum type_kind kind, const char *name)
 {
 	return (kind == TYPE_STRUCT || kind == TYPE_UNION || kind == TYPE_ENUM) && *name;
+}
+
+enum type_kind type_record_kind(struct type_record record)
+{
+	return record.packed.size ? record.packed.data[0] & KIND_MASK : TYPE_VOID;
 }
 
 bool type_record_is_definition(struct type_record record)
@@ -89,9 +99,9 @@ const struct type *type_unpack(struct bytes packed, struct arena *arena)
 	type->members.items = arena_array(arena, struct member, type->members.count);
 	vec_for_each(member, &type->members) {
 		member->name = read_string(&in);
-		member->type = read_u64(&in);
+		member->type = type->kind == TYPE_ENUM ? VOID_TYPE : read_u64(&in);
 		member->bit_offset = bit_offset += read_varint(&in);
-		member->bit_size = (uint32_t)read_varint(&in);
+		member->bit_size = type->kind == TYPE_ENUM ? 0 : (uint32_t)read_varint(&in);
 	}
 	return in.failed || reader_left(&in) ? NULL : type;
 }

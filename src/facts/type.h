@@ -52,6 +52,12 @@ struct member {
 	uint32_t bit_size;   /* 0 unless a bitfield */
 };
 
+/* An enum's members are its constants. A signed one's value has its sign extended. */
+static inline uint64_t enumerator_bits(const struct member *enumerator)
+{
+	return enumerator->bit_offset;
+}
+
 /* In a corrupt cache types can form a cycle, so every walk must be bounded. */
 struct type {
 	enum type_kind kind;
@@ -85,6 +91,7 @@ typedef VEC(struct tag_definition) tag_definition_vec;
 /* A definition's id starts with the same bits as its tag's, so sorted ids are an index by tag. */
 #define TAG_PREFIX_SHIFT 40
 
+enum type_kind type_record_kind(struct type_record record);
 /* Whether it is a named struct, union or enum: what a tag stands for. */
 bool type_record_is_definition(struct type_record record);
 

@@ -29,6 +29,8 @@ static json_t *argument_json(struct kernel *kernel, const struct argument *argum
 	json_set(object, "type", json_safe_string(fetcharg->type));
 	if (argument->c_type)
 		json_set(object, "c_type", json_safe_string(argument->c_type));
+	if (argument->display)
+		json_set(object, "display", json_string(display_name(argument->display)));
 	json_set(object, "read", json_read(kernel, argument));
 	return object;
 }

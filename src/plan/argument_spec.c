@@ -58,6 +58,18 @@ static struct error *check_raw(const struct argument_spec *spec)
 	return NULL;
 }
 
+/* The type that the kernel gets for a raw fetch. Only one for display is not passed on as it is. */
+static const char *take_display_type(const char *type, struct arena *arena, struct cast *cast)
+{
+	struct cast parsed = { 0 };
+	CLEANUP(error_free_p) struct error *error = cast_parse(type, arena, &parsed);
+
+	if (error || !parsed.display)
+		return type;
+	*cast = parsed;
+	return cast_recorded_type(parsed, arena);
+}
+
 static struct error *check_expansion(const struct argument_spec *spec)
 {
 	struct cast cast = spec->expression.cast;
@@ -80,7 +92,8 @@ static struct error *parse_argument(const char *text, struct arena *arena,
 	spec->kind = kind_of(expression);
 	if (spec->kind == ARGUMENT_RAW) {
 		spec->raw_fetch = expression;
-		spec->raw_type = type;
+		spec->raw_type =
+			type ? take_display_type(type, arena, &spec->expression.cast) : NULL;
 		return check_raw(spec);
 	}
 	if (type)

@@ -39,6 +39,24 @@ static const char *declaration_of(struct argument_pool *pool, struct c_type type
 	return slot->pointer;
 }
 
+static void choose_display(struct argument *argument, const struct evaluation *evaluation,
+                           struct arena *arena)
+{
+	struct cast cast = argument->spec->expression.cast;
+	const struct read *read = &evaluation->read;
+	struct c_type enum_type;
+
+	argument->display = cast.display;
+	argument->display_size = read->bit_size ? (read->bit_size + 7) / 8 : read->size;
+	if (argument->spec->kind == ARGUMENT_RAW)
+		argument->display_size = cast.size ?: UNTYPED_ERRNO_SIZE;
+	if (!cast.text && evaluation->type.image)
+		argument->display =
+			display_of_type(evaluation->type, read, evaluation->is_result, &enum_type);
+	if (argument->display == DISPLAY_ENUM)
+		argument->enum_type = arena_copy(arena, &enum_type, sizeof(enum_type));
+}
+
 struct argument argument_keep(struct argument_pool *pool, const struct argument_spec *spec,
                               const char *name, const struct evaluation *evaluation)
 {
@@ -51,6 +69,7 @@ struct argument argument_keep(struct argument_pool *pool, const struct argument_
 	if (argument.unavailable)
 		return argument;
 	argument.read = evaluation->read;
+	choose_display(&argument, evaluation, pool->arena);
 	chain->loads = chain->load_count ? arena_copy(pool->arena, chain->loads,
 	                                              chain->load_count * sizeof(*chain->loads))
 	                                 : NULL;

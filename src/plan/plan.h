@@ -30,6 +30,9 @@ struct argument {
 	const char *c_type;               /* as the source declares it; NULL if raw or unknown */
 	const char *unavailable;          /* the reason, or NULL */
 	struct read read;                 /* unless it is unavailable, or its spec is raw */
+	enum display display;             /* from its :TYPE, or else from its C type */
+	uint8_t display_size;             /* the bytes that count for that; a field may have more */
+	const struct c_type *enum_type;   /* for DISPLAY_ENUM */
 
 	/* The back end sets the rest, and may make the argument unavailable. */
 	bool is_invalid;         /* it is unavailable because the user wrote it wrongly */

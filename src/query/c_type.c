@@ -42,7 +42,23 @@ bool type_has_members(const struct type *bare)
 	return kind == TYPE_STRUCT || kind == TYPE_UNION;
 }
 
-static bool lists_unit(const struct tag_definition *definition, uint32_t unit)
+bool type_is_enum(const struct type *bare)
+{
+	return (bare->kind == TYPE_TAG ? bare->tagged : bare->kind) == TYPE_ENUM;
+}
+
+const char *c_type_origin(struct c_type type)
+{
+	const char *name = type.image->identity.name;
+
+	if (type.unit == NO_UNIT)
+		return name;
+	return arena_concat(target_arena(type.image->target), is_module(type.image) ? name : "",
+	                    is_module(type.image) ? ":" : "",
+	                    image_unit(type.image, type.unit)->path);
+}
+
+bool definition_lists_unit(const struct tag_definition *definition, uint32_t unit)
 {
 	return definition->units.count &&
 	       bsearch(&unit, definition->units.items, definition->units.count, sizeof(unit),
@@ -55,7 +71,7 @@ static void add_definitions(struct c_type tag, struct arena *arena, c_type_vec *
 	tag_definition_vec definitions = image_tag_definitions(tag.image, tag.id);
 
 	vec_for_each(definition, &definitions) {
-		if (lists_unit(definition, tag.unit)) {
+		if (definition_lists_unit(definition, tag.unit)) {
 			vec_push_in(arena, found, c_type_with_id(tag, definition->type));
 			return;
 		}
@@ -69,8 +85,7 @@ static void add_definitions(struct c_type tag, struct arena *arena, c_type_vec *
 	}
 }
 
-/* The definitions that a type may stand for: itself unless it is a tag, and none if undefined. */
-static c_type_vec c_type_definitions(struct c_type type, struct arena *arena)
+c_type_vec c_type_definitions(struct c_type type, struct arena *arena)
 {
 	c_type_vec found = { 0 };
 

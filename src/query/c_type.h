@@ -28,6 +28,12 @@ const struct type *c_type_bare(struct c_type type);
 /* What a pointer points at, or an array holds. */
 struct c_type c_type_target(struct c_type type);
 
+/* For messages: its unit's source file if that is known, else its image's name. */
+const char *c_type_origin(struct c_type type);
+
+bool definition_lists_unit(const struct tag_definition *definition, uint32_t unit);
+/* The definitions that a type may stand for: itself unless it is a tag, and none if undefined. */
+c_type_vec c_type_definitions(struct c_type type, struct arena *arena);
 /* A tag's definition, or one of several that agree in size and sign; else the bare tag. */
 struct c_type c_type_defined(struct c_type type);
 /* Whether it is anything but a tag that no cached file defines. */
@@ -37,6 +43,13 @@ bool c_type_size(struct c_type type, uint64_t *size);
 
 /* Whether it is a struct or a union, or the tag of one. */
 bool type_has_members(const struct type *bare);
+bool type_is_enum(const struct type *bare);
+
+/* What a number of `size` bytes keeps of a value. */
+static inline uint64_t low_bytes(uint64_t value, uint64_t size)
+{
+	return size < sizeof(value) ? value & ((UINT64_C(1) << 8 * size) - 1) : value;
+}
 
 struct c_member {
 	const char *name;

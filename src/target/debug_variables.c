@@ -118,7 +118,7 @@ const struct type *image_type(struct image *image, type_id id)
 	if (id == VOID_TYPE)
 		return &nothing;
 
-	union map_value *known = map_slot(&image->state->types, id);
+	union map_value *known = map_slot(&image->target->types, id);
 	if (!known->pointer)
 		known->pointer = map_get(&image->target->made_types, id).pointer;
 	if (!known->pointer)

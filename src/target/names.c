@@ -310,21 +310,12 @@ string_vec target_name_elsewhere(struct target *target, const char *name)
 }
 
 /* The pinned modules may be in memory, where the cache's index does not cover them. */
-static image_vec find_modules_defining(struct target *target, type_id tag)
+static image_vec modules_with_ids(struct target *target, const u32_vec *ids)
 {
 	struct arena *arena = target_arena(target);
-	AUTO_VEC u32_vec ids = { 0 };
-	u64_vec btf_keys = btf_tag_keys(target, tag);
 	image_vec modules = { 0 };
 
-	vec_for_each(release_id, &target->release_ids) {
-		struct cache *cache = target->snapshot->cache;
-
-		modules_defining(cache, *release_id, tag, &ids);
-		vec_for_each(key, &btf_keys)
-			find_modules_with_key(cache, *release_id, CHUNK_BTF_TAGS, *key, &ids);
-	}
-	vec_for_each(id, &ids) {
+	vec_for_each(id, ids) {
 		const struct row_owner *owner = owner_of(target, *id);
 
 		if (owner->image && !owner->is_shadowed && is_module(owner->image) &&
@@ -335,6 +326,33 @@ static image_vec find_modules_defining(struct target *target, type_id tag)
 		vec_push_in(arena, &modules, *image);
 	vec_sort(&modules, compare_image_pointers);
 	return modules;
+}
+
+image_vec target_modules_with_keys(struct target *target, const struct module_key *keys,
+                                   size_t count)
+{
+	AUTO_VEC u32_vec ids = { 0 };
+
+	vec_for_each(release_id, &target->release_ids)
+		for (size_t i = 0; i < count; i++)
+			find_modules_with_key(target->snapshot->cache, *release_id, keys[i].kind,
+			                      keys[i].key, &ids);
+	return modules_with_ids(target, &ids);
+}
+
+static image_vec find_modules_defining(struct target *target, type_id tag)
+{
+	AUTO_VEC u32_vec ids = { 0 };
+	u64_vec btf_keys = btf_tag_keys(target, tag);
+
+	vec_for_each(release_id, &target->release_ids) {
+		struct cache *cache = target->snapshot->cache;
+
+		modules_defining(cache, *release_id, tag, &ids);
+		vec_for_each(key, &btf_keys)
+			find_modules_with_key(cache, *release_id, CHUNK_BTF_TAGS, *key, &ids);
+	}
+	return modules_with_ids(target, &ids);
 }
 
 image_vec target_modules_defining(struct target *target, type_id tag)

@@ -96,10 +96,9 @@ struct target *target_new(struct snapshot *snapshot, const struct build *build)
 
 void target_free(struct target *target)
 {
-	vec_for_each(image, &target->all_images) {
+	vec_for_each(image, &target->all_images)
 		map_free(&(*image)->state->bodies);
-		map_free(&(*image)->state->types);
-	}
+	map_free(&target->types);
 	vec_for_each(map, &target->maps)
 		map_free(*map);
 	string_map_free(&target->images);

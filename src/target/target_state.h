@@ -45,7 +45,6 @@ struct image_state {
 	struct symbol_group recent_kallsyms;          /* the last that image_kallsyms_at found */
 	struct chunk_spans *chunks[CHUNK_KIND_LIMIT]; /* by chunk_number */
 	struct map bodies;                            /* unpacked, by id */
-	struct map types;                             /* the same */
 };
 
 /* What a module's name leads to in one target. */
@@ -66,6 +65,7 @@ struct target {
 	image_vec all_images;
 	struct string_map images;  /* by build-id */
 	struct string_map choices; /* by module name */
+	struct map types;          /* unpacked, by id, which tells the content in any image */
 	struct map made_types;     /* by id: see target_make_type */
 	struct string_map symbols; /* the names that were looked up: see names.c */
 	struct map btf_references; /* by type id: see btf_types.c */
@@ -85,6 +85,16 @@ struct image *target_image(struct target *target, const struct cached_image *cac
 struct image *target_absent_module(struct target *target, const char *name);
 /* NULL if there is none of that name. */
 struct image *target_pinned_module(struct target *target, const char *name);
+
+/* A key in the chunks of a kind that the index of modules covers. */
+struct module_key {
+	enum chunk_kind kind;
+	uint64_t key;
+};
+
+/* The modules that may have one of these keys, by name. All others have none. */
+image_vec target_modules_with_keys(struct target *target, const struct module_key *keys,
+                                   size_t count);
 
 const struct module_choice *target_module_choice(struct target *target, const char *name);
 /* NULL unless the name is ambiguous. */

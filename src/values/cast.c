@@ -47,6 +47,25 @@ static bool accept_type(struct scanner *in, struct cast *cast)
 		{ .text = "symstr", .format = READ_SYMSTR },
 		{ .text = "%pd", .format = READ_DENTRY },
 		{ .text = "%pD", .format = READ_FILE },
+		{ .text = "ipv4", .format = READ_UNSIGNED, .size = 4, .display = DISPLAY_IPV4 },
+		{ .text = "ipv6",
+		  .format = READ_HEX,
+		  .size = 8,
+		  .count = 2,
+		  .display = DISPLAY_IPV6 },
+		{ .text = "be16",
+		  .format = READ_UNSIGNED,
+		  .size = 2,
+		  .display = DISPLAY_BIG_ENDIAN },
+		{ .text = "be32",
+		  .format = READ_UNSIGNED,
+		  .size = 4,
+		  .display = DISPLAY_BIG_ENDIAN },
+		{ .text = "be64",
+		  .format = READ_UNSIGNED,
+		  .size = 8,
+		  .display = DISPLAY_BIG_ENDIAN },
+		{ .text = "errno", .format = READ_SIGNED, .display = DISPLAY_ERRNO },
 		{ .text = "u", .format = READ_UNSIGNED },
 		{ .text = "s", .format = READ_SIGNED },
 		{ .text = "x", .format = READ_HEX },
@@ -56,7 +75,8 @@ static bool accept_type(struct scanner *in, struct cast *cast)
 		if (!accept(in, types[i].text))
 			continue;
 		*cast = types[i];
-		return !cast_is_number(*cast) || !is_digit(*in->next) || accept_size(in, cast);
+		return !cast_is_number(*cast) || cast->display || !is_digit(*in->next) ||
+		       accept_size(in, cast);
 	}
 	return accept(in, "b") && accept_bitfield(in, cast);
 }
@@ -69,11 +89,23 @@ struct error *cast_parse(const char *text, struct arena *arena, struct cast *cas
 		return error_hint(
 			error_new("unknown type '%s'", text),
 			"the types are u, s, x, u8 to x64, string, ustring, symbol, symstr, "
-			"char, %%pd, %%pD, bWIDTH@OFFSET/SIZE and TYPE[N]");
+			"char, %%pd, %%pD, bWIDTH@OFFSET/SIZE, ipv4, ipv6, be16, be32, be64, errno "
+			"and TYPE[N]");
+	if (cast->count && *in.next)
+		return error_new("there are no arrays of ipv6: name an element");
 	cast->text = arena_strndup(arena, text, (size_t)(in.next - text));
 	if (accept(&in, "[") && (!accept_number(&in, MAX_CAST_ELEMENTS, &cast->count) ||
 	                         !cast->count || !streq(in.next, "]")))
 		return error_new("an array type is TYPE[N], with N from 1 to %d",
 		                 MAX_CAST_ELEMENTS);
 	return NULL;
+}
+
+const char *cast_recorded_type(struct cast cast, struct arena *arena)
+{
+	int letter = cast.format == READ_SIGNED ? 's' : cast.format == READ_HEX ? 'x' : 'u';
+	const char *type =
+		arena_printf(arena, "%c%d", letter, 8 * (cast.size ?: UNTYPED_ERRNO_SIZE));
+
+	return cast.count ? arena_printf(arena, "%s[%u]", type, cast.count) : type;
 }

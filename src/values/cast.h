@@ -2,10 +2,13 @@
 #pragma once
 
 #include "base/error.h"
-#include "values/read.h"
+#include "values/display.h"
 
 enum {
-	MAX_CAST_ELEMENTS = 64
+	MAX_CAST_ELEMENTS = 64,
+	/* An int leaves the upper half of its register undefined, so :errno reads only the lower.
+	 */
+	UNTYPED_ERRNO_SIZE = 4
 };
 
 /* The :TYPE of an argument. { 0 } is none. */
@@ -16,6 +19,7 @@ struct cast {
 	uint8_t bit_offset; /* these two are for bWIDTH@OFFSET/SIZE */
 	uint8_t bit_size;
 	uint32_t count; /* of an array's elements; 0 if it is not one */
+	enum display display;
 };
 
 /* u, s or x, with or without a size. */
@@ -32,3 +36,5 @@ static inline bool cast_is_string(struct cast cast)
 
 /* Its text is in `arena`. */
 MUST_CHECK struct error *cast_parse(const char *text, struct arena *arena, struct cast *cast);
+/* For a fetch without a C type: the kernel's own type that records a type for display. */
+const char *cast_recorded_type(struct cast cast, struct arena *arena);

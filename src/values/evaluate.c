@@ -12,12 +12,16 @@ struct evaluation evaluate_value(const struct probe_context *context, struct val
 	return result;
 }
 
+static bool is_plain_retval(const step_vec *path)
+{
+	return path->count == 1 && streq(path->items[0].name, RETVAL_NAME);
+}
+
 /* Without debug info, a plain $retval still names a register. */
 static bool is_untyped_retval(const struct probe_context *context, const step_vec *path)
 {
 	return context->kind == PROBE_KRETPROBE &&
-	       (!context->function || !context->arch->convention) && path->count == 1 &&
-	       streq(path->items[0].name, RETVAL_NAME);
+	       (!context->function || !context->arch->convention) && is_plain_retval(path);
 }
 
 static struct problem follow_path(const struct names *names, const step_vec *path, bool is_user,
@@ -47,8 +51,12 @@ struct evaluation evaluate_argument(const struct names *names, const struct expr
 		struct value value = { 0 };
 		struct problem problem = follow_path(names, path, expression->is_user, &value);
 
-		if (!problem.reason)
-			return evaluate_value(context, value, expression->cast);
+		if (!problem.reason) {
+			struct evaluation result = evaluate_value(context, value, expression->cast);
+
+			result.is_result = is_plain_retval(path);
+			return result;
+		}
 		if (!is_user_error(problem))
 			return (struct evaluation){ .problem = problem };
 		error = more_telling_error(error, problem);

@@ -8,6 +8,7 @@ struct evaluation {
 	struct problem problem;
 	struct c_type type; /* its image is NULL if the expression has no known type */
 	struct read read;   /* unless there is a problem */
+	bool is_result;     /* it is all of $retval */
 };
 
 struct evaluation evaluate_argument(const struct names *names, const struct expression *expression);

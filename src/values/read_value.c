@@ -288,9 +288,32 @@ static struct problem read_whole_array(struct value value, struct cast cast, str
 	return read_as_array(value, cast, arena, read);
 }
 
+/* Fewer bytes than an address or a port has, or a pointer's own, would be shown as a wrong one. */
+static struct problem check_network_order(const struct value *value, struct cast cast,
+                                          struct arena *arena)
+{
+	uint64_t size;
+
+	if (c_type_bare(value->type)->kind == TYPE_POINTER)
+		return wrong_type(value, "is a pointer: put * before it", arena);
+	if (c_type_size(value->type, &size) && (value->bit_size ?: size * 8) < cast.size * 8ULL)
+		return wrong_type(value, arena_printf(arena, "is too narrow for :%s", cast.text),
+		                  arena);
+	return NO_PROBLEM;
+}
+
 struct problem read_value(struct value value, struct cast cast, struct arena *arena,
                           struct read *read)
 {
+	if (cast.display == DISPLAY_ERRNO && c_type_bare(value.type)->kind == TYPE_POINTER &&
+	    !cast.count)
+		cast.format = READ_HEX;
+	if (cast.display && cast.size && !cast.count) {
+		struct problem problem = check_network_order(&value, cast, arena);
+
+		if (problem.reason)
+			return problem;
+	}
 	if (cast.count)
 		return read_as_array(value, cast, arena, read);
 	if (cast_is_string(cast))
@@ -304,8 +327,10 @@ struct problem read_value(struct value value, struct cast cast, struct arena *ar
 
 struct read read_untyped_retval(const struct arch *arch, struct cast cast)
 {
-	struct read read = typed_read(arch, cast);
+	if (cast.display == DISPLAY_ERRNO)
+		cast.size = UNTYPED_ERRNO_SIZE;
 
+	struct read read = typed_read(arch, cast);
 	read.chain.base = CHAIN_RETVAL;
 	read.chain.last.is_user = cast.format == READ_USTRING && !cast.count;
 	read.in_memory = cast_is_string(cast) || cast.count;

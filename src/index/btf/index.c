@@ -65,9 +65,16 @@ static void pack_tags(const struct btf_file *file, const struct btf_header *head
 	vec_for_each(type, &file->types) {
 		const char *name = own_name(file, header, type->name);
 
-		if (type->name && (type->kind == BTF_STRUCT || type->kind == BTF_UNION))
-			vec_push(&rows, { .key = name ? hash_string(name) >> TAG_PREFIX_SHIFT
+		if (btf_defines_tag(type) || type->kind == BTF_TYPEDEF)
+			vec_push(&rows, { .key = name ? typedef_key(name)
 			                              : btf_base_tag_key(type->name) });
+		for (size_t i = 0; type->kind == BTF_ENUM && i < type->members.count; i++) {
+			uint32_t offset = type->members.items[i].name;
+
+			name = own_name(file, header, offset);
+			vec_push(&rows,
+			         { .key = name ? enumerator_key(name) : btf_base_tag_key(offset) });
+		}
 	}
 	table_pack(&rows, CHUNK_BTF_TAGS, writer, chunks);
 }

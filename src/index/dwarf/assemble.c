@@ -5,6 +5,7 @@
 #include "facts/body_pack.h"
 #include "facts/catalog_pack.h"
 #include "index/dwarf/tags.h"
+#include "index/dwarf/type_names.h"
 
 struct unit_ids {
 	const uint32_t *functions; /* by the unit's number */
@@ -275,6 +276,10 @@ static void pack_tags(struct assembly *assembly, struct output *output)
 	list_tags(&assembly->facts->types, assembly->input->units, assembly->input->unit_count,
 	          &rows);
 	table_pack(&rows, CHUNK_TAGS, &output->writer, &output->chunks);
+	rows.count = 0;
+	list_type_names(&assembly->facts->types, assembly->input->units,
+	                assembly->input->unit_count, &rows);
+	table_pack(&rows, CHUNK_TYPE_NAMES, &output->writer, &output->chunks);
 }
 
 static void pack_frames(struct assembly *assembly, struct output *output)

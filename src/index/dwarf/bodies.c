@@ -261,6 +261,7 @@ static void read_children(struct worker *worker, struct die *parent, struct leve
 			vec_push(&worker->functions, die_ref_of(&child));
 			break;
 		default:
+			type_reader_add_names(&worker->types, &child);
 			break;
 		}
 	}

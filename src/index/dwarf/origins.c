@@ -74,6 +74,8 @@ static void read_declarations(struct worker *worker, struct origin *origin, stru
 			worker_declare(worker, origin, &child);
 		else if (die_tag(&child) == DW_TAG_unspecified_parameters)
 			origin->scope.is_variadic = true;
+		else
+			type_reader_add_names(&worker->types, &child);
 	}
 	die_for_each_child(&child, abstract)
 		if (die_tag(&child) == DW_TAG_variable)

@@ -138,6 +138,23 @@ static uint64_t further_bits(const struct die *die, uint64_t bit_size)
 	return 8 * die_number(&storage, AT_BYTE_SIZE) - from_top - bit_size;
 }
 
+static void read_enumerators(struct type_reader *reader, struct die *die)
+{
+	struct die child;
+
+	die_for_each_child(&child, die) {
+		/* Only Rust has constants of more than 64 bits, which come as blocks. */
+		if (die_tag(&child) != DW_TAG_enumerator ||
+		    die_class(&child, AT_CONST_VALUE) != FORM_CONSTANT)
+			continue;
+
+		const char *name = name_of(&child);
+		__builtin_prefetch(name);
+		vec_push(&reader->members,
+		         { .name = name, .bit_offset = die_number(&child, AT_CONST_VALUE) });
+	}
+}
+
 static type_id read_aggregate(struct type_reader *reader, struct die *die, uint64_t scope)
 {
 	struct type type = { .kind = kind_of(die_tag(die)),
@@ -149,7 +166,8 @@ static type_id read_aggregate(struct type_reader *reader, struct die *die, uint6
 
 	if (type.kind == TYPE_ENUM) {
 		type.flags = enum_is_signed(die) ? TYPE_IS_SIGNED : 0;
-		return record(reader, &type);
+		read_enumerators(reader, die);
+		return record_with_members(reader, &type, first);
 	}
 	die_for_each_child(&child, die) {
 		if (die_tag(&child) != DW_TAG_member)
@@ -308,6 +326,9 @@ __attribute__((noinline)) static type_id read_new_type(struct type_reader *reade
 	type_id id = read_type(reader, &target);
 	reader->depth--;
 	map_slot(&reader->ids, ref)->number = id;
+	if (die_tag(&target) == DW_TAG_typedef ||
+	    (die_tag(&target) == DW_TAG_enumeration_type && !*name_of(&target)))
+		vec_push(&reader->definitions, id);
 	return id;
 }
 
@@ -316,6 +337,17 @@ type_id type_of(struct type_reader *reader, const struct die *die)
 	die_ref ref = die_reference(die, AT_TYPE);
 
 	return map_get(&reader->ids, ref).number ?: read_new_type(reader, die, ref);
+}
+
+void type_reader_add_names(struct type_reader *reader, const struct die *die)
+{
+	enum type_kind kind = kind_of(die_tag(die));
+	bool declares_names =
+		kind == TYPE_TYPEDEF || kind == TYPE_ENUM ||
+		((kind == TYPE_STRUCT || kind == TYPE_UNION) && die_has(die, AT_NAME));
+
+	if (declares_names && !map_get(&reader->ids, die_ref_of(die)).number)
+		read_new_type(reader, die, die_ref_of(die));
 }
 
 void type_reader_start_unit(struct type_reader *reader, struct dwarf_unit *unit)

@@ -13,7 +13,7 @@ struct type_reader {
 
 	/* Of the current unit. */
 	struct dwarf_unit *unit;
-	u64_vec definitions; /* the ids of the tags' definitions, after type_reader_end_unit */
+	u64_vec definitions; /* of tags, typedefs and unnamed enums, after type_reader_end_unit */
 	struct map ids;      /* by die_ref */
 	u64_vec pending;     /* pairs of a definition that is still to be read, and its scope */
 	struct rust_paths paths;
@@ -29,6 +29,8 @@ void type_reader_start_unit(struct type_reader *reader, struct dwarf_unit *unit)
  * for: the unit's other tags are then known to be local to functions.
  */
 void type_reader_add_tag(struct type_reader *reader, const struct die *die);
+/* Records a DIE that is a typedef, an enum or has a tag, though nothing may refer to it. */
+void type_reader_add_names(struct type_reader *reader, const struct die *die);
 /* The type that a DIE's DW_AT_type names. */
 type_id type_of(struct type_reader *reader, const struct die *die);
 void type_reader_end_unit(struct type_reader *reader);

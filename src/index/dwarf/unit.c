@@ -10,6 +10,7 @@
 struct top_level {
 	struct worker *worker;
 	u64_vec variables;
+	u64_vec named_types; /* to be read once all tags are known */
 	struct codeless_functions codeless;
 	struct map imported;
 	unsigned depth;
@@ -41,8 +42,14 @@ static void scan(struct top_level *top, struct die *parent)
 		switch (die_tag(&child)) {
 		case DW_TAG_structure_type:
 		case DW_TAG_union_type:
-		case DW_TAG_enumeration_type:
 			type_reader_add_tag(&worker->types, &child);
+			break;
+		case DW_TAG_enumeration_type:
+		case DW_TAG_typedef:
+			if (die_tag(&child) == DW_TAG_typedef || !die_has(&child, AT_NAME))
+				vec_push(&top->named_types, die_ref_of(&child));
+			else
+				type_reader_add_tag(&worker->types, &child);
 			break;
 		case DW_TAG_subprogram:
 			if (die_has(&child, AT_LOW_PC) || die_has(&child, AT_RANGES))
@@ -154,7 +161,11 @@ static void read_contents(struct worker *worker, struct die *root, uint32_t unit
 	type_reader_start_unit(&worker->types, worker->unit);
 	worker->functions.count = 0;
 	scan(&top, root);
+	vec_for_each(ref, &top.named_types)
+		if (die_at(worker->unit, *ref, &die))
+			type_reader_add_names(&worker->types, &die);
 	read_globals(&top, unit_id);
+	vec_free(&top.named_types);
 	vec_free(&top.codeless.folded);
 	vec_free(&top.codeless.inlined);
 	vec_free(&top.variables);

@@ -43,7 +43,7 @@ struct unit_facts {
 	VEC(struct unit_entry) duplicated_entries;
 	VEC(struct unit_span) spans;
 	VEC(struct unit_external) externals;
-	u64_vec definitions;    /* of tags */
+	u64_vec definitions;    /* of tags, typedefs and unnamed enums */
 	chunk_vec chunks;       /* the key of a CHUNK_SCOPES is a body's number in this unit */
 	const char *problem;    /* what is wrong with its DWARF, or NULL */
 	const char *split_file; /* the .dwo that holds its DWARF, or NULL */
