@@ -181,10 +181,17 @@ static const struct text_area blacklisted_areas[] = {
 	{ 0 },
 };
 
+static const struct thunk thunks[] = {
+	{ "_mcount", BRANCH_IS_NO_CALL },
+	{ "e843419@", BRANCH_IS_NO_CALL }, /* the linker's veneer for Cortex-A53 erratum 843419 */
+	{ 0 },
+};
+
 static const struct code_rules code_rules = {
 	.unit = 4,
 	.decode = decode,
 	.atomic_window = 32, /* MAX_ATOMIC_CONTEXT_SIZE */
+	.thunks = thunks,
 	.ftrace_section = "__patchable_function_entries",
 	.ftrace_call_offset = ftrace_call_offset,
 	.refuses_ftrace_site = true,

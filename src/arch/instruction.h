@@ -44,6 +44,20 @@ struct text_area {
 	unsigned long since; /* the first release that blacklists it; 0 for all */
 };
 
+/* What a direct call or jump to a place amounts to. */
+enum branch_role {
+	BRANCH_TO_LABEL, /* no function starts there */
+	BRANCH_TO_FUNCTION,
+	BRANCH_THROUGH_POINTER,
+	BRANCH_IS_NO_CALL, /* a return, a tracing hook, or a detour that comes back */
+};
+
+/* Code that the compiler or the linker branches to, though the source calls no such function. */
+struct thunk {
+	const char *prefix; /* of its symbol */
+	enum branch_role role;
+};
+
 /* Lists end with a zeroed item. Lists and hooks that an architecture has no use for are NULL. */
 struct code_rules {
 	uint8_t unit; /* instructions are aligned to this many bytes */
@@ -54,6 +68,7 @@ struct code_rules {
 	/* prepare_singlestep: an int3 must fit after the instruction's copy. 0 if there is no
 	 * limit. */
 	uint8_t max_stepped_length;
+	const struct thunk *thunks;
 
 	const char *ftrace_section; /* a module's table of ftrace sites */
 	/*

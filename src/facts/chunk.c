@@ -1,10 +1,12 @@
 #include "facts/chunk.h"
 
 #include "facts/btf.h"
+#include "facts/call.h"
 #include "facts/catalog_pack.h"
 #include "facts/code.h"
 #include "facts/feature_flags.h"
 #include "facts/jump.h"
+#include "facts/label.h"
 #include "facts/line_pack.h"
 #include "facts/scope_pack.h"
 #include "facts/symbol_pack.h"
@@ -26,11 +28,15 @@ static chunk_unpacker *const unpackers[CHUNK_KIND_LIMIT] = {
 	[CHUNK_TYPE_NAMES & CHUNK_NUMBER_MASK] = table_unpack,
 	[CHUNK_FRAMES] = table_unpack,
 	[CHUNK_DUPLICATED_ENTRIES & CHUNK_NUMBER_MASK] = table_unpack,
+	[CHUNK_LABELS & CHUNK_NUMBER_MASK] = labels_unpack,
 
 	[CHUNK_CODE] = code_unpack,
 	[CHUNK_CODE_RANGES] = code_ranges_unpack,
 	[CHUNK_SPLIT_CALLS] = split_calls_unpack,
 	[CHUNK_JUMPS] = jumps_unpack,
+	[CHUNK_CALLS & CHUNK_NUMBER_MASK] = calls_unpack,
+	[CHUNK_CALLERS & CHUNK_NUMBER_MASK] = table_unpack,
+	[CHUNK_IMPORT_CALLS & CHUNK_NUMBER_MASK] = table_unpack,
 
 	[CHUNK_FEATURES] = feature_flags_unpack,
 

@@ -48,6 +48,12 @@ enum chunk_kind {
 
 	/* By function id, then body id. */
 	CHUNK_DUPLICATED_ENTRIES = CHUNK_KIND(57, PART_DWARF, 0),
+	CHUNK_LABELS = CHUNK_KIND(58, PART_DWARF, 0), /* by body id */
+
+	/* See facts/call.h. */
+	CHUNK_CALLS = CHUNK_KIND(62, PART_CODE, 0),
+	CHUNK_CALLERS = CHUNK_KIND(63, PART_CODE, 0),
+	CHUNK_IMPORT_CALLS = CHUNK_KIND(64, PART_CODE, CHUNK_IS_INDEXED),
 
 	/* By hash of a name. Its rows hold type ids, as those of CHUNK_TAGS do. */
 	CHUNK_TYPE_NAMES = CHUNK_KIND(69, PART_TYPES, CHUNK_IS_INDEXED),

@@ -32,11 +32,13 @@ enum fact {
 	FACT_INLINED_COPIES, /* and which source function the code belongs to */
 	FACT_DUPLICATED_ENTRIES,
 	FACT_LINES,
+	FACT_LABELS,
 	FACT_VARIABLES,
 	FACT_PROTOTYPES,
 	FACT_TYPES,
 	FACT_TYPE_NAMES, /* typedefs by name, and enumerators */
 	FACT_INSTRUCTIONS,
+	FACT_CALLS,
 	FACT_BTF,                 /* target/btf.h tells whether it can be used */
 	FACT_EXCLUSIVE_SEQUENCES, /* INSN_EXCLUSIVE and INSN_PATCHED_EXCLUSIVE */
 };

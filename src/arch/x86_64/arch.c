@@ -237,10 +237,18 @@ static const struct text_area blacklisted_areas[] = {
 	{ 0 },
 };
 
+static const struct thunk thunks[] = {
+	{ "__fentry__", BRANCH_IS_NO_CALL },
+	{ "__x86_return_thunk", BRANCH_IS_NO_CALL },
+	{ "__x86_indirect_", BRANCH_THROUGH_POINTER },
+	{ 0 },
+};
+
 static const struct code_rules code_rules = {
 	.unit = 1,
 	.decode = decode,
 	.max_stepped_length = 14,
+	.thunks = thunks,
 	.ftrace_section = "__mcount_loc",
 	.decodes_to_symbol_end = true,
 	.blacklisted_areas = blacklisted_areas,

@@ -60,6 +60,15 @@ static void write_jumps(struct code_output *out, const jump_vec *jumps)
 	}
 }
 
+static void write_calls(struct code_output *out, const call_vec *calls)
+{
+	AUTO_VEC chunk_vec chunks = { 0 };
+
+	calls_pack(calls, &out->writer, &chunks);
+	vec_for_each(chunk, &chunks)
+		vec_push_in(out->writer.arena, out->chunks, *chunk);
+}
+
 static void write_chunks(struct code_map *map, struct image_facts *facts)
 {
 	struct code_output out = { &facts->chunks, { .arena = &facts->arena } };
@@ -70,6 +79,7 @@ static void write_chunks(struct code_map *map, struct image_facts *facts)
 	flush_chunk(&out, CHUNK_CODE_RANGES, 0);
 	write_split_calls(&out, &map->split_calls);
 	write_jumps(&out, &map->jumps);
+	write_calls(&out, &map->calls);
 	chunk_writer_free(&out.writer);
 }
 
@@ -95,6 +105,7 @@ struct error *index_code(struct elf_image *elf, struct image_facts *facts)
 	CLEANUP(code_map_close) struct code_map map = { 0 };
 
 	TRY(code_map_open(&map, elf));
+	find_callees(&map);
 	scan_instructions(&map);
 	TRY(mark_boot_patches(&map));
 	TRY(mark_table_sites(&map, &facts->notes, &facts->arena));

@@ -56,6 +56,8 @@ void code_map_close(struct code_map *map)
 	vec_free(&map->computed_jumps);
 	vec_free(&map->split_calls);
 	vec_free(&map->jumps);
+	map_free(&map->callees);
+	vec_free(&map->calls);
 	vec_free(&map->ranges.blacklist);
 }
 

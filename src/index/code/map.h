@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "elf/elf.h"
+#include "facts/call.h"
 #include "facts/code.h"
 #include "facts/jump.h"
 
@@ -32,6 +33,8 @@ struct code_map {
 	u64_vec computed_jumps; /* the places of jumps whose targets are unknown */
 	split_call_vec split_calls;
 	jump_vec jumps;
+	struct map callees; /* enum branch_role, by the place of a symbol */
+	call_vec calls;     /* by place */
 	struct code_ranges ranges;
 };
 
@@ -57,6 +60,7 @@ place_t code_linker_symbol(const struct code_map *map, const char *name);
 struct range code_symbol_extent(const struct code_map *map, place_t place);
 
 /* The passes, in the order that they run. */
+void find_callees(struct code_map *map);
 void scan_instructions(struct code_map *map);
 MUST_CHECK struct error *mark_boot_patches(struct code_map *map);
 MUST_CHECK struct error *mark_table_sites(struct code_map *map, string_vec *notes,
@@ -69,6 +73,9 @@ void record_jump(struct code_map *map, struct range symbol, place_t place,
                  struct instruction instruction);
 /* The same for a jump that a table describes: a jump label, or an exception fixup. */
 void record_table_jump(struct code_map *map, place_t place, place_t target);
+/* Records in `calls` a CLASS_CALL or CLASS_DIRECT instruction that goes to another function. */
+void record_call(struct code_map *map, struct range symbol, place_t place,
+                 struct instruction instruction);
 /* Flags the atomic sequence that a load opens. `rest` is from the load to its symbol's end. */
 void mark_atomic_sequence(struct code_map *map, struct range rest);
 /* Sorts `jumps`, and merges duplicates. */

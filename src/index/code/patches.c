@@ -240,5 +240,6 @@ struct error *mark_boot_patches(struct code_map *map)
 	}
 	if (map->rules->atomic_window)
 		mark_patched_atomics(map, &alternatives);
+	mark_patched_calls(map, &alternatives);
 	return mark_retpolines(map);
 }

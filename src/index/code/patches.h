@@ -1,4 +1,4 @@
-/* An image's alternatives, which patches.c reads and atomics.c also follows. */
+/* An image's alternatives, which patches.c reads, and atomics.c and calls.c also follow. */
 #pragma once
 
 #include "index/code/map.h"
@@ -15,3 +15,4 @@ typedef VEC(struct alternative) alternative_vec;
 
 /* `alternatives` is sorted by site. */
 void mark_patched_atomics(struct code_map *map, const alternative_vec *alternatives);
+void mark_patched_calls(struct code_map *map, const alternative_vec *alternatives);

@@ -70,6 +70,8 @@ static void scan_symbol(struct scan *scan)
 			vec_push(&scan->map->computed_jumps, place);
 		if (instruction.classes & CLASS_LEAVES)
 			record_jump(scan->map, scan->symbol, place, instruction);
+		if (instruction.classes & (CLASS_CALL | CLASS_DIRECT))
+			record_call(scan->map, scan->symbol, place, instruction);
 		scan->section->flags[offset >> unit_shift] |= flags;
 		place += instruction.length;
 		if (instruction.length == 1 &&

@@ -252,6 +252,16 @@ static void pack_duplicated_entries(struct assembly *assembly, struct output *ou
 	table_pack(&rows, CHUNK_DUPLICATED_ENTRIES, &output->writer, &output->chunks);
 }
 
+static void pack_labels(struct assembly *assembly, struct output *output)
+{
+	AUTO_VEC label_vec labels = { 0 };
+
+	for_each_unit(unit, assembly)
+		vec_for_each(label, &unit->labels)
+			vec_push(&labels, *label)->body = unit->bodies.items[label->body].id;
+	labels_pack(&labels, &output->writer, &output->chunks);
+}
+
 static void pack_global_names(struct assembly *assembly, struct output *output)
 {
 	CLEANUP(map_free) struct map named = { 0 };
@@ -294,6 +304,7 @@ static void pack_frames(struct assembly *assembly, struct output *output)
 static void (*const steps[])(struct assembly *assembly, struct output *output) = {
 	make_function_rows, pack_tags,        pack_frames,       pack_catalogs,
 	make_file_rows,     pack_body_ranges, pack_global_names, pack_duplicated_entries,
+	pack_labels,
 };
 
 static void run_step(void *context, size_t index, unsigned worker)

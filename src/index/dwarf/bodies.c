@@ -254,6 +254,9 @@ static void read_children(struct worker *worker, struct die *parent, struct leve
 		case DW_TAG_lexical_block:
 			read_block(worker, &child, level);
 			break;
+		case DW_TAG_label:
+			worker_read_label(worker, &child, level.instance);
+			break;
 		case DW_TAG_unspecified_parameters:
 			worker->scopes.items[level.outermost].is_variadic = true;
 			break;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "facts/image.h"
+#include "facts/label.h"
 #include "facts/line_pack.h"
 
 struct unit_file {
@@ -41,6 +42,7 @@ struct unit_facts {
 	VEC(struct unit_function) functions;
 	VEC(struct body) bodies;
 	VEC(struct unit_entry) duplicated_entries;
+	label_vec labels;
 	VEC(struct unit_span) spans;
 	VEC(struct unit_external) externals;
 	u64_vec definitions;    /* of tags, typedefs and unnamed enums */

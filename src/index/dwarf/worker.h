@@ -100,6 +100,9 @@ void worker_read_body(struct worker *worker, struct die *die);
 /* Finishes the current chunk of scopes. */
 void worker_flush_scopes(struct worker *worker);
 
+/* labels.c: for a label of one of the current body's instances. */
+void worker_read_label(struct worker *worker, const struct die *die, uint32_t instance);
+
 /* lines.c */
 void worker_read_lines(struct worker *worker, uint32_t unit_id);
 

@@ -1,0 +1,84 @@
+#include "target/calls.h"
+
+#include "base/str.h"
+#include "target/rows.h"
+
+/* Those of one chunk that start in a range. They are the chunk's own. */
+static call_vec calls_within(const call_vec *chunk, struct range range)
+{
+	size_t end = chunk ? vec_upper_bound(chunk, place, range.end - 1) : 0, first = end;
+
+	while (first && chunk->items[first - 1].place >= range.start)
+		first--;
+	return first < end ? (call_vec){ chunk->items + first, end - first, 0 } : (call_vec){ 0 };
+}
+
+call_vec image_calls_in(struct image *image, struct range range, struct arena *arena)
+{
+	AUTO_VEC VEC(call_vec) pieces = { 0 };
+	call_vec found = { 0 };
+
+	/* From the end, as a chunk leads to the one before it but not to the one after. */
+	while (range.start < range.end) {
+		const call_vec *chunk = image_chunk(image, CHUNK_CALLS, range.end - 1);
+
+		if (!chunk || !chunk->count || chunk->items[0].place >= range.end)
+			break;
+		vec_push(&pieces, calls_within(chunk, range));
+		range.end = chunk->items[0].place;
+	}
+	for (size_t i = pieces.count; i--;)
+		vec_for_each(call, &pieces.items[i])
+			vec_push_in(arena, &found, *call);
+	return found;
+}
+
+static bool has_same_callee(const struct call *a, const struct call *b)
+{
+	return a->callee == b->callee && streq(a->import ?: "", b->import ?: "");
+}
+
+/* The calls at the places that a table lists for a key, if they go where `wanted` does. */
+static call_vec listed_calls(struct image *image, enum chunk_kind kind, uint64_t key,
+                             const struct call *wanted, struct arena *arena)
+{
+	table rows = image_rows_with_key(image, kind, key);
+	call_vec found = { 0 };
+
+	vec_for_each(row, &rows) {
+		if (row > rows.items && row->first == row[-1].first)
+			continue;
+
+		call_vec here = calls_within(image_chunk(image, CHUNK_CALLS, row->first),
+		                             (struct range){ row->first, row->first + 1 });
+		vec_for_each(call, &here)
+			if (has_same_callee(call, wanted))
+				vec_push_in(arena, &found, *call);
+	}
+	return found;
+}
+
+call_vec image_calls_to(struct image *image, place_t callee, struct arena *arena)
+{
+	return listed_calls(image, CHUNK_CALLERS, callee, &(struct call){ .callee = callee }, arena);
+}
+
+call_vec image_calls_of_import(struct image *module, const char *name, struct arena *arena)
+{
+	return listed_calls(module, CHUNK_IMPORT_CALLS, import_key(name),
+	                    &(struct call){ .import = name }, arena);
+}
+
+label_vec image_labels(struct image *image, const struct body *body)
+{
+	const label_vec *chunk = image_chunk(image, CHUNK_LABELS, body->id);
+	size_t end = chunk ? vec_upper_bound(chunk, body, body->id) : 0, first = end;
+
+	for (; first && chunk->items[first - 1].body == body->id; first--) {
+		if (chunk->items[first - 1].instance >= body->instances.count) {
+			image_corrupt(image, "a label");
+			return (label_vec){ 0 };
+		}
+	}
+	return first < end ? (label_vec){ chunk->items + first, end - first, 0 } : (label_vec){ 0 };
+}
