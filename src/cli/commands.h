@@ -6,6 +6,7 @@
 /* clang-format off */
 #define FOR_EACH_COMMAND(X) \
 	X(add) X(probe) X(sym) X(where) X(funcs) X(lines) X(vars) X(check) X(diff) \
+	X(callers) X(callees) \
 	X(list) X(id) X(rm) X(export) X(verify)
 /* clang-format on */
 

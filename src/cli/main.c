@@ -28,7 +28,7 @@ static void print_help(void)
 	puts("Usage: dbgidx COMMAND [OPTION...] [OPERAND...]\n"
 	     "Index Linux debug info once, then make kprobe definitions for any cached kernel.\n");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		printf("  %-8s%s\n", commands[i]->name, commands[i]->summary);
+		printf("  %-9s%s\n", commands[i]->name, commands[i]->summary);
 	puts("\nSee 'dbgidx COMMAND --help', or the manual: man dbgidx.");
 }
 

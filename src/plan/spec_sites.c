@@ -22,14 +22,8 @@ struct search {
 /* Whether an image is among those that the spec and -m chose. */
 static bool is_chosen(const struct search *search, const struct image *image)
 {
-	image_vec selection = target_selection(search->target);
-
-	if (search->query.image)
-		return image == search->query.image;
-	vec_for_each(chosen, &selection)
-		if (*chosen == image)
-			return true;
-	return !selection.count;
+	return search->query.image ? image == search->query.image
+	                           : target_selects(search->target, image);
 }
 
 /* Moves a site to another instruction of its image, where it is no longer an entry. */
@@ -105,11 +99,6 @@ static struct error *find_first(struct search *search, site_vec *sites)
 	return spec->functions.count > 1 ? error_wrap(error, "no alternative exists") : error;
 }
 
-static bool is_out_of_line(const struct site *site)
-{
-	return site->is_entry && !site_is_inlined(site);
-}
-
 /* Only an out-of-line body has a return that can be probed. */
 static struct error *keep_returns(const struct search *search, site_vec *sites, string_vec *notes)
 {
@@ -117,7 +106,7 @@ static struct error *keep_returns(const struct search *search, site_vec *sites, 
 	size_t kept = 0;
 
 	vec_for_each(site, sites)
-		if (is_out_of_line(site))
+		if (site_is_out_of_line(site))
 			sites->items[kept++] = *site;
 
 	size_t missed = sites->count - kept;

@@ -28,6 +28,7 @@ struct entry_misses {
 	size_t not_built_in;  /* system calls that are weak stubs */
 	size_t overridden;    /* weak functions that a strong definition replaced */
 	size_t not_functions; /* symbols that are not entries: data, .cold parts, padding */
+	size_t uncalled;      /* the bodies that find_callers sought the calls of */
 };
 
 /*

@@ -13,6 +13,22 @@ uint32_t innermost_instance(const struct body *body, place_t place)
 	return index;
 }
 
+struct site call_site(struct image *image, const struct call *call, const struct site *callee)
+{
+	struct site site = { .at = { image, call->place },
+		             .function = callee->function,
+		             .found_as = callee->found_as,
+		             .callee = callee,
+		             .call_flags = call->flags };
+	struct line_row row;
+
+	if (image_line_at(image, call->place, &row) && row.file != NO_FILE) {
+		site.file = image_file(image, row.file)->path;
+		site.line = row.line;
+	}
+	return site;
+}
+
 int compare_sites(const void *a, const void *b)
 {
 	const struct site *first = a, *second = b;

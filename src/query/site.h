@@ -1,6 +1,7 @@
 /* A site: one instruction, with the copy of a function and the source line that it belongs to. */
 #pragma once
 
+#include "facts/call.h"
 #include "target/debug.h"
 
 struct site {
@@ -17,12 +18,20 @@ struct site {
 	/* NAME, if the site is the entry of sys_NAME's wrapper, whose one parameter is pt_regs. */
 	const char *syscall;
 	const struct merged_tail *merged_tails; /* other lines that a line's site fires for */
+	/* If not NULL, the site calls this entry, whose names it has. It then has no `body`. */
+	const struct site *callee;
+	unsigned call_flags; /* enum call_flag */
 };
 typedef VEC(struct site) site_vec;
 
 static inline bool site_is_inlined(const struct site *site)
 {
 	return site->body && site->instance != 0;
+}
+
+static inline bool site_is_out_of_line(const struct site *site)
+{
+	return site->is_entry && !site_is_inlined(site);
 }
 
 static inline const char *site_name(const struct site *site)
@@ -42,6 +51,9 @@ static inline const struct function *site_function(const struct site *site)
 {
 	return instance_function(site->at.image, site->body, site->instance);
 }
+
+/* The site of a call instruction, with its source line. `callee` must outlive it. */
+struct site call_site(struct image *image, const struct call *call, const struct site *callee);
 
 /* The deepest inlined copy whose ranges hold a place; 0, the body itself, if there is none. */
 uint32_t innermost_instance(const struct body *body, place_t place);

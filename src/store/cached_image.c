@@ -53,6 +53,23 @@ void cached_image_write_part(const struct cached_image *image, enum part part, u
 	       sql_int(image->identity.versions[part]), sql_int(digest));
 }
 
+void find_images_lacking(struct cache *cache, uint32_t release_id, enum fact fact, u32_vec *ids)
+{
+	const struct fact_source *source = fact_source(fact);
+	sqlite3_stmt *rows =
+		cache->version == FORMAT_1
+			? db_query(cache, "SELECT id FROM image WHERE release_id = ?",
+	                           sql_int(release_id))
+			: db_query(cache,
+	                           "SELECT id FROM image WHERE release_id = ?1 AND id IN ("
+	                           "SELECT image FROM part WHERE part = ?2 AND (version < ?3 OR rank < ?4))",
+	                           sql_int(release_id), sql_int(source->part),
+	                           sql_int(source->version), sql_int(source->rank));
+
+	while (db_step(cache, rows))
+		vec_push(ids, column_u32(rows, 0));
+}
+
 static void read_parts(struct cached_image *image)
 {
 	sqlite3_stmt *rows =

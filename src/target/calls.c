@@ -1,7 +1,7 @@
 #include "target/calls.h"
 
 #include "base/str.h"
-#include "target/rows.h"
+#include "target/target_state.h"
 
 /* Those of one chunk that start in a range. They are the chunk's own. */
 static call_vec calls_within(const call_vec *chunk, struct range range)
@@ -67,6 +67,12 @@ call_vec image_calls_of_import(struct image *module, const char *name, struct ar
 {
 	return listed_calls(module, CHUNK_IMPORT_CALLS, import_key(name),
 	                    &(struct call){ .import = name }, arena);
+}
+
+image_vec target_modules_calling(struct target *target, const char *name)
+{
+	return target_modules_with_keys(
+		target, &(struct module_key){ CHUNK_IMPORT_CALLS, import_key(name) }, 1);
 }
 
 label_vec image_labels(struct image *image, const struct body *body)

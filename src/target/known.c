@@ -34,6 +34,16 @@ struct error *error_hint_debug_package(struct error *error, const struct image *
 	                  image->identity.build_id, debug_package(image));
 }
 
+bool target_selects(struct target *target, const struct image *image)
+{
+	image_vec selection = target_selection(target);
+
+	vec_for_each(chosen, &selection)
+		if (*chosen == image)
+			return true;
+	return !selection.count;
+}
+
 static bool lacks_dwarf(const struct image *image)
 {
 	return image && image_has(image, FACT_SYMBOLS) && !image_has(image, FACT_INLINED_COPIES);

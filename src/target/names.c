@@ -101,6 +101,22 @@ static struct row_owner *owner_of(struct target *target, uint32_t id)
 	return owner;
 }
 
+struct image *target_module_lacking(struct target *target, enum fact fact)
+{
+	AUTO_VEC u32_vec ids = { 0 };
+
+	vec_for_each(release_id, &target->release_ids)
+		find_images_lacking(target->snapshot->cache, *release_id, fact, &ids);
+	vec_for_each(id, &ids) {
+		const struct row_owner *owner = owner_of(target, *id);
+
+		if (owner->image && !owner->is_shadowed && is_module(owner->image) &&
+		    !image_has(owner->image, fact))
+			return owner->image;
+	}
+	return NULL;
+}
+
 /* The image that a row belongs to; NULL if the row is to be skipped. */
 static struct image *image_of_row(struct name_search *search, uint32_t id)
 {

@@ -76,6 +76,11 @@ image_vec target_modules(struct target *target);
  */
 image_vec target_selection(struct target *target);
 
+/* Whether -m chose the image, or was not given. */
+bool target_selects(struct target *target, const struct image *image);
+/* One of the modules for which a fact is unknown; NULL if all have it. */
+struct image *target_module_lacking(struct target *target, enum fact fact);
+
 /* By whole name, '-' and '_' alike; "vmlinux" is the kernel. The error says where else it is. */
 MUST_CHECK struct error *target_find_image(struct target *target, const char *name,
                                            struct image **image);

@@ -12,7 +12,7 @@ static enum branch_role role_of_name(const struct code_rules *rules, const char 
 	return BRANCH_TO_FUNCTION;
 }
 
-void find_callees(struct code_map *map)
+void mark_callees(struct code_map *map)
 {
 	vec_for_each(symbol, map->symbols) {
 		if (symbol->name[0] == '$' || !code_flags_at(map, symbol->place))

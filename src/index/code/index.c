@@ -105,7 +105,7 @@ struct error *index_code(struct elf_image *elf, struct image_facts *facts)
 	CLEANUP(code_map_close) struct code_map map = { 0 };
 
 	TRY(code_map_open(&map, elf));
-	find_callees(&map);
+	mark_callees(&map);
 	scan_instructions(&map);
 	TRY(mark_boot_patches(&map));
 	TRY(mark_table_sites(&map, &facts->notes, &facts->arena));

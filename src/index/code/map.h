@@ -60,7 +60,7 @@ place_t code_linker_symbol(const struct code_map *map, const char *name);
 struct range code_symbol_extent(const struct code_map *map, place_t place);
 
 /* The passes, in the order that they run. */
-void find_callees(struct code_map *map);
+void mark_callees(struct code_map *map);
 void scan_instructions(struct code_map *map);
 MUST_CHECK struct error *mark_boot_patches(struct code_map *map);
 MUST_CHECK struct error *mark_table_sites(struct code_map *map, string_vec *notes,
