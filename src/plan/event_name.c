@@ -97,16 +97,27 @@ static const char *file_stem(const char *path, struct arena *arena)
 	return arena_strndup(arena, name, strcspn(name, "."));
 }
 
-const char *event_base_name(const struct spec *spec, const char *function, struct arena *arena)
+bool spec_names_by_site(const struct spec *spec)
 {
-	const char *suffix = "";
+	return spec_names_by_function(spec) || spec->point == POINT_EVERY_LINE;
+}
 
+const char *event_base_name(const struct spec *spec, const struct site *site, struct arena *arena)
+{
+	const char *function, *suffix = "";
+
+	if (spec->point == POINT_EVERY_LINE)
+		suffix = arena_printf(arena, "_L%u", site->line - site->function_line);
 	if (spec->event)
-		return spec->event;
+		return event_name_with(spec->event, suffix, arena);
 	if (!spec->functions.count)
 		function = file_stem(spec->file, arena);
-	else if (!spec_names_by_function(spec))
-		function = spec->functions.items[0];
+	else
+		function = spec_names_by_function(spec) ? site_name(site) : spec->functions.items[0];
+	if (spec->point == POINT_CALL)
+		suffix = "__call";
+	if (spec->point == POINT_LABEL)
+		suffix = arena_printf(arena, "_%.*s", MAX_EVENT_NAME - HASH_DIGITS - 3, spec->label);
 	if (spec->point == POINT_RETURN)
 		suffix = "__return";
 	if (spec->point == POINT_LATENCY)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/spec.h"
+#include "query/site.h"
 
 /* For the names that a user gives. */
 MUST_CHECK struct error *check_event_name(const char *name);
@@ -9,9 +10,11 @@ MUST_CHECK struct error *check_group_name(const char *name);
 
 /* Whether a spec gives an event for each function that it finds. */
 bool spec_names_by_function(const struct spec *spec);
+/* The same, or one for each line. */
+bool spec_names_by_site(const struct spec *spec);
 
-/* A spec's own name for its event. `function` matters only if spec_names_by_function. */
-const char *event_base_name(const struct spec *spec, const char *function, struct arena *arena);
+/* A spec's own name for its event. `site` matters only if spec_names_by_site. */
+const char *event_base_name(const struct spec *spec, const struct site *site, struct arena *arena);
 
 /* `name` and `suffix`. If that is too long, the end of `name` gives way to a hash of it. */
 const char *event_name_with(const char *name, const char *suffix, struct arena *arena);

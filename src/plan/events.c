@@ -68,11 +68,11 @@ static bool take_name(struct namer *namer, struct name_request *request, const c
 }
 
 static struct name_request *request_name(struct namer *namer, struct planned_spec *owner,
-                                         const char *function)
+                                         const struct site *site)
 {
 	const struct spec *spec = owner->spec;
 	const char *group = spec->group ?: namer->group;
-	const char *name = event_base_name(spec, function, namer->arena);
+	const char *name = event_base_name(spec, site, namer->arena);
 	union map_value *slot = name_slot(namer, group, name);
 
 	if (!slot->pointer)
@@ -85,7 +85,7 @@ static struct name_request *request_name(struct namer *namer, struct planned_spe
 	struct name_request *request = arena_new(&namer->scratch, struct name_request);
 	*request =
 		(struct name_request){ .owner = owner, .group = group, .name = name, .use = use };
-	if (!spec_names_by_function(spec))
+	if (!spec_names_by_site(spec))
 		request->priority = spec->event ? GIVEN_BY_USER : FROM_NAME;
 	if (request->priority > use->highest)
 		*use = (struct name_use){ .highest = request->priority };
@@ -100,11 +100,11 @@ static void request_names(struct namer *namer, struct planned_spec *planned)
 {
 	struct name_request *only = NULL;
 
-	if (!spec_names_by_function(planned->spec))
+	if (!spec_names_by_site(planned->spec))
 		only = request_name(namer, planned, NULL);
 	vec_for_each(site, &planned->sites)
 		vec_push(&namer->site_requests,
-		         only ?: request_name(namer, planned, site_name(&site->site)));
+		         only ?: request_name(namer, planned, &site->site));
 }
 
 static int compare_requests(const void *a, const void *b)

@@ -25,7 +25,8 @@ static bool is_same_probe(const struct placer *placer, const struct planned_site
                           const struct planned_site *b)
 {
 	return a->place == b->place && a->site.at.image == b->site.at.image &&
-	       (!placer->by_function || streq(site_name(&a->site), site_name(&b->site)));
+	       (!placer->by_function || streq(site_name(&a->site), site_name(&b->site))) &&
+	       (placer->spec->point != POINT_EVERY_LINE || a->site.line == b->site.line);
 }
 
 /* False if the place has a probe already: a second one would double each hit, or get EEXIST. */
@@ -92,8 +93,11 @@ static place_t best_neighbour(const struct placer *placer, const struct planned_
 /* Moves a refused probe to a neighbouring instruction. False if it stays. */
 static bool move_if_refused(const struct placer *placer, struct planned_site *site)
 {
-	/* An offset names one exact instruction, and a return probe must be on the entry. */
-	if (site->refusal == ACCEPTED || placer->spec->point == POINT_OFFSET ||
+	/*
+	 * An offset names one exact instruction, a return probe must be on the entry, and a call's
+	 * arguments are in place only at the call.
+	 */
+	if (site->refusal == ACCEPTED || site->site.callee || placer->spec->point == POINT_OFFSET ||
 	    placer->spec->point == POINT_RETURN)
 		return false;
 

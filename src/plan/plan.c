@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "plan/arguments.h"
 #include "plan/events.h"
+#include "plan/module_or_function.h"
 #include "plan/not_functions.h"
 #include "plan/placement.h"
 #include "plan/spec_sites.h"
@@ -169,7 +170,7 @@ static void finish_spec(struct plan *plan, struct planned_spec *planned)
 		plan->options.backend->encode_sites(plan, planned);
 		choose_printed_sites(plan, planned);
 		note_surprises(plan, planned);
-		summarize_spec(planned, arena);
+		summarize_spec(plan, planned);
 	}
 	vec_for_each(remark, &planned->remarks)
 		vec_push_in(arena, &planned->notes, *remark);
@@ -205,7 +206,8 @@ struct plan *plan_probes(struct target *target, const spec_vec *specs,
 	plan_add_note(plan, kernel_release_note(plan->kernel));
 	vec_reserve_in(arena, &plan->specs, specs->count);
 	vec_for_each(spec, specs) {
-		struct planned_spec *planned = vec_push_in(arena, &plan->specs, { .spec = spec });
+		struct planned_spec *planned =
+			vec_push_in(arena, &plan->specs, { .spec = spec_as_meant(target, spec) });
 		union map_value *original = string_map_slot(&planner.originals, spec->key);
 
 		planned->is_repeat = original->pointer;

@@ -1,9 +1,12 @@
 #include "plan/spec_sites.h"
 
 #include "base/str.h"
+#include "plan/call_sites.h"
+#include "query/calls.h"
 #include "query/entries.h"
 #include "query/function_symbols.h"
 #include "query/inline_filter.h"
+#include "query/label_sites.h"
 #include "query/locate.h"
 #include "query/merged_tails.h"
 #include "query/search_scope.h"
@@ -17,6 +20,7 @@ struct search {
 	const struct site_options *options;
 	struct arena *arena;
 	struct entry_query query;
+	string_vec *notes;
 };
 
 /* Whether an image is among those that the spec and -m chose. */
@@ -70,7 +74,17 @@ static void find_labels(const struct search *search, site_vec *sites)
 	}
 }
 
-/* The entries of the first alternative that this kernel has. */
+static struct error *find_function(struct search *search, site_vec *sites,
+                                   struct entry_misses *misses)
+{
+	if (search->spec->point == POINT_CALL)
+		return find_callers(search->target, &search->query, search->arena, sites, misses,
+		                    search->notes);
+	find_entries(search->target, &search->query, search->arena, sites, misses);
+	return NULL;
+}
+
+/* The entries, or for %call the calls, of the first alternative that this kernel has. */
 static struct error *find_first(struct search *search, site_vec *sites)
 {
 	const struct spec *spec = search->spec;
@@ -82,12 +96,14 @@ static struct error *find_first(struct search *search, site_vec *sites)
 		struct entry_misses misses = { 0 };
 
 		search->query.name = *name;
-		find_entries(search->target, &search->query, search->arena, sites, &misses);
+		TRY(find_function(search, sites, &misses));
 		if (!sites->count && misses.not_functions &&
 		    (spec->point == POINT_ENTRY || spec->point == POINT_OFFSET))
 			find_labels(search, sites);
 		if (sites->count)
 			return NULL;
+		if (spec->point == POINT_CALL && (misses.uncalled || misses.outside))
+			return no_callers_error(search->target, &search->query, &misses);
 		if (misses.inlined || misses.outside)
 			return no_entries_error(search->target, &search->query, &misses);
 		if (name == spec->functions.items)
@@ -210,6 +226,7 @@ static struct error *pasted_sites(struct search *search, site_vec *sites)
 static struct line_query line_query_of(const struct search *search, string_vec *notes)
 {
 	return (struct line_query){ .line = search->spec->number,
+		                    .is_every_line = search->spec->point == POINT_EVERY_LINE,
 		                    .pattern = search->spec->pattern,
 		                    .sources = &search->options->sources,
 		                    .notes = notes };
@@ -232,9 +249,13 @@ static struct error *function_sites(struct search *search, site_vec *sites, stri
 		search->query.one_per_copy = true;
 		TRY(find_first(search, sites));
 		return keep_returns(search, sites, notes);
-	case POINT_EVERY_LINE:
 	case POINT_LABEL:
+		search->query.with_split_parts = true;
+		TRY(find_first(search, &entries));
+		return label_sites(&entries, search->spec->label, search->arena, sites, notes);
 	case POINT_CALL:
+		TRY(find_first(search, sites));
+		return keep_certain_calls(sites, search->arena, notes);
 	case POINT_PATH:
 		return error_new("this kind of point cannot be planned");
 	case POINT_LATENCY:
@@ -281,6 +302,7 @@ struct error *spec_sites(struct target *target, const struct spec *spec,
 		.spec = spec,
 		.options = options,
 		.arena = arena,
+		.notes = notes,
 		.query = { .file = spec->file,
 		           .within = options->within,
 		           .no_inlines = options->no_inlines,

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "base/string_list.h"
+#include "plan/call_sites.h"
 
 enum {
 	MAX_LISTED_ARGUMENTS = 8, /* arguments that get a note of their own */
@@ -55,34 +56,27 @@ static const char *describe_refusals(const struct planned_spec *planned, bool ar
 	return arena_strdup(arena, buffer_string(&text));
 }
 
-/* "fs/open.c", which is enough to tell a file from its namesakes. */
-static const char *short_path(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	const char *before = slash ? memrchr(path, '/', (size_t)(slash - path)) : NULL;
-
-	return before ? before + 1 : path;
-}
-
-/* The kernel may accept a probe on the lines that call a function, though it refuses the body. */
-static const char *spec_for_calls(const struct planned_site *body, struct arena *arena)
-{
-	const struct site *site = &body->site;
-
-	if (!site->file || !ends_with(site->file, ".c") || body->refusal == REFUSED_INIT_CODE)
-		return NULL;
-	return arena_printf(arena, "probe its calls with -s DIR '%s;*%s(*'", short_path(site->file),
-	                    site->function);
-}
-
 static bool is_lost_body(const struct planned_spec *planned, const struct planned_site *site)
 {
 	return !site->is_printed && planned->spec->point == POINT_ENTRY && site->site.is_entry &&
 	       !site_is_inlined(&site->site);
 }
 
+/* The kernel may accept probes on the calls of a function, though it refuses the body. */
+static const char *advise_calls(const struct plan *plan, const struct planned_spec *planned,
+                                const struct planned_site *body)
+{
+	const char *spec =
+		body->refusal == REFUSED_INIT_CODE ? NULL : spec_for_calls(plan, planned, body);
+
+	return spec ? arena_printf(target_arena(plan->kernel->target), "probe its calls with '%s'",
+	                           spec)
+	            : NULL;
+}
+
 /* Which code the sites that were left out are in. */
-static const char *describe_lost_sites(const struct planned_spec *planned, struct arena *arena)
+static const char *describe_lost_sites(const struct plan *plan, const struct planned_spec *planned,
+ struct arena *arena)
 {
 	CLEANUP(buffer_free) struct buffer text = { 0 };
 	AUTO_VEC string_vec holders = { 0 };
@@ -91,7 +85,7 @@ static const char *describe_lost_sites(const struct planned_spec *planned, struc
 	vec_for_each(site, &planned->sites) {
 		if (is_one_function && is_lost_body(planned, site))
 			return arena_printf(arena, "calls of the out-of-line body are missed: %s",
-			                    spec_for_calls(site, arena) ?: "probe its callers");
+			                    advise_calls(plan, planned, site) ?: "probe its callers");
 		if (!site->is_printed && site->symbol)
 			vec_push(&holders, site->symbol);
 	}
@@ -165,28 +159,31 @@ static bool has_refusal(const struct planned_spec *planned, enum refusal refusal
 	return false;
 }
 
-static const char *refusal_hint(const struct planned_spec *planned, struct arena *arena)
+static const char *refusal_hint(const struct plan *plan, const struct planned_spec *planned)
 {
 	if (has_refusal(planned, REFUSED_INIT_CODE, true))
 		return "with --before-load, a probe that is defined before insmod fires there";
 	if (has_refusal(planned, REFUSED_INIT_CODE, false))
 		return "only boot-time tracing reaches it: see --format bootconfig";
-	if (planned->sites.count == 1 && is_lost_body(planned, planned->sites.items) &&
-	    planned->sites.items->refusal == REFUSED_UNTRACEABLE)
-		return spec_for_calls(planned->sites.items, arena);
+	if (!planned->function || is_glob(planned->function))
+		return NULL;
+	vec_for_each(site, &planned->sites)
+		if (is_lost_body(planned, site))
+			return advise_calls(plan, planned, site);
 	return NULL;
 }
 
-void summarize_spec(struct planned_spec *planned, struct arena *arena)
+void summarize_spec(const struct plan *plan, struct planned_spec *planned)
 {
+	struct arena *arena = target_arena(plan->kernel->target);
 	const char *left_out = describe_refusals(planned, false, arena);
 	const char *forced = describe_refusals(planned, true, arena);
 
 	if (!planned->printed_count) {
 		planned->error = left_out;
-		planned->hint = refusal_hint(planned, arena);
+		planned->hint = refusal_hint(plan, planned);
 	} else if (left_out) {
-		const char *lost = describe_lost_sites(planned, arena);
+		const char *lost = describe_lost_sites(plan, planned, arena);
 
 		vec_push_in(arena, &planned->notes, left_out);
 		if (lost)

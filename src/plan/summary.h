@@ -4,4 +4,4 @@
 #include "plan/plan.h"
 
 /* Sets the status of a spec that has sites, and its notes or its error. */
-void summarize_spec(struct planned_spec *planned, struct arena *arena);
+void summarize_spec(const struct plan *plan, struct planned_spec *planned);

@@ -3,7 +3,9 @@
 #include <ctype.h>
 
 #include "base/str.h"
+#include "plan/call_sites.h"
 #include "query/function_symbols.h"
+#include "query/symbolize.h"
 #include "query/syscalls.h"
 #include "values/names.h"
 
@@ -90,6 +92,11 @@ static bool reads_stack_slot(const char *fetch)
 /* The compiler owes the calling convention only to calls that others can make. */
 static bool ignores_convention(const struct planned_site *site)
 {
+	const struct site *callee = site->site.callee;
+
+	if (callee)
+		return clone_may_change_parameters(
+			symbol_offset_at(callee->at.image, callee->at.place).symbol);
 	return site_is_inlined(&site->site) || clone_may_change_parameters(site->symbol);
 }
 
@@ -104,6 +111,22 @@ static const char *parameter_advice(const struct planned_site *site, int index, 
 		is_known = !type_has_members(c_type_bare(parameters.items[i].value.type));
 	return is_known ? arena_printf(arena, "write %s instead", parameters.items[index].name)
 	                : "name the variable instead";
+}
+
+/* A call may push its return address, and a tail call never does. */
+static void note_raw_stack(struct planned_spec *planned, const struct argument_spec *spec,
+                           struct arena *arena)
+{
+	const struct calling_convention *convention =
+		planned->sites.items[0].site.at.image->arch->convention;
+
+	if (planned->spec->point == POINT_CALL && convention && convention->entry_cfa_offset &&
+	    reads_stack_slot(spec->raw_fetch))
+		vec_push_in(arena, &planned->notes,
+		            arena_printf(arena,
+		                         "warning: %s is one slot further at a call than at a tail "
+		                         "call or an entry: name the variable instead",
+		                         spec->raw_fetch));
 }
 
 static void note_raw_argument(struct planned_spec *planned, const struct argument_spec *spec,
@@ -122,7 +145,9 @@ static void note_raw_argument(struct planned_spec *planned, const struct argumen
 		first = first ?: site;
 		count++;
 	}
-	if (first)
+	if (!first)
+		note_raw_stack(planned, spec, arena);
+	else
 		vec_push_in(
 			arena, &planned->notes,
 			arena_printf(arena,
@@ -143,10 +168,14 @@ void note_surprises(const struct plan *plan, struct planned_spec *planned)
 	if (!planned->printed_count || !planned->function)
 		return;
 	if (!is_glob(planned->function)) {
-		note_syscall(planned, &planned->sites.items[0].site, arena);
-		note_allocator(planned, &planned->sites.items[0].site, arena);
+		const struct site *first = &planned->sites.items[0].site;
+
+		note_syscall(planned, first->callee ?: first, arena);
+		note_allocator(planned, first, arena);
 	}
-	if (spec->point == POINT_ENTRY)
+	if (spec->point == POINT_CALL)
+		note_unseen_calls(planned, arena);
+	if (spec->point == POINT_ENTRY || spec->point == POINT_CALL)
 		vec_for_each(argument, &spec->arguments)
 			if ((*argument)->kind == ARGUMENT_RAW)
 				note_raw_argument(planned, *argument, arena);

@@ -24,6 +24,7 @@ struct search {
 	struct nearest nearest;
 	struct arena *arena;
 	struct arena *tails_arena; /* for the sites' merged tails; NULL if they are not wanted */
+	bool keeps_each_line;
 	site_vec found;
 
 	/* For a pattern. */
@@ -119,24 +120,31 @@ static void add_breakpoints(struct search *search, site_vec *statements, uint32_
 	}
 }
 
-static void add_entries(struct search *search, const struct source_function *function)
+/* Their line is the function's first, unless `line` is not 0. */
+static void add_entries(struct search *search, const struct source_function *function,
+                        uint32_t line)
 {
 	site_vec entries = function_entries(function, search->arena);
 
 	vec_for_each(entry, &entries)
 		if (outermost_instance(entry) == entry->instance)
-			vec_push_in(search->arena, &search->found, *entry);
+			vec_push_in(search->arena, &search->found, *entry)->line = line ?: entry->line;
 }
 
 static struct statements search_function(struct search *search,
                                          const struct source_function *function)
 {
 	struct statements statements = function_statements(function, search->arena);
+	size_t known = search->found.count;
 
 	note_line(&search->nearest, function->line);
 	if (is_wanted(search, function->line) || is_wanted(search, statements.opening_line))
-		add_entries(search, function);
+		add_entries(search, function, 0);
+	if (search->keeps_each_line && statements.opening_line)
+		add_entries(search, function, statements.opening_line);
 	add_breakpoints(search, &statements.sites, MAX(function->line, statements.opening_line));
+	for (; known < search->found.count; known++)
+		search->found.items[known].function_line = function->line;
 	return statements;
 }
 
@@ -199,11 +207,13 @@ static void note_missed_matches(const struct search *search, struct line_query q
 }
 
 /* Statements that begin at one instruction get one probe, with the view of the first. */
-static void append_distinct(site_vec *found, struct arena *arena, site_vec *sites)
+static void append_distinct(struct search *search, struct arena *arena, site_vec *sites)
 {
+	site_vec *found = &search->found;
+
 	vec_sort(found, compare_by_image);
 	vec_for_each(site, found)
-		if (site == found->items || site->at.image != site[-1].at.image ||
+		if (site == found->items || search->keeps_each_line || site->at.image != site[-1].at.image ||
 		    site->at.place != site[-1].at.place)
 			vec_push_in(arena, sites, *site);
 }
@@ -277,14 +287,16 @@ struct error *function_line_sites(const site_vec *entries, struct line_query que
                                   struct arena *arena, site_vec *sites)
 {
 	CLEANUP(arena_free) struct arena scratch = { 0 };
-	struct search search = { .arena = &scratch, .tails_arena = arena };
+	struct search search = { .arena = &scratch, .tails_arena = arena, .keeps_each_line = query.is_every_line };
 	source_function_vec functions;
 
 	TRY(functions_of_entries(entries, arena, &functions));
 	if (!functions.count)
 		return error_new("there is no such function");
 	vec_for_each(function, &functions) {
-		if (!query.pattern)
+		if (query.is_every_line)
+			search.lines = ALL_LINES;
+		else if (!query.pattern)
 			want_line(&search, (uint64_t)function->line + query.line);
 		else if (function == functions.items || function->file != function[-1].file)
 			TRY(want_pattern(&search, function->copies.items->at.image, function->file,
@@ -295,7 +307,7 @@ struct error *function_line_sites(const site_vec *entries, struct line_query que
 			count_function_matches(&search, function, &statements);
 	}
 	note_missed_matches(&search, query, arena);
-	append_distinct(&search.found, arena, sites);
+	append_distinct(&search, arena, sites);
 	if (search.found.count)
 		return NULL;
 	if (query.pattern)
@@ -348,7 +360,7 @@ struct error *file_line_sites(const file_hit_vec *files, const char *name, struc
 	if (query.pattern)
 		count_file_matches(&search);
 	note_missed_matches(&search, query, arena);
-	append_distinct(&search.found, arena, sites);
+	append_distinct(&search, arena, sites);
 	if (search.found.count)
 		return NULL;
 	if (query.pattern)

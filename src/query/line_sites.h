@@ -8,6 +8,7 @@
 struct line_query {
 	uint32_t line;       /* counted from the function's first line, or from 1 in a file */
 	const char *pattern; /* if not NULL, every line that matches it instead */
+	bool is_every_line;  /* of a function. Lines that share an instruction each have a site */
 	const struct sources *sources;
 	string_vec *notes; /* gets one if lines that match the pattern have no code */
 };

@@ -42,7 +42,7 @@ int compare_sites(const void *a, const void *b)
 	if (order || !first->body != !second->body)
 		return order ? order : COMPARE(!first->body, !second->body);
 	order = COMPARE(first->instance, second->instance);
-	return order ? order : strcmp(first->function, second->function);
+	return order ?: strcmp(first->function, second->function) ?: COMPARE(first->line, second->line);
 }
 
 int compare_site_views(const void *a, const void *b)

@@ -397,7 +397,13 @@ struct error *snapshot_select(struct snapshot *snapshot, const struct request *r
 {
 	CLEANUP(error_free_p) struct error *error = select_targets(snapshot, request, targets);
 
+	snapshot->chosen = *targets;
 	/* Corruption explains whatever was not found. */
 	TRY(snapshot_error(snapshot));
 	return TAKE(error);
+}
+
+target_vec targets_chosen_with(struct target *target)
+{
+	return target->snapshot->chosen;
 }

@@ -32,6 +32,9 @@ struct snapshot *snapshot_open(struct cache *cache, struct cache *scratch);
 MUST_CHECK struct error *snapshot_select(struct snapshot *snapshot, const struct request *request,
                                          target_vec *targets);
 
+/* All that snapshot_select gave, of which this target is one, or a variant of one. */
+target_vec targets_chosen_with(struct target *target);
+
 /* The first corruption met, which the caller now owns; or NULL. */
 MUST_CHECK struct error *snapshot_error(struct snapshot *snapshot);
 /* The next thing that was left out of the answers, which the caller now owns; or NULL. */

@@ -320,6 +320,21 @@ static struct error *no_module_error(struct target *target, const char *typed)
 	return error_list_images(error_hint(error, "other kernels have it:"), others);
 }
 
+bool target_has_image(struct target *target, const char *name)
+{
+	if (streq(name, "vmlinux"))
+		return true;
+
+	const char *module = module_name_of(target_arena(target), name);
+	const struct module_choice *choice = target_module_choice(target, module);
+	if (choice->winner)
+		return true;
+
+	CLEANUP(error_free_p)
+	struct error *error = module_choice_error(target, choice) ?: built_in_error(target, module);
+	return error;
+}
+
 struct error *target_find_image(struct target *target, const char *name, struct image **image)
 {
 	if (streq(name, "vmlinux")) {

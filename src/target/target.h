@@ -81,6 +81,8 @@ bool target_selects(struct target *target, const struct image *image);
 /* One of the modules for which a fact is unknown; NULL if all have it. */
 struct image *target_module_lacking(struct target *target, enum fact fact);
 
+/* Whether the name is that of a module here, even an ambiguous or built-in one, or is "vmlinux". */
+bool target_has_image(struct target *target, const char *name);
 /* By whole name, '-' and '_' alike; "vmlinux" is the kernel. The error says where else it is. */
 MUST_CHECK struct error *target_find_image(struct target *target, const char *name,
                                            struct image **image);

@@ -14,6 +14,7 @@ struct snapshot {
 	struct arena arena;
 	build_vec builds;
 	VEC(struct target *) targets; /* all that were made, for freeing */
+	target_vec chosen;
 	struct string_map noted;
 	VEC(struct error *) notes;
 	size_t notes_taken;

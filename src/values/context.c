@@ -33,9 +33,23 @@ static void find_entry(struct probe_context *context)
 		context->place <= context->padding_end;
 }
 
+/* All is as at the callee's entry, except that a call may have yet to push its return address. */
+static struct probe_context context_of_call(const struct site *call, struct arena *arena)
+{
+	struct probe_context context =
+		probe_context_at(call->callee, call->callee->at.place, PROBE_KPROBE, arena);
+
+	if (context.arch->convention && !(call->call_flags & CALL_IS_TAIL))
+		context.unpushed_bytes = context.arch->convention->entry_cfa_offset;
+	return context;
+}
+
 struct probe_context probe_context_at(const struct site *site, place_t place, enum probe_kind kind,
                                       struct arena *arena)
 {
+	if (site->callee)
+		return context_of_call(site, arena);
+
 	struct prototype prototype = site_prototype(site, arena);
 	struct probe_context context = { .arch = site->at.image->arch,
 		                         .site = site,

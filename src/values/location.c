@@ -7,7 +7,11 @@ struct operand register_operand(const struct probe_context *context, unsigned dw
 {
 	if (!arch_register_by_number(context->arch, dwarf_number))
 		return operand_unavailable("it is in a register that probes cannot read");
-	return operand_of_register(CHAIN_REGISTER, (uint16_t)dwarf_number);
+
+	struct operand operand = operand_of_register(CHAIN_REGISTER, (uint16_t)dwarf_number);
+	if (context->unpushed_bytes && dwarf_number == context->arch->convention->stack_pointer)
+		chain_add(&operand.chain, -(int64_t)context->unpushed_bytes);
+	return operand;
 }
 
 static struct operand frame_operand(const struct probe_context *context)

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (error)
 		return 0;
 	if ((!spec.functions.count && !spec.file) ||
-	    check_event_name(event_base_name(&spec, text, &arena)))
+	    check_event_name(event_base_name(&spec, &(struct site){ .function = text }, &arena)))
 		abort();
 	if (spec.pasted && (spec.point != POINT_OFFSET || spec.number != spec.pasted->offset ||
 	                    spec.functions.count != 1))
