@@ -130,6 +130,12 @@ def probe(jobs: Jobs) -> Iterator[Row]:
     yield bytes_row("its peak memory", ours.peak_bytes, "`perf probe -D`", perf.peak_bytes, 20)
 
 
+def callers(jobs: Jobs) -> Iterator[Row]:
+    for name in NAME_SPEC, "kernel_write":
+        ours, theirs = jobs.brief(jobs.query("callers", name), jobs.query("probe", name))
+        yield times(f"`callers {name}`", ours.seconds, "its `probe`", theirs.seconds, 3)
+
+
 def names(jobs: Jobs) -> Iterator[Row]:
     yield times(f"`probe -f` of all {len(jobs.function_names):,} names",
                 jobs.probe_file(jobs.function_names).seconds, "one perf query",
@@ -169,6 +175,7 @@ def full(jobs: Jobs) -> Iterator[Row]:
 
 ROWS: dict[str, Callable[[Jobs], Iterator[Row]]] = {
     rows.__name__: rows
-    for rows in (vmlinux, vmlinuz, tree, deb, again, cores, probe, names, where, specs, fleet, full)
+    for rows in (vmlinux, vmlinuz, tree, deb, again, cores, probe, callers, names, where, specs,
+                 fleet, full)
 }
 DEFAULT_ROWS = [name for name in ROWS if name != "full"]
