@@ -1,7 +1,7 @@
 /* dbgidx callers and dbgidx callees: the direct calls, tail calls and inlined copies. */
+#include "output/calls.h"
 #include "cli/commands.h"
 #include "cli/lookup.h"
-#include "output/calls.h"
 #include "query/search_scope.h"
 
 enum {
@@ -48,15 +48,15 @@ static const struct argp callers_argp = {
 };
 
 static const struct argp callees_argp = {
-	.options =
-		(const struct argp_option[]){
-			{ "no-inlines", OPTION_NO_INLINES, NULL, 0, "leave out inlined copies", 0 },
-			{ "within", OPTION_WITHIN, "FUNC", 0,
-	                  "only the copies inlined into FUNC, a glob", 0 },
-			{ 0 } },
+	.options = (const struct argp_option[]){ { "no-inlines", OPTION_NO_INLINES, NULL, 0,
+	                                           "leave out inlined copies", 0 },
+	                                         { "within", OPTION_WITHIN, "FUNC", 0,
+	                                           "only the copies inlined into FUNC, a glob", 0 },
+	                                         { 0 } },
 	.parser = parse_option,
 	.args_doc = "[MOD:]FUNC[@SRC]...",
-	.doc = "List the direct calls and tail calls that a function makes, and what is inlined into "
+	.doc = "List the direct calls and tail calls that a function makes, and what is inlined "
+	       "into "
 	       "it.\v"
 	       "A call that comes from inlined code ends with the name of that function.\n\n"
 	       "Example:\n  dbgidx callees -k 6.12 vfs_read",

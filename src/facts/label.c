@@ -31,7 +31,8 @@ void labels_pack(const label_vec *labels, struct chunk_writer *writer, chunk_vec
 			buffer_put_varint(&streams[LINES], label->line);
 			buffer_put_u8(&streams[HAS_PLACES], label->place != NOWHERE);
 			if (label->place)
-				buffer_put_zigzag(&streams[PLACES], (int64_t)(label->place - place));
+				buffer_put_zigzag(&streams[PLACES],
+				                  (int64_t)(label->place - place));
 			body = label->body;
 			place = label->place ?: place;
 		}

@@ -72,7 +72,8 @@ static void list_sites(struct target *target, const site_vec *sites, struct call
 			note_missing_dwarf(site->at.image, arena, &listing->notes);
 		vec_push_in(arena, &listing->calls,
 		            { *site, symbol_offset_at(site->at.image, site->at.place),
-		              caller_of(site), site->callee ? symbol_of(site->callee, arena) : NULL });
+		              caller_of(site),
+		              site->callee ? symbol_of(site->callee, arena) : NULL });
 	}
 }
 
@@ -96,8 +97,7 @@ struct error *list_callers(struct target *target, struct suggester *suggester, c
 	struct error *why = no_callers_error(target, &query, &misses);
 	if (!misses.uncalled && !misses.outside)
 		return why;
-	vec_push_in(arena, &listing->notes,
-	            arena_printf(arena, "%s; %s", why->message, why->hint));
+	vec_push_in(arena, &listing->notes, arena_printf(arena, "%s; %s", why->message, why->hint));
 	error_free(why);
 	return NULL;
 }

@@ -81,7 +81,8 @@ static json_t *site_json(struct kernel *kernel, const struct planned_site *plann
 	json_set(object, "function", json_safe_string(site->function));
 	json_set(object, "inlined", json_boolean(site_is_inlined(site)));
 	if (site->callee)
-		json_set(object, "call", json_string(site->call_flags & CALL_IS_TAIL ? "tail" : "direct"));
+		json_set(object, "call",
+		         json_string(site->call_flags & CALL_IS_TAIL ? "tail" : "direct"));
 	json_set(object, "file", json_safe_string(site->file));
 	json_set(object, "line", site->file ? json_integer(site->line) : json_null());
 	vec_for_each(argument, &planned->arguments)

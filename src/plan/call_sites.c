@@ -50,7 +50,8 @@ void note_unseen_calls(struct planned_spec *planned, struct arena *arena)
 {
 	vec_for_each(site, &planned->sites) {
 		if (site->site.callee) {
-			vec_push_in(arena, &planned->remarks, "calls through a pointer are not seen");
+			vec_push_in(arena, &planned->remarks,
+			            "calls through a pointer are not seen");
 			return;
 		}
 	}

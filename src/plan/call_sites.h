@@ -7,7 +7,8 @@
  * Removes the calls whose instruction can run without making them, with a note in `arena`. It is an
  * error if none is left.
  */
-MUST_CHECK struct error *keep_certain_calls(site_vec *sites, struct arena *arena, string_vec *notes);
+MUST_CHECK struct error *keep_certain_calls(site_vec *sites, struct arena *arena,
+                                            string_vec *notes);
 
 /* Remarks on the calls that no site can see. */
 void note_unseen_calls(struct planned_spec *planned, struct arena *arena);

@@ -113,11 +113,13 @@ const char *event_base_name(const struct spec *spec, const struct site *site, st
 	if (!spec->functions.count)
 		function = file_stem(spec->file, arena);
 	else
-		function = spec_names_by_function(spec) ? site_name(site) : spec->functions.items[0];
+		function =
+			spec_names_by_function(spec) ? site_name(site) : spec->functions.items[0];
 	if (spec->point == POINT_CALL)
 		suffix = "__call";
 	if (spec->point == POINT_LABEL)
-		suffix = arena_printf(arena, "_%.*s", MAX_EVENT_NAME - HASH_DIGITS - 3, spec->label);
+		suffix =
+			arena_printf(arena, "_%.*s", MAX_EVENT_NAME - HASH_DIGITS - 3, spec->label);
 	if (spec->point == POINT_RETURN)
 		suffix = "__return";
 	if (spec->point == POINT_LATENCY)

@@ -103,8 +103,7 @@ static void request_names(struct namer *namer, struct planned_spec *planned)
 	if (!spec_names_by_site(planned->spec))
 		only = request_name(namer, planned, NULL);
 	vec_for_each(site, &planned->sites)
-		vec_push(&namer->site_requests,
-		         only ?: request_name(namer, planned, &site->site));
+		vec_push(&namer->site_requests, only ?: request_name(namer, planned, &site->site));
 }
 
 static int compare_requests(const void *a, const void *b)

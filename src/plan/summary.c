@@ -76,7 +76,7 @@ static const char *advise_calls(const struct plan *plan, const struct planned_sp
 
 /* Which code the sites that were left out are in. */
 static const char *describe_lost_sites(const struct plan *plan, const struct planned_spec *planned,
- struct arena *arena)
+                                       struct arena *arena)
 {
 	CLEANUP(buffer_free) struct buffer text = { 0 };
 	AUTO_VEC string_vec holders = { 0 };
@@ -85,7 +85,8 @@ static const char *describe_lost_sites(const struct plan *plan, const struct pla
 	vec_for_each(site, &planned->sites) {
 		if (is_one_function && is_lost_body(planned, site))
 			return arena_printf(arena, "calls of the out-of-line body are missed: %s",
-			                    advise_calls(plan, planned, site) ?: "probe its callers");
+			                    advise_calls(plan, planned, site)
+			                            ?: "probe its callers");
 		if (!site->is_printed && site->symbol)
 			vec_push(&holders, site->symbol);
 	}

@@ -55,8 +55,8 @@ static range_vec code_of(const struct site *copy, struct arena *arena)
 
 	const struct instance *instance = &copy->body->instances.items[copy->instance];
 	size_t count = instance->range_count;
-	return (range_vec){ arena_copy(arena, instance->ranges, count * sizeof(struct range)), count,
-		            count };
+	return (range_vec){ arena_copy(arena, instance->ranges, count * sizeof(struct range)),
+		            count, count };
 }
 
 /* Of aliases, the one that the kernel prints; but a function before a section's label. */
@@ -101,7 +101,8 @@ static void add_calls(struct search *search, const struct site *copy)
 		vec_for_each(call, &calls) {
 			if (call_is_direct(call))
 				vec_push(&search->found,
-				         call_site(image, call, callee_of(image, call, search->arena)));
+				         call_site(image, call,
+				                   callee_of(image, call, search->arena)));
 			else
 				vec_push(&search->through_pointers,
 				         { .at = { image, call->place }, .function = "" });

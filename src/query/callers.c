@@ -81,7 +81,8 @@ static struct error *add_calls_of(struct search *search, const struct site *entr
 	return NULL;
 }
 
-/* find_entries gives the call of a .part itself, where no header of the function comes before it. */
+/* find_entries gives the call of a .part itself, where no header of the function comes before it.
+ */
 static struct error *add_call_of_part(struct search *search, const struct site *found)
 {
 	struct image *image = found->at.image;
@@ -156,11 +157,12 @@ static struct error *check_modules(const struct search *search, string_vec *note
 	struct image *unknown =
 		selection.count ? NULL : target_module_lacking(search->target, FACT_CALLS);
 	if (unknown)
-		vec_push_in(search->arena, notes,
-		            arena_printf(search->arena,
-		                         "the calls in %s, and perhaps in other modules, are unknown: "
-		                         "add it again, from a file that has its code",
-		                         unknown->identity.name));
+		vec_push_in(
+			search->arena, notes,
+			arena_printf(search->arena,
+		                     "the calls in %s, and perhaps in other modules, are unknown: "
+		                     "add it again, from a file that has its code",
+		                     unknown->identity.name));
 	return NULL;
 }
 
@@ -198,12 +200,13 @@ struct error *no_callers_error(struct target *target, const struct entry_query *
                                const struct entry_misses *misses)
 {
 	if (misses->outside)
-		return error_hint(error_new("'%s' does not call '%s' directly", query->within,
-		                            query->name),
-		                  "leave out --within for all of its callers");
+		return error_hint(
+			error_new("'%s' does not call '%s' directly", query->within, query->name),
+			"leave out --within for all of its callers");
 	if (misses->uncalled && !misses->inlined)
-		return error_hint(error_new("no direct call of '%s' is found", query->name),
-		                  "it may be called through a pointer, or by a module that is not %s",
-		                  target_selection(target).count ? "chosen" : "cached");
+		return error_hint(
+			error_new("no direct call of '%s' is found", query->name),
+			"it may be called through a pointer, or by a module that is not %s",
+			target_selection(target).count ? "chosen" : "cached");
 	return no_entries_error(target, query, misses);
 }

@@ -70,29 +70,32 @@ static void add_address(struct search *search, const struct source_function *fun
                         const struct site *copy, const struct label *label)
 {
 	struct line_row row;
-	bool has_row = image_line_at(copy->at.image, label->place, &row) && row.place == label->place;
+	bool has_row =
+		image_line_at(copy->at.image, label->place, &row) && row.place == label->place;
 
-	vec_push_in(search->arena, search->sites,
-	            { .at = { copy->at.image, label->place },
-	              .view = has_row ? row.view : 0,
-	              .body = copy->body,
-	              .instance = label->instance,
-	              .function = instance_function(copy->at.image, copy->body, label->instance)->name,
-	              .found_as = copy->found_as,
-	              .file = function->file->path,
-	              .line = label->line });
+	vec_push_in(
+		search->arena, search->sites,
+		{ .at = { copy->at.image, label->place },
+	          .view = has_row ? row.view : 0,
+	          .body = copy->body,
+	          .instance = label->instance,
+	          .function = instance_function(copy->at.image, copy->body, label->instance)->name,
+	          .found_as = copy->found_as,
+	          .file = function->file->path,
+	          .line = label->line });
 	search->may_be_copied |= label->instance || has_several_exits(copy, search->arena);
 }
 
 /* False if the label has no code. */
 static bool add_label(struct search *search, const struct source_function *function,
-                      const site_vec *statements, const struct site *copy, const struct label *label)
+                      const site_vec *statements, const struct site *copy,
+                      const struct label *label)
 {
 	site_vec own = statements_of(statements, copy, label->instance, search->arena);
 	uint32_t line = labelled_line(&own, label);
-	site_vec found = line ? sites_by_line(&own, (struct line_set){ line, line, NULL },
-	                                      search->arena)
-	                      : (site_vec){ 0 };
+	site_vec found =
+		line ? sites_by_line(&own, (struct line_set){ line, line, NULL }, search->arena)
+		     : (site_vec){ 0 };
 
 	vec_for_each(site, &found)
 		vec_push_in(search->arena, search->sites, *site)->found_as = copy->found_as;
@@ -155,14 +158,16 @@ static void add_warnings(const struct search *search, string_vec *notes)
 
 	if (search->without_code)
 		vec_push_in(arena, notes,
-		            arena_printf(arena, "warning: the label has no code in %zu cop%s of the "
-		                                "function, so the probe may miss it there",
+		            arena_printf(arena,
+		                         "warning: the label has no code in %zu cop%s of the "
+		                         "function, so the probe may miss it there",
 		                         search->without_code,
 		                         search->without_code == 1 ? "y" : "ies"));
 	if (search->may_be_copied)
-		vec_push_in(arena, notes,
-		            "warning: no statement begins at the label, so the probe misses any copy "
-		            "that the compiler made of its code");
+		vec_push_in(
+			arena, notes,
+			"warning: no statement begins at the label, so the probe misses any copy "
+			"that the compiler made of its code");
 	if (search->merged)
 		vec_push_in(arena, notes,
 		            arena_printf(arena, "warning: it also fires for a jump to label %s",

@@ -128,7 +128,8 @@ static void add_entries(struct search *search, const struct source_function *fun
 
 	vec_for_each(entry, &entries)
 		if (outermost_instance(entry) == entry->instance)
-			vec_push_in(search->arena, &search->found, *entry)->line = line ?: entry->line;
+			vec_push_in(search->arena, &search->found, *entry)->line =
+				line ?: entry->line;
 }
 
 static struct statements search_function(struct search *search,
@@ -213,8 +214,8 @@ static void append_distinct(struct search *search, struct arena *arena, site_vec
 
 	vec_sort(found, compare_by_image);
 	vec_for_each(site, found)
-		if (site == found->items || search->keeps_each_line || site->at.image != site[-1].at.image ||
-		    site->at.place != site[-1].at.place)
+		if (site == found->items || search->keeps_each_line ||
+		    site->at.image != site[-1].at.image || site->at.place != site[-1].at.place)
 			vec_push_in(arena, sites, *site);
 }
 
@@ -287,7 +288,9 @@ struct error *function_line_sites(const site_vec *entries, struct line_query que
                                   struct arena *arena, site_vec *sites)
 {
 	CLEANUP(arena_free) struct arena scratch = { 0 };
-	struct search search = { .arena = &scratch, .tails_arena = arena, .keeps_each_line = query.is_every_line };
+	struct search search = { .arena = &scratch,
+		                 .tails_arena = arena,
+		                 .keeps_each_line = query.is_every_line };
 	source_function_vec functions;
 
 	TRY(functions_of_entries(entries, arena, &functions));

@@ -14,8 +14,8 @@ struct site {
 	const char *file;        /* NULL if unknown */
 	uint32_t line;
 	uint32_t function_line; /* for the site of a function's line: what that counts from */
-	bool is_entry;        /* the copy starts here, whether or not it is inlined */
-	bool lacks_locations; /* those in the debug info may not be for this entry of the copy */
+	bool is_entry;          /* the copy starts here, whether or not it is inlined */
+	bool lacks_locations;   /* those in the debug info may not be for this entry of the copy */
 	/* NAME, if the site is the entry of sys_NAME's wrapper, whose one parameter is pt_regs. */
 	const char *syscall;
 	const struct merged_tail *merged_tails; /* other lines that a line's site fires for */

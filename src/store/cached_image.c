@@ -62,7 +62,8 @@ void find_images_lacking(struct cache *cache, uint32_t release_id, enum fact fac
 	                           sql_int(release_id))
 			: db_query(cache,
 	                           "SELECT id FROM image WHERE release_id = ?1 AND id IN ("
-	                           "SELECT image FROM part WHERE part = ?2 AND (version < ?3 OR rank < ?4))",
+	                           "SELECT image FROM part WHERE part = ?2 AND (version < ?3 OR "
+	                           "rank < ?4))",
 	                           sql_int(release_id), sql_int(source->part),
 	                           sql_int(source->version), sql_int(source->rank));
 

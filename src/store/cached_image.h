@@ -38,7 +38,8 @@ cached_image_vec cached_images_last_at(struct cache *cache, struct arena *arena,
 cached_image_vec cached_images_by_digits(struct cache *cache, struct arena *arena,
                                          enum image_kind kind, const char *text);
 
-/* Appends to a heap vector the ids of the images whose part may be too old or too poor for a fact. */
+/* Appends to a heap vector the ids of the images whose part may be too old or too poor for a fact.
+ */
 void find_images_lacking(struct cache *cache, uint32_t release_id, enum fact fact, u32_vec *ids);
 
 /* Sorted: the names that at least `builds` images of that release, or of none, have. */

@@ -60,7 +60,8 @@ static call_vec listed_calls(struct image *image, enum chunk_kind kind, uint64_t
 
 call_vec image_calls_to(struct image *image, place_t callee, struct arena *arena)
 {
-	return listed_calls(image, CHUNK_CALLERS, callee, &(struct call){ .callee = callee }, arena);
+	return listed_calls(image, CHUNK_CALLERS, callee, &(struct call){ .callee = callee },
+	                    arena);
 }
 
 call_vec image_calls_of_import(struct image *module, const char *name, struct arena *arena)

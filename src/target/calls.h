@@ -1,4 +1,5 @@
-/* The calls in an image's code, and its labels. None are found without FACT_CALLS and FACT_LABELS. */
+/* The calls in an image's code, and its labels. None are found without FACT_CALLS and FACT_LABELS.
+ */
 #pragma once
 
 #include "facts/call.h"

@@ -18,7 +18,8 @@ struct probe_context {
 	bool is_body_entry;
 	place_t body_entry;
 	place_t padding_end;
-	/* At a call, `site` and `place` are the callee's, whose stack pointer is this much lower. */
+	/* At a call, `site` and `place` are the callee's, whose stack pointer is this much lower.
+	 */
 	unsigned unpushed_bytes;
 	uint32_t unit;                /* or NO_UNIT */
 	const struct scope *function; /* the site's outermost scope; NULL without debug info */

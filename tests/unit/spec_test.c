@@ -210,8 +210,9 @@ static void any_spec_has_legal_event_names(void **state)
 
 		if (error)
 			continue;
-		const char *name =
-			event_base_name(&spec, &(struct site){ .function = random_text(&arena, "a1.$", 1, 90) }, &arena);
+		const char *name = event_base_name(
+			&spec, &(struct site){ .function = random_text(&arena, "a1.$", 1, 90) },
+			&arena);
 		assert_null(check_event_name(name));
 		assert_null(check_event_name(event_name_with(name, "_4294967295", &arena)));
 		assert_null(check_event_name(event_name_hashed(name, spec.key, 0, &arena)));

@@ -97,9 +97,10 @@ void mark_patched_calls(struct code_map *map, const alternative_vec *alternative
 		vec_for_each(call, &original)
 			call->flags |= CALL_IS_PATCHED;
 		vec_for_each(call, &added) {
-			vec_push(&moved, { entry->site + (call->place - entry->replacement),
-			                   call->callee, call->import,
-			                   (call->flags & ~(unsigned)WAS_MOVED) | CALL_IS_PATCHED });
+			vec_push(&moved,
+			         { entry->site + (call->place - entry->replacement), call->callee,
+			           call->import,
+			           (call->flags & ~(unsigned)WAS_MOVED) | CALL_IS_PATCHED });
 			call->flags |= WAS_MOVED;
 		}
 	}
@@ -111,7 +112,8 @@ void mark_patched_calls(struct code_map *map, const alternative_vec *alternative
 		                    compare_calls(&moved.items[j], &map->calls.items[i]) < 0);
 		const struct call *next = takes_moved ? &moved.items[j++] : &map->calls.items[i++];
 
-		if (!(next->flags & WAS_MOVED) && (!all.count || compare_calls(vec_last(&all), next)))
+		if (!(next->flags & WAS_MOVED) &&
+		    (!all.count || compare_calls(vec_last(&all), next)))
 			vec_push(&all, *next);
 	}
 	vec_free(&map->calls);
