@@ -33,7 +33,7 @@ in_chroot() {
 #   --arch A       x86_64 (default) or arm64
 #   --cc CC        gcc (default) or clang
 #   --readme KIND  the kprobe features in tracefs' README: new (default), old, none,
-#                  or btf, which is new with arguments by name
+#                  btf, which is new with arguments by name, or newest, with $current and this_cpu
 #
 # A FLAG is one word, for the compiler, and overrides "-O2 -g"; -Wl,X goes to the linker. A SOURCE
 # (.c, .S or .o) is looked for in the current folder, then in testdata/. Undefined symbols are fine.
@@ -54,6 +54,7 @@ build_fixture() {
 		--readme)
 			[[ $2 != old ]] || skeleton+=(-DOLD_KPROBE_EVENTS)
 			[[ $2 != btf ]] || skeleton+=(-DBTF_ARGUMENTS)
+			[[ $2 != newest ]] || skeleton+=(-DPER_CPU_ARGUMENTS)
 			[[ $2 != none ]] || skeleton+=(-DNO_KPROBE_EVENTS)
 			shift
 			;;

@@ -34,22 +34,39 @@ _dbgidx_files() {
 
 _dbgidx_ask() { "${words[0]}" "$@" "${cache[@]}" 2>/dev/null; }
 
-_dbgidx_functions() {
-	local name=${current#*:} module=${current%"${current#*:}"}
+# The same, of the kernels and modules that the line chooses, or else of all.
+_dbgidx_query() {
 	((${#kernels[@]})) || [[ ${modules[*]} == *[/.]* ]] || kernels=(--all-kernels)
-	_dbgidx_ask funcs "${kernels[@]}" "${modules[@]}" "$module$name*" |
-		module=$module awk '{ print ENVIRON["module"] $0 }'
+	_dbgidx_ask "$@" "${kernels[@]}" "${modules[@]}"
+}
+
+# _dbgidx_names COMMAND...: what it lists for the glob, each after the word's MOD:.
+_dbgidx_names() {
+	_dbgidx_query "$@" "$current*" |
+		module=${current%"${current#*:}"} awk '{ print ENVIRON["module"] $0 }'
+}
+
+# The last name of a quoted spec. Readline replaces all that follows the quote, but for the list of
+# choices the names are enough.
+_dbgidx_argument() {
+	local lead=${current%"${current##*[^A-Za-z0-9_$]}"}
+	[[ ${COMP_WORDS[COMP_CWORD]} == [\'\"]* ]] || return
+	((${COMP_TYPE:-9} != 63)) || lead=''
+	mapfile -t COMPREPLY < <(_dbgidx_query vars --complete "$current" |
+		lead=$lead awk '/^\$?[A-Za-z0-9_]+(->|\.)?$/ { print ENVIRON["lead"] $0 }')
 }
 
 # _dbgidx_value KIND: as --help names an option's value.
 _dbgidx_value() {
 	case $1:$current in
-	K:*/* | KERNEL:*/* | MODULE:*/* | FILE:*) _dbgidx_files -f ;;
+	K:*/* | KERNEL:*/* | MODULE:*/* | FILE:* | SPECS:*) _dbgidx_files -f ;;
 	DIR:*) _dbgidx_files -d ;;
 	K:* | KERNEL:*) _dbgidx_offer < <(_dbgidx_ask list --names && echo running) ;;
 	MODULE:*) _dbgidx_offer < <(_dbgidx_ask list --names --modules "${kernels[@]}" && echo vmlinux) ;;
 	FORMAT:*) _dbgidx_offer < <(printf '%s\n' kprobe json script bootconfig matrix) ;;
-	FUNC:* | SPEC:* | GLOB:* | LINES:*) _dbgidx_offer < <(_dbgidx_functions) ;;
+	FUNC:*' '* | SPEC:*' '*) _dbgidx_argument ;;
+	FUNC:* | SPEC:* | GLOB:* | LINES:*) _dbgidx_offer < <(_dbgidx_names funcs) ;;
+	TYPE:*) _dbgidx_offer < <(_dbgidx_names type --names) ;;
 	esac
 }
 
@@ -94,8 +111,9 @@ _dbgidx() {
 		_dbgidx_offer < <(printf '%s\n' "${!value_of[@]}")
 	else
 		case ${words[1]}:${#operands[@]} in
-		add:* | check:* | id:* | verify:* | export:0) _dbgidx_value FILE ;;
+		add:* | check:* | decode:* | id:* | verify:* | export:0) _dbgidx_value FILE ;;
 		list:* | rm:* | export:* | diff:[01]) _dbgidx_value KERNEL ;;
+		type:*) _dbgidx_value TYPE ;;
 		*) _dbgidx_value FUNC ;;
 		esac
 	fi

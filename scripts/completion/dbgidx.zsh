@@ -34,13 +34,35 @@ _dbgidx_modules() {
 	_wanted modules expl module compadd -- $names vmlinux
 }
 
-_dbgidx_functions() {
-	local -a names expl reply selection
+# The same, of the kernels and modules that the line chooses, or else of all.
+_dbgidx_query() {
+	local -a reply selection
 	_dbgidx_given -m --module
 	selection=($reply)
 	_dbgidx_given -k --kernel
 	(($#reply)) || [[ $selection == *[/.]* ]] || reply=(--all-kernels)
-	_dbgidx_ask funcs $selection $reply "$PREFIX*"
+	_dbgidx_ask "$@" $selection $reply
+}
+
+_dbgidx_types() {
+	local -a names expl
+	_dbgidx_query type --names "$PREFIX*"
+	compset -P '*:'
+	_wanted types expl type compadd -- $names
+}
+
+# The last name of a quoted spec. More may follow it, so the quote stays open.
+_dbgidx_argument() {
+	local -a names expl
+	_dbgidx_query vars --complete "$PREFIX"
+	compset -P '*[^A-Za-z0-9_$]'
+	_wanted names expl name compadd -S '' -- ${names:#*(->|.)}
+}
+
+_dbgidx_functions() {
+	local -a names expl
+	[[ $PREFIX != *' '* ]] || { _dbgidx_argument; return }
+	_dbgidx_query funcs "$PREFIX*"
 	compset -P '*:'
 	_wanted functions expl function compadd -- ${names:#\#*}
 }
@@ -52,7 +74,7 @@ _dbgidx() {
 	local -A completer=(
 		K _dbgidx_kernels KERNEL _dbgidx_kernels MODULE _dbgidx_modules
 		FUNC _dbgidx_functions SPEC _dbgidx_functions GLOB _dbgidx_functions
-		LINES _dbgidx_functions FILE _files DIR '_files -/'
+		LINES _dbgidx_functions FILE _files SPECS _files DIR '_files -/'
 		FORMAT '(kprobe json script bootconfig matrix)'
 	)
 
@@ -78,10 +100,11 @@ _dbgidx() {
 	done
 
 	case $words[1] in
-	add | check | id | verify) specs+=('*:file:_files') ;;
+	add | check | decode | id | verify) specs+=('*:file:_files') ;;
 	list | rm) specs+=('*:kernel:_dbgidx_kernels') ;;
 	export) specs+=('1:file:_files' '*:kernel:_dbgidx_kernels') ;;
 	diff) specs+=({1,2}':kernel:_dbgidx_kernels' '*:spec:_dbgidx_functions') ;;
+	type) specs+=('*:type:_dbgidx_types') ;;
 	*) specs+=('*:function:_dbgidx_functions') ;;
 	esac
 	_arguments -0 -s -S : $specs

@@ -17,6 +17,27 @@ static inline bool starts_with(const char *string, const char *prefix)
 
 bool ends_with(const char *string, const char *suffix);
 
+static inline struct bytes bytes_of_string(const char *string)
+{
+	return (struct bytes){ (const uint8_t *)string, strlen(string) };
+}
+
+static inline bool bytes_start_with(struct bytes text, const char *prefix)
+{
+	return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool bytes_equal_string(struct bytes text, const char *string)
+{
+	return text.size == strlen(string) && bytes_start_with(text, string);
+}
+
+/* All but the first `count`, which it must have. */
+static inline struct bytes bytes_after(struct bytes text, size_t count)
+{
+	return (struct bytes){ text.data + count, text.size - count };
+}
+
 /* Shell patterns: `*`, `?` and `[...]`. */
 bool is_glob(const char *string);
 bool glob_matches(const char *pattern, const char *string);

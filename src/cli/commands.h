@@ -5,8 +5,8 @@
 
 /* clang-format off */
 #define FOR_EACH_COMMAND(X) \
-	X(add) X(probe) X(sym) X(where) X(funcs) X(lines) X(vars) X(check) X(diff) \
-	X(callers) X(callees) \
+	X(add) X(probe) X(sym) X(where) X(funcs) X(lines) X(vars) X(type) X(check) X(diff) \
+	X(callers) X(callees) X(decode) \
 	X(list) X(id) X(rm) X(export) X(verify)
 /* clang-format on */
 

@@ -1,13 +1,17 @@
 /* dbgidx vars: what can be read at each site of a spec. */
+#include "base/str.h"
+#include "base/string_list.h"
 #include "cli/commands.h"
 #include "cli/session.h"
 #include "cli/site_options.h"
+#include "lookup/completion.h"
 #include "output/variables.h"
 #include "query/btf_functions.h"
 
 enum {
 	OPTION_RANGE = 0x100,
-	OPTION_EXTERNS
+	OPTION_EXTERNS,
+	OPTION_COMPLETE
 };
 
 struct options {
@@ -15,6 +19,7 @@ struct options {
 	struct plan_options plan;
 	struct vars_options vars;
 	bool all;
+	bool completes;
 	struct common_options common;
 };
 
@@ -36,6 +41,9 @@ static error_t parse_option(int key, __attribute__((unused)) char *value, struct
 	case OPTION_EXTERNS:
 		options->vars.globals = true;
 		return 0;
+	case OPTION_COMPLETE:
+		options->completes = true;
+		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
@@ -49,6 +57,8 @@ static const struct argp argp = {
 	                  "show over which bytes each local is known", 0 },
 			{ "externs", OPTION_EXTERNS, NULL, 0,
 	                  "list the globals that the source file can name too", 0 },
+			{ "complete", OPTION_COMPLETE, NULL, 0,
+	                  "list the names that can end a partly typed argument", 0 },
 			{ 0 },
 		},
 	.parser = parse_option,
@@ -120,16 +130,34 @@ static enum exit_status list_kernels(const struct options *options, const spec_v
 	return status;
 }
 
-static enum exit_status run(int argc, char **argv)
+static struct error *print_completions(const struct options *options)
 {
-	struct options options = { 0 };
-	struct common_options *common = &options.common;
+	CLEANUP(session_close) struct session session = { 0 };
+	CLEANUP(buffer_free) struct buffer out = { 0 };
+	AUTO_VEC string_vec names = { 0 };
+
+	if (options->common.json || options->common.operands.count > 1)
+		return error_usage("--complete takes one spec, and prints no JSON");
+	TRY(session_open(&session, &options->common, &options->selection));
+	vec_for_each(target, &session.targets)
+		complete_argument(*target, options->common.operands.items[0], &options->plan,
+		                  &names);
+	TRY(session_finish(&session));
+	sort_unique_strings(&names);
+	vec_for_each(name, &names) {
+		append_printable(&out, *name);
+		buffer_put_u8(&out, '\n');
+	}
+	write_output(&out);
+	return NULL;
+}
+
+static enum exit_status list_specs(struct options *options)
+{
+	struct common_options *common = &options->common;
 	enum exit_status status = EXIT_DONE;
 	spec_vec specs = { 0 };
 
-	parse_command(&argp, argc, argv, &options, common);
-	if (!common->operands.count)
-		usage_error("no spec was given");
 	vec_for_each(text, &common->operands) {
 		struct spec spec;
 		struct error *error = spec_parse(*text, &common->arena, &spec);
@@ -143,13 +171,27 @@ static enum exit_status run(int argc, char **argv)
 			vec_push_in(&common->arena, &specs, spec);
 	}
 	vec_for_each(spec, &specs)
-		vec_push(&options.selection.prefixes, spec->module);
+		vec_push(&options->selection.prefixes, spec->module);
 
-	enum exit_status listed = specs.count ? list_kernels(&options, &specs) : EXIT_DONE;
+	enum exit_status listed = specs.count ? list_kernels(options, &specs) : EXIT_DONE;
+	return MAX(status, listed);
+}
+
+static enum exit_status run(int argc, char **argv)
+{
+	struct options options = { 0 };
+	struct common_options *common = &options.common;
+
+	parse_command(&argp, argc, argv, &options, common);
+	if (!common->operands.count)
+		usage_error("no spec was given");
+
+	enum exit_status status =
+		options.completes ? report(print_completions(&options)) : list_specs(&options);
 	selection_free(&options.selection);
 	site_options_free(&options.plan);
 	common_options_free(common);
-	return MAX(status, listed);
+	return status;
 }
 
 const struct command vars_command = { "vars", "list the variables that a probe can read", run };

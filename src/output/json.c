@@ -87,6 +87,11 @@ void json_append(struct buffer *out, json_t *document)
 	buffer_put_u8(out, '\n');
 }
 
+void json_append_inline(struct buffer *out, json_t *value)
+{
+	append_value(out, value, JSON_COMPACT);
+}
+
 static void start_line(struct json_stream *stream)
 {
 	buffer_printf(stream->out, "\n%*s", (int)(2 * stream->depth), "");

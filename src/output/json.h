@@ -30,6 +30,9 @@ json_t *json_kernel(struct target *target);
 /* Appends a whole document and a newline, and frees the document. */
 void json_append(struct buffer *out, json_t *document);
 
+/* Appends one value without any newline, and frees it. */
+void json_append_inline(struct buffer *out, json_t *value);
+
 /*
  * Writes a document one element at a time. jansson can print only a finished tree, and the tree of
  * a whole kernel's sites would take gigabytes. This writes just the enclosing brackets and keys;

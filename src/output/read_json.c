@@ -6,6 +6,7 @@ static const char *const base_names[] = {
 	[CHAIN_ENTRY_REGISTER] = "entry_register",
 	[CHAIN_RETVAL] = "retval",
 	[CHAIN_SYMBOL] = "symbol",
+	[CHAIN_CURRENT] = "current",
 };
 
 static const char *const format_names[] = {
@@ -35,6 +36,8 @@ static void set_access(json_t *object, struct access access)
 {
 	json_set(object, "offset", json_integer(access.offset));
 	json_set(object, "user", json_boolean(access.is_user));
+	if (access.is_per_cpu)
+		json_set(object, "per_cpu", json_true());
 }
 
 static void set_chain(json_t *object, const struct read *read)

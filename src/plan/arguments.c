@@ -238,6 +238,10 @@ static void resolve_site(const struct resolver *resolver, struct planned_site *s
 	site->arguments = (argument_vec){ arena_copy(arena, collector.arguments.items,
 		                                     count * sizeof(struct argument)),
 		                          count, count };
+	vec_for_each(argument, &site->arguments)
+		if (argument->display == DISPLAY_FUNCTION &&
+		    resolver->plan->options.names_functions)
+			argument->read.format = READ_SYMBOL;
 	string_map_free(&collector.taken);
 	string_map_free(&collector.variables);
 	arena_free(&collector.scratch);

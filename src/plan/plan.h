@@ -20,7 +20,8 @@ struct plan_options {
 	enum probe_time time;
 	bool split;
 	bool no_inlines;
-	bool force; /* refused sites are printed too */
+	bool names_functions; /* the kernel prints a pointer to a function as its symbol */
+	bool force;           /* refused sites are printed too */
 };
 
 /* One field of an event at one site. */

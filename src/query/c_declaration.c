@@ -16,7 +16,7 @@ struct printer {
 
 static const char *declare(struct printer *printer, type_id id, const char *declarator);
 
-static const char *keyword_of(enum type_kind kind)
+const char *type_keyword(enum type_kind kind)
 {
 	static const char *const keywords[TYPE_KIND_COUNT] = {
 		[TYPE_STRUCT] = "struct",     [TYPE_UNION] = "union",
@@ -59,7 +59,7 @@ static const char *type_name(struct printer *printer, const struct type *type)
 {
 	if (type->kind == TYPE_VOID)
 		return "void";
-	return join(printer, keyword_of(type->kind == TYPE_TAG ? type->tagged : type->kind),
+	return join(printer, type_keyword(type->kind == TYPE_TAG ? type->tagged : type->kind),
 	            *type->name ? type->name : "{...}");
 }
 
@@ -77,8 +77,8 @@ static const char *declare(struct printer *printer, type_id id, const char *decl
 		case TYPE_RESTRICT:
 		case TYPE_ATOMIC:
 			/* gcc qualifies both an array and its elements. */
-			if (!strstr(qualifiers, keyword_of(type->kind)))
-				qualifiers = join(printer, qualifiers, keyword_of(type->kind));
+			if (!strstr(qualifiers, type_keyword(type->kind)))
+				qualifiers = join(printer, qualifiers, type_keyword(type->kind));
 			break;
 		case TYPE_POINTER:
 			declarator =

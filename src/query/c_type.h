@@ -72,5 +72,7 @@ enum member_search c_type_member(struct c_type type, const char *name, struct ar
 /* The members of its first definition. */
 c_member_vec c_type_members(struct c_type type, struct arena *arena);
 
+/* "struct", "const" and the like; "" for a kind that has none. */
+const char *type_keyword(enum type_kind kind);
 /* As the source would declare it: "int (*name)(void)". `name` may be "". */
 const char *c_type_declaration(struct c_type type, const char *name, struct arena *arena);

@@ -96,10 +96,10 @@ struct error *find_enumerator(struct c_type scope, const char *name, struct enum
 	if (image_has(scope.image, FACT_TYPES))
 		TRY(image_require(scope.image, FACT_TYPE_NAMES));
 
-	c_type_vec enums =
-		find_named_types(scope, (struct type_query){ NAME_OF_ENUMERATOR, .name = name });
+	c_type_vec enums = find_named_types(
+		scope, &(struct type_query){ NAME_OF_ENUMERATOR, .name = name }, 1);
 	if (!enums.count || !find_in_enum(enums.items[0], name, found))
-		return require_type_names(scope.image)
+		return require_all_type_names(scope.image)
 		               ?: error_new(
 					  "no cached file of this kernel has an enum constant '%s'",
 					  name);

@@ -52,28 +52,25 @@ static void add_types_of_modules(image_vec modules, struct type_query query, c_t
 		add_types_of((struct c_type){ *module, NO_UNIT, VOID_TYPE }, query, found);
 }
 
-c_type_vec find_own_named_types(struct c_type scope, struct type_query query)
-{
-	c_type_vec found = { 0 };
-
-	add_types_of(scope, query, &found);
-	return found;
-}
-
-c_type_vec find_named_types(struct c_type scope, struct type_query query)
+c_type_vec find_named_types(struct c_type scope, const struct type_query *queries, size_t count)
 {
 	struct target *target = scope.image->target;
-	struct image *kernel = target_kernel(target);
-	c_type_vec found = find_own_named_types(scope, query);
+	struct c_type kernel = { target_kernel(target), NO_UNIT, VOID_TYPE };
+	c_type_vec found = { 0 };
 
-	if (!found.count && kernel && kernel != scope.image)
-		add_types_of((struct c_type){ kernel, NO_UNIT, VOID_TYPE }, query, &found);
-	if (!found.count)
-		add_types_of_modules(target_modules_naming(target, query.kind, query.name), query,
-		                     &found);
-	if (!found.count)
-		add_types_of_modules(target_modules_naming_by_base(target, query.name), query,
-		                     &found);
+	for (size_t i = 0; i < count && !found.count; i++)
+		add_types_of(scope, queries[i], &found);
+	for (size_t i = 0; i < count && !found.count && kernel.image && is_module(scope.image); i++)
+		add_types_of(kernel, queries[i], &found);
+	for (size_t i = 0; i < count && !found.count; i++)
+		add_types_of_modules(target_modules_naming(target, queries[i].kind, queries->name),
+		                     queries[i], &found);
+	if (found.count)
+		return found;
+
+	image_vec modules = target_modules_naming_by_base(target, queries->name);
+	for (size_t i = 0; i < count && !found.count; i++)
+		add_types_of_modules(modules, queries[i], &found);
 	return found;
 }
 
@@ -85,4 +82,13 @@ struct error *require_type_names(struct image *image)
 		return image_require(image, FACT_TYPE_NAMES);
 	return kernel && !image_knows_type_names(kernel) ? image_require(kernel, FACT_TYPE_NAMES)
 	                                                 : NULL;
+}
+
+struct error *require_all_type_names(struct image *image)
+{
+	struct image *module = target_module_lacking(image->target, FACT_TYPE_NAMES);
+
+	TRY(require_type_names(image));
+	return module && image_has(module, FACT_TYPES) ? image_require(module, FACT_TYPE_NAMES)
+	                                               : NULL;
 }

@@ -13,11 +13,12 @@ struct type_query {
 /*
  * What the name may mean to the code of `scope`, whose id is not used: the definition that its unit
  * has, else those of its image, else the kernel's, else those of all modules. Each distinct type
- * comes once. The result lives as long as the target.
+ * comes once. At each of those steps, the first query that finds any is the one. The queries have
+ * one name. The result lives as long as the target.
  */
-c_type_vec find_named_types(struct c_type scope, struct type_query query);
-/* The same within the image of `scope` alone. */
-c_type_vec find_own_named_types(struct c_type scope, struct type_query query);
+c_type_vec find_named_types(struct c_type scope, const struct type_query *queries, size_t count);
 
 /* NULL unless the cache lacks the names of the types of this image or of its kernel. */
 MUST_CHECK struct error *require_type_names(struct image *image);
+/* Before it is said that nothing has a name: the same, and for any module of an older dbgidx. */
+MUST_CHECK struct error *require_all_type_names(struct image *image);

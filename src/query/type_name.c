@@ -1,6 +1,7 @@
 #include "query/type_name.h"
 
 #include "base/str.h"
+#include "query/named_types.h"
 #include "target/debug.h"
 
 #define INTEGER(spelling, bytes, type_flags)                                                     \
@@ -84,20 +85,20 @@ bool type_name_from_words(const string_vec *words, struct type_name *type)
 
 	const char *first = bare.items[0];
 	*type = (struct type_name){ .name = integer_spelling(&bare) };
-	if (streq(first, "struct") || streq(first, "union")) {
-		type->tagged = streq(first, "struct") ? TYPE_STRUCT : TYPE_UNION;
+	for (enum type_kind kind = TYPE_STRUCT; kind <= TYPE_ENUM; kind++)
+		if (streq(first, type_keyword(kind)))
+			type->tagged = kind;
+	if (type->tagged)
 		type->name = bare.count == 2 ? bare.items[1] : NULL;
-	} else if (!type->name && bare.count == 1) {
+	else if (!type->name && bare.count == 1)
 		type->name = first;
-	}
 	return type->name;
 }
 
 const char *type_name_string(struct type_name type, struct arena *arena)
 {
-	const char *keyword = type.tagged == TYPE_STRUCT ? "struct " : "union ";
-	const char *text = arena_concat(arena, type.tagged ? keyword : "", type.name,
-	                                type.pointers ? " " : "");
+	const char *text = arena_concat(arena, type_keyword(type.tagged), type.tagged ? " " : "",
+	                                type.name, type.pointers ? " " : "");
 
 	for (unsigned i = 0; i < type.pointers; i++)
 		text = arena_concat(arena, text, "*");
@@ -117,7 +118,37 @@ static bool resolve_tag(const char *name, enum type_kind tagged, struct c_type *
 	return c_type_is_defined(*type);
 }
 
-bool type_name_resolve(struct type_name name, struct c_type scope, struct c_type *type)
+static struct error *resolve_typedef(const char *name, struct c_type *type)
+{
+	c_type_vec found =
+		find_named_types(*type, &(struct type_query){ NAME_OF_TYPEDEF, .name = name }, 1);
+
+	if (found.count > 1)
+		return error_new("the typedef '%s' is ambiguous: %s and %s define it differently",
+		                 name, c_type_origin(found.items[0]),
+		                 c_type_origin(found.items[1]));
+	if (found.count) {
+		*type = found.items[0];
+		return NULL;
+	}
+	if (image_has(type->image, FACT_TYPES))
+		TRY(require_all_type_names(type->image));
+	return error_new("no cached file of this kernel defines a struct or a typedef named '%s'",
+	                 name);
+}
+
+static struct error *resolve_name(struct type_name name, struct c_type *type)
+{
+	if (resolve_tag(name.name, name.tagged ?: TYPE_STRUCT, type))
+		return NULL;
+	if (name.tagged)
+		return error_new("no cached file of this kernel defines %s %s named '%s'",
+		                 name.tagged == TYPE_ENUM ? "an" : "a", type_keyword(name.tagged),
+		                 name.name);
+	return resolve_tag(name.name, TYPE_UNION, type) ? NULL : resolve_typedef(name.name, type);
+}
+
+struct error *type_name_resolve(struct type_name name, struct c_type scope, struct c_type *type)
 {
 	struct target *target = scope.image->target;
 	const struct type *scalar = name.tagged ? NULL : scalar_named(name.name);
@@ -125,14 +156,13 @@ bool type_name_resolve(struct type_name name, struct c_type scope, struct c_type
 	*type = scope;
 	if (scalar)
 		type->id = scalar->kind == TYPE_VOID ? VOID_TYPE : target_make_type(target, scalar);
-	else if (!resolve_tag(name.name, name.tagged ?: TYPE_STRUCT, type) &&
-	         (name.tagged || !resolve_tag(name.name, TYPE_UNION, type)))
-		return false;
+	else
+		TRY(resolve_name(name, type));
 	for (unsigned i = 0; i < name.pointers; i++)
 		type->id = target_make_type(target,
 		                            &(struct type){ .kind = TYPE_POINTER,
 		                                            .name = "",
 		                                            .size = scope.image->arch->pointer_size,
 		                                            .target = type->id });
-	return true;
+	return NULL;
 }

@@ -4,9 +4,10 @@
 #include "query/c_type.h"
 
 struct type_name {
-	const char *name;      /* a tag, or a scalar as dbgidx spells it: "unsigned long", "u32" */
-	enum type_kind tagged; /* TYPE_STRUCT or TYPE_UNION if that keyword was written */
-	unsigned pointers;     /* the number of `*` */
+	const char *name; /* a tag, a typedef, or a scalar as dbgidx spells it: "unsigned long" */
+	enum type_kind
+		tagged;    /* TYPE_STRUCT, TYPE_UNION or TYPE_ENUM if that keyword was written */
+	unsigned pointers; /* the number of `*` */
 };
 
 /*
@@ -20,7 +21,8 @@ const char *type_name_string(struct type_name type, struct arena *arena);
 const struct type *type_name_scalar(struct type_name type);
 
 /*
- * The type as the unit of `scope` sees it. False if no cached file of the kernel defines its tag.
- * The result lives as long as the target.
+ * The type as the unit of `scope` sees it. A bare name is a struct, else a union, else a
+ * typedef. The result lives as long as the target.
  */
-bool type_name_resolve(struct type_name name, struct c_type scope, struct c_type *type);
+MUST_CHECK struct error *type_name_resolve(struct type_name name, struct c_type scope,
+                                           struct c_type *type);

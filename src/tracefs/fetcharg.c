@@ -15,10 +15,37 @@ static void put_offset(struct buffer *out, int64_t offset, bool is_user)
 		buffer_put_decimal(out, offset);
 }
 
+static struct access access_at(const struct pointer_chain *chain, size_t index)
+{
+	return index == chain->load_count ? chain->last : chain->loads[index];
+}
+
+static const char *check_per_cpu(const struct kernel_features *features,
+                                 const struct pointer_chain *chain)
+{
+	for (size_t i = 0; i <= chain->load_count; i++) {
+		if (!access_at(chain, i).is_per_cpu)
+			continue;
+		if (!features->this_cpu)
+			return "it is per-CPU data, which this kernel's probes cannot find";
+		/* parse_probe_arg_nested: this_cpu_ptr(@SYM) takes the address of SYM. */
+		if (i == 1 && chain->base == CHAIN_SYMBOL && !chain->loads[0].is_per_cpu)
+			return "the kernel's this_cpu_ptr cannot take a pointer from a global "
+			       "variable";
+	}
+	return NULL;
+}
+
 /* Sets `anchor` for a chain that starts at a symbol. */
 static const char *check_base(struct kernel *kernel, const struct pointer_chain *chain,
                               struct anchor *anchor)
 {
+	const char *why = check_per_cpu(&kernel->features, chain);
+
+	if (why)
+		return why;
+	if (chain->base == CHAIN_CURRENT && !kernel->features.current)
+		return "this kernel's probes cannot find the current task ($comm gives its name)";
 	if (chain->base == CHAIN_ENTRY_REGISTER && !kernel->features.entry_args_on_return)
 		return "this kernel's return probes cannot read a function's arguments";
 	if (chain->base == CHAIN_SYMBOL &&
@@ -72,7 +99,7 @@ static struct access access_of(const struct kernel_features *features, const str
                                size_t index)
 {
 	bool is_last = index == read->chain.load_count;
-	struct access access = is_last ? read->chain.last : read->chain.loads[index];
+	struct access access = access_at(&read->chain, index);
 
 	/* Until they had a syntax for it, kernels read user memory like their own. */
 	if (!features->user_memory || (is_last && read->format == READ_USTRING && !read->count))
@@ -85,6 +112,8 @@ static void put_register(struct buffer *out, const struct arch *arch,
 {
 	if (chain->base == CHAIN_RETVAL) {
 		buffer_append_string(out, "$retval");
+	} else if (chain->base == CHAIN_CURRENT) {
+		buffer_append_string(out, "$current");
 	} else if (chain->base == CHAIN_ENTRY_REGISTER) {
 		buffer_printf(out, "$arg%d", abi_argument_index(arch->convention, chain->reg) + 1);
 	} else {
@@ -93,32 +122,46 @@ static void put_register(struct buffer *out, const struct arch *arch,
 	}
 }
 
+static void put_symbol(struct buffer *out, struct anchor symbol, int64_t offset)
+{
+	offset = (int64_t)((uint64_t)offset + (uint64_t)symbol.offset);
+	buffer_put_u8(out, '@');
+	buffer_append_string(out, symbol.symbol);
+	if (offset)
+		put_offset(out, offset, false);
+}
+
+/* The value after the first `count` accesses. */
+static void put_accesses(struct buffer *out, const struct kernel *kernel, const struct read *read,
+                         struct anchor symbol, size_t count)
+{
+	if (!count) {
+		put_register(out, kernel->arch, &read->chain);
+		return;
+	}
+
+	struct access access = access_of(&kernel->features, read, count - 1);
+	/* @SYM+OFF is a base and a first access in one. */
+	if (count == 1 && read->chain.base == CHAIN_SYMBOL) {
+		buffer_append_string(out, access.is_per_cpu ? "+0(this_cpu_ptr(" : "");
+		put_symbol(out, symbol, access.offset);
+		buffer_append_string(out, access.is_per_cpu ? "))" : "");
+		return;
+	}
+	put_offset(out, access.offset, access.is_user);
+	buffer_append_string(out, access.is_per_cpu ? "(this_cpu_ptr(" : "(");
+	put_accesses(out, kernel, read, symbol, count - 1);
+	buffer_append_string(out, access.is_per_cpu ? "))" : ")");
+}
+
 static void put_fetch(struct buffer *out, const struct kernel *kernel, const struct read *read,
                       struct anchor symbol)
 {
-	size_t count = read->chain.load_count + read->in_memory;
-	/* @SYM+OFF is a base and a first access in one. */
-	size_t first = read->chain.base == CHAIN_SYMBOL;
+	bool is_per_cpu_address = !read->in_memory && read->chain.last.is_per_cpu;
 
-	for (size_t i = count; i-- > first;) {
-		struct access access = access_of(&kernel->features, read, i);
-
-		put_offset(out, access.offset, access.is_user);
-		buffer_put_u8(out, '(');
-	}
-	if (first) {
-		uint64_t offset = (uint64_t)access_of(&kernel->features, read, 0).offset +
-		                  (uint64_t)symbol.offset;
-
-		buffer_put_u8(out, '@');
-		buffer_append_string(out, symbol.symbol);
-		if (offset)
-			put_offset(out, (int64_t)offset, false);
-	} else {
-		put_register(out, kernel->arch, &read->chain);
-	}
-	for (size_t i = first; i < count; i++)
-		buffer_put_u8(out, ')');
+	buffer_append_string(out, is_per_cpu_address ? "this_cpu_ptr(" : "");
+	put_accesses(out, kernel, read, symbol, read->chain.load_count + read->in_memory);
+	buffer_append_string(out, is_per_cpu_address ? ")" : "");
 }
 
 /* The nearest format that the kernel has a type for. */

@@ -2,6 +2,26 @@
 
 #include "values/scanner.h"
 
+/* The longer of two names that start alike comes first. */
+static const struct cast types[] = {
+	{ .text = "string", .format = READ_STRING },
+	{ .text = "ustring", .format = READ_USTRING },
+	{ .text = "char", .format = READ_CHAR, .size = 1 },
+	{ .text = "symbol", .format = READ_SYMBOL },
+	{ .text = "symstr", .format = READ_SYMSTR },
+	{ .text = "%pd", .format = READ_DENTRY },
+	{ .text = "%pD", .format = READ_FILE },
+	{ .text = "ipv4", .format = READ_UNSIGNED, .size = 4, .display = DISPLAY_IPV4 },
+	{ .text = "ipv6", .format = READ_HEX, .size = 8, .count = 2, .display = DISPLAY_IPV6 },
+	{ .text = "be16", .format = READ_UNSIGNED, .size = 2, .display = DISPLAY_BIG_ENDIAN },
+	{ .text = "be32", .format = READ_UNSIGNED, .size = 4, .display = DISPLAY_BIG_ENDIAN },
+	{ .text = "be64", .format = READ_UNSIGNED, .size = 8, .display = DISPLAY_BIG_ENDIAN },
+	{ .text = "errno", .format = READ_SIGNED, .display = DISPLAY_ERRNO },
+	{ .text = "u", .format = READ_UNSIGNED },
+	{ .text = "s", .format = READ_SIGNED },
+	{ .text = "x", .format = READ_HEX },
+};
+
 /* Decimal digits; a value above `most`, or none, gives false. */
 static bool accept_number(struct scanner *in, unsigned most, unsigned *number)
 {
@@ -38,39 +58,6 @@ static bool accept_bitfield(struct scanner *in, struct cast *cast)
 
 static bool accept_type(struct scanner *in, struct cast *cast)
 {
-	/* The longer of two names that start alike comes first. */
-	static const struct cast types[] = {
-		{ .text = "string", .format = READ_STRING },
-		{ .text = "ustring", .format = READ_USTRING },
-		{ .text = "char", .format = READ_CHAR, .size = 1 },
-		{ .text = "symbol", .format = READ_SYMBOL },
-		{ .text = "symstr", .format = READ_SYMSTR },
-		{ .text = "%pd", .format = READ_DENTRY },
-		{ .text = "%pD", .format = READ_FILE },
-		{ .text = "ipv4", .format = READ_UNSIGNED, .size = 4, .display = DISPLAY_IPV4 },
-		{ .text = "ipv6",
-		  .format = READ_HEX,
-		  .size = 8,
-		  .count = 2,
-		  .display = DISPLAY_IPV6 },
-		{ .text = "be16",
-		  .format = READ_UNSIGNED,
-		  .size = 2,
-		  .display = DISPLAY_BIG_ENDIAN },
-		{ .text = "be32",
-		  .format = READ_UNSIGNED,
-		  .size = 4,
-		  .display = DISPLAY_BIG_ENDIAN },
-		{ .text = "be64",
-		  .format = READ_UNSIGNED,
-		  .size = 8,
-		  .display = DISPLAY_BIG_ENDIAN },
-		{ .text = "errno", .format = READ_SIGNED, .display = DISPLAY_ERRNO },
-		{ .text = "u", .format = READ_UNSIGNED },
-		{ .text = "s", .format = READ_SIGNED },
-		{ .text = "x", .format = READ_HEX },
-	};
-
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
 		if (!accept(in, types[i].text))
 			continue;
@@ -108,4 +95,17 @@ const char *cast_recorded_type(struct cast cast, struct arena *arena)
 		arena_printf(arena, "%c%d", letter, 8 * (cast.size ?: UNTYPED_ERRNO_SIZE));
 
 	return cast.count ? arena_printf(arena, "%s[%u]", type, cast.count) : type;
+}
+
+string_vec cast_names(struct arena *arena)
+{
+	string_vec names = { 0 };
+
+	for (const struct cast *type = types; type < types + ARRAY_SIZE(types); type++) {
+		vec_push_in(arena, &names, type->text);
+		for (unsigned bits = 8; bits <= 64 && cast_is_number(*type) && !type->display;
+		     bits *= 2)
+			vec_push_in(arena, &names, arena_printf(arena, "%s%u", type->text, bits));
+	}
+	return names;
 }

@@ -38,3 +38,5 @@ static inline bool cast_is_string(struct cast cast)
 MUST_CHECK struct error *cast_parse(const char *text, struct arena *arena, struct cast *cast);
 /* For a fetch without a C type: the kernel's own type that records a type for display. */
 const char *cast_recorded_type(struct cast cast, struct arena *arena);
+/* All the types that are one word. */
+string_vec cast_names(struct arena *arena);

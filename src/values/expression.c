@@ -75,15 +75,17 @@ static struct error *parse_index(struct scanner *in, struct step *step)
 {
 	char *end;
 
-	skip_inner_blanks(in);
+	*step = (struct step){ .kind = STEP_INDEX, .constant = accept_identifier(in) };
+	if (step->constant)
+		return accept(in, "]") ? NULL : expected(in, "']'");
 	if (!is_digit(in->next[*in->next == '-']))
-		return expected(in, "a number");
+		return expected(in, "a number or an enum constant");
 
 	long long index = strtoll(in->next, &end, 0);
 	if (index < INT32_MIN || index > INT32_MAX)
 		return error_new("the index is too large");
 	in->next = end;
-	*step = (struct step){ .kind = STEP_INDEX, .index = index };
+	step->index = index;
 	return accept(in, "]") ? NULL : expected(in, "']'");
 }
 
@@ -187,6 +189,15 @@ static struct error *parse_container_of(struct scanner *in, path_vec *paths)
 	return append_step(in->arena, paths, step);
 }
 
+/* After "this_cpu(". */
+static struct error *parse_this_cpu(struct scanner *in, path_vec *paths)
+{
+	TRY(nest(in));
+	TRY(parse_path(in, STEP_VARIABLE, paths));
+	TRY(close_parenthesis(in));
+	return append_step(in->arena, paths, (struct step){ .kind = STEP_THIS_CPU });
+}
+
 /* After the kernel's (TAG) or (TAG,MEMBER), which binds tighter than ->. */
 static struct error *parse_tag_cast(struct scanner *in, struct step cast, path_vec *paths)
 {
@@ -194,6 +205,7 @@ static struct error *parse_tag_cast(struct scanner *in, struct step cast, path_v
 	if (cast.type.pointers)
 		return error_new("after | or a (TAG), a cast with * needs parentheses around it");
 	cast.type.pointers = 1;
+	cast.needs_struct = true;
 	TRY(nest(in));
 	TRY(parse_operand(in, STEP_VARIABLE, paths));
 	in->depth--;
@@ -211,6 +223,8 @@ static struct error *parse_operand(struct scanner *in, enum step_kind kind, path
 		return parse_tag_cast(in, cast, paths);
 	if (is_first && accept(in, "container_of("))
 		return parse_container_of(in, paths);
+	if (is_first && (accept(in, "this_cpu(") || accept(in, "this_cpu_ptr(")))
+		return parse_this_cpu(in, paths);
 	if (accept(in, "(")) {
 		TRY(nest(in));
 		TRY(parse_path(in, kind, paths));
@@ -307,7 +321,11 @@ static const char *step_string(const char *operand, const struct step *step, str
 		return arena_concat(arena, operand, "->", step->name);
 	case STEP_DOT:
 		return arena_concat(arena, operand, ".", step->name);
+	case STEP_THIS_CPU:
+		return arena_concat(arena, "this_cpu(", operand, ")");
 	case STEP_INDEX:
+		if (step->constant)
+			return arena_concat(arena, operand, "[", step->constant, "]");
 		return arena_printf(arena, "%s[%" PRId64 "]", operand, step->index);
 	case STEP_DEREFERENCE:
 		return arena_concat(arena, "(*", operand, ")");

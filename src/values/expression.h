@@ -1,13 +1,15 @@
 /*
  * The C expression in an argument:
  *
- *     PATH    = "*" PATH | "(" TYPE "*"... ")" PATH | CHOICE { ->CHOICE | .CHOICE | [N] }
+ *     PATH    = "*" PATH | "(" TYPE "*"... ")" PATH | CHOICE { ->CHOICE | .CHOICE | [INDEX] }
  *     CHOICE  = OPERAND { "|" OPERAND }
  *     OPERAND = NAME | "(" PATH ")"
+ *     INDEX   = a number, or an enum constant
  *
  * The first OPERAND of a path may also be one of these:
  *
- *     $retval    container_of(PATH, TYPE, MEMBER)    "(" TAG [, MEMBER] ")" OPERAND
+ *     $retval    this_cpu(PATH)    container_of(PATH, TYPE, MEMBER)    "(" TAG [, MEMBER] ")"
+ * OPERAND
  *
  * What is parsed lives in the arena.
  */
@@ -30,6 +32,7 @@ enum step_kind {
 	STEP_CAST,         /* to `type`, a pointer */
 	STEP_CONTAINER_OF, /* from a pointer to `member` to one to `type` */
 	STEP_MEMBER_CAST,  /* the same in the kernel's spelling, which takes any pointer */
+	STEP_THIS_CPU,     /* from a __percpu pointer to one to this CPU's copy */
 };
 
 #define RETVAL_NAME "$retval"
@@ -40,7 +43,9 @@ struct step {
 	enum step_kind kind;
 	const char *name; /* of a variable or a member; else NULL */
 	int64_t index;
+	const char *constant; /* the enum constant that stands for the index; or NULL */
 	struct type_name type;
+	bool needs_struct;      /* the cast was written without its `*` */
 	const step_vec *member; /* steps of STEP_DOT and STEP_INDEX, from `type` */
 };
 

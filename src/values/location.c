@@ -42,14 +42,15 @@ static struct operand place_operand(const struct probe_context *context, struct 
 {
 	const struct section *section = section_of(image_sections(image), place);
 
-	if (section && starts_with(section->name, ".data..percpu"))
-		return operand_unavailable("it is a per-CPU variable, which probes cannot find");
 	if (is_init_section(image, place) &&
 	    (image != context->site->at.image || !is_init_section(image, context->place)))
 		return operand_unavailable("it is init data, which has been freed");
 	if (!section)
 		return operand_unavailable("its address is in none of the file's sections");
-	return (struct operand){ .chain = { .base = CHAIN_SYMBOL, .symbol = { image, place } } };
+	return (struct operand){ .chain = { .base = CHAIN_SYMBOL,
+		                            .symbol = { image, place },
+		                            .last.is_per_cpu =
+		                                    starts_with(section->name, ".data..percpu") } };
 }
 
 static struct operand base_operand(const struct probe_context *context, struct image *image,
@@ -92,7 +93,7 @@ static void add_loads(struct pointer_chain *chain, const struct piece *piece, st
 	struct access *loads = arena_array(arena, struct access, piece->loads);
 	for (unsigned i = 0; i < piece->loads; i++) {
 		loads[i] = chain->last;
-		chain->last.offset = piece->offsets[i + 1];
+		chain->last = (struct access){ .offset = piece->offsets[i + 1] };
 	}
 	chain->loads = loads;
 	chain->load_count = piece->loads;
@@ -105,6 +106,9 @@ static struct operand piece_operand(const struct probe_context *context, struct 
 
 	if (operand.unavailable)
 		return operand;
+	/* Code that loads from per-CPU data may have run on another CPU, or left its offset out. */
+	if (operand.chain.last.is_per_cpu && (piece->loads || !piece->in_memory))
+		return operand_unavailable("it is computed from a per-CPU variable");
 	add_loads(&operand.chain, piece, context->arena);
 	operand.in_memory = piece->in_memory;
 	operand.width = 0;

@@ -48,6 +48,21 @@ static struct problem find_result(const struct probe_context *context, struct va
 	return NO_PROBLEM;
 }
 
+/* In the source it is a macro, which the debug info does not have. */
+static struct value current_task(const struct probe_context *context)
+{
+	struct c_type type = { context->site->at.image, context->unit, VOID_TYPE };
+	struct target *target = type.image->target;
+	struct type tag = { .kind = TYPE_TAG, .tagged = TYPE_STRUCT, .name = "task_struct" };
+
+	type.id = target_make_type(target,
+	                           &(struct type){ .kind = TYPE_POINTER,
+	                                           .name = "",
+	                                           .size = context->arch->pointer_size,
+	                                           .target = target_make_type(target, &tag) });
+	return value_of(type, one_operand(operand_of_register(CHAIN_CURRENT, 0), context->arena));
+}
+
 struct problem names_find(const struct names *names, const char *name, struct value *value)
 {
 	const struct probe_context *context = &names->context;
@@ -70,6 +85,10 @@ struct problem names_find(const struct names *names, const char *name, struct va
 	if (find_global(context->site, name, &global) ||
 	    (names->with_module_statics && find_module_static(context->site, name, &global))) {
 		*value = names_value_of(names, &global).value;
+		return NO_PROBLEM;
+	}
+	if (streq(name, "current")) {
+		*value = current_task(context);
 		return NO_PROBLEM;
 	}
 	if (!context->function)

@@ -26,7 +26,7 @@ struct names names_at(const struct site *site, place_t place, enum probe_kind ki
 /* Why nothing is known of the variables of a context that has no `function`. */
 const char *why_no_variables(const struct probe_context *context);
 
-/* A parameter, local, global or RETVAL_NAME. */
+/* A parameter, local, global, `current` or RETVAL_NAME. */
 struct problem names_find(const struct names *names, const char *name, struct value *value);
 /* The parameters, in order, and then the other locals if they are asked for. */
 named_value_vec names_locals(const struct names *names, bool parameters_only);

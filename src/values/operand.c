@@ -68,8 +68,9 @@ static struct operand select_in_piece(const struct object *object, struct operan
 
 		return constant(low_bits(word, piece.width), bits.size);
 	}
-	return piece.chain.load_count && !piece.chain.last.offset ? undo_last_load(arch, piece)
-	                                                          : piece;
+
+	bool is_as_loaded = !piece.chain.last.offset && !piece.chain.last.is_per_cpu;
+	return piece.chain.load_count && is_as_loaded ? undo_last_load(arch, piece) : piece;
 }
 
 struct operand operand_select(const struct object *object, struct bit_range bits)

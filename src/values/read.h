@@ -12,12 +12,14 @@ enum chain_base {
 	CHAIN_ENTRY_REGISTER, /* in a return probe: what `reg` held at the function's entry */
 	CHAIN_RETVAL,         /* in a return probe: the register of the result */
 	CHAIN_SYMBOL,         /* the run-time address of `symbol` */
+	CHAIN_CURRENT,        /* the address of the running task's task_struct */
 };
 
 /* An offset from a pointer. */
 struct access {
 	int64_t offset;
-	bool is_user; /* the sum is an address in user memory */
+	bool is_user;    /* the sum is an address in user memory */
+	bool is_per_cpu; /* this CPU's offset is added too, as this_cpu_ptr does */
 };
 
 /*

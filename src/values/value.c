@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "base/str.h"
+#include "query/enumerators.h"
+#include "target/debug.h"
 
 /* One step of a path, with what it takes to explain a failure. */
 struct walk {
@@ -57,8 +59,9 @@ void value_enter(struct value *value, struct arena *arena)
 		                                       value->points_to_user, arena);
 
 		if (c_type_bare(value->type)->flags & TYPE_IS_PERCPU && !target.unavailable)
-			target = operand_unavailable("it is behind a __percpu pointer, which is an "
-			                             "offset and not an address");
+			target = operand_unavailable(
+				"it is behind a __percpu pointer, which is an "
+				"offset: this_cpu(POINTER) makes it an address");
 		value->object.pieces = one_operand(target, arena);
 		value->bit_offset = 0;
 		value->extended_size = 0;
@@ -149,6 +152,28 @@ static struct problem step_to_element(const struct walk *walk, int64_t index)
 	return NO_PROBLEM;
 }
 
+/* Takes the error. */
+static struct problem problem_of(struct error *error, struct arena *arena)
+{
+	CLEANUP(error_free_p) struct error *owned = error;
+
+	return invalid(
+		arena_concat(arena, error->message, error->hint ? "; " : "", error->hint ?: ""));
+}
+
+static struct problem step_by_index(const struct walk *walk, const struct step *step)
+{
+	struct enumerator constant = { .value = (uint64_t)step->index };
+	struct error *error =
+		step->constant ? find_enumerator(walk->scope, step->constant, &constant) : NULL;
+
+	if (error)
+		return problem_of(error, walk->arena);
+	if ((int64_t)constant.value != (int32_t)constant.value)
+		return invalid("the index is too large");
+	return step_to_element(walk, (int64_t)constant.value);
+}
+
 static struct problem step_through_pointer(const struct walk *walk)
 {
 	const struct type *bare = c_type_bare(walk->value->type);
@@ -164,6 +189,37 @@ static struct problem step_through_pointer(const struct walk *walk)
 static struct problem take_step(const struct walk *walk);
 
 /* offsetof: walks the members from an object at address 0. */
+static struct problem walk_members(struct walk *walk, struct c_type container)
+{
+	*walk->value =
+		value_of(container, one_operand(operand_unavailable("offsetof"), walk->arena));
+	for (; walk->index < walk->path->count; walk->index++) {
+		enum step_kind kind = walk->path->items[walk->index].kind;
+
+		if (c_type_bare(walk->value->type)->kind == TYPE_POINTER)
+			return invalid(
+				about_value(walk, "is a pointer, so what follows is not a member"));
+		if (kind != STEP_DOT && kind != STEP_INDEX)
+			return invalid("only '.' and '[' lead to a member");
+
+		struct problem problem = take_step(walk);
+		if (problem.reason)
+			return problem;
+	}
+	return NO_PROBLEM;
+}
+
+struct problem member_at_path(struct c_type type, const step_vec *path, struct arena *arena,
+                              struct c_member *member)
+{
+	struct value value;
+	struct walk walk = { &value, path, 1, c_type_with_id(type, VOID_TYPE), arena };
+	struct problem problem = walk_members(&walk, type);
+
+	*member = (struct c_member){ "", value.type, value.bit_offset, value.bit_size };
+	return problem;
+}
+
 static struct problem find_designated(const struct walk *walk, const struct step *step,
                                       struct c_type container, struct value *member)
 {
@@ -175,21 +231,12 @@ static struct problem find_designated(const struct walk *walk, const struct step
 	            { STEP_VARIABLE, .name = type_name_string(name, walk->arena) });
 	vec_for_each(each, step->member)
 		vec_push_in(walk->arena, &path, *each);
-	*member = value_of(container, one_operand(operand_unavailable("offsetof"), walk->arena));
 
 	struct walk inner = { member, &path, 1, walk->scope, walk->arena };
-	for (; inner.index < path.count; inner.index++) {
-		if (c_type_bare(member->type)->kind == TYPE_POINTER)
-			return invalid(about_value(
-				&inner, "is a pointer, so what follows is not a member"));
-
-		struct problem problem = take_step(&inner);
-		if (problem.reason)
-			return problem;
-	}
-	return member->bit_size
+	struct problem problem = walk_members(&inner, container);
+	return !problem.reason && member->bit_size
 	               ? invalid(about_value(&inner, "is a bitfield, which has no address"))
-	               : NO_PROBLEM;
+	               : problem;
 }
 
 /* As the kernel's macro asserts. A wrong member would give a plausible value from elsewhere. */
@@ -213,6 +260,52 @@ static bool can_hold_address(const struct value *value)
 	        !value->bit_size);
 }
 
+static struct problem not_a_struct(const struct step *cast, struct c_type type, struct arena *arena)
+{
+	const char *meaning = c_type_declaration(c_type_defined(type), "", arena);
+
+	if (c_type_bare(type)->kind == TYPE_POINTER)
+		return invalid(arena_printf(arena, "(%s) is not a struct: write (%s)",
+		                            cast->type.name, meaning));
+	return invalid(
+		arena_printf(arena,
+	                     "(%s) is not a pointer or a struct; to record a number as another "
+	                     "type, write :u32 or the like after it",
+	                     cast->type.name));
+}
+
+/* Moves to a pointer of type `pointer`, to what the value points at less `offset` bytes. */
+static void repoint(struct value *value, struct c_type pointer, int64_t offset, struct arena *arena)
+{
+	bool points_to_user = value->points_to_user;
+
+	value_enter(value, arena);
+
+	struct operand address = operand_address(value_first_byte(value));
+	chain_add(&address.chain, -offset);
+	*value = value_of(pointer, one_operand(address, arena));
+	value->points_to_user = points_to_user;
+}
+
+/* Most kernels' debug info does not say which pointers are __percpu, so any one is taken. */
+static struct problem step_to_this_cpu(const struct walk *walk)
+{
+	struct value *value = walk->value;
+	struct type plain = *c_type_bare(value->type);
+	const struct pointer_chain *chain = &value->object.pieces.items[0].chain;
+
+	if (value->object.pieces.count && chain->last.is_per_cpu &&
+	    (!chain->load_count || !value->object.pieces.items[0].in_memory))
+		return invalid(about_value(walk, "means this CPU's copy already"));
+	if (plain.kind != TYPE_POINTER)
+		return invalid(about_value(walk, "is not a pointer"));
+	plain.flags &= ~TYPE_IS_PERCPU;
+	value->type.id = target_make_type(value->type.image->target, &plain);
+	repoint(value, value->type, 0, walk->arena);
+	value->object.pieces.items[0].chain.last.is_per_cpu = true;
+	return NO_PROBLEM;
+}
+
 /* A cast is only an offset, so nothing checks that the pointer really leads to such a type. */
 static struct problem step_by_cast(const struct walk *walk, const struct step *step)
 {
@@ -222,10 +315,12 @@ static struct problem step_by_cast(const struct walk *walk, const struct step *s
 
 	if (!can_hold_address(value))
 		return invalid(about_value(walk, "is not a pointer, an array or an address"));
-	if (!type_name_resolve(step->type, walk->scope, &pointer))
-		return invalid(arena_printf(
-			walk->arena, "no cached file of this kernel defines a %s named '%s'",
-			step->type.tagged == TYPE_UNION ? "union" : "struct", step->type.name));
+
+	struct error *error = type_name_resolve(step->type, walk->scope, &pointer);
+	if (error)
+		return problem_of(error, walk->arena);
+	if (step->needs_struct && !type_has_members(c_type_bare(c_type_target(pointer))))
+		return not_a_struct(step, c_type_target(pointer), walk->arena);
 	if (step->member) {
 		struct problem problem =
 			find_designated(walk, step, c_type_target(pointer), &member);
@@ -239,14 +334,7 @@ static struct problem step_by_cast(const struct walk *walk, const struct step *s
 			                     "does not point at that member's type, %s",
 			                     c_type_declaration(member.type, "", walk->arena))));
 	}
-
-	bool points_to_user = value->points_to_user;
-	value_enter(value, walk->arena);
-
-	struct operand address = operand_address(value_first_byte(value));
-	chain_add(&address.chain, -(int64_t)(member.bit_offset / 8));
-	*value = value_of(pointer, one_operand(address, walk->arena));
-	value->points_to_user = points_to_user;
+	repoint(value, pointer, (int64_t)(member.bit_offset / 8), walk->arena);
 	return NO_PROBLEM;
 }
 
@@ -256,7 +344,9 @@ static struct problem take_step(const struct walk *walk)
 
 	switch (step->kind) {
 	case STEP_INDEX:
-		return step_to_element(walk, step->index);
+		return step_by_index(walk, step);
+	case STEP_THIS_CPU:
+		return step_to_this_cpu(walk);
 	case STEP_DEREFERENCE:
 		return step_through_pointer(walk);
 	case STEP_CAST:

@@ -69,3 +69,6 @@ void value_take_member(struct value *value, const struct c_member *member);
 /* Takes the steps of a path that follow its variable. A cast names a type as `scope` sees it. */
 struct problem value_walk(struct value *value, const step_vec *path, struct c_type scope,
                           struct arena *arena);
+/* offsetof, for a path whose first step stands for an object of this type. */
+struct problem member_at_path(struct c_type type, const step_vec *path, struct arena *arena,
+                              struct c_member *member);

@@ -22,6 +22,9 @@ const char readme_msg[] =
 	"place (kretprobe): [<module>:]<symbol>[+<offset>]%return|<memaddr>\n"
 	"\t fetcharg: %<register>, @<address>, @<symbol>[+|-<offset>],\n"
 	"\t           $stack<index>, $stack, $retval, $comm, $arg<N>,\n"
+#ifdef PER_CPU_ARGUMENTS
+	"\t           $current, this_cpu_read(<fetcharg>), this_cpu_ptr(<fetcharg>),\n"
+#endif
 #ifdef BTF_ARGUMENTS
 	"\t           <argname>[->field[->field|.field...]],\n"
 #endif

@@ -7,6 +7,8 @@ setup_file() {
 	echo 'int old_reader(int n) { return n + 1; }' >old.c
 	echo 'int new_reader(int n) { return n + 2; } int start_up(void) { return 3; }' >new.c
 	echo 'int storage_probe(int n) { return n + 4; }' >storage.c
+	echo 'struct request { struct request *next; int length; };
+		int submit(struct request *pending, int flags) { return pending->length + flags; }' >>new.c
 	fixture_kernel old --release 5.10.0 old.c
 	fixture_kernel new --release 6.12.0 new.c
 	fixture_kernel hostile --release '7.0.0$(id>planted)' old.c
@@ -60,6 +62,27 @@ both_shells_complete() {
 
 @test "zsh completes the same" {
 	both_shells_complete zsh
+}
+
+@test "both complete types, and the variables, members and types inside a spec" {
+	local shell end
+	for shell in bash zsh; do
+		# After a name that nothing can follow, bash closes the quote.
+		[[ $shell == bash ]] && end=\' || end=''
+		completes $shell <<-END
+			dbgidx type req|uest
+			dbgidx type -k 6.12 request.le|ngth
+			dbgidx decode -f new.|c
+			dbgidx probe 'submit pen|ding
+			dbgidx probe 'submit pending fl|ags$end
+			dbgidx probe 'submit n=pending->next->le|ngth$end
+			dbgidx probe 'submit *((struct request *)pending)->ne|xt
+			dbgidx probe 'submit ((struct req|uest$end
+			dbgidx probe 'submit flags:err|no$end
+			dbgidx probe 'submit \$par|ams$end
+			dbgidx probe 'submit flags->x|
+		END
+	done
 }
 
 @test "a hostile release is never run: bash leaves it out, and zsh quotes it" {
