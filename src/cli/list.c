@@ -50,8 +50,8 @@ static const struct argp list_argp = {
 	.args_doc = "[KERNEL...]",
 	.doc = "List the cached kernels and modules.\v"
 	       "A row has, separated by tabs: release, architecture, name (vmlinux for a kernel), "
-	       "build-id, parts, state and a path. On a terminal, and without a selection, a "
-	       "kernel's modules are only counted.\n\n"
+	       "build-id, parts, state and a path. A terminal gets a shorter table, in which a "
+	       "kernel's modules are only counted unless there is a selection.\n\n"
 	       "Example:\n"
 	       "  dbgidx list -k 6.12 --modules",
 	.children = (const struct argp_child[]){ { .argp = &selection_argp }, { 0 } },
@@ -108,9 +108,10 @@ static struct error *list(const struct common_options *common, const struct list
 		print_inventory_json(out, &inventory);
 	else if (options->names)
 		print_inventory_names(out, &inventory, options->modules);
+	else if (isatty(STDOUT_FILENO))
+		print_inventory_table(out, &inventory, lists_everything(options));
 	else
-		print_inventory(out, &inventory,
-		                lists_everything(options) && isatty(STDOUT_FILENO));
+		print_inventory(out, &inventory);
 	if (!inventory.items.count && !common->json && !options->names)
 		note("%s holds nothing; index a kernel with 'dbgidx add PATH'", common->cache);
 	return inventory_finish(&inventory);

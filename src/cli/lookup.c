@@ -1,5 +1,7 @@
 #include "cli/lookup.h"
 
+#include <unistd.h>
+
 void lookup_failed(struct lookup *lookup, const char *operand, struct error *error)
 {
 	if (lookup->format->failure)
@@ -56,6 +58,7 @@ enum exit_status run_lookup_steps(const struct common_options *common,
 	if (steps->choose)
 		steps->choose(&session, context);
 	lookup.format = common->json ? &lookup_json_format : &lookup_text_format;
+	lookup.out.is_terminal = isatty(STDOUT_FILENO);
 	lookup.several_kernels = session.several;
 	vec_for_each(target, &session.targets) {
 		lookup.target = *target;

@@ -4,6 +4,13 @@
 #include "base/string_list.h"
 #include "output/json.h"
 
+enum {
+	TABLE_WIDTH = 100,
+	MAX_NAME_WIDTH = 30,
+	SHOWN_DIGITS = 12, /* of a build-id; enough for -k and -m */
+	MIN_PATH_WIDTH = 16,
+};
+
 static const char *const state_names[] = {
 	[ITEM_CURRENT] = "current",
 	[ITEM_SUPERSEDED] = "superseded",
@@ -45,18 +52,24 @@ static void print_field(struct buffer *out, const char *value, char separator)
 	buffer_put_u8(out, (uint8_t)separator);
 }
 
+static void append_parts(struct buffer *out, const struct item *item, struct arena *arena)
+{
+	string_vec parts = cached_parts(item, arena);
+
+	vec_for_each(part, &parts)
+		buffer_printf(out, "%s%s", part == parts.items ? "" : ",", *part);
+}
+
 static void print_row(struct buffer *out, const struct item *item, struct arena *arena)
 {
 	const struct identity *identity = &item->image->identity;
-	string_vec paths = cached_image_paths(item->image, arena),
-		   parts = cached_parts(item, arena);
+	string_vec paths = cached_image_paths(item->image, arena);
 
 	print_field(out, release_string(identity->release), '\t');
 	print_field(out, identity->arch, '\t');
 	print_field(out, identity->name, '\t');
 	print_field(out, identity->build_id, '\t');
-	vec_for_each(part, &parts)
-		buffer_printf(out, "%s%s", part == parts.items ? "" : ",", *part);
+	append_parts(out, item, arena);
 	buffer_printf(out, "\t%s\t", state_names[item->state]);
 	print_field(out, paths.count ? paths.items[0] : "", '\n');
 }
@@ -79,12 +92,80 @@ static void print_module_count(struct buffer *out, const struct inventory *inven
 		buffer_printf(out, "  and %zu module%s\n", count, plural(count));
 }
 
-void print_inventory(struct buffer *out, struct inventory *inventory, bool count_modules)
+void print_inventory(struct buffer *out, struct inventory *inventory)
 {
+	vec_for_each(item, &inventory->items)
+		if (item->chosen)
+			print_row(out, item, &inventory->arena);
+}
+
+/* A text that is too wide loses its start. */
+static void append_end(struct buffer *out, const char *text, size_t width)
+{
+	CLEANUP(buffer_free) struct buffer whole = { 0 };
+
+	append_printable(&whole, text);
+
+	const char *shown = buffer_string(&whole);
+	if (whole.size > width) {
+		buffer_append_string(out, "...");
+		shown += whole.size - width + strlen("...");
+		while ((*shown & 0xc0) == 0x80) /* within a character of UTF-8 */
+			shown++;
+	}
+	buffer_append_string(out, shown);
+}
+
+static void print_table_row(struct buffer *out, const struct item *item, size_t name_width,
+                            struct arena *arena)
+{
+	const struct identity *identity = &item->image->identity;
+	string_vec paths = cached_image_paths(item->image, arena);
+	size_t start = out->size;
+
+	buffer_append_string(out, "  ");
+	append_end(out, identity->name, name_width);
+	buffer_printf(out, "%*s%.*s  ", (int)(start + name_width + 4 - out->size), "", SHOWN_DIGITS,
+	              identity->build_id);
+	append_parts(out, item, arena);
+	if (item->state != ITEM_CURRENT)
+		buffer_printf(out, "  %s", state_names[item->state]);
+
+	size_t used = out->size - start + 2;
+	if (paths.count && used + MIN_PATH_WIDTH <= TABLE_WIDTH) {
+		buffer_append_string(out, "  ");
+		append_end(out, paths.items[0], TABLE_WIDTH - used);
+	}
+	buffer_put_u8(out, '\n');
+}
+
+static bool has_table_row(const struct item *item, bool count_modules)
+{
+	return item->chosen && !(count_modules && is_module_of_cached_kernel(item));
+}
+
+void print_inventory_table(struct buffer *out, struct inventory *inventory, bool count_modules)
+{
+	const struct identity *previous = NULL;
+	size_t name_width = strlen("vmlinux");
+
+	vec_for_each(item, &inventory->items)
+		if (has_table_row(item, count_modules))
+			name_width = MAX(name_width,
+			                 strnlen(item->image->identity.name, MAX_NAME_WIDTH));
 	vec_for_each(item, &inventory->items) {
-		if (!item->chosen || (count_modules && is_module_of_cached_kernel(item)))
+		const struct identity *identity = &item->image->identity;
+
+		if (!has_table_row(item, count_modules))
 			continue;
-		print_row(out, item, &inventory->arena);
+		if (!previous || compare_releases(previous->release, identity->release) ||
+		    !streq(previous->arch, identity->arch)) {
+			append_end(out, release_string(identity->release),
+			           TABLE_WIDTH - 1 - strlen(identity->arch));
+			buffer_printf(out, " %s\n", identity->arch);
+		}
+		previous = identity;
+		print_table_row(out, item, name_width, &inventory->arena);
 		if (count_modules && is_kernel(item) && item->owners.count)
 			print_module_count(out, inventory, item);
 	}

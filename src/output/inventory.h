@@ -7,9 +7,12 @@
 
 /* Each of these prints the chosen items. Those of `list` need the inventory's transaction. */
 
-/* With `count_modules`, a cached kernel's modules get one line with their number, not a row each.
+void print_inventory(struct buffer *out, struct inventory *inventory);
+/*
+ * For a terminal, in 100 columns. With `count_modules`, a cached kernel's modules get one line with
+ * their number, not a row each.
  */
-void print_inventory(struct buffer *out, struct inventory *inventory, bool count_modules);
+void print_inventory_table(struct buffer *out, struct inventory *inventory, bool count_modules);
 /* The values that -k takes or, with `modules`, that -m takes. */
 void print_inventory_names(struct buffer *out, struct inventory *inventory, bool modules);
 void print_inventory_json(struct buffer *out, struct inventory *inventory);

@@ -11,6 +11,7 @@
 struct lookup_output {
 	struct buffer buffer;
 	struct json_stream json;
+	bool is_terminal;
 	const char *previous_name; /* of this kernel's last symbol or function */
 };
 

@@ -178,8 +178,17 @@ static void print_function(struct lookup_output *output, const struct listed_fun
 	buffer_put_u8(&output->buffer, '\n');
 }
 
-static void print_with_source(struct buffer *out, const struct line_listing *listing)
+/* A function's lines count from its first, but an editor and a decoded trace count the file's. */
+static void print_file_line(struct lookup_output *output, const struct line_listing *listing,
+                            uint32_t number)
 {
+	if (output->is_terminal && listing->function)
+		buffer_printf(&output->buffer, "%6u", number);
+}
+
+static void print_with_source(struct lookup_output *output, const struct line_listing *listing)
+{
+	struct buffer *out = &output->buffer;
 	CLEANUP(buffer_free) struct buffer line = { 0 };
 	size_t next = 0;
 
@@ -187,6 +196,7 @@ static void print_with_source(struct buffer *out, const struct line_listing *lis
 		bool has_code = next < listing->lines.count && listing->lines.items[next] == number;
 
 		next += has_code;
+		print_file_line(output, listing, number);
 		if (has_code)
 			buffer_printf(out, "%7u", number - listing->base);
 		line.size = 0;
@@ -214,11 +224,13 @@ static void print_lines(struct lookup_output *output, const char *operand,
 	print_position(out, listing->file->path, listing->first - listing->base);
 	buffer_append_string(out, ">\n");
 	if (listing->text.count) {
-		print_with_source(out, listing);
+		print_with_source(output, listing);
 		return;
 	}
-	vec_for_each(number, &listing->lines)
+	vec_for_each(number, &listing->lines) {
+		print_file_line(output, listing, *number);
 		buffer_printf(out, "%7u\n", *number - listing->base);
+	}
 }
 
 const struct lookup_format lookup_text_format = {
