@@ -48,6 +48,22 @@ static void read_specs(struct run *run)
 		vec_push(&run->options.selection.prefixes, spec->is_optional ? NULL : spec->module);
 }
 
+/* These formats hold definitions, and nothing else. */
+static struct error *check_carried(const struct run *run, const char *format)
+{
+	vec_for_each(spec, &run->input.specs) {
+		const char *part = spec->point == POINT_LATENCY ? "%latency"
+		                   : spec->filter               ? "'if'"
+		                   : spec->actions.count        ? "'do'"
+		                                                : NULL;
+		if (part)
+			return error_hint(error_usage("%s: the %s format cannot carry %s", spec->text,
+			                              format, part),
+			                  "use --format script or json, or 'dbgidx trace'");
+	}
+	return NULL;
+}
+
 /* Bare lines do not say which kernel they are for, and load on the wrong one with no error. */
 static struct error *choose_format(struct run *run)
 {
@@ -57,12 +73,16 @@ static struct error *choose_format(struct run *run)
 	if (*format == FORMAT_DEFAULT)
 		*format = run->session.several && isatty(STDOUT_FILENO) ? FORMAT_MATRIX
 		                                                        : FORMAT_KPROBE;
-	if (kernels > 1 && (*format == FORMAT_KPROBE || *format == FORMAT_BOOTCONFIG))
+	if (*format != FORMAT_KPROBE && *format != FORMAT_BOOTCONFIG)
+		return NULL;
+
+	const char *name = *format == FORMAT_KPROBE ? "kprobe" : "bootconfig";
+	if (kernels > 1)
 		return error_hint(
 			error_usage("the %s format is for one kernel, and %zu were chosen",
-		                    *format == FORMAT_KPROBE ? "kprobe" : "bootconfig", kernels),
+		                    name, kernels),
 			"choose one with -k, or use --format script, json or matrix");
-	return NULL;
+	return check_carried(run, name);
 }
 
 static void plan_kernel(struct run *run, struct target *target)

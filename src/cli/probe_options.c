@@ -14,6 +14,7 @@ enum {
 	OPTION_FORCE,
 	OPTION_MAX_SITES,
 	OPTION_MAXACTIVE,
+	OPTION_TABLE_SIZE,
 	OPTION_FORMAT,
 	OPTION_VMLINUX,
 	OPTION_RANGE,
@@ -37,6 +38,7 @@ static const struct argp_option option_table[] = {
 	{ "split", OPTION_SPLIT, NULL, 0, "give each site an event of its own", 0 },
 	{ "maxactive", OPTION_MAXACTIVE, "N", 0, "let each return probe follow N calls at once",
 	  0 },
+	{ "table-size", OPTION_TABLE_SIZE, "N", 0, TABLE_SIZE_HELP, 0 },
 	{ NULL, 0, NULL, 0, "As perf probe spells them:", 3 },
 	{ "definition", 'D', "SPEC", OPTION_ARG_OPTIONAL, "the same as SPEC alone", 0 },
 	{ "add", 'a', NULL, OPTION_ALIAS, NULL, 0 },
@@ -178,6 +180,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	case OPTION_MAXACTIVE:
 		options->plan.max_active =
 			(uint32_t)number_option("--maxactive", value, 1, MAX_ACTIVE);
+		return 0;
+	case OPTION_TABLE_SIZE:
+		options->plan.table_size = table_size_option(value);
 		return 0;
 	case OPTION_FORMAT:
 		options->format = format_named(value);

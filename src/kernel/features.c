@@ -242,6 +242,24 @@ bool kernel_refuses_traps(struct kernel *kernel)
 	return state->refuses_traps == YES;
 }
 
+/* Each function is called through a pointer, so it has a symbol wherever it was built. */
+bool kernel_has_trigger(const struct kernel *kernel, enum trigger_kind kind)
+{
+	static const struct {
+		const char *function;
+		unsigned long since;
+	} triggers[] = {
+		[TRIGGER_STACK] = { "stacktrace_trigger", RELEASE(3, 14) },
+		[TRIGGER_HISTOGRAM] = { "event_hist_trigger", RELEASE(4, 7) },
+		[TRIGGER_SYNTHETIC] = { "trace_event_raw_event_synth", RELEASE(5, 10) },
+	};
+	const struct kernel_state *state = kernel->state;
+
+	return state->release >= triggers[kind].since &&
+	       (!shows_tracing_code(state->flags) ||
+	        has_function(kernel, triggers[kind].function) == YES);
+}
+
 bool kernel_may_hide_llvm_suffix(struct kernel *kernel)
 {
 	const struct kernel_state *state = kernel->state;

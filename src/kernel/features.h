@@ -68,5 +68,14 @@ bool kernel_allows_untraceable(struct kernel *kernel, struct image *image);
 bool kernel_isolates_module_text(struct kernel *kernel, struct image *module);
 /* is_exception_insn: whether int n and ud2 are refused. */
 bool kernel_refuses_traps(struct kernel *kernel);
+
+enum trigger_kind {
+	TRIGGER_STACK,
+	TRIGGER_HISTOGRAM,
+	TRIGGER_SYNTHETIC, /* a histogram that makes a synthetic event, with strings of any length */
+};
+
+bool kernel_has_trigger(const struct kernel *kernel, enum trigger_kind kind);
+
 /* cleanup_symbol_name: whether kallsyms may take vmlinux's foo.llvm.N for foo. */
 bool kernel_may_hide_llvm_suffix(struct kernel *kernel);

@@ -1,6 +1,7 @@
 /* An argument's type, and whether it suits the source: traceprobe_parse_probe_arg_body. */
 #include "kernel/fetch.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "base/str.h"
@@ -292,6 +293,16 @@ struct fetch_context kernel_fetch_context(struct kernel *kernel, struct anchor a
 bool same_field_type(struct field_type a, struct field_type b)
 {
 	return streq(a.name, b.name) && a.count == b.count;
+}
+
+bool field_type_is_string(struct field_type type)
+{
+	return ends_with(type.name, "string") || streq(type.name, "symstr");
+}
+
+bool field_type_is_signed(struct field_type type)
+{
+	return type.name[0] == 's' && isdigit((unsigned char)type.name[1]);
 }
 
 bool is_reserved_field(const char *name)

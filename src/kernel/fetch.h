@@ -38,6 +38,8 @@ struct field_type {
 
 /* trace_probe_compare_arg_type: the probes of one event must agree on each field. */
 bool same_field_type(struct field_type a, struct field_type b);
+bool field_type_is_string(struct field_type type);
+bool field_type_is_signed(struct field_type type);
 
 struct parsed_fetch {
 	struct field_type type;

@@ -55,6 +55,7 @@ static const struct {
 	[REFUSED_EVENT_CLASH] = { "event-clash", "its event already exists, with other fields or "
 	                                         "of another kind" },
 	[REFUSED_UNKNOWN_EVENT] = { "unknown-event", "no earlier line defines what it removes" },
+	[REFUSED_FILTER] = { "filter", "the spec's filter or action cannot be applied here" },
 };
 
 const char *refusal_code(enum refusal refusal)

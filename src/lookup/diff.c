@@ -57,6 +57,8 @@ static struct spec without_arguments(const struct side *side)
 	struct spec spec = *side->planned->spec;
 
 	spec.arguments = (argument_spec_vec){ 0 };
+	spec.filter = NULL;
+	spec.actions = (action_spec_vec){ 0 };
 	return spec;
 }
 
@@ -106,7 +108,7 @@ static struct spec generalized_spec(const struct side *side, const char *functio
 		function ? (string_vec){ .items = &function, .count = 1 } : spec.functions;
 
 	spec.module = NULL;
-	if (spec.point == POINT_RETURN || spec.point == POINT_OFFSET)
+	if (spec_probe_kind(&spec) == PROBE_KRETPROBE || spec.point == POINT_OFFSET)
 		spec.point = POINT_ENTRY;
 	spec.functions = (string_vec){ 0 };
 	vec_for_each(name, &names)

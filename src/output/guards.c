@@ -5,6 +5,7 @@
 #include "plan/event_name.h"
 #include "plan/events.h"
 #include "tracefs/backend.h"
+#include "tracefs/settings.h"
 
 /* The lines that an event has so far. */
 struct event_use {
@@ -83,7 +84,15 @@ static struct guard *guard_on(const struct guarded_line *line, const struct imag
 
 static const char *line_key(const struct guarded_line *line, struct arena *arena)
 {
-	return arena_printf(arena, "%zu %s", line->spec, line->body);
+	const char *key = arena_printf(arena, "%zu %s", line->spec, line->body);
+
+	if (has_settings(line->site)) {
+		setting_vec settings = site_settings(line->site, "any", arena);
+
+		vec_for_each(setting, &settings)
+			key = arena_concat(arena, key, "\n", setting->text);
+	}
+	return key;
 }
 
 static const char *event_key(const struct guarded_line *line, struct arena *arena)

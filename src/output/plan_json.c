@@ -1,6 +1,7 @@
 /* probe --json. docs/formats.md lists the keys. */
 #include "output/formats.h"
 #include "output/read_json.h"
+#include "output/settings_json.h"
 #include "tracefs/backend.h"
 
 const char *spec_status_name(enum spec_status status)
@@ -88,6 +89,7 @@ static json_t *site_json(struct kernel *kernel, const struct planned_site *plann
 	vec_for_each(argument, &planned->arguments)
 		json_array_append_new(arguments, argument_json(kernel, argument));
 	json_set(object, "args", arguments);
+	json_set_settings(object, planned);
 	return object;
 }
 

@@ -3,7 +3,7 @@
 #include "base/str.h"
 #include "output/guards.h"
 #include "output/quoting.h"
-#include "tracefs/backend.h"
+#include "tracefs/settings.h"
 
 __asm__(".pushsection .rodata\n"
         "script_template:\n"
@@ -89,16 +89,35 @@ static void put_spec_rows(struct buffer *out, const struct plan *plan)
 	}
 }
 
-static void put_probe_row(struct buffer *out, const struct guarded_line *line)
+static void start_row(struct buffer *out, const char *keyword, const struct guarded_line *line)
 {
-	buffer_printf(out, "probe\t%zu\t%s", line->spec + 1, line->guards.count ? "" : "-");
+	buffer_printf(out, "%s\t%zu\t%s", keyword, line->spec + 1, line->guards.count ? "" : "-");
 	vec_for_each(guard, &line->guards) {
 		buffer_printf(out, "%s%c", guard == line->guards.items ? "" : ",", guard->kind);
 		append_ascii(out, guard->module->identity.build_id);
 	}
-	buffer_put_u8(out, '\t');
-	append_event_word(out, line->site, line->event);
-	buffer_printf(out, " %s\n", line->body);
+}
+
+/* The sites of an event repeat its settings. No text has a control character: none would parse. */
+static void put_line_rows(struct buffer *out, const struct guarded_line *line,
+                          struct string_map *listed, struct arena *arena)
+{
+	setting_vec settings = site_settings(line->site, line->event, arena);
+
+	vec_for_each(setting, &settings) {
+		size_t start = out->size;
+
+		if (setting->kind == SETTING_PROBE) {
+			start_row(out, "probe", line);
+			buffer_printf(out, "\t%s\n", setting->text);
+		} else if (has_settings(line->site)) {
+			start_row(out, "setting", line);
+			buffer_printf(out, "\t%s\t%s\t%s\t%s\n", settings.items[0].event,
+			              setting_kind_name(setting->kind), setting->event, setting->text);
+			if (string_map_slot(listed, arena_strdup(arena, buffer_string(out) + start))->number++)
+				out->size = start;
+		}
+	}
 }
 
 void format_script(struct buffer *out, const kernel_plan_vec *kernels)
@@ -108,13 +127,14 @@ void format_script(struct buffer *out, const kernel_plan_vec *kernels)
 	buffer_append(out, script_template, (size_t)(marker - script_template));
 	vec_for_each(kernel, kernels) {
 		CLEANUP(arena_free) struct arena arena = { 0 };
+		CLEANUP(string_map_free) struct string_map listed = { 0 };
 		guarded_line_vec lines = guard_lines(kernel, &arena);
 
 		put_kernel_row(out, kernel->plan->kernel->target);
 		put_module_rows(out, kernel, &lines);
 		put_spec_rows(out, kernel->plan);
 		vec_for_each(line, &lines)
-			put_probe_row(out, line);
+			put_line_rows(out, line, &listed, &arena);
 	}
 	buffer_append_string(out, marker + strlen(MARKER));
 }

@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "plan/field_names.h"
+#include "plan/latency.h"
 #include "plan/name_hints.h"
 #include "values/read_value.h"
 
@@ -94,6 +95,7 @@ struct resolver {
 /* One site's arguments while they are collected. */
 struct collector {
 	const struct resolver *resolver;
+	const struct planned_site *site;
 	struct arena scratch;
 	struct names names;
 	struct string_map taken;     /* field names */
@@ -194,11 +196,18 @@ static void collect_arguments(struct collector *collector)
 {
 	const struct resolver *resolver = collector->resolver;
 	const argument_spec_vec *specs = resolver->specs;
+	const struct planned_site *site = collector->site;
 
 	for (size_t i = 0; i < specs->count; i++)
 		if (!argument_expands(specs->items[i]))
 			reserve_field(collector, specs->items[i], resolver->field_names[i]);
+	if (site->is_latency)
+		string_map_slot(&collector->taken, DURATION_FIELD)->number = 1;
 	for (size_t i = 0; i < specs->count; i++) {
+		enum probe_kind kind = argument_probe_kind(site, specs->items[i]);
+
+		if (!i || kind != collector->names.context.kind)
+			collector->names = names_at(&site->site, site->place, kind, &collector->scratch);
 		if (argument_expands(specs->items[i]))
 			add_expansion(collector, specs->items[i]);
 		else
@@ -228,10 +237,9 @@ static void record_raw_outcomes(const struct resolver *resolver, const argument_
 
 static void resolve_site(const struct resolver *resolver, struct planned_site *site)
 {
-	struct collector collector = { .resolver = resolver };
+	struct collector collector = { .resolver = resolver, .site = site };
 	struct arena *arena = resolver->pool->arena;
 
-	collector.names = names_at(&site->site, site->place, site->kind, &collector.scratch);
 	collect_arguments(&collector);
 
 	size_t count = collector.arguments.count;

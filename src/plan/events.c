@@ -15,7 +15,7 @@ enum priority {
 /* The sites of one event that have the same fields. */
 struct field_set {
 	const struct name_request *request;
-	const argument_vec *arguments;
+	const struct planned_site *site; /* the first */
 	const char *event;
 	struct field_set *next; /* with the same hash */
 };
@@ -204,11 +204,11 @@ static const char *shared_event(struct namer *namer, struct name_request *reques
 	struct field_set *set = slot->pointer;
 
 	while (set &&
-	       !(set->request == request && have_same_fields(set->arguments, &site->arguments)))
+	       !(set->request == request && have_same_fields(&set->site->arguments, &site->arguments) && same_filter(set->site->filter, site->filter)))
 		set = set->next;
 	if (!set) {
 		set = arena_new(&namer->scratch, struct field_set);
-		*set = (struct field_set){ request, &site->arguments,
+		*set = (struct field_set){ request, site,
 			                   new_event(namer, request, site), slot->pointer };
 		slot->pointer = set;
 	}

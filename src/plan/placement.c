@@ -55,6 +55,7 @@ static struct planned_site with_verdict(const struct placer *placer, const struc
 
 	return (struct planned_site){ .site = *site,
 		                      .kind = spec_probe_kind(placer->spec),
+		                      .is_latency = placer->spec->point == POINT_LATENCY,
 		                      .place = place,
 		                      .is_past_endbr = place != site->at.place,
 		                      .refusal = verdict.refusal };
@@ -98,7 +99,7 @@ static bool move_if_refused(const struct placer *placer, struct planned_site *si
 	 * arguments are in place only at the call.
 	 */
 	if (site->refusal == ACCEPTED || site->site.callee || placer->spec->point == POINT_OFFSET ||
-	    placer->spec->point == POINT_RETURN)
+	    site->kind == PROBE_KRETPROBE)
 		return false;
 
 	place_t place = best_neighbour(placer, site);
@@ -132,7 +133,7 @@ static void set_anchor(const struct placer *placer, struct planned_site *site)
 	if (!kernel_name_code(placer->plan->kernel, site->site.at.image, place, &site->anchor)) {
 		site->anchor = (struct anchor){ 0 };
 		refusal = REFUSED_NO_ANCHOR;
-	} else if (placer->spec->point == POINT_RETURN && site->anchor.offset &&
+	} else if (site->kind == PROBE_KRETPROBE && site->anchor.offset &&
 	           !placer->plan->kernel->features.return_offset) {
 		refusal = REFUSED_MISSING_FEATURE;
 	}
@@ -145,7 +146,7 @@ void choose_printed_sites(const struct plan *plan, struct planned_spec *planned)
 	planned->printed_count = 0;
 	vec_for_each(site, &planned->sites) {
 		site->is_printed =
-			site->refusal == ACCEPTED || (plan->options.force && site->anchor.symbol);
+			site->refusal == ACCEPTED || (plan->options.force && site->anchor.symbol && site->refusal != REFUSED_FILTER);
 		planned->printed_count += site->is_printed;
 	}
 }

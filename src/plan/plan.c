@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "plan/arguments.h"
 #include "plan/events.h"
+#include "plan/latency.h"
 #include "plan/module_or_function.h"
 #include "plan/not_functions.h"
 #include "plan/placement.h"
@@ -125,6 +126,8 @@ static void plan_alternative(struct planner *planner, struct planned_spec *plann
 		error = resolve_arguments(planner->plan, &planned->spec->arguments,
 		                          planned->sites.items, planned->sites.count,
 		                          &planner->pool);
+	if (!error)
+		error = add_durations(planner->plan, planned) ?: resolve_filters(planner->plan, planned);
 	if (error)
 		give_up(planner, planned, SPEC_MISSING, error);
 }

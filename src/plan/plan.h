@@ -7,6 +7,7 @@
 #include "kernel/fetch.h"
 #include "kernel/naming.h"
 #include "kernel/verdict.h"
+#include "plan/filter.h"
 #include "plan/spec.h"
 #include "query/line_sites.h"
 
@@ -17,6 +18,7 @@ struct plan_options {
 	struct sources sources;
 	size_t max_sites;    /* 0: no limit */
 	uint32_t max_active; /* calls that a return probe follows at once; 0: the default */
+	uint32_t table_size; /* keys that a histogram has room for; 0: the default */
 	enum probe_time time;
 	bool split;
 	bool no_inlines;
@@ -58,7 +60,11 @@ struct planned_site {
 	argument_vec arguments;     /* in the spec's order, with $params and $vars expanded */
 	const char *group;
 	const char *event;
+	const struct filter *filter; /* or NULL */
+	action_vec actions;
+	bool is_latency;     /* see plan/latency.h */
 	uint32_t max_active; /* of a return probe, if its line sets one */
+	uint32_t table_size; /* of its histograms */
 	const void *backend_data;
 };
 

@@ -245,6 +245,7 @@ static struct error *function_sites(struct search *search, site_vec *sites, stri
 		TRY(find_first(search, sites));
 		return apply_offset(search, sites);
 	case POINT_RETURN:
+	case POINT_LATENCY:
 		search->query.no_inlines = false;
 		search->query.one_per_copy = true;
 		TRY(find_first(search, sites));
@@ -258,8 +259,6 @@ static struct error *function_sites(struct search *search, site_vec *sites, stri
 		return keep_certain_calls(sites, search->arena, notes);
 	case POINT_PATH:
 		return error_new("this kind of point cannot be planned");
-	case POINT_LATENCY:
-		return error_new("%%latency cannot be planned");
 	default:
 		search->query.with_split_parts = true;
 		TRY(find_first(search, &entries));
@@ -312,8 +311,6 @@ struct error *spec_sites(struct target *target, const struct spec *spec,
 	*sites = (site_vec){ 0 };
 	if (spec->syntax_error)
 		return error_new("%s", spec->syntax_error);
-	if (spec->filter || spec->actions.count)
-		return error_new("'if' and 'do' cannot be planned");
 	if (spec->module)
 		TRY(target_find_image(target, spec->module, &search.query.image));
 	TRY(spec->functions.count ? function_sites(&search, sites, notes)

@@ -1,7 +1,12 @@
 #include "tracefs/backend.h"
 
+#include "base/str.h"
 #include "kernel/check.h"
 #include "kernel/fields.h"
+#include "plan/event_name.h"
+#include "plan/latency.h"
+#include "tracefs/latency.h"
+#include "tracefs/settings.h"
 
 enum {
 	MAX_MODULE_NAME = 56,  /* MODULE_NAME_LEN */
@@ -10,15 +15,22 @@ enum {
 	MAX_HEAD = 2 + 2 * (MAX_EVENT_NAME + 1) + MAX_MODULE_NAME + MAX_SYMBOL_NAME + 11
 };
 
+const char *probe_event(const struct planned_site *site, const char *event, struct arena *arena)
+{
+	return site->is_latency ? event_name_with(event, RETURN_SUFFIX, arena) : event;
+}
+
 void append_event_word(struct buffer *out, const struct planned_site *site, const char *event)
 {
+	CLEANUP(arena_free) struct arena arena = { 0 };
+
 	buffer_put_u8(out, site->kind == PROBE_KRETPROBE ? 'r' : 'p');
 	if (site->max_active)
 		buffer_put_decimal(out, site->max_active);
 	buffer_put_u8(out, ':');
 	buffer_append_string(out, site->group);
 	buffer_put_u8(out, '/');
-	buffer_append_string(out, event);
+	buffer_append_string(out, probe_event(site, event, &arena));
 }
 
 void append_place_word(struct buffer *out, const struct planned_site *site)
@@ -51,8 +63,13 @@ void append_argument_word(struct buffer *out, const struct argument *argument)
 void append_definition_body(struct buffer *out, const struct planned_site *site)
 {
 	append_place_word(out, site);
-	vec_for_each(argument, &site->arguments)
-		append_argument_word(out, argument);
+	if (site->is_latency)
+		append_latency_arguments(out, site, PROBE_KRETPROBE);
+	else
+		vec_for_each(argument, &site->arguments)
+			append_argument_word(out, argument);
+	if (counts_by_comm(site))
+		buffer_append_string(out, " " COMM_FIELD "=$comm");
 }
 
 static void add_module(image_vec *modules, struct image *image, struct arena *arena)
@@ -126,11 +143,18 @@ static bool take_room(struct line_builder *line, const struct argument *argument
 	return true;
 }
 
+/* The kernel may find a type in BTF that the cache does not know of, but not for these. */
+static bool may_get_btf_type(const char *fetch)
+{
+	return !strpbrk(fetch, "%@\\") && !streq(fetch, "$comm");
+}
+
 static void encode_argument(struct line_builder *line, struct argument *argument)
 {
 	const struct argument_spec *spec = argument->spec;
 	struct fetcharg fetcharg;
 
+	line->context.kind = argument_probe_kind(line->site, spec);
 	if (spec->kind == ARGUMENT_RAW) {
 		argument->unavailable = fetcharg_from_text(&line->context, spec->raw_fetch,
 		                                           spec->raw_type, &fetcharg);
@@ -143,8 +167,7 @@ static void encode_argument(struct line_builder *line, struct argument *argument
 
 	argument->backend_data = arena_copy(line->arena, &fetcharg, sizeof(fetcharg));
 	argument->field = fetcharg.parsed.type;
-	/* The kernel may find a type in BTF that the cache does not know of. */
-	if (!fetcharg.type)
+	if (!fetcharg.type && may_get_btf_type(fetcharg.fetch))
 		argument->field.name = "";
 	if (!take_room(line, argument)) {
 		argument->backend_data = NULL;
@@ -170,12 +193,15 @@ static void encode_arguments(const struct plan *plan, struct planned_site *site,
 		if (!argument->unavailable && argument_expands(argument->spec))
 			encode_argument(&line, argument);
 	buffer_free(&line.words);
+	if (site->is_latency)
+		limit_latency_arguments(site);
 }
 
 /* The kernel must accept the line, and put the probe on the instruction that the plan means. */
-static void check_site(struct plan *plan, struct checker *checker, struct planned_site *site)
+static void check_definition(struct plan *plan, struct checker *checker, struct planned_site *site,
+                             const char *definition)
 {
-	struct checked_line checked = check_line(checker, site_definition(site));
+	struct checked_line checked = check_line(checker, definition);
 
 	if (checked.refusal != ACCEPTED) {
 		site->refusal = checked.refusal;
@@ -184,6 +210,19 @@ static void check_site(struct plan *plan, struct checker *checker, struct planne
 	} else if (checked.at.image != site->site.at.image || checked.at.place != site->place) {
 		site->refusal = REFUSED_NO_ANCHOR;
 	}
+}
+
+static void check_site(struct plan *plan, struct checker *checker, struct planned_site *site)
+{
+	struct arena *arena = target_arena(plan->kernel->target);
+
+	if (has_settings(site))
+		check_settings(plan->kernel, site, arena);
+	if (site->refusal == ACCEPTED)
+		check_definition(plan, checker, site, site_definition(site));
+	if (site->refusal == ACCEPTED && site->is_latency)
+		check_definition(plan, checker, site,
+		                 site_settings(site, site->event, arena).items[1].text);
 }
 
 static void note_unchecked_symbols(struct plan *plan, const struct planned_site *site)
@@ -207,6 +246,9 @@ static void encode_sites(struct plan *plan, struct planned_spec *planned)
 			note_unchecked_symbols(plan, site);
 		if (site->kind == PROBE_KRETPROBE)
 			site->max_active = plan->options.max_active;
+		if (site->is_latency)
+			encode_latency(site, planned->printed_count);
+		site->table_size = plan->options.table_size ?: default_table_size(planned->printed_count);
 		if (!site->anchor.symbol)
 			continue;
 		line.size = 0;
@@ -215,8 +257,7 @@ static void encode_sites(struct plan *plan, struct planned_spec *planned)
 		append_definition_body(&line, site);
 		site->backend_data =
 			arena_strndup(target_arena(target), (const char *)line.data, line.size);
-		if (site->refusal == ACCEPTED)
-			check_site(plan, &checker, site);
+		check_site(plan, &checker, site);
 	}
 }
 

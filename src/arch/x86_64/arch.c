@@ -86,6 +86,7 @@ static const struct calling_convention convention = {
 	.stack_pointer = RSP,
 	.frame_pointer = RBP,
 	.entry_cfa_offset = 8,
+	.return_address_size = 8,
 	.result_register = RAX,
 	.argument_registers = argument_registers,
 	.argument_register_count = ARRAY_SIZE(argument_registers),
