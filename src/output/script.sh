@@ -607,7 +607,7 @@ rows_of_run() {
 
 # Descriptor 6 reads a pipe that only this shell can write, so it ends even if the shell is killed.
 open_lifeline() {
-	folder=$(mktemp -d) && mkfifo "$folder/pipe" || die "cannot make a pipe in ${TMPDIR:-/tmp}"
+	{ folder=$(mktemp -d) && mkfifo "$folder/pipe"; } || die "cannot make a pipe in ${TMPDIR:-/tmp}"
 	# shellcheck disable=SC2094 # They are the two ends.
 	exec 9<>"$folder/pipe" 6<"$folder/pipe"
 	rm -r "$folder"
@@ -629,7 +629,7 @@ supervise() {
 # Its own writes would be events without end. Not cat, which may use splice, and so never see the end.
 copy_events() {
 	read -r self _ </proc/self/stat
-	! has_kernel_pids || echo "$self $$" 2>/dev/null >>"$instance/set_event_notrace_pid"
+	! has_kernel_pids || echo "$self" 2>/dev/null >>"$instance/set_event_notrace_pid"
 	exec dd bs=65536 <&7 2>/dev/null
 }
 await_exit() { while kill -0 "$1" 2>/dev/null; do sleep 1; done >/dev/null 7<&-; }
@@ -733,14 +733,15 @@ watch_probes() {
 	survey "$present"
 	[ -n "$(pick wanted "$survey")" ] || { tell && die "there is nothing to trace on this host"; }
 	add_probes
-	echo "# dbgidx: kernel $kernel_id"
+	echo "# dbgidx: kernel $kernel_id$(awk '$3 == "_text" { print " _text", $1; exit }' /proc/kallsyms)"
 	supervise copy_events
 	reader=$!
 	helpers=$reader
 	if [ -z "$system" ]; then
 		# An empty list would mean every task. The reader's supervisor only waits.
-		{ echo "$reader" && { [ -z "$pid" ] || tasks_of "$pid"; }; } >>"$instance/set_event_pid" &&
-			echo event-fork >"$instance/trace_options" || die "cannot choose the tasks to trace"
+		{ echo "$reader" && { [ -z "$pid" ] || tasks_of "$pid"; }; } >>"$instance/set_event_pid" ||
+			die "cannot choose the tasks to trace"
+		echo event-fork >"$instance/trace_options"
 		say "only ${pid:-$1} and its children are traced; --system shows what other tasks do for them"
 	fi
 	start_probes

@@ -5,6 +5,7 @@
 #include "base/string_list.h"
 #include "plan/placement.h"
 #include "query/enumerators.h"
+#include "query/variables.h"
 
 enum {
 	MAX_COMM = 15, /* TASK_COMM_LEN, less its NUL */
@@ -246,7 +247,7 @@ static struct error *resolve_site(const struct resolver *resolver, struct planne
 
 	TRY(error_wrap(resolve_filter(resolver, spec->filter, &filter), "filter"));
 	vec_for_each(wanted, &spec->actions) {
-		struct action *action = vec_push_in(resolver->arena, &actions, { wanted->kind });
+		struct action *action = vec_push_in(resolver->arena, &actions, { .kind = wanted->kind });
 
 		if (wanted->field)
 			TRY(error_wrap(find_field(resolver, wanted->field, &action->key), "hist"));

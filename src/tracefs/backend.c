@@ -248,7 +248,7 @@ static void encode_sites(struct plan *plan, struct planned_spec *planned)
 			site->max_active = plan->options.max_active;
 		if (site->is_latency)
 			encode_latency(site, planned->printed_count);
-		site->table_size = plan->options.table_size ?: default_table_size(planned->printed_count);
+		size_tables(site, plan->options.table_size, planned->printed_count);
 		if (!site->anchor.symbol)
 			continue;
 		line.size = 0;

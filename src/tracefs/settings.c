@@ -11,6 +11,7 @@
 
 enum {
 	TABLE_BUDGET = 1 << 16,
+	HISTOGRAM_SIZE = 1 << 13,
 	KERNEL_TABLE_SIZE = 1 << 11, /* TRACING_MAP_BITS_DEFAULT */
 	ACTIVE_BUDGET = 1 << 17,
 	LEAST_ACTIVE = 1 << 8,
@@ -35,9 +36,10 @@ static uint32_t share_of(uint32_t budget, size_t count, uint32_t least, uint32_t
 	return most;
 }
 
-uint32_t default_table_size(size_t count)
+void size_tables(struct planned_site *site, uint32_t wanted, size_t count)
 {
-	return share_of(TABLE_BUDGET, count, KERNEL_TABLE_SIZE, TABLE_BUDGET);
+	site->table_size = wanted ?: share_of(TABLE_BUDGET, count, KERNEL_TABLE_SIZE, TABLE_BUDGET);
+	site->histogram_size = wanted ?: MIN(site->table_size, (uint32_t)HISTOGRAM_SIZE);
 }
 
 uint32_t default_max_active(size_t count)
@@ -77,7 +79,7 @@ static const char *action_text(const struct planned_site *site, const struct act
 	if (action->kind == ACTION_HISTOGRAM)
 		text = arena_printf(arena, "hist:keys=%s%s:size=%" PRIu32, histogram_key(action->key),
 		                    action->is_log2 ? ".log2" : "",
-		                    action->is_log2 ? MIN_TABLE_SIZE : site->table_size);
+		                    action->is_log2 ? MIN_TABLE_SIZE : site->histogram_size);
 	return filter ? arena_concat(arena, text, " if ", filter) : text;
 }
 
@@ -120,7 +122,7 @@ setting_vec site_settings(const struct planned_site *site, const char *event, st
 	struct latency_texts latency = { 0 };
 	setting_vec all = { 0 };
 
-	vec_push_in(arena, &all, { SETTING_PROBE, probe, definition_of(site, event, arena) });
+	vec_push_in(arena, &all, { SETTING_PROBE, probe, definition_of(site, event, arena), NULL });
 	if (site->is_latency) {
 		const char *name = event_name_with(event, ENTRY_SUFFIX, arena);
 		const char *synthetic = synthetic_name(site->group, event, arena);
@@ -128,21 +130,21 @@ setting_vec site_settings(const struct planned_site *site, const char *event, st
 		latency = latency_texts(site, name, synthetic, arena);
 		entry = arena_concat(arena, site->group, "/", name);
 		reported = arena_concat(arena, "synthetic/", synthetic);
-		vec_push_in(arena, &all, { SETTING_PROBE, entry, entry_definition(site, name, arena) });
-		vec_push_in(arena, &all, { SETTING_SYNTHETIC, reported, latency.synthetic });
+		vec_push_in(arena, &all, { SETTING_PROBE, entry, entry_definition(site, name, arena), NULL });
+		vec_push_in(arena, &all, { SETTING_SYNTHETIC, reported, latency.synthetic, NULL });
 	}
 	if (filter)
-		vec_push_in(arena, &all, { SETTING_FILTER, reported, filter });
+		vec_push_in(arena, &all, { SETTING_FILTER, reported, filter, NULL });
 	vec_for_each(action, &site->actions)
 		vec_push_in(arena, &all,
 		            { SETTING_TRIGGER, reported, action_text(site, action, filter, arena),
 		              action });
 	if (site->is_latency) {
-		vec_push_in(arena, &all, { SETTING_TRIGGER, entry, latency.entry_trigger });
-		vec_push_in(arena, &all, { SETTING_TRIGGER, probe, latency.return_trigger });
+		vec_push_in(arena, &all, { SETTING_TRIGGER, entry, latency.entry_trigger, NULL });
+		vec_push_in(arena, &all, { SETTING_TRIGGER, probe, latency.return_trigger, NULL });
 	}
 	if (records_hits(site))
-		vec_push_in(arena, &all, { SETTING_ENABLE, reported, "1" });
+		vec_push_in(arena, &all, { SETTING_ENABLE, reported, "1", NULL });
 	return all;
 }
 

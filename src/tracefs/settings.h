@@ -51,6 +51,6 @@ enum {
 	MAX_TABLE_SIZE = 1 << 17, /* TRACING_MAP_BITS_MAX */
 };
 
-/* Defaults, which share a budget of kernel memory among `count` sites. */
-uint32_t default_table_size(size_t count);
+/* The defaults share a budget of kernel memory among `count` sites. `wanted` may be 0. */
+void size_tables(struct planned_site *site, uint32_t wanted, size_t count);
 uint32_t default_max_active(size_t count);
