@@ -614,13 +614,15 @@ open_lifeline() {
 }
 
 # supervise COMMAND...: runs it in the background. The watch ends when it does, and it with the watch.
+# USR2 makes the command start its system call again.
 supervise() {
 	{
 		trap '' HUP TERM
 		"$@" &
 		child=$!
 		{ read -r _ <&6 || kill -9 "$child"; } >/dev/null 2>&1 &
-		wait "$child" 2>/dev/null
+		trap 'kill -STOP "$child"; kill -CONT "$child"' USR2
+		while kill -0 "$child"; do wait "$child"; done 2>/dev/null
 		kill -9 $! 2>/dev/null
 		kill -USR1 $$ 2>/dev/null
 	} 9>&- &
@@ -658,7 +660,7 @@ print_histograms() {
 	done
 }
 
-# With tracing off, the reader comes to an end once it has emptied the buffer, if it ever read anything.
+# With tracing off, a read that starts on an empty buffer gives the end, if any earlier one gave text.
 end_watch() {
 	trap '' HUP INT TERM USR1
 	histograms=$(print_histograms)
@@ -670,6 +672,7 @@ end_watch() {
 	if [ "$(buffer_count 'entries|read events')" != 0 ]; then
 		# A second signal gives up on a reader that is stuck.
 		trap : HUP INT TERM
+		kill -USR2 "$reader" 2>/dev/null
 		wait "$reader"
 		trap '' HUP INT TERM
 	fi
