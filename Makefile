@@ -112,7 +112,7 @@ deb: all
 		MANDIR=/usr/share/man
 	scripts/make-deb $(VERSION) $(BUILD)/deb $(BUILD)
 
-DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md mypy.ini \
+DISTRIBUTED := examples .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md mypy.ini \
 	ruff.toml bench docs man schema scripts src testdata tests
 dist:
 	@mkdir -p $(BUILD)

@@ -97,11 +97,11 @@ static void send_to_nobody(void)
 	            loopback("127.0.0.1", 9), sizeof(struct sockaddr_in)));
 }
 
-/* /mnt is a file system on a device, and /tmp is in memory. */
+/* It has 8 MB to write to the device. */
 static void sync_files(void)
 {
 	static char bytes[8 << 20];
-	int slow = MUST(open("/mnt/journal", O_WRONLY | O_CREAT, 0600));
+	int slow = MUST(dup2(MUST(open("/dev/loop0", O_WRONLY)), 42));
 
 	MUST(write(slow, bytes, sizeof(bytes)));
 	MUST(fsync(slow));
