@@ -521,11 +521,24 @@ print_probes() {
 
 # --- watch --------------------------------------------------------------------------------------
 # As in `dbgidx trace`, a run has the instance dbgidx_run_N, and groups whose names start with that.
-# It holds the instance's trace_pipe open, so the kernel refuses to remove that while the run lives.
+# It holds the instance's trace_pipe open, so the kernel refuses to remove that while the run lives,
+# and its free_buffer, so tracing goes off when it dies.
+
+# Those of %latency keep the instance from being removed, or else their synthetic event for good.
+clear_run_triggers() {
+	read -r state <"$1/tracing_on" && [ "$state" = 0 ] || return 1
+	for file in "$1"/events/synthetic/*"__${1##*/}/trigger" \
+		"$1/events/${1##*/}"*/*__out/trigger "$1/events/${1##*/}"*/*__in/trigger; do
+		[ ! -f "$file" ] || true >"$file"
+	done
+}
 
 # remove_run NAME: fails if that run lives, or if something of it stays.
 remove_run() {
-	[ ! -d "$tracefs/instances/$1" ] || rmdir "$tracefs/instances/$1" 2>/dev/null || return 1
+	if [ -d "$tracefs/instances/$1" ]; then
+		clear_run_triggers "$tracefs/instances/$1"
+		rmdir "$tracefs/instances/$1" 2>/dev/null || return 1
+	fi
 	failed=
 	for name in $(list_synthetics | grep "__$1\$"); do
 		remove_synthetic "$name" || failed=1
@@ -549,13 +562,13 @@ create_instance() {
 	for run in dbgidx_run_$$ dbgidx_run_1$$ dbgidx_run_2$$; do
 		instance=$tracefs/instances/$run
 		mkdir "$instance" 2>/dev/null || continue
-		command exec 7<"$instance/trace_pipe" || continue
+		command exec 7<"$instance/trace_pipe" 5>>"$instance/free_buffer" || continue
 		events=$instance/events
 		echo mono >"$instance/trace_clock"
 		# It starts with the options of the global buffer. Some kernels lack some of these.
 		for option in noraw nohex nobin nofields noverbose nolatency-format nostacktrace \
 			nouserstacktrace nosym-addr norecord-tgid noevent-fork context-info irq-info \
-			record-cmd overwrite sym-offset; do
+			record-cmd overwrite sym-offset disable_on_free; do
 			echo "$option" 2>/dev/null >"$instance/trace_options"
 		done
 		return 0
@@ -634,7 +647,7 @@ copy_events() {
 	! has_kernel_pids || echo "$self" 2>/dev/null >>"$instance/set_event_notrace_pid"
 	exec dd bs=65536 <&7 2>/dev/null
 }
-await_exit() { while kill -0 "$1" 2>/dev/null; do sleep 1; done >/dev/null 7<&-; }
+await_exit() { while kill -0 "$1" 2>/dev/null; do sleep 1; done >/dev/null 5>&- 7<&-; }
 
 # PROC_PID_INIT_INO. In any other namespace, a pid is not the one that the kernel traces by.
 has_kernel_pids() { [ ! -L /proc/self/ns/pid ] || [ "$(readlink /proc/self/ns/pid)" = 'pid:[4026531836]' ]; }
@@ -693,7 +706,7 @@ end_watch() {
 leave_nothing() {
 	trap '' HUP INT TERM USR1
 	trap - EXIT
-	exec 7<&- 9>&-
+	exec 5>&- 7<&- 9>&-
 	# shellcheck disable=SC2086 # Each pid is a word.
 	[ -z "$helpers" ] || wait $helpers
 	[ -z "$run" ] || remove_run "$run" || remove_run_later
@@ -756,7 +769,7 @@ watch_probes() {
 		wait "$reader"
 	else
 		exec 8<&0
-		start_command "$@" <&8 6<&- 7<&- 8<&- 9>&- &
+		start_command "$@" <&8 5>&- 6<&- 7<&- 8<&- 9>&- &
 		job=$!
 		wait "$job"
 		job_status=$?

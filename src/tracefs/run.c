@@ -9,6 +9,7 @@
 #include "base/str.h"
 #include "base/string_list.h"
 #include "tracefs/files.h"
+#include "tracefs/latency.h"
 
 #define RUN_PREFIX "dbgidx_run_"
 
@@ -60,28 +61,74 @@ static const char *run_named_in(const char *text, struct arena *arena)
 	return digits && strchr("/_", text[length]) ? arena_strndup(arena, text, length) : NULL;
 }
 
-/* Removing the instance takes its filters and triggers along, and disables its events. */
+static void clear_triggers(struct trace_run *run, const char *instance, const char *event)
+{
+	int file = open(arena_concat(&run->arena, instance, "/events/", event, "/trigger"),
+	                O_WRONLY | O_TRUNC | O_CLOEXEC);
+
+	if (file >= 0)
+		close(file);
+}
+
+/* What a run has outside its instance. */
+struct run_events {
+	string_vec synthetics; /* NAME */
+	string_vec probes;     /* GROUP/EVENT */
+};
+
+static struct run_events events_of_run(struct trace_run *run, const char *name)
+{
+	struct arena *arena = &run->arena;
+	string_vec synthetics = first_words(run, "synthetic_events", "\t");
+	string_vec probes = first_words(run, "kprobe_events", " ");
+	struct run_events events = { 0 };
+
+	vec_for_each(event, &synthetics)
+		if (ends_with(*event, arena_concat(arena, "__", name)))
+			vec_push_in(arena, &events.synthetics, *event);
+	vec_for_each(word, &probes)
+		if (streq(run_named_in(event_of(*word), arena) ?: "", name))
+			vec_push_in(arena, &events.probes, event_of(*word));
+	sort_unique_strings(&events.probes);
+	return events;
+}
+
+/*
+ * A histogram with variables keeps its instance from being removed. One on a synthetic event would
+ * go with the instance, but keep that event for good.
+ */
+static void clear_latency_triggers(struct trace_run *run, const char *instance,
+                                   const struct run_events *events)
+{
+	static const char *const suffixes[] = { RETURN_SUFFIX, ENTRY_SUFFIX };
+
+	vec_for_each(event, &events->synthetics)
+		clear_triggers(run, instance, arena_concat(&run->arena, "synthetic/", *event));
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++)
+		vec_for_each(event, &events->probes)
+			if (ends_with(*event, suffixes[i]))
+				clear_triggers(run, instance, *event);
+}
+
+/* Removing the instance takes its filters and other triggers along, and disables its events. */
 static struct error *remove_run(struct trace_run *run, const char *name)
 {
 	struct arena *arena = &run->arena;
 	const char *instance = arena_concat(arena, run->root, "/instances/", name);
+	struct run_events events = events_of_run(run, name);
 	int cause = 0;
 
+	if (streq(read_kernel_file(arena, instance, "tracing_on"), "0\n"))
+		clear_latency_triggers(run, instance, &events);
 	if (rmdir(instance) != 0 && errno != ENOENT && errno != ENODEV)
 		return error_errno(instance);
-
-	string_vec synthetics = first_words(run, "synthetic_events", "\t");
-	vec_for_each(event, &synthetics)
-		if (ends_with(*event, arena_concat(arena, "__", name)) &&
-		    !append_kernel_file(run->root, "synthetic_events", arena_concat(arena, "!", *event)))
+	/* Another run may be removing them too. */
+	vec_for_each(event, &events.synthetics)
+		if (!append_kernel_file(run->root, "synthetic_events", arena_concat(arena, "!", *event)) &&
+		    errno != ENOENT)
 			cause = errno;
-
-	string_vec probes = first_words(run, "kprobe_events", " ");
-	sort_unique_strings(&probes);
-	vec_for_each(word, &probes)
-		if (streq(run_named_in(event_of(*word), arena) ?: "", name) &&
-		    !append_kernel_file(run->root, "kprobe_events",
-		                        arena_concat(arena, "-:", event_of(*word))) &&
+	vec_for_each(event, &events.probes)
+		if (!append_kernel_file(run->root, "kprobe_events", arena_concat(arena, "-:", *event)) &&
 		    errno != ENOENT)
 			cause = errno;
 	return cause ? error_new("some probes of %s stay: %s", name, strerror(cause)) : NULL;
@@ -118,7 +165,7 @@ static struct error *set_options(struct trace_run *run)
 		"noraw",         "nohex",        "nobin",        "nofields",
 		"noverbose",     "nolatency-format", "nostacktrace", "nouserstacktrace",
 		"nosym-addr",    "norecord-tgid", "noevent-fork", "context-info",
-		"irq-info",      "record-cmd",   "overwrite",    "sym-offset",
+		"irq-info",      "record-cmd",   "overwrite",    "sym-offset", "disable_on_free",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
@@ -142,7 +189,9 @@ struct error *trace_run_start(struct trace_run *run)
 		                 O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 		if (run->pipe >= 0) {
 			run->name = name;
-			return set_options(run);
+			run->free_buffer = open(arena_concat(&run->arena, run->instance, "/free_buffer"),
+			                        O_WRONLY | O_CLOEXEC);
+			return run->free_buffer < 0 ? error_errno("free_buffer") : set_options(run);
 		}
 
 		int cause = errno;
@@ -179,6 +228,8 @@ struct error *trace_run_end(struct trace_run *run)
 	if (!run->name)
 		return NULL;
 	close(run->pipe);
+	if (run->free_buffer >= 0)
+		close(run->free_buffer);
 
 	struct error *error = remove_run(run, TAKE(run->name));
 	return error_hint(error, "something else uses them; the next run will try again");

@@ -1,7 +1,7 @@
 /*
  * One run of `trace` on this host: the instance dbgidx_run_N, and the probes in a group of that name.
  * The run holds the instance's trace_pipe open, so the kernel refuses to remove the instance while
- * the run lives. That is how a later run tells what a killed one left. The script's `watch` follows
+ * the run lives, and its free_buffer, so tracing goes off when it dies. That is how a later run tells what a killed one left. The script's `watch` follows
  * the same rules, and tests/kernel/tracing_guest.sh holds both to them.
  */
 #pragma once
@@ -15,6 +15,7 @@ struct trace_run {
 	const char *name; /* NULL unless it has started */
 	const char *instance;
 	int pipe; /* does not block */
+	int free_buffer;
 };
 
 /* Removes what killed runs left, and gives their names. */

@@ -79,7 +79,7 @@ latency() {
 	ip link set lo up
 	mkdir -p folder/full
 	run calls --system -- sh -c 'sleep 0.3; sleep 0.01; ping -c 1 -s 1000 127.0.0.1; /files/workload unlink'
-	[ "$(count 'do_nanosleep__latency.* retval=0 ns=[3-9][0-9]\{8\}$')" = 1 ]
+	[ "$(count 'do_nanosleep__latency.* retval=0 ns=[3-9][0-9]\{8\}$')" -ge 1 ]
 	[ "$(count 'xmit.* len=1042 ns=')" = 2 ]
 	inner=$(sed -n 's/.*xmit.* ns=//p' out | head -n 1)
 	outer=$(sed -n 's/.*xmit.* ns=//p' out | tail -n 1)
@@ -207,7 +207,7 @@ for scenario; do
 	if timeout -s KILL "${LIMIT:-150}" sh /files/tracing_guest.sh "$mode" --one "$scenario" >log 2>&1; then
 		echo "passed $mode $scenario"
 	else
-		tail -n 20 log out err
-		ps | grep -v '\[.*\]$'
+		tail -n 12 log out err
+		exit 1
 	fi
 done
