@@ -5,7 +5,7 @@
 
 /* clang-format off */
 #define FOR_EACH_COMMAND(X) \
-	X(add) X(probe) X(sym) X(where) X(funcs) X(lines) X(vars) X(type) X(check) X(diff) \
+	X(add) X(probe) X(trace) X(sym) X(where) X(funcs) X(lines) X(vars) X(type) X(check) X(diff) \
 	X(callers) X(callees) X(decode) \
 	X(list) X(id) X(rm) X(export) X(verify)
 /* clang-format on */

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/plan_report.h"
 #include "cli/probe_options.h"
 #include "cli/spec_input.h"
 #include "lookup/diff_statements.h"
@@ -129,54 +130,6 @@ static void format_plans(struct run *run)
 	}
 }
 
-/* Starts the label of a message with the kernel, if there is more than one. */
-static void start_label(struct run *run, const struct plan *plan)
-{
-	struct target *target = plan->kernel->target;
-
-	run->label.size = 0;
-	if (run->kernels.count > 1)
-		buffer_printf(&run->label, "%s (%s): ", target_release(target),
-		              target_arch(target)->name);
-}
-
-static void report_spec(struct run *run, const struct plan *plan, size_t index)
-{
-	const struct planned_spec *planned = &plan->specs.items[index];
-
-	/* A syntax error was reported as it was read, once for all kernels. */
-	if (planned->is_repeat || planned->spec->syntax_error ||
-	    (!planned->error && !planned->notes.count))
-		return;
-	start_label(run, plan);
-	append_spec_label(&run->label, &run->input, index);
-
-	const char *label = buffer_string(&run->label);
-	if (planned->error && !spec_failed(planned, run->options.strict)) {
-		note("%s: passed over: %s", label, planned->error);
-	} else if (planned->error) {
-		struct error *error = error_new("%s: %s", label, planned->error);
-		report(planned->hint ? error_hint(error, "%s", planned->hint) : error);
-	}
-	vec_for_each(text, &planned->notes)
-		note("%s: %s", label, *text);
-}
-
-static enum exit_status report_plan(struct run *run, const struct plan *plan)
-{
-	enum exit_status status = EXIT_DONE;
-
-	start_label(run, plan);
-	vec_for_each(text, &plan->notes)
-		note("%s%s", buffer_string(&run->label), *text);
-	for (size_t i = 0; i < plan->specs.count; i++) {
-		report_spec(run, plan, i);
-		if (spec_failed(&plan->specs.items[i], run->options.strict))
-			status = EXIT_INCOMPLETE;
-	}
-	return status;
-}
-
 static void warn_of_file_lines(struct run *run)
 {
 	for (size_t i = 0; i < run->input.specs.count; i++) {
@@ -200,7 +153,7 @@ static enum exit_status report_run(struct run *run)
 	if (run->kernels.count > 1)
 		warn_of_file_lines(run);
 	vec_for_each(kernel, &run->kernels) {
-		enum exit_status own = report_plan(run, kernel->plan);
+		enum exit_status own = report_plan(kernel->plan, &run->input, run->kernels.count > 1, run->options.strict);
 		status = MAX(status, own);
 	}
 	vec_for_each(text, &run->hints)

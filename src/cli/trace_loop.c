@@ -58,10 +58,8 @@ static bool read_events(struct trace_loop *loop, size_t limit)
 
 		if (count < 0 && errno != EAGAIN && errno != EINTR && !loop->error)
 			loop->error = error_errno("trace_pipe");
-		if (count <= 0) {
-			trace_decoder_idle(loop->decoder, &loop->output);
+		if (count <= 0)
 			return false;
-		}
 
 		size_t before = held(loop);
 		trace_decoder_feed(loop->decoder, (struct bytes){ text, (size_t)count }, &loop->output);

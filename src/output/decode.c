@@ -7,6 +7,7 @@
 #include "base/str.h"
 #include "base/text_lines.h"
 #include "output/decode_event.h"
+#include "output/decode_histogram.h"
 
 enum {
 	MAX_LINE = 64 << 10, /* the kernel prints no event of more than a few pages */
@@ -27,7 +28,7 @@ struct trace_decoder {
 	bool is_past_heading; /* the comments at the top of a `trace` file */
 	bool follows_event;   /* the last line that was printed is an event of this task: */
 	uint64_t last_pid, last_cpu;
-	struct bytes values[MAX_ARGUMENTS];
+	struct bytes values[MAX_ARGUMENTS + 1]; /* and COMM_FIELD */
 };
 
 struct trace_decoder *trace_decoder_new(const struct plan *plan,
@@ -271,8 +272,9 @@ static void decode_event(struct trace_decoder *decoder, struct bytes text,
 	enum field_split split = find_site(decoder, &event);
 
 	if (split == FIELDS_DIFFER) {
-		decoder->counts.misfits +=
-			line->symbol.size && site_of_event(&decoder->sites, line);
+		const struct traced_site *named = site_of_event(&decoder->sites, line);
+
+		decoder->counts.misfits += named && (line->symbol.size || named->site->is_latency);
 		pass_through(decoder, text, out);
 	} else if (event.traced->has_text) {
 		hold(decoder, text, out);
@@ -339,4 +341,19 @@ void trace_decoder_finish(struct trace_decoder *decoder, struct buffer *out)
 		end_partial_line(decoder, out);
 	release_held(decoder, true, out);
 	end_stack(decoder, out);
+}
+
+void trace_decoder_histogram(const struct trace_decoder *decoder, const struct planned_site *site,
+                             const struct action *action, const struct histogram *histogram,
+                             struct buffer *out)
+{
+	const struct traced_site *traced = site_of_event(
+		&decoder->sites, &(struct trace_line){ .event = bytes_of_string(site->event) });
+	struct field_display field = { .name = field_name(action->key),
+		                       .type = { field_is_string(action->key) ? "string" : "s32", sizeof(int32_t), 0 } };
+
+	for (size_t i = 0; action->key.argument && traced && i < traced->field_count; i++)
+		if (streq(traced->displays[i].name, field.name))
+			field = traced->displays[i];
+	append_histogram(out, site->event, &field, action->is_log2, histogram, is_json(decoder));
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "plan/plan.h"
+#include "tracefs/histogram.h"
 
 /*
  * A first line that names the kernel of the text after it, for `dbgidx decode`:
@@ -46,5 +47,10 @@ DEFINE_CLEANUP(struct trace_decoder *, trace_decoder_free)
 void trace_decoder_feed(struct trace_decoder *decoder, struct bytes text, struct buffer *out);
 /* Appends what waited for more text. */
 void trace_decoder_finish(struct trace_decoder *decoder, struct buffer *out);
+
+/* Appends the table that one of a printed site's actions has kept. */
+void trace_decoder_histogram(const struct trace_decoder *decoder, const struct planned_site *site,
+                             const struct action *action, const struct histogram *histogram,
+                             struct buffer *out);
 
 struct decode_counts trace_decoder_counts(const struct trace_decoder *decoder);

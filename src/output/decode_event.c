@@ -63,7 +63,7 @@ static void put_text(struct buffer *out, const struct decoded_event *event)
 	const struct traced_site *traced = event->traced;
 
 	buffer_put_u8(out, ' ');
-	append_safe_text(out, event->line->event);
+	append_safe_text(out, bytes_of_string(traced->event));
 	buffer_put_u8(out, ' ');
 	put_text_place(out, event);
 	if (!event->values) {
@@ -96,7 +96,7 @@ static void put_json(struct buffer *out, const struct decoded_event *event)
 	const struct trace_line *line = event->line;
 	const struct site *site = source_site(event);
 
-	put_string(out, ",\"event\":", line->event);
+	put_string(out, ",\"event\":", bytes_of_string(event->traced->event));
 	if (line->symbol.size) {
 		put_string(out, ",\"symbol\":", line->symbol);
 		put_number(out, ",\"offset\":", line->offset);

@@ -5,6 +5,7 @@
 #include "query/enumerators.h"
 #include "query/symbolize.h"
 #include "target/symbols.h"
+#include "tracefs/settings.h"
 
 static uint64_t event_key(struct bytes event)
 {
@@ -99,6 +100,7 @@ static struct field_display display_of(struct traced_sites *sites, const struct 
 		                       .display = argument->display,
 		                       .size = argument->display_size,
 		                       .is_array = argument->field.count,
+		                       .type = argument->field,
 		                       .arch = sites->plan->kernel->arch,
 		                       .functions = &sites->functions };
 	uint64_t size;
@@ -112,27 +114,45 @@ static struct field_display display_of(struct traced_sites *sites, const struct 
 	return field;
 }
 
+static void add_field(struct traced_sites *sites, struct traced_site *traced,
+                      const struct argument *argument)
+{
+	struct field_display field = display_of(sites, argument);
+	size_t i = traced->field_count++;
+
+	field.is_bare = traced->site->is_latency;
+	if (field.is_bare)
+		field.syntax = field_type_is_string(field.type) ? VALUE_ANY : VALUE_NUMBER;
+	/* Only a kprobe looks a symbol up. */
+	if (field.is_bare && streq(field.type.name, "symbol")) {
+		field.display = DISPLAY_FUNCTION;
+		load_functions(sites);
+	}
+	traced->displays[i] = traced->plain_displays[i] = field;
+	if (!argument->spec->expression.cast.display)
+		traced->plain_displays[i].display = DISPLAY_PLAIN;
+	traced->has_text |= field.syntax >= VALUE_STRING;
+	traced->fields[i] = (struct trace_field){
+		bytes_of_string(arena_concat(&sites->arena, " ", argument->name, "=")), field.syntax
+	};
+}
+
 static void add_fields(struct traced_sites *sites, struct traced_site *traced,
                        const argument_vec *arguments)
 {
+	static const struct argument_spec raw = { .kind = ARGUMENT_RAW };
+	static const struct argument comm = { &raw, COMM_FIELD, .field.name = "string" };
 	struct arena *arena = &sites->arena;
+	size_t room = arguments->count + 1;
 
-	traced->fields = arena_array(arena, struct trace_field, arguments->count);
-	traced->displays = arena_array(arena, struct field_display, arguments->count);
-	traced->plain_displays = arena_array(arena, struct field_display, arguments->count);
-	vec_for_each(argument, arguments) {
-		if (argument->unavailable)
-			continue;
-
-		size_t i = traced->field_count++;
-		traced->displays[i] = traced->plain_displays[i] = display_of(sites, argument);
-		if (!argument->spec->expression.cast.display)
-			traced->plain_displays[i].display = DISPLAY_PLAIN;
-		traced->has_text |= traced->displays[i].syntax >= VALUE_STRING;
-		traced->fields[i] = (struct trace_field){ bytes_of_string(arena_concat(
-								  arena, " ", argument->name, "=")),
-			                                  traced->displays[i].syntax };
-	}
+	traced->fields = arena_array(arena, struct trace_field, room);
+	traced->displays = arena_array(arena, struct field_display, room);
+	traced->plain_displays = arena_array(arena, struct field_display, room);
+	vec_for_each(argument, arguments)
+		if (!argument->unavailable)
+			add_field(sites, traced, argument);
+	if (counts_by_comm(traced->site))
+		add_field(sites, traced, &comm);
 }
 
 static void add_site(struct traced_sites *sites, const struct planned_spec *spec,
@@ -140,8 +160,8 @@ static void add_site(struct traced_sites *sites, const struct planned_spec *spec
 {
 	struct traced_site *traced = arena_new(&sites->arena, struct traced_site);
 	struct bytes event = bytes_of_string(site->event);
-	/* A return probe prints its function alone. */
-	uint64_t key = place_key(event, bytes_of_string(site->symbol),
+	/* A return probe prints its function alone, and a synthetic event no place. */
+	uint64_t key = place_key(event, bytes_of_string(site->is_latency ? "" : site->symbol),
 	                         site->kind == PROBE_KRETPROBE ? 0 : site->offset);
 
 	*traced = (struct traced_site){ spec, site, site->event,
@@ -170,15 +190,29 @@ void traced_sites_free(struct traced_sites *sites)
 	map_free(&sites->enums);
 }
 
+/* The name of a synthetic event may have groups after it: see synthetic_name. */
+static struct bytes event_of(const struct traced_sites *sites, const struct trace_line *line)
+{
+	for (struct bytes name = line->event; !line->symbol.size && name.size; name.size--) {
+		if (name.size != line->event.size && !bytes_start_with(bytes_after(line->event, name.size), "__"))
+			continue;
+
+		const struct traced_site *traced = map_get(&sites->by_event, event_key(name)).pointer;
+		if (traced && (traced->site->is_latency || name.size == line->event.size))
+			return name;
+	}
+	return line->event;
+}
+
 const struct traced_site *sites_at_place(const struct traced_sites *sites,
                                          const struct trace_line *line)
 {
-	return map_get(&sites->by_place, place_key(line->event, line->symbol, line->offset))
+	return map_get(&sites->by_place, place_key(event_of(sites, line), line->symbol, line->offset))
 	        .pointer;
 }
 
 const struct traced_site *site_of_event(const struct traced_sites *sites,
                                         const struct trace_line *line)
 {
-	return map_get(&sites->by_event, event_key(line->event)).pointer;
+	return map_get(&sites->by_event, event_key(event_of(sites, line))).pointer;
 }

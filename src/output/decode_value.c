@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/errno_names.h"
 #include "base/str.h"
@@ -255,11 +256,42 @@ static void append_array(struct buffer *out, const struct field_display *field, 
 	buffer_put_u8(out, json ? ']' : '}');
 }
 
+/* Shows it as a kprobe would have printed it. A synthetic event extends no sign of a short number. */
+static void append_bare_value(struct buffer *out, const struct field_display *field,
+                              struct bytes value, bool json)
+{
+	char text[sizeof("-9223372036854775808")];
+	unsigned unused_bits = 64 - 8U * field->type.size;
+	uint64_t number;
+
+	if (field_type_is_string(field->type) || !parse_trace_number(value, &number)) {
+		if (bytes_equal_string(value, "(fault)"))
+			append_string(out, value, json);
+		else
+			append_quoted(out, value, json);
+		return;
+	}
+	number = low_bytes(number, field->type.size);
+	if (streq(field->type.name, "char")) {
+		append_quoted(out, (struct bytes){ &(uint8_t){ (uint8_t)number }, 1 }, json);
+		return;
+	}
+	if (field_type_is_signed(field->type))
+		snprintf(text, sizeof(text), "%" PRId64, (int64_t)(number << unused_bits) >> unused_bits);
+	else
+		snprintf(text, sizeof(text), *field->type.name == 'u' ? "%" PRIu64 : "0x%" PRIx64, number);
+	append_element(out, field, bytes_of_string(text), json);
+}
+
 void append_field_value(struct buffer *out, const struct field_display *field, struct bytes value,
                         bool json)
 {
 	uint64_t number;
 
+	if (field->is_bare) {
+		append_bare_value(out, field, value, json);
+		return;
+	}
 	if (field->display == DISPLAY_IPV6 &&
 	    append_ipv6(out, field->arch, without_ends(value), json))
 		return;

@@ -18,6 +18,9 @@ struct field_display {
 	enum display display;
 	uint8_t size; /* the bytes that count for the display */
 	bool is_array;
+	/* Synthetic events and histograms print no quotes, and each number in decimal. */
+	bool is_bare;
+	struct field_type type;
 	const struct arch *arch;
 	const struct map *constants;           /* DISPLAY_ENUM: names, by value */
 	const function_address_vec *functions; /* DISPLAY_FUNCTION: sorted; may be empty */

@@ -88,6 +88,14 @@ static void converse(void)
 	usleep(100000);
 }
 
+/* It is refused. */
+static void connect_over_ipv6(void)
+{
+	struct sockaddr_in6 to = { AF_INET6, htons(8082), 0, IN6ADDR_LOOPBACK_INIT, 0 };
+
+	connect(MUST(socket(AF_INET6, SOCK_STREAM, 0)), (struct sockaddr *)&to, sizeof(to));
+}
+
 /* Nothing listens there. */
 static void send_to_nobody(void)
 {
@@ -115,7 +123,7 @@ int main(int argc, char **argv)
 	} jobs[] = { { "unlink", unlink_badly }, { "threads", start_threads },
 		     { "open", open_files },     { "exec", execute },
 		     { "tcp", converse },        { "drop", send_to_nobody },
-		     { "fsync", sync_files } };
+		     { "tcp", connect_over_ipv6 }, { "fsync", sync_files } };
 
 	for (int i = 1; i < argc; i++)
 		for (size_t j = 0; j < sizeof(jobs) / sizeof(*jobs); j++)

@@ -153,6 +153,63 @@ fails_half_way() {
 	[ ! -e ran ]
 }
 
+# All of examples/ at once. tracing.bash looks at the events.
+examples() {
+	ip link set lo up
+	truncate -s 16M disk
+	losetup /dev/loop0 disk
+	run examples --system -- /files/workload open exec tcp drop fsync
+	losetup -d /dev/loop0
+	fails grep 'missed\|dropped\|lost' err
+	sed 's/^/event	/' out >>shown
+}
+
+# Only `trace` has the rest.
+shows_json() {
+	run counts --json -- dd if=/dev/zero of=/dev/null bs=4001 count=3
+	grep -x '{"event":"vfs_write","histogram":"count","dropped":0,"rows":\[{"key":4001,"count":3}]}' out
+	grep '"histogram":"comm".*{"key":"dd","count":3}' out
+}
+
+shows_text() {
+	run writes -- dd if=/dev/zero of="$(printf '1\033[2J\n"')" bs=4321 count=1
+	grep -F 'name="1\x1b[2J\x0a\""' out
+}
+
+# refused MESSAGE COMMAND...
+refused() {
+	message=$1
+	shift
+	status_of "$@" 2>err
+	[ "$status" != 0 ]
+	grep "$message" err
+}
+
+refuses() {
+	set -- /files/dbgidx trace --cache /files/cache.db --duration 0.1
+	refused 'module dm_mod is not loaded' "$@" dm_mod:dev_create
+	refused 'no_such_function' "$@" vfs_write no_such_function
+	refused 'this host runs the build' "$@" -k /files/other-kernel vfs_write
+	refused 'pid namespace' unshare -pf "$@" vfs_write -- true
+	refused 'tracefs is not mounted' unshare -m sh -c \
+		'umount /sys/kernel/tracing; umount -l /sys/kernel/debug; exec "$@"' - "$@" vfs_write
+	mkdir -p /etc
+	echo 'nobody:x:65534:65534::/:/bin/sh' >/etc/passwd
+	chmod a+rx /
+	refused 'only root' su nobody -c "$* vfs_write"
+}
+
+# It must come last, as nothing undoes it.
+locked_down() {
+	mount -t securityfs none /sys/kernel/security
+	echo confidentiality >/sys/kernel/security/lockdown
+	refused 'locked down' /files/dbgidx trace vfs_write
+	umount /sys/kernel/security
+	refused 'locked down' /files/dbgidx trace vfs_write
+	refused lockdown sh /files/writes.sh watch
+	exit
+}
+
 # The script's other actions, which work in the global buffer.
 applies() {
 	sh /files/calls.sh add
@@ -202,10 +259,11 @@ esac
 echo 1 >$tracing/events/probe/theirs/enable
 echo 'their marker' >$tracing/trace_marker
 for scenario; do
-	rm -f out err slow flooded
+	rm -f shown out err slow flooded
 	state >before
 	if timeout -s KILL "${LIMIT:-150}" sh /files/tracing_guest.sh "$mode" --one "$scenario" >log 2>&1; then
 		echo "passed $mode $scenario"
+		[ ! -f shown ] || cat shown
 	else
 		tail -n 12 log out err
 		exit 1
