@@ -41,7 +41,7 @@ is_clean() { state | diff before -; }
 filters() {
 	run writes -- sh -c 'for f in 1a:4321 1b:3999 2c:4321; do
 		dd if=/dev/zero of=${f%:*} bs=${f#*:} count=1 2>/dev/null; done'
-	[ "$(count vfs_write:)" = 1 ]
+	[ "$(count ' vfs_write[: ]')" = 1 ]
 	grep 'count=4321 name="1a"' out
 	[ "$(count ksys_write)" = 1 ]
 	grep 'children are traced' err
@@ -101,7 +101,7 @@ reports_losses() {
 	wait $!
 	lost=$(sed -n 's/.*: \([0-9]*\) events were lost.*/\1/p' err)
 	[ "$lost" -gt 0 ]
-	[ $((lost + $(count 'vfs_write:.* count=1$'))) = 120000 ]
+	[ $((lost + $(count 'vfs_write.* count=1$'))) = 120000 ]
 }
 
 # A background job ignores INT, so the workload sends that one.
@@ -120,7 +120,7 @@ signals() {
 
 closed_pipe() {
 	(become flood -- sh -c 'while :; do echo >/dev/null; sleep 0.1; done') 2>err | head -n 3 >out
-	grep vfs_write: out
+	grep ' vfs_write[: ]' out
 }
 
 killed() {
@@ -238,7 +238,7 @@ applies_stack() {
 	write 2b 4321
 	cp $tracing/trace out
 	sh /files/writes.sh remove
-	[ "$(count vfs_write:)" = 1 ]
+	[ "$(count ' vfs_write[: ]')" = 1 ]
 	[ "$(count ksys_write)" = 1 ]
 	[ "$(cat $tracing/dynamic_events)" = "$theirs" ]
 	state >before
