@@ -16,6 +16,7 @@ fill_guest() {
 	cat "$ROOT"/examples/*.txt >files/examples.txt
 	for specs in files/*.txt; do
 		options=()
+		[[ $specs != */calls.txt ]] || options=(--table-size 2048)
 		[[ $specs != */full.txt ]] || options=(--table-size 128 --maxactive 1)
 		dbgidx probe -f "$specs" --format script "${options[@]}" >"${specs%.txt}.sh" 2>>notes ||
 			[[ $1 == 5.10 ]] || fail "$(<notes)" || return
@@ -59,8 +60,8 @@ assert_examples() {
 		" exec $place filename=\"/bin/true\" argc=3 retval=0 ns=[0-9]+"
 		"workload-[0-9]+ connect4 $place family=2 saddr=127.0.0.1 daddr=127.0.0.9 dport=8081"
 		"workload-[0-9]+ connect6 $place family=10 saddr=::1 daddr=::1 dport=8082"
-		" close $place state=TCP_CLOSE daddr=127.0.0.9 sport=[0-9]+ dport=8081 sent=1234 received=7[78]"
-		" close $place state=TCP_CLOSE daddr=127.0.0.1 sport=8081 dport=[0-9]+ sent=77 received=1235"
+		" close4 $place state=7 family=2 daddr=127.0.0.9 sport=[0-9]+ dport=8081 sent=1234 received=7[78]"
+		" close4 $place state=7 family=2 daddr=127.0.0.1 sport=8081 dport=[0-9]+ sent=77 received=1235"
 		" drop $place reason=SKB_DROP_REASON_NO_SOCKET skb=0x[0-9a-f]+ len=341"
 		"workload-[0-9]+ fsync $place fd=42 retval=0 ns=[1-9][0-9]{7,10}"
 	)

@@ -34,8 +34,8 @@ struct calling_convention {
 	uint16_t stack_pointer;
 	uint16_t frame_pointer;
 	unsigned entry_cfa_offset; /* the canonical frame address, from the entry's stack pointer */
-	unsigned return_address_size; /* the bytes that a call pushes, and its return pops */
-	uint16_t result_register;  /* the one that $retval reads */
+	unsigned return_address_size;       /* the bytes that a call pushes, and its return pops */
+	uint16_t result_register;           /* the one that $retval reads */
 	const uint16_t *argument_registers; /* in the order of $arg1, $arg2, ... */
 	size_t argument_register_count;
 

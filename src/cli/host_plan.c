@@ -13,14 +13,16 @@ static struct error *check_kernel(struct target *target)
 	const struct image *kernel = target_kernel(target);
 
 	if (!host.build_id)
-		return error_usage("/sys/kernel/notes has no build-id, so the kernel's build is unknown");
+		return error_usage(
+			"/sys/kernel/notes has no build-id, so the kernel's build is unknown");
 	if (!kernel)
-		return error_hint(error_usage("only modules of %s are cached", target_release(target)),
-		                  "add its kernel: dbgidx add running");
+		return error_hint(
+			error_usage("only modules of %s are cached", target_release(target)),
+			"add its kernel: dbgidx add running");
 	if (!streq(kernel->identity.build_id, host.build_id))
 		return error_hint(error_usage("this host runs the build %s of %s, not %s of %s",
-		                              host.build_id, host.release, kernel->identity.build_id,
-		                              target_release(target)),
+		                              host.build_id, host.release,
+		                              kernel->identity.build_id, target_release(target)),
 		                  "leave -k out");
 	return NULL;
 }
@@ -64,7 +66,8 @@ static void keep_loaded_sites(struct planned_spec *planned, struct arena *arena)
 
 			if (loaded && !streq(loaded, identity->build_id)) {
 				give_up(planned,
-				        arena_printf(arena, "module %s is loaded in the build %s, not %s",
+				        arena_printf(arena,
+				                     "module %s is loaded in the build %s, not %s",
 				                     identity->name, loaded, identity->build_id),
 				        "add the file that it was loaded from");
 				return;
@@ -80,7 +83,8 @@ static void keep_loaded_sites(struct planned_spec *planned, struct arena *arena)
 		give_up(planned, arena_printf(arena, "module %s is not loaded", absent), NULL);
 	else if (absent)
 		vec_push_in(arena, &planned->notes,
-		            arena_printf(arena, "skipping modules that are not loaded, such as %s", absent));
+		            arena_printf(arena, "skipping modules that are not loaded, such as %s",
+		                         absent));
 }
 
 struct error *plan_for_host(const struct session *session, const spec_vec *specs,

@@ -20,7 +20,8 @@ enum exit_status report_plan(const struct plan *plan, const struct spec_input *i
 	enum exit_status status = EXIT_DONE;
 
 	if (names_kernel)
-		buffer_printf(&label, "%s (%s): ", target_release(target), target_arch(target)->name);
+		buffer_printf(&label, "%s (%s): ", target_release(target),
+		              target_arch(target)->name);
 	vec_for_each(text, &plan->notes)
 		note("%s%s", buffer_string(&label), *text);
 	for (size_t i = 0, start = label.size; i < plan->specs.count; i++) {

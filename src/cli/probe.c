@@ -58,8 +58,8 @@ static struct error *check_carried(const struct run *run, const char *format)
 		                   : spec->actions.count        ? "'do'"
 		                                                : NULL;
 		if (part)
-			return error_hint(error_usage("%s: the %s format cannot carry %s", spec->text,
-			                              format, part),
+			return error_hint(error_usage("%s: the %s format cannot carry %s",
+			                              spec->text, format, part),
 			                  "use --format script or json, or 'dbgidx trace'");
 	}
 	return NULL;
@@ -80,8 +80,8 @@ static struct error *choose_format(struct run *run)
 	const char *name = *format == FORMAT_KPROBE ? "kprobe" : "bootconfig";
 	if (kernels > 1)
 		return error_hint(
-			error_usage("the %s format is for one kernel, and %zu were chosen",
-		                    name, kernels),
+			error_usage("the %s format is for one kernel, and %zu were chosen", name,
+		                    kernels),
 			"choose one with -k, or use --format script, json or matrix");
 	return check_carried(run, name);
 }
@@ -153,7 +153,8 @@ static enum exit_status report_run(struct run *run)
 	if (run->kernels.count > 1)
 		warn_of_file_lines(run);
 	vec_for_each(kernel, &run->kernels) {
-		enum exit_status own = report_plan(kernel->plan, &run->input, run->kernels.count > 1, run->options.strict);
+		enum exit_status own = report_plan(kernel->plan, &run->input,
+		                                   run->kernels.count > 1, run->options.strict);
 		status = MAX(status, own);
 	}
 	vec_for_each(text, &run->hints)

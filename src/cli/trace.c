@@ -53,7 +53,8 @@ static void read_specs(struct trace *trace)
 	vec_for_each(spec, &trace->input.specs) {
 		/* All events get the run's group, and so must differ by name alone. */
 		spec->group = NULL;
-		vec_push(&trace->options.selection.prefixes, spec->is_optional ? NULL : spec->module);
+		vec_push(&trace->options.selection.prefixes,
+		         spec->is_optional ? NULL : spec->module);
 	}
 }
 
@@ -91,7 +92,8 @@ static size_t count_sites(const struct plan *plan, bool only_returns)
 
 	vec_for_each(planned, &plan->specs)
 		vec_for_each(site, &planned->sites)
-			count += site->is_printed && (!only_returns || site->kind == PROBE_KRETPROBE);
+			count += site->is_printed &&
+			         (!only_returns || site->kind == PROBE_KRETPROBE);
 	return count;
 }
 
@@ -103,7 +105,8 @@ static void add_site_settings(struct trace *trace, const struct planned_site *si
 	setting_vec settings = site_settings(site, site->event, arena);
 
 	vec_for_each(setting, &settings)
-		if (!string_map_slot(seen, arena_concat(arena, setting->event, " ", setting->text))->number++)
+		if (!string_map_slot(seen, arena_concat(arena, setting->event, " ", setting->text))
+		             ->number++)
 			vec_push_in(arena, &trace->settings, { site, *setting });
 }
 
@@ -117,7 +120,8 @@ static void collect_settings(struct trace *trace)
 			if (!site->is_printed)
 				continue;
 			site->group = trace->run.name;
-			if (site->kind == PROBE_KRETPROBE && trace->plan->kernel->features.max_active)
+			if (site->kind == PROBE_KRETPROBE &&
+			    trace->plan->kernel->features.max_active)
 				site->max_active = trace->options.plan.max_active ?: max_active;
 			add_site_settings(trace, site, &seen);
 		}
@@ -133,7 +137,8 @@ static struct error *choose_tasks(struct trace *trace)
 		/* Its own writes would be events without end. Kernels before 5.7 lack the file. */
 		buffer_printf(&ids, "%d", getpid());
 		if (has_kernel_pids())
-			append_kernel_file(trace->run.instance, "set_event_notrace_pid", buffer_string(&ids));
+			append_kernel_file(trace->run.instance, "set_event_notrace_pid",
+			                   buffer_string(&ids));
 		return NULL;
 	}
 	TRY(trace_run_write(&trace->run, "trace_options", "event-fork"));
@@ -143,7 +148,8 @@ static struct error *choose_tasks(struct trace *trace)
 		return error_new("/proc shows no process %d", options->pid ?: trace->command.pid);
 	TRY(trace_run_write(&trace->run, "set_event_pid", buffer_string(&ids)));
 	note("only %s and its children are traced; --system shows what other tasks do for them",
-	     options->command ? *options->command : arena_printf(&trace->run.arena, "%d", options->pid));
+	     options->command ? *options->command
+	                      : arena_printf(&trace->run.arena, "%d", options->pid));
 	return NULL;
 }
 
@@ -157,8 +163,9 @@ static struct error *load_probes(struct trace *trace)
 		note("removed what an earlier run left: %s", *name);
 	TRY(trace_run_start(run));
 	if (trace->options.buffer_kilobytes)
-		TRY(trace_run_write(run, "buffer_size_kb",
-		                    arena_printf(&run->arena, "%" PRIu64, trace->options.buffer_kilobytes)));
+		TRY(trace_run_write(
+			run, "buffer_size_kb",
+			arena_printf(&run->arena, "%" PRIu64, trace->options.buffer_kilobytes)));
 	collect_settings(trace);
 	for (enum setting_kind kind = 0; kind < SETTING_KIND_COUNT; kind++) {
 		if (kind == SETTING_TRIGGER)
@@ -174,8 +181,9 @@ static struct error *load_probes(struct trace *trace)
 	return NULL;
 }
 
-#define add_loss(trace, ...) \
-	vec_push_in(&(trace)->run.arena, &(trace)->losses, arena_printf(&(trace)->run.arena, __VA_ARGS__))
+#define add_loss(trace, ...)                               \
+	vec_push_in(&(trace)->run.arena, &(trace)->losses, \
+	            arena_printf(&(trace)->run.arena, __VA_ARGS__))
 
 /* The table of a return has the keys of its entry's, and so drops nothing more. */
 static void read_histogram(struct trace *trace, const struct site_setting *made)
@@ -189,17 +197,19 @@ static void read_histogram(struct trace *trace, const struct site_setting *made)
 	                     : !ends_with(setting->event, ENTRY_SUFFIX)))
 		return;
 
-	const char *text = read_kernel_file(&arena, trace->run.instance,
-	                                    arena_concat(&arena, "events/", setting->event, "/hist"));
+	const char *text =
+		read_kernel_file(&arena, trace->run.instance,
+	                         arena_concat(&arena, "events/", setting->event, "/hist"));
 	if (!parse_histogram(text, setting->text, &arena, &histogram)) {
 		add_loss(trace, "cannot read the histogram of %s", made->site->event);
 		return;
 	}
 	if (setting->action)
-		trace_decoder_histogram(trace->loop.decoder, made->site, setting->action, &histogram,
-		                        &trace->histograms);
+		trace_decoder_histogram(trace->loop.decoder, made->site, setting->action,
+		                        &histogram, &trace->histograms);
 	if (histogram.dropped)
-		add_loss(trace, "%s dropped %" PRIu64 " hits, as its table is full; raise --table-size",
+		add_loss(trace,
+		         "%s dropped %" PRIu64 " hits, as its table is full; raise --table-size",
 		         made->site->event, histogram.dropped);
 }
 
@@ -209,9 +219,11 @@ static void count_missed(struct trace *trace)
 
 	vec_for_each(probe, &missed) {
 		if (probe->is_return)
-			add_loss(trace, "%s missed %" PRIu64 " returns; raise --maxactive", probe->event, probe->count);
+			add_loss(trace, "%s missed %" PRIu64 " returns; raise --maxactive",
+			         probe->event, probe->count);
 		else
-			add_loss(trace, "%s missed %" PRIu64 " hits, which came while another probe ran",
+			add_loss(trace,
+			         "%s missed %" PRIu64 " hits, which came while another probe ran",
 			         probe->event, probe->count);
 	}
 }
@@ -236,7 +248,8 @@ static struct error *watch_events(struct trace *trace)
 	uint64_t lost = trace_run_lost(&trace->run);
 	if (lost)
 		add_loss(trace,
-		         "%" PRIu64 " events were lost, as the buffer was full; narrow the specs with "
+		         "%" PRIu64
+		         " events were lost, as the buffer was full; narrow the specs with "
 		         "'if', or raise --buffer-size",
 		         lost);
 	trace_loop_drain(loop);
@@ -285,8 +298,8 @@ static void print_the_rest(struct trace *trace)
 	vec_for_each(loss, &trace->losses)
 		note("%s", *loss);
 	if (counts.ambiguous)
-		note("in %" PRIu64 " event%s, a string does not show where it ends", counts.ambiguous,
-		     plural(counts.ambiguous));
+		note("in %" PRIu64 " event%s, a string does not show where it ends",
+		     counts.ambiguous, plural(counts.ambiguous));
 }
 
 /* The probes go first, since the output or the command may keep this waiting. */
@@ -315,8 +328,9 @@ static int finish(struct trace *trace, struct error *error)
 		return status;
 	if (trace->options.command)
 		return trace->command.status;
-	return loop->signal_number && loop->signal_number != SIGINT ? EXIT_SIGNALLED + loop->signal_number
-	                                                            : EXIT_DONE;
+	return loop->signal_number && loop->signal_number != SIGINT
+	               ? EXIT_SIGNALLED + loop->signal_number
+	               : EXIT_DONE;
 }
 
 static enum exit_status run_trace(int argc, char **argv)
@@ -332,7 +346,8 @@ static enum exit_status run_trace(int argc, char **argv)
 	if (error)
 		return report(error);
 
-	enum exit_status status = report_plan(trace.plan, &trace.input, false, trace.options.strict);
+	enum exit_status status =
+		report_plan(trace.plan, &trace.input, false, trace.options.strict);
 	if (status != EXIT_DONE)
 		return status;
 	if (!count_sites(trace.plan, false))
@@ -340,4 +355,5 @@ static enum exit_status run_trace(int argc, char **argv)
 	return (enum exit_status)finish(&trace, run_probes(&trace));
 }
 
-const struct command trace_command = { "trace", "add probes to this host, and print their events", run_trace };
+const struct command trace_command = { "trace", "add probes to this host, and print their events",
+	                               run_trace };

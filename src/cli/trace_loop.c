@@ -62,7 +62,8 @@ static bool read_events(struct trace_loop *loop, size_t limit)
 			return false;
 
 		size_t before = held(loop);
-		trace_decoder_feed(loop->decoder, (struct bytes){ text, (size_t)count }, &loop->output);
+		trace_decoder_feed(loop->decoder, (struct bytes){ text, (size_t)count },
+		                   &loop->output);
 		/* Some events print nothing, and a flood of those must not keep signals waiting. */
 		if (held(loop) == before)
 			break;
@@ -123,7 +124,8 @@ void trace_loop_run(struct trace_loop *loop, int64_t milliseconds)
 				return;
 			next_check = now + PROCESS_CHECK_MILLISECONDS;
 		}
-		if (!take_turn(loop, !held(loop), (int)MIN(MIN(end, next_check) - now, (int64_t)INT_MAX)))
+		if (!take_turn(loop, !held(loop),
+		               (int)MIN(MIN(end, next_check) - now, (int64_t)INT_MAX)))
 			return;
 	}
 }

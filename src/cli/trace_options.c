@@ -19,7 +19,8 @@ enum {
 
 static const struct argp_option option_table[] = {
 	{ NULL, 0, NULL, 0, "Sites:", 1 },
-	{ "file", 'f', "FILE", 0, "read one spec a line; - is standard input, # starts a comment", 0 },
+	{ "file", 'f', "FILE", 0, "read one spec a line; - is standard input, # starts a comment",
+	  0 },
 	{ "max-sites", OPTION_MAX_SITES, "N", 0, "refuse a spec that gives more than N probes", 0 },
 	{ "strict", OPTION_STRICT, NULL, 0, "do not start if a site or an argument is lost", 0 },
 	{ NULL, 0, NULL, 0, "What is traced, and for how long:", 2 },
@@ -28,7 +29,8 @@ static const struct argp_option option_table[] = {
 	{ "duration", OPTION_DURATION, "SECONDS", 0, "end after this long", 0 },
 	{ NULL, 0, NULL, 0, "Room in the kernel:", 3 },
 	{ "buffer-size", OPTION_BUFFER_SIZE, "KB", 0, "for the events of each CPU", 0 },
-	{ "maxactive", OPTION_MAXACTIVE, "N", 0, "let each return probe follow N calls at once", 0 },
+	{ "maxactive", OPTION_MAXACTIVE, "N", 0, "let each return probe follow N calls at once",
+	  0 },
 	{ "table-size", OPTION_TABLE_SIZE, "N", 0, TABLE_SIZE_HELP, 0 },
 	{ 0 },
 };
@@ -81,13 +83,15 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		options->plan.max_sites = number_option("--max-sites", value, 1, UINT32_MAX);
 		return 0;
 	case OPTION_MAXACTIVE:
-		options->plan.max_active = (uint32_t)number_option("--maxactive", value, 1, MAX_ACTIVE);
+		options->plan.max_active =
+			(uint32_t)number_option("--maxactive", value, 1, MAX_ACTIVE);
 		return 0;
 	case OPTION_TABLE_SIZE:
 		options->plan.table_size = table_size_option(value);
 		return 0;
 	case OPTION_BUFFER_SIZE:
-		options->buffer_kilobytes = number_option("--buffer-size", value, 1, MAX_BUFFER_KILOBYTES);
+		options->buffer_kilobytes =
+			number_option("--buffer-size", value, 1, MAX_BUFFER_KILOBYTES);
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -105,7 +109,8 @@ static void check_options(struct trace_options *options)
 	if (options->selection.all_kernels || options->selection.kernels.count > 1)
 		usage_error("only the running kernel can be traced");
 	if (options->plan.time == BEFORE_LOAD)
-		usage_error("only a loaded module's build can be checked, so --before-load is for probe");
+		usage_error("only a loaded module's build can be checked, so --before-load is for "
+		            "probe");
 	if (options->plan.within && options->plan.no_inlines)
 		usage_error("--within keeps to inlined copies, which --no-inlines leaves out");
 	if (!options->selection.kernels.count)

@@ -15,7 +15,7 @@ struct trace_options {
 	pid_t pid;      /* or 0 */
 	bool is_system; /* every task is traced */
 	bool strict;
-	int64_t milliseconds; /* 0: no limit */
+	int64_t milliseconds;      /* 0: no limit */
 	uint64_t buffer_kilobytes; /* 0: the kernel's default */
 };
 

@@ -76,7 +76,8 @@ static void reap(struct traced_command *command, int options)
 	    TEMP_FAILURE_RETRY(waitpid(command->pid, &status, options)) != command->pid)
 		return;
 	command->has_ended = true;
-	command->status = WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNALLED + WTERMSIG(status);
+	command->status =
+		WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNALLED + WTERMSIG(status);
 }
 
 void command_check(struct traced_command *command)
@@ -101,7 +102,8 @@ bool has_kernel_pids(void)
 {
 	struct stat namespace;
 
-	return stat("/proc/self/ns/pid", &namespace) != 0 || namespace.st_ino == INITIAL_PID_NAMESPACE;
+	return stat("/proc/self/ns/pid", &namespace) != 0 ||
+	       namespace.st_ino == INITIAL_PID_NAMESPACE;
 }
 
 void append_task_ids(struct buffer *out, pid_t process)
@@ -117,8 +119,8 @@ void append_task_ids(struct buffer *out, pid_t process)
 			continue;
 		buffer_printf(out, "%s ", task->d_name);
 
-		char *children =
-			read_kernel_file(&arena, folder, arena_concat(&arena, task->d_name, "/children"));
+		char *children = read_kernel_file(&arena, folder,
+		                                  arena_concat(&arena, task->d_name, "/children"));
 		for (long child; (child = strtol(children, &children, 10)) > 0;)
 			append_task_ids(out, (pid_t)child);
 	}

@@ -6,7 +6,6 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-
 enum {
 	EXIT_SIGNALLED = 128 /* a shell adds the number of the signal */
 };

@@ -72,7 +72,8 @@ bool kernel_refuses_traps(struct kernel *kernel);
 enum trigger_kind {
 	TRIGGER_STACK,
 	TRIGGER_HISTOGRAM,
-	TRIGGER_SYNTHETIC, /* a histogram that makes a synthetic event, with strings of any length */
+	TRIGGER_SYNTHETIC, /* a histogram that makes a synthetic event, with strings of any length
+	                    */
 };
 
 bool kernel_has_trigger(const struct kernel *kernel, enum trigger_kind kind);

@@ -350,7 +350,8 @@ void trace_decoder_histogram(const struct trace_decoder *decoder, const struct p
 	const struct traced_site *traced = site_of_event(
 		&decoder->sites, &(struct trace_line){ .event = bytes_of_string(site->event) });
 	struct field_display field = { .name = field_name(action->key),
-		                       .type = { field_is_string(action->key) ? "string" : "s32", sizeof(int32_t), 0 } };
+		                       .type = { field_is_string(action->key) ? "string" : "s32",
+		                                 sizeof(int32_t), 0 } };
 
 	for (size_t i = 0; action->key.argument && traced && i < traced->field_count; i++)
 		if (streq(traced->displays[i].name, field.name))

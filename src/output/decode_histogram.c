@@ -24,7 +24,10 @@ static const char *duration_text(uint64_t nanoseconds, struct arena *arena)
 
 	for (; amount >= 1000 && unit + 1 < ARRAY_SIZE(units); unit++)
 		amount /= 1000;
-	return arena_printf(arena, "%.*f %s", !unit || amount >= 100 ? 0 : amount >= 10 ? 1 : 2,
+	return arena_printf(arena, "%.*f %s",
+	                    !unit || amount >= 100 ? 0
+	                    : amount >= 10         ? 1
+	                                           : 2,
 	                    amount, units[unit]);
 }
 
@@ -35,7 +38,8 @@ static const char *bucket_key(unsigned exponent, bool json, struct arena *arena)
 
 	if (json)
 		return arena_printf(arena, "\"low\":%" PRIu64 ",\"high\":%" PRIu64, low, high);
-	return arena_printf(arena, "%7s .. %-7s", duration_text(low, arena), duration_text(high, arena));
+	return arena_printf(arena, "%7s .. %-7s", duration_text(low, arena),
+	                    duration_text(high, arena));
 }
 
 /* In order, with the empty ones between them. */
@@ -76,7 +80,8 @@ static shown_row_vec value_rows(const struct histogram *histogram, struct field_
 		buffer_append_string(&text, json ? "\"key\":" : "");
 		append_field_value(&text, &field, key, json);
 		vec_push_in(arena, &rows,
-		            { arena_strdup(arena, buffer_string(&text)), histogram->rows.items[i].count });
+		            { arena_strdup(arena, buffer_string(&text)),
+		              histogram->rows.items[i].count });
 	}
 	return rows;
 }
@@ -93,7 +98,8 @@ static void put_table(struct buffer *out, const shown_row_vec *rows)
 	vec_for_each(row, rows) {
 		size_t bar = (size_t)((double)row->count / (double)most * BAR_WIDTH);
 
-		buffer_printf(out, "  %-*s %10" PRIu64 "%s", (int)width, row->key, row->count, bar ? " " : "");
+		buffer_printf(out, "  %-*s %10" PRIu64 "%s", (int)width, row->key, row->count,
+		              bar ? " " : "");
 		while (bar--)
 			buffer_put_u8(out, '#');
 		buffer_put_u8(out, '\n');
@@ -109,14 +115,16 @@ void append_histogram(struct buffer *out, const char *event, const struct field_
 
 	/* Both names are C identifiers. */
 	if (!json) {
-		buffer_printf(out, "%s: hist(%s)%s\n", event, field->name, rows.count ? "" : ": no hits");
+		buffer_printf(out, "%s: hist(%s)%s\n", event, field->name,
+		              rows.count ? "" : ": no hits");
 		put_table(out, &rows);
 		return;
 	}
-	buffer_printf(out, "{\"event\":\"%s\",\"histogram\":\"%s\",\"dropped\":%" PRIu64 ",\"rows\":[",
+	buffer_printf(out,
+	              "{\"event\":\"%s\",\"histogram\":\"%s\",\"dropped\":%" PRIu64 ",\"rows\":[",
 	              event, field->name, histogram->dropped);
 	vec_for_each(row, &rows)
-		buffer_printf(out, "%s{%s,\"count\":%" PRIu64 "}", row == rows.items ? "" : ",", row->key,
-		              row->count);
+		buffer_printf(out, "%s{%s,\"count\":%" PRIu64 "}", row == rows.items ? "" : ",",
+		              row->key, row->count);
 	buffer_append_string(out, "]}\n");
 }

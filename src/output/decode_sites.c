@@ -194,10 +194,12 @@ void traced_sites_free(struct traced_sites *sites)
 static struct bytes event_of(const struct traced_sites *sites, const struct trace_line *line)
 {
 	for (struct bytes name = line->event; !line->symbol.size && name.size; name.size--) {
-		if (name.size != line->event.size && !bytes_start_with(bytes_after(line->event, name.size), "__"))
+		if (name.size != line->event.size &&
+		    !bytes_start_with(bytes_after(line->event, name.size), "__"))
 			continue;
 
-		const struct traced_site *traced = map_get(&sites->by_event, event_key(name)).pointer;
+		const struct traced_site *traced =
+			map_get(&sites->by_event, event_key(name)).pointer;
 		if (traced && (traced->site->is_latency || name.size == line->event.size))
 			return name;
 	}
@@ -207,7 +209,8 @@ static struct bytes event_of(const struct traced_sites *sites, const struct trac
 const struct traced_site *sites_at_place(const struct traced_sites *sites,
                                          const struct trace_line *line)
 {
-	return map_get(&sites->by_place, place_key(event_of(sites, line), line->symbol, line->offset))
+	return map_get(&sites->by_place,
+	               place_key(event_of(sites, line), line->symbol, line->offset))
 	        .pointer;
 }
 

@@ -256,7 +256,8 @@ static void append_array(struct buffer *out, const struct field_display *field, 
 	buffer_put_u8(out, json ? ']' : '}');
 }
 
-/* Shows it as a kprobe would have printed it. A synthetic event extends no sign of a short number. */
+/* Shows it as a kprobe would have printed it. A synthetic event extends no sign of a short number.
+ */
 static void append_bare_value(struct buffer *out, const struct field_display *field,
                               struct bytes value, bool json)
 {
@@ -277,9 +278,11 @@ static void append_bare_value(struct buffer *out, const struct field_display *fi
 		return;
 	}
 	if (field_type_is_signed(field->type))
-		snprintf(text, sizeof(text), "%" PRId64, (int64_t)(number << unused_bits) >> unused_bits);
+		snprintf(text, sizeof(text), "%" PRId64,
+		         (int64_t)(number << unused_bits) >> unused_bits);
 	else
-		snprintf(text, sizeof(text), *field->type.name == 'u' ? "%" PRIu64 : "0x%" PRIx64, number);
+		snprintf(text, sizeof(text), *field->type.name == 'u' ? "%" PRIu64 : "0x%" PRIx64,
+		         number);
 	append_element(out, field, bytes_of_string(text), json);
 }
 

@@ -61,7 +61,8 @@ json_t *json_read(struct kernel *kernel, const struct argument *argument)
 	json_t *object = json_object();
 
 	if (argument->spec->kind == ARGUMENT_RAW || argument->spec->kind == ARGUMENT_DURATION) {
-		json_set(object, "base", json_string(argument->spec->kind == ARGUMENT_RAW ? "raw" : "duration"));
+		json_set(object, "base",
+		         json_string(argument->spec->kind == ARGUMENT_RAW ? "raw" : "duration"));
 		return object;
 	}
 	set_base(object, kernel, &read->chain);

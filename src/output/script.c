@@ -113,8 +113,10 @@ static void put_line_rows(struct buffer *out, const struct guarded_line *line,
 		} else if (has_settings(line->site)) {
 			start_row(out, "setting", line);
 			buffer_printf(out, "\t%s\t%s\t%s\t%s\n", settings.items[0].event,
-			              setting_kind_name(setting->kind), setting->event, setting->text);
-			if (string_map_slot(listed, arena_strdup(arena, buffer_string(out) + start))->number++)
+			              setting_kind_name(setting->kind), setting->event,
+			              setting->text);
+			if (string_map_slot(listed, arena_strdup(arena, buffer_string(out) + start))
+			            ->number++)
 				out->size = start;
 		}
 	}

@@ -37,7 +37,8 @@ static json_t *actions_json(const action_vec *actions)
 	vec_for_each(action, actions) {
 		json_t *object = json_object();
 
-		json_set(object, "action", json_string(action->kind == ACTION_STACK ? "stack" : "hist"));
+		json_set(object, "action",
+		         json_string(action->kind == ACTION_STACK ? "stack" : "hist"));
 		if (action->kind == ACTION_HISTOGRAM) {
 			set_field(object, action->key);
 			json_set(object, "log2", json_boolean(action->is_log2));

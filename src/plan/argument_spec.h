@@ -11,7 +11,7 @@ enum argument_kind {
 	ARGUMENT_EXPRESSION,
 	ARGUMENT_PARAMS,
 	ARGUMENT_VARS,
-	ARGUMENT_RAW, /* the kernel's own fetch syntax, which is passed on as it was written */
+	ARGUMENT_RAW,      /* the kernel's own fetch syntax, which is passed on as it was written */
 	ARGUMENT_DURATION, /* what %latency adds; no text parses to it */
 };
 

@@ -207,7 +207,8 @@ static void collect_arguments(struct collector *collector)
 		enum probe_kind kind = argument_probe_kind(site, specs->items[i]);
 
 		if (!i || kind != collector->names.context.kind)
-			collector->names = names_at(&site->site, site->place, kind, &collector->scratch);
+			collector->names =
+				names_at(&site->site, site->place, kind, &collector->scratch);
 		if (argument_expands(specs->items[i]))
 			add_expansion(collector, specs->items[i]);
 		else

@@ -203,13 +203,14 @@ static const char *shared_event(struct namer *namer, struct name_request *reques
 		map_slot(&namer->field_sets, hash_fields(request, &site->arguments));
 	struct field_set *set = slot->pointer;
 
-	while (set &&
-	       !(set->request == request && have_same_fields(&set->site->arguments, &site->arguments) && same_filter(set->site->filter, site->filter)))
+	while (set && !(set->request == request &&
+	                have_same_fields(&set->site->arguments, &site->arguments) &&
+	                same_filter(set->site->filter, site->filter)))
 		set = set->next;
 	if (!set) {
 		set = arena_new(&namer->scratch, struct field_set);
-		*set = (struct field_set){ request, site,
-			                   new_event(namer, request, site), slot->pointer };
+		*set = (struct field_set){ request, site, new_event(namer, request, site),
+			                   slot->pointer };
 		slot->pointer = set;
 	}
 	return set->event;

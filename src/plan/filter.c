@@ -140,8 +140,9 @@ static struct error *named_value(const struct resolver *resolver, const struct a
 		return NULL;
 	}
 	if (error)
-		return error->hint ? error
-		                   : error_hint(error, "debug info has no macros: write the number");
+		return error->hint
+		               ? error
+		               : error_hint(error, "debug info has no macros: write the number");
 	*value = found.is_signed ? (wide_int)(int64_t)found.value : (wide_int)found.value;
 	return NULL;
 }
@@ -247,7 +248,8 @@ static struct error *resolve_site(const struct resolver *resolver, struct planne
 
 	TRY(error_wrap(resolve_filter(resolver, spec->filter, &filter), "filter"));
 	vec_for_each(wanted, &spec->actions) {
-		struct action *action = vec_push_in(resolver->arena, &actions, { .kind = wanted->kind });
+		struct action *action =
+			vec_push_in(resolver->arena, &actions, { .kind = wanted->kind });
 
 		if (wanted->field)
 			TRY(error_wrap(find_field(resolver, wanted->field, &action->key), "hist"));

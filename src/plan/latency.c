@@ -12,8 +12,9 @@ struct error *add_durations(const struct plan *plan, struct planned_spec *planne
 			continue;
 		vec_for_each(argument, &site->arguments)
 			if (streq(argument->name, DURATION_FIELD))
-				return error_new("%%latency has a field %s of its own: write NAME=%s",
-				                 DURATION_FIELD, argument->spec->text);
+				return error_new(
+					"%%latency has a field %s of its own: write NAME=%s",
+					DURATION_FIELD, argument->spec->text);
 		vec_push_in(target_arena(plan->kernel->target), &site->arguments,
 		            { .spec = &duration,
 		              .name = DURATION_FIELD,

@@ -1,4 +1,5 @@
-/* FUNC%latency: a site is a return probe whose arguments, but for $retval, are read at the entry. */
+/* FUNC%latency: a site is a return probe whose arguments, but for $retval, are read at the entry.
+ */
 #pragma once
 
 #include "plan/plan.h"

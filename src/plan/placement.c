@@ -146,7 +146,8 @@ void choose_printed_sites(const struct plan *plan, struct planned_spec *planned)
 	planned->printed_count = 0;
 	vec_for_each(site, &planned->sites) {
 		site->is_printed =
-			site->refusal == ACCEPTED || (plan->options.force && site->anchor.symbol && site->refusal != REFUSED_FILTER);
+			site->refusal == ACCEPTED || (plan->options.force && site->anchor.symbol &&
+		                                      site->refusal != REFUSED_FILTER);
 		planned->printed_count += site->is_printed;
 	}
 }

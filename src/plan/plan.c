@@ -127,7 +127,8 @@ static void plan_alternative(struct planner *planner, struct planned_spec *plann
 		                          planned->sites.items, planned->sites.count,
 		                          &planner->pool);
 	if (!error)
-		error = add_durations(planner->plan, planned) ?: resolve_filters(planner->plan, planned);
+		error = add_durations(planner->plan, planned)
+		                ?: resolve_filters(planner->plan, planned);
 	if (error)
 		give_up(planner, planned, SPEC_MISSING, error);
 }

@@ -62,9 +62,9 @@ struct planned_site {
 	const char *event;
 	const struct filter *filter; /* or NULL */
 	action_vec actions;
-	bool is_latency;     /* see plan/latency.h */
-	uint32_t max_active; /* of a return probe, if its line sets one */
-	uint32_t table_size; /* the keys that %latency has room for */
+	bool is_latency;         /* see plan/latency.h */
+	uint32_t max_active;     /* of a return probe, if its line sets one */
+	uint32_t table_size;     /* the keys that %latency has room for */
 	uint32_t histogram_size; /* the same for hist() */
 	const void *backend_data;
 };

@@ -53,7 +53,8 @@ typedef VEC(struct spec) spec_vec;
 
 static inline enum probe_kind spec_probe_kind(const struct spec *spec)
 {
-	return spec->point == POINT_RETURN || spec->point == POINT_LATENCY ? PROBE_KRETPROBE : PROBE_KPROBE;
+	return spec->point == POINT_RETURN || spec->point == POINT_LATENCY ? PROBE_KRETPROBE
+	                                                                   : PROBE_KPROBE;
 }
 
 enum {

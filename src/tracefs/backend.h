@@ -17,7 +17,8 @@ static inline const struct fetcharg *argument_fetcharg(const struct argument *ar
 	return argument->backend_data;
 }
 
-/* The whole line, without its newline; NULL for a site without an anchor. tracefs/settings.h has what else a site may need. */
+/* The whole line, without its newline; NULL for a site without an anchor. tracefs/settings.h has
+ * what else a site may need. */
 static inline const char *site_definition(const struct planned_site *site)
 {
 	return site->backend_data;

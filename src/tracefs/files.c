@@ -26,7 +26,8 @@ char *read_kernel_file(struct arena *arena, const char *folder, const char *name
 	int file = open_in(folder, name, O_RDONLY);
 
 	if (file >= 0) {
-		for (ssize_t count; (count = read(file, buffer_reserve(&text, READ_SIZE), READ_SIZE)) > 0;)
+		for (ssize_t count;
+		     (count = read(file, buffer_reserve(&text, READ_SIZE), READ_SIZE)) > 0;)
 			text.size += (size_t)count;
 		close(file);
 	}
@@ -68,7 +69,8 @@ struct error *tracefs_find(const char **root)
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	struct statfs mounted;
 
-	if (strstr(read_kernel_file(&arena, "/sys/kernel/security", "lockdown"), "[confidentiality]"))
+	if (strstr(read_kernel_file(&arena, "/sys/kernel/security", "lockdown"),
+	           "[confidentiality]"))
 		return lockdown_error();
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
 		if (statfs(places[i], &mounted) != 0 || mounted.f_type != TRACEFS_MAGIC)

@@ -37,8 +37,9 @@ static const char *kernel_field_name(struct writer *writer, struct field_ref fie
 		return name;
 	name = field.source == FIELD_COMM ? "COMM" : "CPU";
 	if (has_field(writer->site, name))
-		writer->problem = arena_printf(writer->arena, "the fields %s and %s hide the kernel's",
-		                               field_name(field), name);
+		writer->problem =
+			arena_printf(writer->arena, "the fields %s and %s hide the kernel's",
+		                     field_name(field), name);
 	return name;
 }
 
@@ -51,8 +52,9 @@ static void put_string(struct writer *writer, const struct filter *filter)
 		filter->op == FILTER_GLOB && (*string == '!' || isdigit((unsigned char)*string));
 
 	if (strlen(string) + escapes > MAX_STRING)
-		writer->problem = arena_printf(
-			writer->arena, "a string in a filter can have at most %d bytes", MAX_STRING);
+		writer->problem =
+			arena_printf(writer->arena,
+		                     "a string in a filter can have at most %d bytes", MAX_STRING);
 	buffer_printf(&writer->text, "%c%s%s%c", quote, escapes ? "\\" : "", string, quote);
 }
 
@@ -65,11 +67,11 @@ static void put_number(struct writer *writer, const struct filter *filter)
 	if (field_is_big_endian(filter->field) && !arch->big_endian) {
 		number = swap_network_order(arch, number, argument->display_size);
 		if (filter->op >= FILTER_LESS_EQUAL && filter->op <= FILTER_GREATER)
-			writer->problem = arena_printf(
-				writer->arena,
-				"%s is recorded big-endian, and the kernel's filter cannot swap it: "
-				"only ==, != and & work",
-				argument->name);
+			writer->problem = arena_printf(writer->arena,
+			                               "%s is recorded big-endian, and the "
+			                               "kernel's filter cannot swap it: "
+			                               "only ==, != and & work",
+			                               argument->name);
 	}
 	/* filter_pred_cpu gives false for it. */
 	if (filter->field.source == FIELD_CPU && filter->op == FILTER_ANY_BIT)
@@ -77,7 +79,8 @@ static void put_number(struct writer *writer, const struct filter *filter)
 	if (filter->is_signed)
 		buffer_put_decimal(&writer->text, (int64_t)number);
 	else
-		buffer_printf(&writer->text, number > INT64_MAX ? "0x%" PRIx64 : "%" PRIu64, number);
+		buffer_printf(&writer->text, number > INT64_MAX ? "0x%" PRIx64 : "%" PRIu64,
+		              number);
 }
 
 /* `outer` is the operator that it is an operand of. They are declared from the loosest. */
@@ -110,8 +113,9 @@ static const char *write_filter(const struct planned_site *site, struct arena *a
 	if (!site->filter)
 		return NULL;
 	put_filter(&writer, site->filter, FILTER_OR);
-	*problem = writer.text.size > MAX_FILTER_TEXT ? "the filter is longer than the kernel allows"
-	                                              : writer.problem;
+	*problem = writer.text.size > MAX_FILTER_TEXT
+	                   ? "the filter is longer than the kernel allows"
+	                   : writer.problem;
 
 	const char *text = arena_strdup(arena, buffer_string(&writer.text));
 	buffer_free(&writer.text);

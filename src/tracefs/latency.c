@@ -57,7 +57,8 @@ void append_latency_arguments(struct buffer *out, const struct planned_site *sit
 	unsigned strings = 0;
 
 	vec_for_each(argument, &site->arguments) {
-		if (argument->unavailable || argument->spec->kind == ARGUMENT_DURATION || argument_probe_kind(site, argument->spec) != kind)
+		if (argument->unavailable || argument->spec->kind == ARGUMENT_DURATION ||
+		    argument_probe_kind(site, argument->spec) != kind)
 			continue;
 		append_argument_word(out, argument);
 		/*
@@ -100,8 +101,8 @@ static void add_field(struct field_lists *lists, const char *name, struct field_
 	if (field_type_is_string(type))
 		buffer_printf(&lists->declarations, "char %s[]", name);
 	else
-		buffer_printf(&lists->declarations, "%c%u %s", field_type_is_signed(type) ? 's' : 'u',
-		              8U * type.size, name);
+		buffer_printf(&lists->declarations, "%c%u %s",
+		              field_type_is_signed(type) ? 's' : 'u', 8U * type.size, name);
 	buffer_printf(variables, ":__v%u=%s", lists->count, value);
 	buffer_printf(&lists->passed, ",$__v%u", lists->count);
 }

@@ -27,8 +27,8 @@ void append_latency_arguments(struct buffer *out, const struct planned_site *sit
 const char *synthetic_name(const char *group, const char *event, struct arena *arena);
 
 struct latency_texts {
-	const char *synthetic;      /* the line for synthetic_events */
-	const char *entry_trigger;  /* must be added first, and removed last */
+	const char *synthetic;     /* the line for synthetic_events */
+	const char *entry_trigger; /* must be added first, and removed last */
 	const char *return_trigger;
 };
 

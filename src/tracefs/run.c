@@ -124,11 +124,13 @@ static struct error *remove_run(struct trace_run *run, const char *name)
 		return error_errno(instance);
 	/* Another run may be removing them too. */
 	vec_for_each(event, &events.synthetics)
-		if (!append_kernel_file(run->root, "synthetic_events", arena_concat(arena, "!", *event)) &&
+		if (!append_kernel_file(run->root, "synthetic_events",
+		                        arena_concat(arena, "!", *event)) &&
 		    errno != ENOENT)
 			cause = errno;
 	vec_for_each(event, &events.probes)
-		if (!append_kernel_file(run->root, "kprobe_events", arena_concat(arena, "-:", *event)) &&
+		if (!append_kernel_file(run->root, "kprobe_events",
+		                        arena_concat(arena, "-:", *event)) &&
 		    errno != ENOENT)
 			cause = errno;
 	return cause ? error_new("some probes of %s stay: %s", name, strerror(cause)) : NULL;
@@ -162,10 +164,15 @@ string_vec remove_dead_runs(struct trace_run *run)
 static struct error *set_options(struct trace_run *run)
 {
 	static const char *const options[] = {
-		"noraw",         "nohex",        "nobin",        "nofields",
-		"noverbose",     "nolatency-format", "nostacktrace", "nouserstacktrace",
-		"nosym-addr",    "norecord-tgid", "noevent-fork", "context-info",
-		"irq-info",      "record-cmd",   "overwrite",    "sym-offset", "disable_on_free",
+		"noraw",           "nohex",
+		"nobin",           "nofields",
+		"noverbose",       "nolatency-format",
+		"nostacktrace",    "nouserstacktrace",
+		"nosym-addr",      "norecord-tgid",
+		"noevent-fork",    "context-info",
+		"irq-info",        "record-cmd",
+		"overwrite",       "sym-offset",
+		"disable_on_free",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
@@ -180,7 +187,8 @@ static struct error *set_options(struct trace_run *run)
 struct error *trace_run_start(struct trace_run *run)
 {
 	for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
-		const char *name = arena_printf(&run->arena, RUN_PREFIX "%.0d%d", attempt, getpid());
+		const char *name =
+			arena_printf(&run->arena, RUN_PREFIX "%.0d%d", attempt, getpid());
 
 		run->instance = arena_concat(&run->arena, run->root, "/instances/", name);
 		if (mkdir(run->instance, S_IRWXU) != 0)
@@ -189,8 +197,9 @@ struct error *trace_run_start(struct trace_run *run)
 		                 O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 		if (run->pipe >= 0) {
 			run->name = name;
-			run->free_buffer = open(arena_concat(&run->arena, run->instance, "/free_buffer"),
-			                        O_WRONLY | O_CLOEXEC);
+			run->free_buffer =
+				open(arena_concat(&run->arena, run->instance, "/free_buffer"),
+			             O_WRONLY | O_CLOEXEC);
 			return run->free_buffer < 0 ? error_errno("free_buffer") : set_options(run);
 		}
 
@@ -212,9 +221,10 @@ struct error *trace_run_make(struct trace_run *run, const struct setting *settin
 {
 	const char *kind = setting_kind_name(setting->kind);
 	bool is_global = setting->kind == SETTING_PROBE || setting->kind == SETTING_SYNTHETIC;
-	const char *file = setting->kind == SETTING_PROBE ? "kprobe_events"
-	                   : is_global                    ? "synthetic_events"
-	                               : arena_concat(&run->arena, "events/", setting->event, "/", kind);
+	const char *file =
+		setting->kind == SETTING_PROBE ? "kprobe_events"
+		: is_global                    ? "synthetic_events"
+			    : arena_concat(&run->arena, "events/", setting->event, "/", kind);
 
 	if (append_kernel_file(is_global ? run->root : run->instance, file, setting->text))
 		return NULL;
@@ -258,8 +268,10 @@ missed_hits_vec trace_run_missed(struct trace_run *run)
 		const char *event = arena_strndup(&run->arena, row, strcspn(row, " "));
 		uint64_t count = strtoull(strrchr(row, ' ') ?: "", NULL, 10);
 
-		if (count && streq(event_of(word), arena_concat(&run->arena, run->name, "/", event)))
-			add_missed(&all, (struct missed_hits){ event, *word == 'r', count }, &run->arena);
+		if (count &&
+		    streq(event_of(word), arena_concat(&run->arena, run->name, "/", event)))
+			add_missed(&all, (struct missed_hits){ event, *word == 'r', count },
+			           &run->arena);
 	}
 	return all;
 }
@@ -271,12 +283,14 @@ uint64_t trace_run_lost(struct trace_run *run)
 	uint64_t lost = 0;
 
 	vec_for_each(cpu, &cpus) {
-		const char *stats = read_kernel_file(&run->arena, run->instance,
-		                                     arena_concat(&run->arena, "per_cpu/", *cpu, "/stats"));
+		const char *stats =
+			read_kernel_file(&run->arena, run->instance,
+		                         arena_concat(&run->arena, "per_cpu/", *cpu, "/stats"));
 
 		for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
 			if (strstr(stats, labels[i]))
-				lost += strtoull(strstr(stats, labels[i]) + strlen(labels[i]), NULL, 10);
+				lost += strtoull(strstr(stats, labels[i]) + strlen(labels[i]), NULL,
+				                 10);
 	}
 	return lost;
 }

@@ -1,8 +1,9 @@
 /*
- * One run of `trace` on this host: the instance dbgidx_run_N, and the probes in a group of that name.
- * The run holds the instance's trace_pipe open, so the kernel refuses to remove the instance while
- * the run lives, and its free_buffer, so tracing goes off when it dies. That is how a later run tells what a killed one left. The script's `watch` follows
- * the same rules, and tests/kernel/tracing_guest.sh holds both to them.
+ * One run of `trace` on this host: the instance dbgidx_run_N, and the probes in a group of that
+ * name. The run holds the instance's trace_pipe open, so the kernel refuses to remove the instance
+ * while the run lives, and its free_buffer, so tracing goes off when it dies. That is how a later
+ * run tells what a killed one left. The script's `watch` follows the same rules, and
+ * tests/kernel/tracing_guest.sh holds both to them.
  */
 #pragma once
 

@@ -77,8 +77,8 @@ static const char *action_text(const struct planned_site *site, const struct act
 	const char *text = "stacktrace";
 
 	if (action->kind == ACTION_HISTOGRAM)
-		text = arena_printf(arena, "hist:keys=%s%s:size=%" PRIu32, histogram_key(action->key),
-		                    action->is_log2 ? ".log2" : "",
+		text = arena_printf(arena, "hist:keys=%s%s:size=%" PRIu32,
+		                    histogram_key(action->key), action->is_log2 ? ".log2" : "",
 		                    action->is_log2 ? MIN_TABLE_SIZE : site->histogram_size);
 	return filter ? arena_concat(arena, text, " if ", filter) : text;
 }
@@ -130,7 +130,8 @@ setting_vec site_settings(const struct planned_site *site, const char *event, st
 		latency = latency_texts(site, name, synthetic, arena);
 		entry = arena_concat(arena, site->group, "/", name);
 		reported = arena_concat(arena, "synthetic/", synthetic);
-		vec_push_in(arena, &all, { SETTING_PROBE, entry, entry_definition(site, name, arena), NULL });
+		vec_push_in(arena, &all,
+		            { SETTING_PROBE, entry, entry_definition(site, name, arena), NULL });
 		vec_push_in(arena, &all, { SETTING_SYNTHETIC, reported, latency.synthetic, NULL });
 	}
 	if (filter)
@@ -158,7 +159,8 @@ static const char *missing_feature(struct kernel *kernel, const struct planned_s
 	vec_for_each(action, &site->actions) {
 		if (action->kind == ACTION_STACK && !kernel_has_trigger(kernel, TRIGGER_STACK))
 			return "this kernel was built without CONFIG_STACKTRACE";
-		if (action->kind == ACTION_HISTOGRAM && !kernel_has_trigger(kernel, TRIGGER_HISTOGRAM))
+		if (action->kind == ACTION_HISTOGRAM &&
+		    !kernel_has_trigger(kernel, TRIGGER_HISTOGRAM))
 			return "this kernel has no histograms: it was built without "
 			       "CONFIG_HIST_TRIGGERS";
 	}

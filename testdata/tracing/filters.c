@@ -2,8 +2,14 @@
 typedef unsigned short __be16;
 typedef unsigned int __be32;
 
-enum state { IDLE, BUSY = 7, BROKEN = -2 };
-enum limit { MOST_TRIES = 12 };
+enum state {
+	IDLE,
+	BUSY = 7,
+	BROKEN = -2
+};
+enum limit {
+	MOST_TRIES = 12
+};
 
 struct peer {
 	__be32 address;
@@ -17,7 +23,8 @@ struct peer {
 
 void sink(long value);
 
-__attribute__((noipa)) struct peer *send_to(struct peer *peer, int flags, int pid, long comm, int ns)
+__attribute__((noipa)) struct peer *send_to(struct peer *peer, int flags, int pid, long comm,
+                                            int ns)
 {
 	sink(peer->port + flags + pid + comm + ns);
 	return peer;

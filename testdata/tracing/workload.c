@@ -120,9 +120,9 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} jobs[] = { { "unlink", unlink_badly }, { "threads", start_threads },
-		     { "open", open_files },     { "exec", execute },
-		     { "tcp", converse },        { "drop", send_to_nobody },
+	} jobs[] = { { "unlink", unlink_badly },   { "threads", start_threads },
+		     { "open", open_files },       { "exec", execute },
+		     { "tcp", converse },          { "drop", send_to_nobody },
 		     { "tcp", connect_over_ipv6 }, { "fsync", sync_files } };
 
 	for (int i = 1; i < argc; i++)

@@ -8,7 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static const char *const triggers[] = { "hist:keys=a:size=128", "hist:keys=a.log2:size=128" };
+	static const char *const triggers[] = { "hist:keys=a:size=128",
+		                                "hist:keys=a.log2:size=128" };
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	const char *text = arena_strndup(&arena, size ? (const char *)data : "", size);
 

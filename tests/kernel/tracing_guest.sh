@@ -12,6 +12,7 @@ become() {
 	name=$1
 	shift
 	[ "$mode" = trace ] || exec sh "/files/$name.sh" watch "$@"
+	[ "$name" != calls ] || set -- --table-size 2048 "$@"
 	[ "$name" != full ] || set -- --table-size 128 --maxactive 1 "$@"
 	exec /files/dbgidx trace --cache /files/cache.db -f "/files/$name.txt" "$@"
 }
