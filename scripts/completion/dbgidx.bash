@@ -83,6 +83,11 @@ _dbgidx() {
 		return
 	fi
 
+	if [[ ${words[1]} == trace && " ${words[*]:2:${#words[@]}-3} " == *' -- '* ]]; then
+		if [[ ${words[-2]} == -- ]]; then _dbgidx_files -c; else _dbgidx_files -f; fi
+		return
+	fi
+
 	while IFS=: read -r short long value; do
 		value_of[$long]=$value
 		[[ ! $short ]] || value_of[$short]=$value

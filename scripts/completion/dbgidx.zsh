@@ -85,6 +85,13 @@ _dbgidx() {
 	fi
 	shift words
 	((CURRENT--))
+	local dashes=$words[(i)--]
+	if [[ $words[1] == trace ]] && ((dashes < CURRENT)); then
+		shift $dashes words
+		((CURRENT -= dashes))
+		_normal
+		return
+	fi
 
 	for row in ${(f)"$(ARGP_HELP_FMT=rmargin=200 $program $words[1] --help 2>/dev/null)"}; do
 		[[ $row =~ '^  ((-[A-Za-z]), |    )(-., )?(--[a-z-]+)(\[?=([A-Z]+)\]?)?( +(.*))?' ]] ||

@@ -49,6 +49,10 @@ both_shells_complete() {
 		dbgidx diff 5.10 6|.12.0
 		dbgidx diff 5.10 6.12 new_|reader
 		dbgidx add storage.k|o
+		dbgidx trace --sy|stem
+		dbgidx trace -k 6.12 new_|reader
+		dbgidx trace new_reader -- sha512s|um
+		dbgidx trace new_reader -- cat storage.k|o
 		dbgidx sym --cache other.db -k 6|
 		dbgidx sym --cache=other.db -k 5|.10.0
 		dbgidx probe --cache absent.db old_|
