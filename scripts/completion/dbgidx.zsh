@@ -69,7 +69,7 @@ _dbgidx_functions() {
 
 _dbgidx() {
 	local program=${${(Q)words[1]}/#\~/$HOME} row flag text curcontext=$curcontext
-	local -a specs commands match mbegin mend state line
+	local -a specs subcommands match mbegin mend state line
 	local -A opt_args
 	local -A completer=(
 		K _dbgidx_kernels KERNEL _dbgidx_kernels MODULE _dbgidx_modules
@@ -79,8 +79,8 @@ _dbgidx() {
 	)
 
 	if ((CURRENT == 2)); then
-		commands=(${(f)"$($program --help | sed -nE 's/^  ([a-z]+) +/\1:/p')"})
-		_describe command commands
+		subcommands=(${(f)"$($program --help | sed -nE 's/^  ([a-z]+) +/\1:/p')"})
+		_describe command subcommands
 		return
 	fi
 	shift words
