@@ -7,6 +7,7 @@
 #include "base/str.h"
 #include "base/text_lines.h"
 #include "output/decode_event.h"
+#include "output/decode_path.h"
 #include "output/decode_histogram.h"
 
 enum {
@@ -18,6 +19,7 @@ enum {
 struct trace_decoder {
 	struct traced_sites sites;
 	struct decode_counts counts;
+	struct path_folder paths;
 	struct buffer partial; /* a line whose end has not come yet */
 	/* An event with a string, and the lines after it that a newline in the string may have
 	 * made. */
@@ -44,6 +46,7 @@ struct trace_decoder *trace_decoder_new(const struct plan *plan,
 void trace_decoder_free(struct trace_decoder *decoder)
 {
 	traced_sites_free(&decoder->sites);
+	path_folder_free(&decoder->paths);
 	buffer_free(&decoder->partial);
 	buffer_free(&decoder->held);
 	buffer_free(&decoder->stack);
@@ -116,6 +119,7 @@ static void report_loss(struct trace_decoder *decoder, const struct trace_line *
                         struct buffer *out)
 {
 	decoder->counts.lost += line->lost ?: 1;
+	path_folder_lose_events(&decoder->paths);
 	decoder->follows_event = false;
 	buffer_append_string(out, is_json(decoder) ? "{\"lost\":" : "lost ");
 	if (line->lost)
@@ -189,7 +193,10 @@ static void put_event(struct trace_decoder *decoder, struct decoded_event *event
                       enum field_split split, struct buffer *out)
 {
 	event->values = split == FIELDS_SPLIT ? decoder->values : NULL;
-	append_decoded_event(out, event, is_json(decoder));
+	if (!event->traced->site->site.path)
+		append_decoded_event(out, event, is_json(decoder));
+	else if (!fold_path_event(&decoder->paths, event, is_json(decoder), out))
+		return;
 	decoder->counts.events++;
 	decoder->counts.ambiguous += split == FIELDS_AMBIGUOUS;
 	decoder->follows_event = true;

@@ -2,6 +2,7 @@
 #include "output/formats.h"
 #include "output/read_json.h"
 #include "output/settings_json.h"
+#include "plan/path.h"
 #include "tracefs/backend.h"
 
 const char *spec_status_name(enum spec_status status)
@@ -51,6 +52,21 @@ static json_t *attach_json(const struct planned_site *site)
 	return object;
 }
 
+static json_t *path_json(const struct path_point *point)
+{
+	static const char *const roles[] = {
+		[PATH_ENTRY] = "entry", [PATH_BLOCK] = "block", [PATH_RETURN] = "return"
+	};
+	json_t *lines = json_array();
+
+	if (point->role != PATH_RETURN)
+		vec_for_each(line, &point->graph->blocks.items[point->block].lines)
+			json_array_append_new(lines, json_integer(line->line));
+	return json_pack("{s:s, s:o, s:o}", "role", roles[point->role], "lines", lines,
+	                 "frame_offset",
+	                 point->has_frame ? json_integer(point->frame_offset) : json_null());
+}
+
 static json_t *site_json(struct kernel *kernel, const struct planned_site *planned)
 {
 	const struct site *site = &planned->site;
@@ -81,6 +97,8 @@ static json_t *site_json(struct kernel *kernel, const struct planned_site *plann
 		json_set(object, "past_endbr", json_true());
 	json_set(object, "function", json_safe_string(site->function));
 	json_set(object, "inlined", json_boolean(site_is_inlined(site)));
+	if (site->path)
+		json_set(object, "path", path_json(site->path));
 	if (site->callee)
 		json_set(object, "call",
 		         json_string(site->call_flags & CALL_IS_TAIL ? "tail" : "direct"));

@@ -7,6 +7,7 @@
 #include "base/str.h"
 #include "kernel/fetch.h"
 #include "kernel/tokens.h"
+#include "plan/path.h"
 
 enum {
 	HASH_DIGITS = 6
@@ -99,7 +100,7 @@ static const char *file_stem(const char *path, struct arena *arena)
 
 bool spec_names_by_site(const struct spec *spec)
 {
-	return spec_names_by_function(spec) || spec->point == POINT_EVERY_LINE;
+	return spec_names_by_function(spec) || spec->point == POINT_EVERY_LINE || spec->point == POINT_PATH;
 }
 
 const char *event_base_name(const struct spec *spec, const struct site *site, struct arena *arena)
@@ -108,6 +109,8 @@ const char *event_base_name(const struct spec *spec, const struct site *site, st
 
 	if (spec->point == POINT_EVERY_LINE)
 		suffix = arena_printf(arena, "_L%u", site->line - site->function_line);
+	if (site && site->path)
+		suffix = path_event_suffix(site->path);
 	if (spec->event)
 		return event_name_with(spec->event, suffix, arena);
 	if (!spec->functions.count)
@@ -115,6 +118,8 @@ const char *event_base_name(const struct spec *spec, const struct site *site, st
 	else
 		function =
 			spec_names_by_function(spec) ? site_name(site) : spec->functions.items[0];
+	if (spec->point == POINT_PATH)
+		suffix = arena_concat(arena, "__path", suffix);
 	if (spec->point == POINT_CALL)
 		suffix = "__call";
 	if (spec->point == POINT_LABEL)

@@ -10,7 +10,7 @@ MUST_CHECK struct error *check_group_name(const char *name);
 
 /* Whether a spec gives an event for each function that it finds. */
 bool spec_names_by_function(const struct spec *spec);
-/* The same, or one for each line. */
+/* The same, or one for each line, or for each role in a path. */
 bool spec_names_by_site(const struct spec *spec);
 
 /* A spec's own name for its event. `site` matters only if spec_names_by_site. */

@@ -7,6 +7,7 @@
 #include "plan/latency.h"
 #include "plan/module_or_function.h"
 #include "plan/not_functions.h"
+#include "plan/path.h"
 #include "plan/placement.h"
 #include "plan/spec_sites.h"
 #include "plan/summary.h"
@@ -96,8 +97,18 @@ static struct error *add_sites(struct planner *planner, struct planned_spec *pla
 
 	TRY(spec_sites(kernel->target, planned->spec, &site_options, planner->arena, &sites,
 	               &planned->notes));
+	if (planned->spec->point == POINT_PATH)
+		return plan_paths(planner->plan, &sites, planned, &planner->pool);
 	place_sites(planner->plan, &sites, planned);
 	return NULL;
+}
+
+static struct error *add_fields(struct planner *planner, struct planned_spec *planned)
+{
+	TRY(resolve_arguments(planner->plan, &planned->spec->arguments, planned->sites.items,
+	                      planned->sites.count, &planner->pool));
+	TRY(add_durations(planner->plan, planned));
+	return resolve_filters(planner->plan, planned);
 }
 
 /* Takes the first function that exists from `*alternative` on, and sets that to its index. */
@@ -122,13 +133,8 @@ static void plan_alternative(struct planner *planner, struct planned_spec *plann
 		note_image(planner, site->site.at.image);
 		note_unknown_entries(planner, &site->site);
 	}
-	if (!error)
-		error = resolve_arguments(planner->plan, &planned->spec->arguments,
-		                          planned->sites.items, planned->sites.count,
-		                          &planner->pool);
-	if (!error)
-		error = add_durations(planner->plan, planned)
-		                ?: resolve_filters(planner->plan, planned);
+	if (!error && planned->spec->point != POINT_PATH)
+		error = add_fields(planner, planned);
 	if (error)
 		give_up(planner, planned, SPEC_MISSING, error);
 }

@@ -131,6 +131,7 @@ static struct error *keep_returns(const struct search *search, site_vec *sites, 
 		return error_hint(
 			error_new("'%s' is only inlined (%zu cop%s), so it has no return to probe",
 		                  name, missed, missed == 1 ? "y" : "ies"),
+			search->spec->point == POINT_PATH ? "take the path of a caller, or probe each line with FUNC:*" :
 			"probe the return of a caller, or a line: see 'dbgidx lines'");
 	if (missed && !search->options->no_inlines)
 		vec_push_in(search->arena, notes,
@@ -246,6 +247,7 @@ static struct error *function_sites(struct search *search, site_vec *sites, stri
 		return apply_offset(search, sites);
 	case POINT_RETURN:
 	case POINT_LATENCY:
+	case POINT_PATH:
 		search->query.no_inlines = false;
 		search->query.one_per_copy = true;
 		TRY(find_first(search, sites));
@@ -257,8 +259,6 @@ static struct error *function_sites(struct search *search, site_vec *sites, stri
 	case POINT_CALL:
 		TRY(find_first(search, sites));
 		return keep_certain_calls(sites, search->arena, notes);
-	case POINT_PATH:
-		return error_new("this kind of point cannot be planned");
 	default:
 		search->query.with_split_parts = true;
 		TRY(find_first(search, &entries));

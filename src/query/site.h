@@ -22,6 +22,7 @@ struct site {
 	/* If not NULL, the site calls this entry, whose names it has. It then has no `body`. */
 	const struct site *callee;
 	unsigned call_flags; /* enum call_flag */
+	const struct path_point *path; /* for a site of %path: see plan/path.h */
 };
 typedef VEC(struct site) site_vec;
 

@@ -246,6 +246,10 @@ static void encode_sites(struct plan *plan, struct planned_spec *planned)
 			note_unchecked_symbols(plan, site);
 		if (site->kind == PROBE_KRETPROBE)
 			site->max_active = plan->options.max_active;
+		/* A path is lost if its return is missed. */
+		if (site->kind == PROBE_KRETPROBE && site->site.path && !site->max_active &&
+		    plan->kernel->features.max_active)
+			site->max_active = default_max_active(planned->printed_count);
 		if (site->is_latency)
 			encode_latency(site, planned->printed_count);
 		size_tables(site, plan->options.table_size, planned->printed_count);

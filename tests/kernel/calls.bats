@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# callers, callees and FUNC%call on real kernels.
+# callers, callees, FUNC%call and FUNC%path on real kernels.
 load ../lib
 load ../calls
 
@@ -25,4 +25,8 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
 @test "%call has the hits and the values of an entry probe on 6.12 amd64" {
 	calls_match_entries 6.12 cloud-amd64
+}
+
+@test "%path shows which check made bind fail on 6.12 amd64" {
+	paths_are_true 6.12 cloud-amd64
 }

@@ -19,3 +19,9 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 	calls_match_entries 7.3 cloud-amd64
 	calls_match_entries 6.12 cloud-arm64
 }
+
+@test "%path shows which check made bind fail on 6.1, 7.3 and arm64" {
+	paths_are_true 6.1 cloud-amd64
+	paths_are_true 7.3 cloud-amd64
+	paths_are_true 6.12 cloud-arm64
+}
