@@ -287,6 +287,7 @@ static struct error *plan_roles(struct path_planner *planner, const struct spec 
 		vec_for_each(site, &planner->planned[role].sites)
 			add_frame_field(planner, site);
 	}
+	TRY(check_path_filter(spec->filter, planner->planned));
 	for (enum path_role role = PATH_ENTRY; role <= PATH_RETURN; role++) {
 		planner->specs[role].filter =
 			path_filter(spec->filter, role, planner->planned, planner->arena);

@@ -41,6 +41,16 @@ static bool is_tested_by(const struct filter_spec *filter, enum path_role role,
 	       (reads_only_task(filter) && !reads_field_of(filter, &planned[PATH_ENTRY]));
 }
 
+struct error *check_path_filter(const struct filter_spec *filter, const struct planned_spec *planned)
+{
+	if (filter && !filter->field && filter->op == FILTER_AND)
+		return check_path_filter(filter->left, planned) ?: check_path_filter(filter->right, planned);
+	if (reads_field_of(filter, &planned[PATH_ENTRY]) && reads_field_of(filter, &planned[PATH_RETURN]))
+		return error_hint(error_new("filter: no probe of a path sees both the entry and the return"),
+		                  "join tests of their fields with && alone");
+	return NULL;
+}
+
 const struct filter_spec *path_filter(const struct filter_spec *filter, enum path_role role,
                                       const struct planned_spec *planned, struct arena *arena)
 {
