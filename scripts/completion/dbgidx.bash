@@ -23,7 +23,7 @@ _dbgidx_offer() {
 	[[ ${COMP_WORDS[COMP_CWORD]} == [\'\"]* || $COMP_WORDBREAKS != *:* ]] ||
 		kept=${current%"${current##*:}"}
 	mapfile -t COMPREPLY < <(start=$current kept=$kept awk '
-		/^[A-Za-z0-9_.+~:=-]+$/ && substr($0, 1, length(ENVIRON["start"])) == ENVIRON["start"] &&
+		/^[A-Za-z0-9_.+~:=%-]+$/ && substr($0, 1, length(ENVIRON["start"])) == ENVIRON["start"] &&
 		!seen[$0]++ { print substr($0, length(ENVIRON["kept"]) + 1) }')
 }
 
@@ -65,6 +65,7 @@ _dbgidx_value() {
 	MODULE:*) _dbgidx_offer < <(_dbgidx_ask list --names --modules "${kernels[@]}" && echo vmlinux) ;;
 	FORMAT:*) _dbgidx_offer < <(printf '%s\n' kprobe json script bootconfig matrix) ;;
 	FUNC:*' '* | SPEC:*' '*) _dbgidx_argument ;;
+	FUNC:*%* | SPEC:*%*) _dbgidx_offer < <(printf '%s\n' "${current%\%*}"%{return,call,latency,path}) ;;
 	FUNC:* | SPEC:* | GLOB:* | LINES:*) _dbgidx_offer < <(_dbgidx_names funcs) ;;
 	TYPE:*) _dbgidx_offer < <(_dbgidx_names type --names) ;;
 	esac

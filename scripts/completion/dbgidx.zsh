@@ -62,6 +62,10 @@ _dbgidx_argument() {
 _dbgidx_functions() {
 	local -a names expl
 	[[ $PREFIX != *' '* ]] || { _dbgidx_argument; return }
+	if compset -P '*%'; then
+		_wanted points expl point compadd -- return call latency path
+		return
+	fi
 	_dbgidx_query funcs "$PREFIX*"
 	compset -P '*:'
 	_wanted functions expl function compadd -- ${names:#\#*}

@@ -7,8 +7,8 @@
 #include "base/str.h"
 #include "base/text_lines.h"
 #include "output/decode_event.h"
-#include "output/decode_path.h"
 #include "output/decode_histogram.h"
+#include "output/decode_path.h"
 
 enum {
 	MAX_LINE = 64 << 10, /* the kernel prints no event of more than a few pages */

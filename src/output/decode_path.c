@@ -162,7 +162,8 @@ static void append_fields(struct buffer *out, const struct decoded_event *event,
 			append_quoted(out, bytes_of_string(traced->displays[i].name), true);
 			buffer_put_u8(out, ':');
 		} else {
-			buffer_append(out, traced->fields[i].label.data, traced->fields[i].label.size);
+			buffer_append(out, traced->fields[i].label.data,
+			              traced->fields[i].label.size);
 		}
 		append_field_value(out, &traced->displays[i], event->values[i], json);
 	}

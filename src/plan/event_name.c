@@ -100,7 +100,8 @@ static const char *file_stem(const char *path, struct arena *arena)
 
 bool spec_names_by_site(const struct spec *spec)
 {
-	return spec_names_by_function(spec) || spec->point == POINT_EVERY_LINE || spec->point == POINT_PATH;
+	return spec_names_by_function(spec) || spec->point == POINT_EVERY_LINE ||
+	       spec->point == POINT_PATH;
 }
 
 const char *event_base_name(const struct spec *spec, const struct site *site, struct arena *arena)

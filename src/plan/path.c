@@ -118,8 +118,8 @@ static void add_block(struct path_planner *planner, const struct path_graph *gra
 
 static enum refusal return_refusal(const struct plan *plan, const struct site *entry)
 {
-	return kernel_verdict(plan->kernel,
-	                      (struct probe_point){ entry->at, PROBE_KRETPROBE, plan->options.time })
+	return kernel_verdict(plan->kernel, (struct probe_point){ entry->at, PROBE_KRETPROBE,
+	                                                          plan->options.time })
 	        .refusal;
 }
 
@@ -150,7 +150,8 @@ static void add_function(struct path_planner *planner, const struct source_funct
 			add_site(planner, *block->copy,
 			         (struct path_point){ PATH_ENTRY, graph, .block = i });
 			add_site(planner, *block->copy,
-			         (struct path_point){ PATH_RETURN, graph, .block = FUNCTION_RETURN });
+			         (struct path_point){ PATH_RETURN, graph,
+			                              .block = FUNCTION_RETURN });
 		} else if (graph->probes[i] == BLOCK_PROBED || graph->probes[i] == BLOCK_REFUSED) {
 			add_block(planner, graph, i);
 		}
@@ -160,9 +161,9 @@ static void add_function(struct path_planner *planner, const struct source_funct
 /* What names $retval is read at the return, and all else at the entry. */
 static void divide_spec(struct path_planner *planner, const struct spec *spec)
 {
-	static const enum spec_point points[] = {
-		[PATH_ENTRY] = POINT_ENTRY, [PATH_BLOCK] = POINT_OFFSET, [PATH_RETURN] = POINT_RETURN
-	};
+	static const enum spec_point points[] = { [PATH_ENTRY] = POINT_ENTRY,
+		                                  [PATH_BLOCK] = POINT_OFFSET,
+		                                  [PATH_RETURN] = POINT_RETURN };
 
 	for (enum path_role role = PATH_ENTRY; role <= PATH_RETURN; role++) {
 		planner->specs[role] = *spec;
@@ -171,7 +172,8 @@ static void divide_spec(struct path_planner *planner, const struct spec *spec)
 		planner->planned[role].spec = &planner->specs[role];
 	}
 	vec_for_each(argument, &spec->arguments) {
-		enum path_role role = strstr((*argument)->text, RETVAL_NAME) ? PATH_RETURN : PATH_ENTRY;
+		enum path_role role =
+			strstr((*argument)->text, RETVAL_NAME) ? PATH_RETURN : PATH_ENTRY;
 
 		vec_push_in(planner->arena, &planner->specs[role].arguments, *argument);
 	}
@@ -218,14 +220,16 @@ static struct frame_rule find_frame(const struct planned_site *site, struct path
 		return rule;
 	if (point->role == PATH_ENTRY)
 		return (struct frame_rule){ rule.reg, (int32_t)convention->entry_cfa_offset };
-	point->has_frame = starts_with(image_unit(image, site->site.body->unit)->producer, "GNU C") &&
-	                   image_frame_at(image, site->place, &rule);
+	point->has_frame =
+		starts_with(image_unit(image, site->site.body->unit)->producer, "GNU C") &&
+		image_frame_at(image, site->place, &rule);
 	return point->has_frame ? rule : (struct frame_rule){ convention->stack_pointer, 0 };
 }
 
 static void add_frame_field(struct path_planner *planner, struct planned_site *site)
 {
-	static const struct argument_spec spec = { .text = FRAME_FIELD, .kind = ARGUMENT_EXPRESSION };
+	static const struct argument_spec spec = { .text = FRAME_FIELD,
+		                                   .kind = ARGUMENT_EXPRESSION };
 	struct path_point *point = arena_copy(planner->arena, site->site.path, sizeof(*point));
 	struct frame_rule rule = find_frame(site, point);
 	uint8_t size = site->site.at.image->arch->pointer_size;
@@ -263,11 +267,12 @@ static void note_doubtful_lines(struct path_planner *planner, struct planned_spe
 		return;
 	sort_unique_strings(&planner->doubtful_lines);
 	append_string_list(&list, &planner->doubtful_lines, MAX_LISTED_LINES);
-	vec_push_in(planner->arena, &planned->notes,
-	            arena_printf(planner->arena,
-	                         "a block cannot be probed, so a path has '?' after line%s %s where "
-	                         "that may have run",
-	                         plural(planner->doubtful_lines.count), buffer_string(&list)));
+	vec_push_in(
+		planner->arena, &planned->notes,
+		arena_printf(planner->arena,
+	                     "a block cannot be probed, so a path has '?' after line%s %s where "
+	                     "that may have run",
+	                     plural(planner->doubtful_lines.count), buffer_string(&list)));
 }
 
 static struct error *plan_roles(struct path_planner *planner, const struct spec *spec)
@@ -304,8 +309,9 @@ struct error *plan_paths(const struct plan *plan, const site_vec *entries,
 	source_function_vec functions;
 
 	if (planned->spec->actions.count)
-		return error_hint(error_new("%%path takes no 'do'"),
-		                  "give it to another spec, on the function's entry or its %%return");
+		return error_hint(
+			error_new("%%path takes no 'do'"),
+			"give it to another spec, on the function's entry or its %%return");
 	TRY(functions_with_parts(entries, arena, &functions));
 	vec_for_each(function, &functions)
 		add_function(&planner, function);

@@ -1,7 +1,7 @@
 /*
- * FUNC%path: probes on a function's entry, its blocks and its return, which a decoder folds into one
- * line a call. Each records the register that its frame address counts from, and that address tells
- * one call from another.
+ * FUNC%path: probes on a function's entry, its blocks and its return, which a decoder folds into
+ * one line a call. Each records the register that its frame address counts from, and that address
+ * tells one call from another.
  */
 #pragma once
 
@@ -26,7 +26,8 @@ struct path_point {
 	int32_t frame_offset;
 };
 
-/* Fills planned->sites, with their arguments and filters, from the entries of out-of-line bodies. */
+/* Fills planned->sites, with their arguments and filters, from the entries of out-of-line bodies.
+ */
 MUST_CHECK struct error *plan_paths(const struct plan *plan, const site_vec *entries,
                                     struct planned_spec *planned, struct argument_pool *pool);
 

@@ -28,7 +28,8 @@ static bool reads_only_task(const struct filter_spec *filter)
 	if (!filter->field)
 		return reads_only_task(filter->left) && reads_only_task(filter->right);
 
-	const char *name = filter->field + (starts_with(filter->field, "common_") ? strlen("common_") : 0);
+	const char *name =
+		filter->field + (starts_with(filter->field, "common_") ? strlen("common_") : 0);
 	return streq(name, "pid") || streq(name, "comm");
 }
 
@@ -41,13 +42,17 @@ static bool is_tested_by(const struct filter_spec *filter, enum path_role role,
 	       (reads_only_task(filter) && !reads_field_of(filter, &planned[PATH_ENTRY]));
 }
 
-struct error *check_path_filter(const struct filter_spec *filter, const struct planned_spec *planned)
+struct error *check_path_filter(const struct filter_spec *filter,
+                                const struct planned_spec *planned)
 {
 	if (filter && !filter->field && filter->op == FILTER_AND)
-		return check_path_filter(filter->left, planned) ?: check_path_filter(filter->right, planned);
-	if (reads_field_of(filter, &planned[PATH_ENTRY]) && reads_field_of(filter, &planned[PATH_RETURN]))
-		return error_hint(error_new("filter: no probe of a path sees both the entry and the return"),
-		                  "join tests of their fields with && alone");
+		return check_path_filter(filter->left, planned)
+		               ?: check_path_filter(filter->right, planned);
+	if (reads_field_of(filter, &planned[PATH_ENTRY]) &&
+	    reads_field_of(filter, &planned[PATH_RETURN]))
+		return error_hint(
+			error_new("filter: no probe of a path sees both the entry and the return"),
+			"join tests of their fields with && alone");
 	return NULL;
 }
 

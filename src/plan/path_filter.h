@@ -1,4 +1,5 @@
-/* Divides the filter of a %path among its probes. A call is shown if its entry and its return are. */
+/* Divides the filter of a %path among its probes. A call is shown if its entry and its return are.
+ */
 #pragma once
 
 #include "plan/path.h"

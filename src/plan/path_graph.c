@@ -8,7 +8,7 @@ enum {
 
 /* Where a call can get from one block before it passes another probe. */
 struct reach {
-	u32_vec passed; /* blocks without a probe, nearest first */
+	u32_vec passed;  /* blocks without a probe, nearest first */
 	struct map ends; /* probed blocks, and FUNCTION_RETURN */
 };
 
@@ -104,7 +104,8 @@ static place_t accepted_place(struct kernel *kernel, enum probe_time time,
 
 	for (struct insn at = image_instruction_at(image, block->range.start);
 	     at.flags && at.place < block->range.end; at = image_instruction_after(image, at.place))
-		if (!kernel_verdict(kernel, (struct probe_point){ { image, at.place }, PROBE_KPROBE, time })
+		if (!kernel_verdict(kernel,
+		                    (struct probe_point){ { image, at.place }, PROBE_KPROBE, time })
 		             .refusal)
 			return at.place;
 	return NOWHERE;
@@ -149,7 +150,8 @@ static uint32_t *find_last_lines(const basic_block_vec *blocks, struct arena *ar
 static bool adds_no_line(const struct basic_block *block, const uint32_t *last_lines)
 {
 	return !block->lines.count ||
-	       (block->lines.count == 1 && block->lines.items->line == incoming_line(block, last_lines));
+	       (block->lines.count == 1 &&
+	        block->lines.items->line == incoming_line(block, last_lines));
 }
 
 /* These tell which call a later hit belongs to. */
@@ -182,7 +184,8 @@ const struct path_graph *path_graph_of(struct kernel *kernel, enum probe_time ti
 		bool is_entry = block->starts_body && !block->is_in_part;
 		bool is_silent = adds_no_line(block, last_lines);
 
-		graph->places[i] = is_entry ? block->copy->at.place : accepted_place(kernel, time, block);
+		graph->places[i] =
+			is_entry ? block->copy->at.place : accepted_place(kernel, time, block);
 		if (!graph->places[i])
 			graph->probes[i] = is_silent ? BLOCK_SILENT : BLOCK_INFERRED;
 		else if (is_silent && !changes_frame(block))

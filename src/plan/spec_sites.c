@@ -131,8 +131,9 @@ static struct error *keep_returns(const struct search *search, site_vec *sites, 
 		return error_hint(
 			error_new("'%s' is only inlined (%zu cop%s), so it has no return to probe",
 		                  name, missed, missed == 1 ? "y" : "ies"),
-			search->spec->point == POINT_PATH ? "take the path of a caller, or probe each line with FUNC:*" :
-			"probe the return of a caller, or a line: see 'dbgidx lines'");
+			search->spec->point == POINT_PATH
+				? "take the path of a caller, or probe each line with FUNC:*"
+				: "probe the return of a caller, or a line: see 'dbgidx lines'");
 	if (missed && !search->options->no_inlines)
 		vec_push_in(search->arena, notes,
 		            arena_printf(search->arena,

@@ -184,7 +184,9 @@ void summarize_spec(const struct plan *plan, struct planned_spec *planned)
 		planned->error = left_out;
 		planned->hint = refusal_hint(plan, planned);
 	} else if (left_out) {
-		const char *lost = planned->spec->point == POINT_PATH ? NULL : describe_lost_sites(plan, planned, arena);
+		const char *lost = planned->spec->point == POINT_PATH
+		                           ? NULL
+		                           : describe_lost_sites(plan, planned, arena);
 
 		vec_push_in(arena, &planned->notes, left_out);
 		if (lost)

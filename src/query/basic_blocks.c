@@ -13,7 +13,8 @@ struct body_code {
 	VEC(struct insn) instructions;
 	jump_vec jumps;
 	call_vec calls;
-	struct map leaders; /* the places that start a block; once that is made, its index plus one */
+	struct map
+		leaders; /* the places that start a block; once that is made, its index plus one */
 	/* The index takes every instruction for a target if there is a computed jump. */
 	bool has_switch;
 	uint32_t first, end; /* of its blocks */
@@ -51,7 +52,8 @@ static void read_range(struct body_code *code, struct range range, struct arena 
 
 	map_add(&code->leaders, range.start);
 	for (struct insn at = image_instruction_at(image, range.start);
-	     at.flags && range_holds(range, at.place); at = image_instruction_after(image, at.place))
+	     at.flags && range_holds(range, at.place);
+	     at = image_instruction_after(image, at.place))
 		vec_push_in(arena, &code->instructions, at);
 	vec_for_each(jump, &jumps)
 		vec_push_in(arena, &code->jumps, *jump);
@@ -85,14 +87,16 @@ static jump_vec jumps_at(const struct body_code *code, place_t place)
 	size_t first = vec_upper_bound(&code->jumps, place, place - 1);
 	size_t end = vec_upper_bound(&code->jumps, place, place);
 
-	return first < end ? (jump_vec){ code->jumps.items + first, end - first, 0 } : (jump_vec){ 0 };
+	return first < end ? (jump_vec){ code->jumps.items + first, end - first, 0 }
+	                   : (jump_vec){ 0 };
 }
 
 static const struct body_code *called_part(const struct builder *builder,
                                            const struct body_code *code, const struct call *call)
 {
 	vec_for_each(other, &builder->bodies)
-		if (call && !other->copy->is_entry && other->copy->at.image == code->copy->at.image &&
+		if (call && !other->copy->is_entry &&
+		    other->copy->at.image == code->copy->at.image &&
 		    other->copy->at.place == call->callee)
 			return other;
 	return NULL;
@@ -178,7 +182,8 @@ static void link_to_all_targets(struct builder *builder, const struct body_code 
 		const struct basic_block *to = &builder->blocks.items[i];
 
 		if (!to->starts_body &&
-		    image_instruction_at(code->copy->at.image, to->range.start).flags & INSN_ENTERED)
+		    image_instruction_at(code->copy->at.image, to->range.start).flags &
+		            INSN_ENTERED)
 			link_blocks(builder, from, i);
 	}
 }
@@ -221,7 +226,8 @@ static void find_successors(struct builder *builder, const struct body_code *cod
 	}
 	if (part) {
 		block->calls_part = true;
-		link_blocks(builder, block, block_at(part, part->copy->body->instances.items->entry));
+		link_blocks(builder, block,
+		            block_at(part, part->copy->body->instances.items->entry));
 	}
 	if (block->falls_through)
 		link_blocks(builder, block, block_at(code, block->range.end));
@@ -242,7 +248,8 @@ static void link_detours(struct builder *builder, const struct body_code *code)
 
 		if (block[-1].may_return && block[-1].range.end == block->range.start &&
 		    !map_get(&known, i).number &&
-		    image_instruction_at(code->copy->at.image, block->range.start).flags & INSN_ENTERED)
+		    image_instruction_at(code->copy->at.image, block->range.start).flags &
+		            INSN_ENTERED)
 			link_blocks(builder, block - 1, i);
 	}
 }

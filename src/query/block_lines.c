@@ -1,6 +1,7 @@
 /*
- * name_blocks of query/basic_blocks.h. A block runs the statements that begin in it, and the line of
- * the condition that it ends with. Other instructions are not asked: the compiler moves them freely.
+ * name_blocks of query/basic_blocks.h. A block runs the statements that begin in it, and the line
+ * of the condition that it ends with. Other instructions are not asked: the compiler moves them
+ * freely.
  */
 #include "query/basic_blocks.h"
 #include "query/merged_tails.h"

@@ -21,7 +21,7 @@ struct site {
 	const struct merged_tail *merged_tails; /* other lines that a line's site fires for */
 	/* If not NULL, the site calls this entry, whose names it has. It then has no `body`. */
 	const struct site *callee;
-	unsigned call_flags; /* enum call_flag */
+	unsigned call_flags;           /* enum call_flag */
 	const struct path_point *path; /* for a site of %path: see plan/path.h */
 };
 typedef VEC(struct site) site_vec;

@@ -1,6 +1,15 @@
 /* Functions whose paths are folded from made-up traces. The code is only ever read. */
-extern int check(int number);
-extern void work(int number);
+volatile int state;
+
+__attribute__((noipa)) int check(int number)
+{
+	return state == number;
+}
+
+__attribute__((noipa)) void work(int number)
+{
+	state = number;
+}
 
 int validate(int number)
 {
@@ -16,10 +25,7 @@ void spin(int rounds)
 {
 	while (check(rounds)) /* loop */
 		work(rounds); /* body */
-	check(0);
-	work(0);
-	check(0);
-	asm volatile("");
+	state = 0;
 }
 
 static inline __attribute__((always_inline)) void only_inlined(int number)

@@ -46,6 +46,9 @@ both_shells_complete() {
 		dbgidx probe -k 6.12 usb_storage:st|orage_probe
 		dbgidx probe -m ./storage.ko st|orage_probe
 		dbgidx probe --within new_|reader
+		dbgidx probe new_reader%c|all
+		dbgidx probe usb_storage:storage_probe%p|ath
+		dbgidx callers -k 6.12 new_|reader
 		dbgidx diff 5.10 6|.12.0
 		dbgidx diff 5.10 6.12 new_|reader
 		dbgidx add storage.k|o

@@ -71,7 +71,7 @@ r:probe/validate__path __frame=%sp:x64 retval=$retval:s32'
 	assert_equal "$(decoded trace)" "task-7 validate = -EINVAL: $FIRST number=1
 task-7 validate = -EACCES: $SECOND number=2"
 	assert_equal "$(dbgidx decode --json -e "$SPEC" trace | tail -n 1 | jq -c '[.function, .result, .lines, .fields]')" \
-		"[\"validate\",\"-EACCES\",[$(line_of first),$(line_of second)],{\"number\":2}]"
+		"[\"validate\",\"-EACCES\",[$(line_of first),$(line_of second)],{\"number\":2,\"retval\":\"-EACCES\"}]"
 }
 
 @test "recursion, other tasks and the idle tasks of two CPUs each keep their own lines" {
