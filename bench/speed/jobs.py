@@ -1,5 +1,6 @@
 """The commands that are measured. A command that several rows need is run once."""
 
+import json
 from functools import cached_property
 from itertools import cycle, islice
 from pathlib import Path
@@ -11,6 +12,13 @@ from .measure import Cost, Job, find_tool, measure, measure_brief, run_once
 
 NAME_SPEC = "vfs_read"
 ARGUMENT_SPEC = "vfs_read count file->f_inode->i_ino"
+# Specs, each with the fields that the kernel prints for a hit.
+TRACED = {
+    "tcp_connect sk->__sk_common.skc_daddr:ipv4 sk->__sk_common.skc_dport":
+        "skc_daddr=50463103 skc_dport=37151",
+    "sk_skb_reason_drop reason skb->len": "reason=3 len=1480",
+    "vfs_read count file->f_path.dentry->d_name.name:string": 'count=4096 name="libc.so.6"',
+}
 
 
 class Jobs:
@@ -102,6 +110,19 @@ class Jobs:
         """Some functions have no site that loads, so status 1 is expected."""
         path = self.write("specs.txt", specs)
         return self.measure(self.query("probe", "-m", "vmlinux", "-f", path, worst_status=1))
+
+    def decode(self, count: int, *options: str) -> Job:
+        plan = json.loads(output_of(*self.query("probe", "--json", *TRACED).words))
+        hits = []
+        for probe, fields in zip(plan["kernels"][0]["probes"], TRACED.values()):
+            site = probe["sites"][0]
+            where = self.query("where", f"{site['symbol']}+{site['offset']}")
+            place = output_of(*where.words).split(":")[0]
+            hits.append(f"{site['event'].split('/')[1]}: ({place}) {fields}")
+        lines = [f"{'curl':>16}-{i % 9999:<7} [001] d..1. {i / 1000:12.6f}: {hit}"
+                 for i, hit in enumerate(islice(cycle(hits), count))]
+        return self.query("decode", *options, "-f", self.write("traced.txt", list(TRACED)),
+                          self.write("trace.txt", lines))
 
     def distinct_specs(self, count: int) -> list[str]:
         """10,000 names over and over under new events, so that any count has the same mix."""

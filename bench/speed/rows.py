@@ -136,6 +136,28 @@ def callers(jobs: Jobs) -> Iterator[Row]:
         yield times(f"`callers {name}`", ours.seconds, "its `probe`", theirs.seconds, 3)
 
 
+def types(jobs: Jobs) -> Iterator[Row]:
+    operands = "tcp_sock", "tcp_sock.bytes_acked", "skb_drop_reason"
+    name, *costs = jobs.brief(jobs.query("probe", NAME_SPEC),
+                              *(jobs.query("type", operand) for operand in operands))
+    for operand, cost in zip(operands, costs):
+        yield times(f"`type {operand}`", cost.seconds, "`probe` of one name", name.seconds, 3)
+
+
+def decode(jobs: Jobs) -> Iterator[Row]:
+    few, many = 100_000, 1_000_000
+    small = jobs.measure(jobs.decode(few))
+    for options in [], ["--json"]:
+        large = jobs.measure(jobs.decode(many, *options))
+        rate = many / large.seconds
+        yield Row(f"`{' '.join(['decode', *options])}` of {many:,} events",
+                  duration(large.seconds), "", f"{rate:,.0f} a second",
+                  Bound("≥ 200,000", rate >= 200_000))
+    growth = large.peak_bytes / small.peak_bytes
+    yield Row("its peak memory", size(large.peak_bytes), f"{few:,}: {size(small.peak_bytes)}",
+              f"{growth:.2f}x", at_most(growth, 1.1))
+
+
 def names(jobs: Jobs) -> Iterator[Row]:
     yield times(f"`probe -f` of all {len(jobs.function_names):,} names",
                 jobs.probe_file(jobs.function_names).seconds, "one perf query",

@@ -16,10 +16,10 @@ static ZSTD_CCtx *packer_of(struct compressor *compressor)
 		compressor->packer = ZSTD_createCCtx();
 		if (!compressor->packer)
 			out_of_memory_handler();
-		ZSTD_CCtx_setParameter(compressor->packer, ZSTD_c_compressionLevel,
-		                       compressor->level ?: LEVEL);
 		ZSTD_CCtx_setParameter(compressor->packer, ZSTD_c_checksumFlag, 1);
 	}
+	ZSTD_CCtx_setParameter(compressor->packer, ZSTD_c_compressionLevel,
+	                       compressor->level ?: LEVEL);
 	return compressor->packer;
 }
 

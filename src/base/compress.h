@@ -10,7 +10,7 @@
 struct compressor {
 	void *packer;
 	void *unpacker;
-	int level; /* zstd's, if it is set before the first call; 0 is a fast one */
+	int level; /* zstd's; 0 is a fast one */
 };
 
 struct bytes compress_bytes(struct compressor *compressor, struct arena *arena, struct bytes plain);

@@ -34,7 +34,7 @@ enum chunk_kind {
 	CHUNK_BODY_RANGES = 13,  /* by place */
 	CHUNK_LINES = 14,        /* by place */
 	CHUNK_SCOPES = 15,       /* by body id */
-	CHUNK_GLOBALS = 16,      /* by unit id */
+	CHUNK_GLOBALS = 16,      /* by unit id; one chunk has those of several units */
 	CHUNK_GLOBAL_NAMES = 17, /* by hash of the name */
 	CHUNK_TAGS = 18,         /* by tag prefix */
 	CHUNK_FRAMES = 19,       /* by place */

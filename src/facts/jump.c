@@ -7,16 +7,19 @@ enum {
 	FLAG_BITS = 2,
 };
 
-void jumps_pack(const struct jump *jumps, size_t count, struct buffer *out)
+size_t jumps_pack(const struct jump *jumps, size_t count, struct buffer *out)
 {
 	buffer_put_varint(out, count);
 	for (size_t i = 0; i < count; i++)
 		buffer_put_varint(out, (jumps[i].place - jumps[i ? i - 1 : 0].place) << FLAG_BITS |
 		                               (jumps[i].falls_through ? FALLS_THROUGH : 0) |
 		                               (jumps[i].target ? HAS_TARGET : 0));
+
+	size_t middle = out->size;
 	for (size_t i = 0; i < count; i++)
 		if (jumps[i].target)
 			buffer_put_zigzag(out, (int64_t)(jumps[i].target - jumps[i].place));
+	return middle;
 }
 
 void *jumps_unpack(struct reader *in, uint64_t key, struct arena *arena)

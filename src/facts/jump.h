@@ -14,5 +14,6 @@ struct jump {
 typedef VEC(struct jump) jump_vec;
 
 /* The chunk's key is the first jump's place. */
-void jumps_pack(const struct jump *jumps, size_t count, struct buffer *out);
+/* Gives the size of `out` before the targets. */
+size_t jumps_pack(const struct jump *jumps, size_t count, struct buffer *out);
 chunk_unpacker jumps_unpack;

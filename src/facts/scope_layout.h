@@ -11,6 +11,7 @@ enum scope_stream {
 	STREAM_SIZES,
 	STREAM_VIEWS,
 	STREAM_PIECES,
+	STREAM_RANGES, /* a byte for each: see range_model.h. Cache format 1 lacks this stream */
 	SCOPE_STREAM_COUNT
 };
 

@@ -4,7 +4,7 @@
 #include "facts/scope_layout.h"
 
 enum {
-	FULL_SIZE = 32 << 10
+	FULL_SIZE = 26 << 10
 };
 
 /* 0 is void, 1 is a type that is new to the chunk, and N + 2 is the chunk's Nth type. */
@@ -89,37 +89,79 @@ static void put_pieces(struct scope_packer *packer, const struct location *locat
 		put_piece(packer, &location->pieces[i]);
 }
 
-static void put_range(struct scope_packer *packer, place_t near, struct range range)
+static bool are_same_piece(const struct piece *a, const struct piece *b)
 {
-	struct buffer *streams = packer->writer->streams;
-
-	buffer_put_zigzag(&streams[STREAM_STARTS], (int64_t)(range.start - near));
-	buffer_put_varint(&streams[STREAM_SIZES], range.end - range.start);
+	if (a->base != b->base || a->in_memory != b->in_memory || a->size != b->size)
+		return false;
+	return a->base >= BASE_OPTIMIZED_OUT ||
+	       (a->reg == b->reg && a->place == b->place && a->loads == b->loads &&
+	        a->load_size == b->load_size && a->bit_shift == b->bit_shift &&
+	        a->bit_count == b->bit_count &&
+	        memcmp(a->offsets, b->offsets, (a->loads + 1U) * sizeof(*a->offsets)) == 0);
 }
 
-/* A list starts near the list before, and each further location near the end of the last. */
+static bool have_same_pieces(const struct location *a, const struct location *b)
+{
+	if (!b || a->piece_count != b->piece_count)
+		return false;
+	for (size_t i = 0; i < a->piece_count; i++)
+		if (!are_same_piece(&a->pieces[i], &b->pieces[i]))
+			return false;
+	return true;
+}
+
+/* Gives `flag` if the view had to be stored. */
+static unsigned put_view(struct scope_packer *packer, uint32_t view, uint32_t predicted,
+                         unsigned flag)
+{
+	if (view == predicted)
+		return 0;
+	buffer_put_zigzag(&packer->writer->streams[STREAM_VIEWS], (int32_t)(view - predicted));
+	return flag;
+}
+
+/* Stores what the model does not predict, and gives the range's byte. */
+static unsigned put_range(struct scope_packer *packer, struct bound start, struct bound end,
+                          bool is_first)
+{
+	struct buffer *streams = packer->writer->streams;
+	struct range_model *model = &packer->model;
+	unsigned starts = 0, ends = 0;
+
+	while (starts != START_IS_STORED && predict_start(model, starts).place != start.place)
+		starts++;
+	while (ends != END_IS_STORED && predict_end(model, ends, start).place != end.place)
+		ends++;
+	if (starts == START_IS_STORED)
+		buffer_put_zigzag(&streams[STREAM_STARTS], (int64_t)(start.place - model->near.place));
+	if (ends == END_IS_STORED)
+		buffer_put_varint(&streams[STREAM_SIZES], end.place - start.place);
+
+	unsigned code = starts | ends << END_SHIFT;
+	code |= put_view(packer, start.view, predict_start(model, starts).view, HAS_START_VIEW);
+	code |= put_view(packer, end.view, predict_end(model, ends, start).view, HAS_END_VIEW);
+	model_add_range(model, start, end, is_first);
+	return code;
+}
+
 static void put_locations(struct scope_packer *packer, const struct variable *variable)
 {
-	struct buffer *views = &packer->writer->streams[STREAM_VIEWS];
-	place_t near = packer->last.place;
-	uint32_t near_view = packer->last.view;
-
+	model_start_list(&packer->model);
 	for (size_t i = 0; i < variable->location_count; i++) {
 		const struct location *location = &variable->locations[i];
-		struct range range = location->range;
+		struct bound start = { location->range.start, location->start_view };
+		struct bound end = { location->range.end, location->end_view };
+		unsigned code = put_range(packer, start, end, i == 0), how = 0;
 
-		put_range(packer, near, range);
-		buffer_put_zigzag(views, (int32_t)(location->start_view -
-		                                   (range.start == near ? near_view : 0)));
-		buffer_put_varint(views,
-		                  location->end_view -
-		                          (range.end == range.start ? location->start_view : 0));
-		put_pieces(packer, location);
-		near = range.end;
-		near_view = location->end_view;
+		while (how != PIECES_ARE_STORED &&
+		       !have_same_pieces(location, predict_pieces(&packer->model, how, start.place)))
+			how++;
+		if (how == PIECES_ARE_STORED)
+			put_pieces(packer, location);
+		model_add_pieces(&packer->model, location, how);
+		buffer_put_u8(&packer->writer->streams[STREAM_RANGES],
+		              (uint8_t)(code | how << PIECES_SHIFT));
 	}
-	packer->last.place = variable->locations[0].range.start;
-	packer->last.view = variable->locations[0].start_view;
 }
 
 static void put_variable(struct scope_packer *packer, const struct variable *variable)
@@ -146,16 +188,17 @@ static void put_variable(struct scope_packer *packer, const struct variable *var
 static void put_block(struct scope_packer *packer, const struct scope *scope, size_t index)
 {
 	struct buffer *out = &packer->writer->streams[STREAM_SCOPES];
-	place_t near = packer->last.place;
 
 	buffer_put_varint(out, index - scope->parent);
 	buffer_put_varint(out, scope->range_count);
+	model_start_list(&packer->model);
 	for (size_t i = 0; i < scope->range_count; i++) {
-		put_range(packer, near, scope->ranges[i]);
-		near = scope->ranges[i].end;
+		struct bound start = { scope->ranges[i].start, 0 };
+		struct bound end = { scope->ranges[i].end, 0 };
+
+		buffer_put_u8(&packer->writer->streams[STREAM_RANGES],
+		              (uint8_t)put_range(packer, start, end, i == 0));
 	}
-	if (scope->range_count)
-		packer->last.place = scope->ranges[0].start;
 }
 
 void scope_packer_add(struct scope_packer *packer, const scope_vec *scopes)
@@ -196,6 +239,7 @@ struct chunk scope_packer_finish(struct scope_packer *packer, enum chunk_kind ki
 	map_clear(&packer->types);
 	packer->body_count = 0;
 	packer->last = (struct scope_cursor){ 0 };
+	packer->model = (struct range_model){ 0 };
 	return chunk_writer_finish(packer->writer, SCOPE_STREAM_COUNT, kind, key);
 }
 

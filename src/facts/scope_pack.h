@@ -1,9 +1,9 @@
-/* The packed form of variables: those of some bodies' scopes, or a unit's globals. */
+/* The packed form of variables: those of some bodies' scopes, or some units' globals. */
 #pragma once
 
 #include "base/map.h"
+#include "facts/range_model.h"
 #include "facts/streams.h"
-#include "facts/variable.h"
 
 /*
  * Builds one chunk. Set `writer`, which must not be used for another meanwhile, and leave the rest
@@ -15,15 +15,15 @@ struct scope_packer {
 	struct map declarations;
 	struct map types;
 	struct scope_cursor {
-		place_t place;
 		place_t data;
 		uint64_t declaration;
-		uint32_t view;
 		uint32_t line;
 	} last;
+	struct range_model model;
 };
 
-/* Adds the next body. A unit's globals are one body with one scope. */
+/* Adds the next body, whose locations must last until the chunk is finished. A unit's globals are
+ * one body with one scope. */
 void scope_packer_add(struct scope_packer *packer, const scope_vec *scopes);
 /* Whether the chunk is as large as a query should have to unpack. */
 bool scope_packer_is_full(const struct scope_packer *packer);

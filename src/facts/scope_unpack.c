@@ -8,6 +8,8 @@ struct scope_reader {
 	u64_vec types;
 	variable_vec declarations;
 	struct scope_cursor last;
+	struct range_model model;
+	bool is_format_1;
 	const struct piece *registers[WHOLE_REGISTER];
 };
 
@@ -129,33 +131,90 @@ static void read_pieces(struct scope_reader *reader, struct location *location)
 	location->pieces = pieces;
 }
 
-static struct range read_range(struct scope_reader *reader, place_t near)
+/* Cache format 1 stored every distance, and for a location both views. */
+static void read_format_1_range(struct scope_reader *reader, bool has_views, struct bound *start,
+                                struct bound *end)
 {
-	place_t start = near + (uint64_t)read_zigzag(&reader->streams[STREAM_STARTS]);
+	struct reader *streams = reader->streams;
+	struct bound near = reader->model.near;
 
-	return (struct range){ start,
-		               start + (uint32_t)read_varint(&reader->streams[STREAM_SIZES]) };
+	*start = (struct bound){ near.place + (uint64_t)read_zigzag(&streams[STREAM_STARTS]), 0 };
+	*end = (struct bound){ start->place + (uint32_t)read_varint(&streams[STREAM_SIZES]), 0 };
+	if (!has_views) {
+		start->view = near.view;
+		return;
+	}
+	start->view = (uint32_t)read_zigzag(&streams[STREAM_VIEWS]) +
+	              (start->place == near.place ? near.view : 0);
+	end->view = (uint32_t)read_varint(&streams[STREAM_VIEWS]) +
+	            (end->place == start->place ? start->view : 0);
+}
+
+static void read_predicted_range(struct scope_reader *reader, unsigned code, struct bound *start,
+                                 struct bound *end)
+{
+	struct reader *streams = reader->streams;
+	unsigned ends = code >> END_SHIFT & END_MASK;
+
+	*start = predict_start(&reader->model, code & START_MASK);
+	if ((code & START_MASK) == START_IS_STORED)
+		start->place += (uint64_t)read_zigzag(&streams[STREAM_STARTS]);
+	if (code & HAS_START_VIEW)
+		start->view += (uint32_t)read_zigzag(&streams[STREAM_VIEWS]);
+	*end = predict_end(&reader->model, ends, *start);
+	if (ends == END_IS_STORED)
+		end->place += (uint32_t)read_varint(&streams[STREAM_SIZES]);
+	if (code & HAS_END_VIEW)
+		end->view += (uint32_t)read_zigzag(&streams[STREAM_VIEWS]);
+	if (end->place - start->place > UINT32_MAX)
+		fail(reader);
+}
+
+/* Sets the range and the views, and gives how the pieces are stored. */
+static inline unsigned read_range(struct scope_reader *reader, bool has_views, bool is_first,
+                                  struct location *location)
+{
+	unsigned code = PIECES_ARE_STORED << PIECES_SHIFT;
+	struct bound start, end;
+
+	if (reader->is_format_1)
+		read_format_1_range(reader, has_views, &start, &end);
+	else
+		read_predicted_range(reader, code = read_u8(&reader->streams[STREAM_RANGES]), &start,
+		                     &end);
+	model_add_range(&reader->model, start, end, is_first);
+	location->range = (struct range){ start.place, end.place };
+	location->start_view = start.view;
+	location->end_view = end.view;
+	return code >> PIECES_SHIFT;
 }
 
 static void read_locations(struct scope_reader *reader, struct location *locations, size_t count)
 {
-	struct reader *views = &reader->streams[STREAM_VIEWS];
-	place_t near = reader->last.place;
-	uint32_t near_view = reader->last.view;
-
+	model_start_list(&reader->model);
 	for (struct location *location = locations; location < locations + count; location++) {
-		struct range range = location->range = read_range(reader, near);
+		unsigned how = read_range(reader, true, location == locations, location);
+		const struct location *like =
+			how == PIECES_ARE_STORED
+				? NULL
+				: predict_pieces(&reader->model, how, location->range.start);
 
-		location->start_view =
-			(uint32_t)read_zigzag(views) + (range.start == near ? near_view : 0);
-		location->end_view = (uint32_t)read_varint(views) +
-		                     (range.end == range.start ? location->start_view : 0);
-		read_pieces(reader, location);
-		near = range.end;
-		near_view = location->end_view;
+		if (like) {
+			location->piece_count = like->piece_count;
+			location->pieces = like->pieces;
+		} else if (how == PIECES_ARE_STORED) {
+			read_pieces(reader, location);
+		} else {
+			fail(reader);
+		}
+		model_add_pieces(&reader->model, location, how);
 	}
-	reader->last.place = locations[0].range.start;
-	reader->last.view = locations[0].start_view;
+}
+
+/* The stream that has at least a byte for each range. */
+static enum scope_stream range_stream(const struct scope_reader *reader)
+{
+	return reader->is_format_1 ? STREAM_SIZES : STREAM_RANGES;
 }
 
 static void read_variable(struct scope_reader *reader, struct variable *variable)
@@ -163,7 +222,8 @@ static void read_variable(struct scope_reader *reader, struct variable *variable
 	*variable = read_declaration(reader);
 
 	uint64_t code = read_varint(&reader->streams[STREAM_SCOPES]);
-	size_t count = checked_count(reader, code ? code - 1 : 1, STREAM_PIECES);
+	size_t count = code ? checked_count(reader, code - 1, range_stream(reader))
+ : checked_count(reader, 1, STREAM_PIECES);
 	if (!count)
 		return;
 
@@ -181,7 +241,6 @@ static void read_block(struct scope_reader *reader, const scope_vec *scopes, str
 	struct reader *in = &reader->streams[STREAM_SCOPES];
 	size_t index = (size_t)(scope - scopes->items);
 	uint64_t distance = read_varint(in);
-	place_t near = reader->last.place;
 
 	if (distance == 0 || distance > index) {
 		fail(reader);
@@ -189,16 +248,17 @@ static void read_block(struct scope_reader *reader, const scope_vec *scopes, str
 	}
 	scope->parent = (uint32_t)(index - distance);
 	scope->instance = scopes->items[scope->parent].instance;
-	scope->range_count = (uint32_t)checked_count(reader, read_varint(in), STREAM_SIZES);
+	scope->range_count = (uint32_t)checked_count(reader, read_varint(in), range_stream(reader));
 
 	struct range *ranges = arena_array(reader->arena, struct range, scope->range_count);
+	model_start_list(&reader->model);
 	for (size_t i = 0; i < scope->range_count; i++) {
-		ranges[i] = read_range(reader, near);
-		near = ranges[i].end;
+		struct location bare;
+
+		read_range(reader, false, i == 0, &bare);
+		ranges[i] = bare.range;
 	}
 	scope->ranges = ranges;
-	if (scope->range_count)
-		reader->last.place = ranges[0].start;
 }
 
 static scope_vec read_body(struct scope_reader *reader)
@@ -236,7 +296,9 @@ void *scopes_unpack(struct reader *in, uint64_t key, struct arena *arena)
 	struct scope_page *page = arena_new(arena, struct scope_page);
 	struct scope_reader reader = { .arena = arena };
 
-	open_streams(in, reader.streams, SCOPE_STREAM_COUNT);
+	open_streams(in, reader.streams, STREAM_RANGES);
+	reader.is_format_1 = !reader_left(in);
+	open_streams(in, &reader.streams[STREAM_RANGES], !reader.is_format_1);
 	page->first_id = key;
 	while (reader_left(&reader.streams[STREAM_SCOPES]))
 		vec_push_in(arena, &page->bodies, read_body(&reader));

@@ -1,5 +1,29 @@
 #include "facts/streams.h"
 
+enum {
+	THOROUGH_LEVEL = 6
+};
+
+/* zstd's. It takes two or three times as long, and saves too little on the kinds that are large. */
+static int level_of(enum chunk_kind kind)
+{
+	bool is_bulk = kind == CHUNK_SCOPES || kind == CHUNK_LINES || kind == CHUNK_CODE ||
+	               kind == CHUNK_JUMPS;
+
+	return is_bulk || chunk_part(kind) == PART_BTF ? 0 : THOROUGH_LEVEL;
+}
+
+static struct chunk finish_parts(struct chunk_writer *writer, const size_t *ends, size_t count,
+                                 enum chunk_kind kind, uint64_t key)
+{
+	writer->compressor.level = writer->level ?: level_of(kind);
+
+	struct bytes packed = compress_parts(&writer->compressor, writer->arena,
+	                                     buffer_bytes(&writer->plain), ends, count);
+	writer->plain.size = 0;
+	return (struct chunk){ kind, key, packed };
+}
+
 struct chunk chunk_writer_finish(struct chunk_writer *writer, size_t count, enum chunk_kind kind,
                                  uint64_t key)
 {
@@ -14,19 +38,19 @@ struct chunk chunk_writer_finish(struct chunk_writer *writer, size_t count, enum
 		stream->size = 0;
 		ends[i] = joined->size;
 	}
-	return (struct chunk){ kind, key,
-		               compress_parts(&writer->compressor, writer->arena,
-		                              buffer_bytes(joined), ends, count) };
+	return finish_parts(writer, ends, count, kind, key);
 }
 
 struct chunk chunk_writer_finish_plain(struct chunk_writer *writer, enum chunk_kind kind,
                                        uint64_t key)
 {
-	struct bytes packed =
-		compress_bytes(&writer->compressor, writer->arena, buffer_bytes(&writer->plain));
+	return finish_parts(writer, NULL, 0, kind, key);
+}
 
-	writer->plain.size = 0;
-	return (struct chunk){ kind, key, packed };
+struct chunk chunk_writer_finish_halves(struct chunk_writer *writer, size_t middle,
+                                        enum chunk_kind kind, uint64_t key)
+{
+	return finish_parts(writer, &middle, 1, kind, key);
 }
 
 void chunk_writer_free(struct chunk_writer *writer)

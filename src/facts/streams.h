@@ -18,6 +18,7 @@ struct chunk_writer {
 	struct buffer streams[MAX_STREAMS];
 	struct buffer plain; /* the chunk before compression */
 	struct compressor compressor;
+	int level; /* zstd's; 0 chooses one by the chunk's kind */
 };
 
 /* Joins and compresses the first `count` streams, and empties them. */
@@ -26,6 +27,9 @@ struct chunk chunk_writer_finish(struct chunk_writer *writer, size_t count, enum
 /* For a chunk without streams: compresses what the caller put in `plain`, and empties that. */
 struct chunk chunk_writer_finish_plain(struct chunk_writer *writer, enum chunk_kind kind,
                                        uint64_t key);
+/* The same, where the bytes from `middle` on are of another sort than those before. */
+struct chunk chunk_writer_finish_halves(struct chunk_writer *writer, size_t middle,
+                                        enum chunk_kind kind, uint64_t key);
 void chunk_writer_free(struct chunk_writer *writer);
 
 void open_streams(struct reader *in, struct reader *streams, size_t count);

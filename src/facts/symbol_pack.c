@@ -8,7 +8,7 @@ enum {
 	IN_KALLSYMS = 16
 };
 
-void symbol_chunk_pack(const struct symbol_chunk *chunk, struct buffer *out)
+size_t symbol_chunk_pack(const struct symbol_chunk *chunk, struct buffer *out)
 {
 	place_t previous = chunk->symbols.items[0].place;
 
@@ -23,8 +23,11 @@ void symbol_chunk_pack(const struct symbol_chunk *chunk, struct buffer *out)
 		buffer_put_varint(out, symbol->size);
 		previous = symbol->place;
 	}
+
+	size_t middle = out->size;
 	vec_for_each(symbol, &chunk->symbols)
 		buffer_put_string(out, symbol->name);
+	return middle;
 }
 
 static struct symbol read_symbol(struct reader *in, place_t previous)

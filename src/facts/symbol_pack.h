@@ -15,5 +15,6 @@ struct symbol_chunk {
 };
 
 /* Its key is the place of its first symbol. */
-void symbol_chunk_pack(const struct symbol_chunk *chunk, struct buffer *out);
+/* Gives the size of `out` before the names. */
+size_t symbol_chunk_pack(const struct symbol_chunk *chunk, struct buffer *out);
 void *symbol_chunk_unpack(struct reader *in, uint64_t key, struct arena *arena);

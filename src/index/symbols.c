@@ -47,10 +47,10 @@ static void pack_chunks(const symbol_vec *symbols, struct image_facts *facts)
 		chunk.next = end < symbols->count ? symbols->items[end].place : NOWHERE;
 		chunk.next_in_kallsyms = first_in_kallsyms(symbols, end, &ahead);
 
-		symbol_chunk_pack(&chunk, &writer.plain);
+		size_t middle = symbol_chunk_pack(&chunk, &writer.plain);
 		vec_push_in(&facts->arena, &facts->chunks,
-		            chunk_writer_finish_plain(&writer, CHUNK_SYMBOLS,
-		                                      symbols->items[start].place));
+		            chunk_writer_finish_halves(&writer, middle, CHUNK_SYMBOLS,
+		                                       symbols->items[start].place));
 		vec_for_each(symbol, &chunk.symbols)
 			if (symbol->in_kallsyms)
 				chunk.previous_in_kallsyms = symbol->place;

@@ -9,6 +9,7 @@ enum {
 	CELL_OVERHEAD = 2 + 2 + 3 + 4,
 	GRAIN = 16, /* sizes are rounded up to this, to sort rows into few classes */
 	NONE = 0,
+	LATE_ROW_PERIOD = 10, /* with more late rows than fit the gaps, pages would split */
 };
 
 /* What a row takes of its table's page. The rest fills overflow pages. */
@@ -52,4 +53,13 @@ u32_vec page_filling_order(u32_vec sizes, uint32_t page_size)
 		room -= grains;
 	}
 	return order;
+}
+
+size_t gap_filling_index(size_t position, size_t count)
+{
+	size_t early_count = count - count / LATE_ROW_PERIOD;
+
+	if (position < early_count)
+		return position + position / (LATE_ROW_PERIOD - 1);
+	return (position - early_count + 1) * LATE_ROW_PERIOD - 1;
 }

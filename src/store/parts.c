@@ -1,4 +1,5 @@
-/* Rows go in in key order, which keeps SQLite on one page at a time and leaves the pages full. */
+/* Rows go in nearly in key order, which keeps SQLite on one page at a time and leaves the pages
+ * full. */
 #include "store/parts.h"
 
 #include "base/buffer.h"
@@ -7,6 +8,7 @@
 #include "store/columns.h"
 #include "store/digest.h"
 #include "store/padding.h"
+#include "store/page_order.h"
 
 /* A row of one of the tables that are searched by name. */
 struct named_row {
@@ -56,7 +58,8 @@ static void insert_symbols(struct cache *cache, part_sources_vec sources)
 		if (source->facts[PART_SYMBOLS])
 			gather_symbols(source->image, &source->facts[PART_SYMBOLS]->symbols, &rows);
 	sort_named_rows(&rows);
-	vec_for_each(row, &rows) {
+	for (size_t i = 0; i < rows.count; i++) {
+		const struct named_row *row = &rows.items[gap_filling_index(i, rows.count)];
 		const struct symbol *symbol = row->row;
 		db_insert(&table, sql_int(row->image->release_id), sql_text(row->name),
 		          sql_int(row->image->id), sql_int(symbol->place), sql_int(symbol->size),
@@ -75,7 +78,8 @@ static void insert_functions(struct cache *cache, part_sources_vec sources)
 			vec_for_each(row, &source->facts[PART_DWARF]->functions)
 				vec_push(&rows, { row->function.name, source->image, .row = row });
 	sort_named_rows(&rows);
-	vec_for_each(row, &rows) {
+	for (size_t i = 0; i < rows.count; i++) {
+		const struct named_row *row = &rows.items[gap_filling_index(i, rows.count)];
 		const struct function_row *function = row->row;
 		uint32_t file = function->function.file;
 		db_insert(&table, sql_int(row->image->release_id), sql_text(row->name),
@@ -97,7 +101,8 @@ static void insert_files(struct cache *cache, part_sources_vec sources)
 				vec_push(&rows, { source_file_name(row->path), source->image,
 				                  .row = row });
 	vec_sort(&rows, compare_named_rows);
-	vec_for_each(row, &rows) {
+	for (size_t i = 0; i < rows.count; i++) {
+		const struct named_row *row = &rows.items[gap_filling_index(i, rows.count)];
 		const struct file_row *file = row->row;
 		struct db_value folder = sql_text(file->path);
 		folder.size = (int)(row->name - file->path);

@@ -58,18 +58,23 @@ const struct variable *image_external(struct image *image, const char *name, uin
 
 const struct variable *image_only_static(struct image *image, const char *name, uint32_t *unit)
 {
-	u64_vec units = image_chunk_keys(image, CHUNK_GLOBALS);
+	u64_vec keys = image_chunk_keys(image, CHUNK_GLOBALS);
 	const struct variable *found = NULL;
 
-	vec_for_each(key, &units) {
-		variable_vec globals = image_globals(image, (uint32_t)*key);
-		vec_for_each(variable, &globals) {
-			if (variable->is_external || !streq(variable->name, name))
-				continue;
-			if (found)
-				return NULL;
-			found = variable;
-			*unit = (uint32_t)*key;
+	vec_for_each(key, &keys) {
+		const struct scope_page *page = image_chunk(image, CHUNK_GLOBALS, *key);
+
+		for (uint32_t i = 0; page && i < page->bodies.count; i++) {
+			variable_vec globals = image_globals(image, (uint32_t)*key + i);
+
+			vec_for_each(variable, &globals) {
+				if (variable->is_external || !streq(variable->name, name))
+					continue;
+				if (found)
+					return NULL;
+				found = variable;
+				*unit = (uint32_t)*key + i;
+			}
 		}
 	}
 	return found;

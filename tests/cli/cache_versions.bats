@@ -115,14 +115,14 @@ views() {
 	id=$(sql 'SELECT build_id FROM kernels')
 	fixture_kernel "$T/vmlinux" --release 6.12.0 "-Wl,--build-id=0x$id" cache/kernel.c
 	assert_equal "$(build_id "$T/vmlinux")" "$id"
-	others='SELECT part, digest FROM part WHERE image = 1 AND part != 4'
+	digests='SELECT part, digest FROM part WHERE image = 1'
 	dbgidx add new
-	before=$(sql "$others")
+	dbgidx add --cache "$T/fresh.db" "$T/vmlinux"
 	assert_equal "$(sql 'SELECT version FROM part WHERE image = 1 AND part = 4')" 1
 
 	assert_contains "$(dbgidx add "$T/vmlinux")" '0 added, 1 upgraded'
 	assert_equal "$(sql 'SELECT version FROM part WHERE image = 1 AND part = 4')" 2
-	assert_equal "$(sql "$others")" "$before"
+	assert_equal "$(sql "$digests")" "$(sqlite3 "$T/fresh.db" "$digests")"
 	assert_contains "$(dbgidx add "$T/vmlinux")" '0 upgraded, 1 known'
 	dbgidx verify
 

@@ -290,9 +290,22 @@ static void ordered_rows_fill_their_pages(void **state)
 		assert_int_equal(order.items[i], i);
 }
 
+static void filling_gaps_takes_each_row_once(void **state)
+{
+	(void)state;
+	for (size_t count = 0; count < 64; count++) {
+		uint64_t seen = 0;
+
+		for (size_t position = 0; position < count; position++)
+			seen |= UINT64_C(1) << gap_filling_index(position, count);
+		assert_int_equal(seen, (UINT64_C(1) << count) - 1);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(filling_gaps_takes_each_row_once),
 		cmocka_unit_test_setup(a_full_disk_at_any_write_loses_nothing, empty_cache),
 		cmocka_unit_test_setup(death_at_any_write_loses_nothing, empty_cache),
 		cmocka_unit_test_setup(half_an_image_is_not_stored_after_a_concurrent_rm,

@@ -165,7 +165,7 @@ struct error *index_btf(struct elf_image *elf, struct image_facts *facts)
 		TRY(find_syscall_metadata(elf, &syscalls));
 	if (kind == IMAGE_KERNEL && has_dwarf) {
 		trim_btf(&file, &scratch);
-		writer.compressor.level = LEVEL_BESIDE_DWARF;
+		writer.level = LEVEL_BESIDE_DWARF;
 	}
 	pack_btf(
 		&file,

@@ -55,8 +55,11 @@ static void write_jumps(struct code_output *out, const jump_vec *jumps)
 	for (size_t first = 0, end; first < jumps->count; first = end) {
 		end = MIN(first + JUMPS_PER_CHUNK, jumps->count);
 		end = vec_upper_bound(jumps, place, jumps->items[end - 1].place);
-		jumps_pack(&jumps->items[first], end - first, &out->writer.plain);
-		flush_chunk(out, CHUNK_JUMPS, jumps->items[first].place);
+
+		size_t middle = jumps_pack(&jumps->items[first], end - first, &out->writer.plain);
+		vec_push_in(out->writer.arena, out->chunks,
+		            chunk_writer_finish_halves(&out->writer, middle, CHUNK_JUMPS,
+		                                       jumps->items[first].place));
 	}
 }
 

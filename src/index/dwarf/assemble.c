@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "facts/body_pack.h"
 #include "facts/catalog_pack.h"
+#include "index/dwarf/globals.h"
 #include "index/dwarf/tags.h"
 #include "index/dwarf/type_names.h"
 
@@ -279,6 +280,12 @@ static void pack_global_names(struct assembly *assembly, struct output *output)
 	table_pack(&rows, CHUNK_GLOBAL_NAMES, &output->writer, &output->chunks);
 }
 
+static void pack_globals(struct assembly *assembly, struct output *output)
+{
+	join_globals(assembly->input->units, assembly->input->unit_count, &output->writer,
+	             &output->chunks);
+}
+
 static void pack_tags(struct assembly *assembly, struct output *output)
 {
 	AUTO_VEC table rows = { 0 };
@@ -302,8 +309,9 @@ static void pack_frames(struct assembly *assembly, struct output *output)
 
 /* These steps are independent, and run in parallel. The slowest start first. */
 static void (*const steps[])(struct assembly *assembly, struct output *output) = {
-	make_function_rows, pack_tags,        pack_frames,       pack_catalogs,
-	make_file_rows,     pack_body_ranges, pack_global_names, pack_duplicated_entries,
+	pack_globals,     make_function_rows, pack_tags,
+	pack_frames,      pack_catalogs,      make_file_rows,
+	pack_body_ranges, pack_global_names,  pack_duplicated_entries,
 	pack_labels,
 };
 

@@ -147,8 +147,7 @@ static void read_globals(const struct top_level *top, uint32_t unit_id)
 			            { hash_string(variable->name), global_name_key(variable->name),
 			              variable->location_count != 0 });
 	scope_packer_add(&worker->packer, &scopes);
-	vec_push_in(&worker->results, &facts->chunks,
-	            scope_packer_finish(&worker->packer, CHUNK_GLOBALS, unit_id));
+	facts->globals = scope_packer_finish(&worker->packer, CHUNK_SCOPES, 0).packed;
 }
 
 static void read_contents(struct worker *worker, struct die *root, uint32_t unit_id)

@@ -45,6 +45,7 @@ struct unit_facts {
 	label_vec labels;
 	VEC(struct unit_span) spans;
 	VEC(struct unit_external) externals;
+	struct bytes globals;   /* a chunk of scopes, until join_globals; empty if it has none */
 	u64_vec definitions;    /* of tags, typedefs and unnamed enums */
 	chunk_vec chunks;       /* the key of a CHUNK_SCOPES is a body's number in this unit */
 	const char *problem;    /* what is wrong with its DWARF, or NULL */
