@@ -80,6 +80,7 @@ static struct error *make_plan(struct trace *trace)
 		                           .is_same_build = true,
 		                           .text_address = host_text_address() };
 
+	options->plan.names_functions = true;
 	TRY(session_open(&trace->session, &options->common, &options->selection));
 	TRY(plan_for_host(&trace->session, &trace->input.specs, &options->plan, &trace->plan));
 	trace->loop.decoder = trace_decoder_new(trace->plan, &decoding);

@@ -31,7 +31,8 @@ static struct argument texts[] = {
 
 static struct planned_site site_of(const char *event, struct argument *fields, size_t count)
 {
-	return (struct planned_site){ .site = { .at.image = bare_kernel()->image, .file = "a.c" },
+	return (struct planned_site){ .site = { .at.image = target_kernel(bare_kernel()->target),
+		                                .file = "a.c" },
 		                      .symbol = "f",
 		                      .is_printed = true,
 		                      .arguments = { fields, count, count },

@@ -172,6 +172,14 @@ shows_json() {
 	grep '"histogram":"comm".*{"key":"dd","count":3}' out
 }
 
+# The driver is a module, whose load address only the kernel knows.
+names_functions() {
+	/files/dbgidx trace --cache /files/cache.db 'blkdev_get_whole bdev->bd_disk->fops->release' \
+		'vfs_write file->f_op->write do hist(write)' -- sh -c 'echo </dev/loop0 >/dev/null' >out 2>err
+	grep ' release=lo_release$' out
+	grep '^ *write_null  *1 ' out
+}
+
 shows_text() {
 	run writes -- dd if=/dev/zero of="$(printf '1\033[2J\n"')" bs=4321 count=1
 	grep -F 'name="1\x1b[2J\x0a\""' out
