@@ -27,6 +27,7 @@ CREATE INDEX image_by_name ON image (name, release);
 --   digest   a checksum of its rows and chunks
 CREATE TABLE part (image INT, part INT, rank INT, version INT, digest INT,
   PRIMARY KEY (image, part)) WITHOUT ROWID;
+CREATE INDEX part_by_version ON part (part, version, rank);
 
 -- Where an image was added from. Of the builds seen at one path, the highest generation is there
 -- now.

@@ -52,7 +52,7 @@ void calls_pack(const call_vec *calls, struct chunk_writer *writer, chunk_vec *c
 	pack_by_place(calls, writer, chunks);
 	vec_for_each(call, calls) {
 		if (call->callee)
-			vec_push(&callers, { call->callee, call->place, 0 });
+			vec_push(&callers, { call->callee, call->place, call->flags });
 		if (call->import)
 			vec_push(&imports, { import_key(call->import), call->place, 0 });
 	}

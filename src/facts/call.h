@@ -3,7 +3,7 @@
  * back from a callee:
  *
  *   kind                 key                first              second
- *   CHUNK_CALLERS        the callee's place the call's place   0
+ *   CHUNK_CALLERS        the callee's place the call's place   its flags
  *   CHUNK_IMPORT_CALLS   import_key         the call's place   0
  */
 #pragma once

@@ -61,27 +61,48 @@ static void add_parts(const struct site *entry, struct arena *arena, site_vec *c
 			vec_push_in(arena, copies, *copy);
 }
 
+static bool has_lines(const struct site *entry)
+{
+	return entry->body && site_function(entry)->file != NO_FILE;
+}
+
+static void note_bodies_without_lines(const site_vec *entries, struct arena *arena,
+                                      string_vec *notes)
+{
+	size_t count = 0;
+
+	vec_for_each(entry, entries)
+		count += !has_lines(entry);
+	if (count)
+		vec_push_in(arena, notes,
+		            arena_printf(arena, "%zu function%s left out, as no lines are known",
+		                         count, plural(count)));
+}
+
 /* Groups the entries, with the bodies that they call for the rest of their lines. */
 static struct error *functions_with_parts(const site_vec *entries, struct arena *arena,
                                           source_function_vec *functions)
 {
+	CLEANUP(map_free) struct map by_body = { 0 };
 	site_vec copies = { 0 };
 
 	vec_for_each(entry, entries) {
-		source_function_vec own;
-
-		TRY(functions_of_entries(&(site_vec){ entry, 1, 0 }, arena, &own));
-		TRY(image_require(entry->at.image, FACT_CALLS));
 		vec_push_in(arena, &copies, *entry);
+		if (!has_lines(entry))
+			continue;
+		TRY(image_require(entry->at.image, FACT_CALLS));
+		map_slot(&by_body, (uintptr_t)entry->body)->pointer = entry;
 		add_parts(entry, arena, &copies);
 	}
 	TRY(functions_of_entries(&copies, arena, functions));
 	vec_for_each(function, functions) {
 		vec_for_each(copy, &function->copies) {
-			copy->is_entry = false;
-			vec_for_each(entry, entries)
-				if (entry->body == copy->body)
-					*copy = *entry;
+			const struct site *entry = map_get(&by_body, (uintptr_t)copy->body).pointer;
+
+			if (entry)
+				*copy = *entry;
+			else
+				copy->is_entry = false;
 		}
 	}
 	return NULL;
@@ -320,6 +341,7 @@ struct error *plan_paths(const struct plan *plan, const site_vec *entries,
 		vec_for_each(site, &planner.planned[role].sites)
 			vec_push_in(arena, &planned->sites, *site);
 	choose_printed_sites(plan, planned);
+	note_bodies_without_lines(entries, arena, &planned->notes);
 	note_doubtful_lines(&planner, planned);
 	return NULL;
 }

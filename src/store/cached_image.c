@@ -53,22 +53,35 @@ void cached_image_write_part(const struct cached_image *image, enum part part, u
 	       sql_int(image->identity.versions[part]), sql_int(digest));
 }
 
+static void append_ids(struct cache *cache, sqlite3_stmt *rows, u32_vec *ids)
+{
+	while (db_step(cache, rows))
+		vec_push(ids, column_u32(rows, 0));
+}
+
+/* One range of the index for each version, so that the images that have the fact cost nothing. */
 void find_images_lacking(struct cache *cache, uint32_t release_id, enum fact fact, u32_vec *ids)
 {
 	const struct fact_source *source = fact_source(fact);
-	sqlite3_stmt *rows =
-		cache->version == FORMAT_1
-			? db_query(cache, "SELECT id FROM image WHERE release_id = ?",
-	                           sql_int(release_id))
-			: db_query(cache,
-	                           "SELECT id FROM image WHERE release_id = ?1 AND id IN ("
-	                           "SELECT image FROM part WHERE part = ?2 AND (version < ?3 OR "
-	                           "rank < ?4))",
-	                           sql_int(release_id), sql_int(source->part),
-	                           sql_int(source->version), sql_int(source->rank));
 
-	while (db_step(cache, rows))
-		vec_push(ids, column_u32(rows, 0));
+	if (cache->version == FORMAT_1) {
+		append_ids(cache,
+		           db_query(cache, "SELECT id FROM image WHERE release_id = ?", sql_int(release_id)),
+		           ids);
+		return;
+	}
+
+	int64_t latest =
+		db_integer(cache, "SELECT max(version) FROM part WHERE part = ?", sql_int(source->part));
+	for (unsigned version = 0; version <= MIN(latest, UINT8_MAX); version++)
+		append_ids(cache,
+		           db_query(cache,
+		                    "SELECT id FROM part CROSS JOIN image ON id = image "
+		                    "WHERE part = ? AND version = ? AND rank < ? AND release_id = ?",
+		                    sql_int(source->part), sql_int(version),
+		                    sql_int(version < source->version ? UINT8_MAX + 1 : source->rank),
+		                    sql_int(release_id)),
+		           ids);
 }
 
 static void read_parts(struct cached_image *image)

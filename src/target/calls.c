@@ -33,41 +33,33 @@ call_vec image_calls_in(struct image *image, struct range range, struct arena *a
 	return found;
 }
 
-static bool has_same_callee(const struct call *a, const struct call *b)
+call_vec image_calls_to(struct image *image, place_t callee, struct arena *arena)
 {
-	return a->callee == b->callee && streq(a->import ?: "", b->import ?: "");
+	table rows = image_rows_with_key(image, CHUNK_CALLERS, callee);
+	call_vec found = { 0 };
+
+	vec_for_each(row, &rows)
+		vec_push_in(arena, &found,
+		            { .place = row->first, .callee = callee, .flags = (unsigned)row->second });
+	return found;
 }
 
-/* The calls at the places that a table lists for a key, if they go where `wanted` does. */
-static call_vec listed_calls(struct image *image, enum chunk_kind kind, uint64_t key,
-                             const struct call *wanted, struct arena *arena)
+call_vec image_calls_of_import(struct image *module, const char *name, struct arena *arena)
 {
-	table rows = image_rows_with_key(image, kind, key);
+	table rows = image_rows_with_key(module, CHUNK_IMPORT_CALLS, import_key(name));
 	call_vec found = { 0 };
 
 	vec_for_each(row, &rows) {
 		if (row > rows.items && row->first == row[-1].first)
 			continue;
 
-		call_vec here = calls_within(image_chunk(image, CHUNK_CALLS, row->first),
+		call_vec here = calls_within(image_chunk(module, CHUNK_CALLS, row->first),
 		                             (struct range){ row->first, row->first + 1 });
 		vec_for_each(call, &here)
-			if (has_same_callee(call, wanted))
+			if (call->import && streq(call->import, name))
 				vec_push_in(arena, &found, *call);
 	}
 	return found;
-}
-
-call_vec image_calls_to(struct image *image, place_t callee, struct arena *arena)
-{
-	return listed_calls(image, CHUNK_CALLERS, callee, &(struct call){ .callee = callee },
-	                    arena);
-}
-
-call_vec image_calls_of_import(struct image *module, const char *name, struct arena *arena)
-{
-	return listed_calls(module, CHUNK_IMPORT_CALLS, import_key(name),
-	                    &(struct call){ .import = name }, arena);
 }
 
 image_vec target_modules_calling(struct target *target, const char *name)
