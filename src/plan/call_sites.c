@@ -2,16 +2,53 @@
 
 #include "base/str.h"
 #include "base/string_list.h"
-#include "query/calls.h"
+#include "query/imports.h"
 #include "query/symbolize.h"
+#include "target/calls.h"
 
 enum {
 	MAX_LISTED_CALLERS = 3
 };
 
-static bool is_certain(const struct site *site)
+static bool is_certain(unsigned flags)
 {
-	return !(site->call_flags & (CALL_IS_CONDITIONAL | CALL_IS_PATCHED));
+	return !(flags & (CALL_IS_CONDITIONAL | CALL_IS_PATCHED));
+}
+
+/* The inlined copy of another function of the callee's name that holds a call; or NULL. */
+static const struct instance *wrapper_of(const struct site *call)
+{
+	const struct site *callee = call->callee;
+	struct image *image = call->at.image;
+	const struct body *body = callee ? image_body_at(image, call->at.place) : NULL;
+
+	for (uint32_t i = body ? innermost_instance(body, call->at.place) : 0; i;
+	     i = body->instances.items[i].parent) {
+		const struct function *function = instance_function(image, body, i);
+		bool is_recursion = callee->file && function->line == callee->line &&
+		                    streq(image_file(image, function->file)->path, callee->file);
+
+		if (!is_recursion && streq(function->name, site_name(callee)))
+			return &body->instances.items[i];
+	}
+	return NULL;
+}
+
+void drop_wrappers(site_vec *sites)
+{
+	CLEANUP(map_free) struct map wrappers = { 0 };
+	size_t kept = 0, inlined = 0;
+
+	vec_for_each(site, sites)
+		inlined += site_is_inlined(site);
+	for (size_t i = 0; inlined && i < sites->count; i++)
+		map_add(&wrappers, (uintptr_t)wrapper_of(&sites->items[i]));
+	vec_for_each(site, sites)
+		if (!site_is_inlined(site) ||
+		    !map_get(&wrappers, (uintptr_t)&site->body->instances.items[site->instance])
+		             .number)
+			sites->items[kept++] = *site;
+	sites->count = kept;
 }
 
 struct error *keep_certain_calls(site_vec *sites, struct arena *arena, string_vec *notes)
@@ -22,7 +59,7 @@ struct error *keep_certain_calls(site_vec *sites, struct arena *arena, string_ve
 	unsigned flags = 0;
 
 	vec_for_each(site, sites) {
-		if (is_certain(site)) {
+		if (is_certain(site->call_flags)) {
 			sites->items[kept++] = *site;
 			continue;
 		}
@@ -57,21 +94,38 @@ void note_unseen_calls(struct planned_spec *planned, struct arena *arena)
 	}
 }
 
-static bool has_accepted_call(const struct plan *plan, const struct site *body)
+static bool accepts_any(const struct plan *plan, struct image *image, call_vec calls)
+{
+	vec_for_each(call, &calls) {
+		struct probe_point point = { { image, call->place },
+			                     PROBE_KPROBE,
+			                     plan->options.time };
+
+		if (is_certain(call->flags) &&
+		    kernel_verdict(plan->kernel, point).refusal == ACCEPTED)
+			return true;
+	}
+	return false;
+}
+
+/* It stops at the first, and reads no lines: a file of specs can have thousands of refusals. */
+static bool has_accepted_call(const struct plan *plan, struct image_place body)
 {
 	CLEANUP(arena_free) struct arena scratch = { 0 };
-	struct entry_query query = { .name = site_name(body),
-		                     .image = body->at.image,
-		                     .no_inlines = true };
-	site_vec calls = { 0 };
-	string_vec notes = { 0 };
+	struct target *target = plan->kernel->target;
 
-	error_free(find_callers(plan->kernel->target, &query, &scratch, &calls, NULL, &notes));
-	vec_for_each(call, &calls) {
-		struct probe_point point = { call->at, PROBE_KPROBE, plan->options.time };
+	if (accepts_any(plan, body.image, image_calls_to(body.image, body.place, &scratch)))
+		return true;
 
-		if (is_certain(call) && kernel_verdict(plan->kernel, point).refusal == ACCEPTED)
-			return true;
+	string_vec names = importable_names(body, &scratch);
+	vec_for_each(name, &names) {
+		image_vec modules = target_modules_calling(target, *name);
+
+		vec_for_each(module, &modules)
+			if (target_selects(target, *module) &&
+			    accepts_any(plan, *module,
+			                image_calls_of_import(*module, *name, &scratch)))
+				return true;
 	}
 	return false;
 }
@@ -82,7 +136,7 @@ const char *spec_for_calls(const struct plan *plan, const struct planned_spec *p
 	CLEANUP(buffer_free) struct buffer text = { 0 };
 	const struct spec *spec = planned->spec;
 
-	if (!has_accepted_call(plan, &body->site))
+	if (!has_accepted_call(plan, body->site.at))
 		return NULL;
 	if (spec->module)
 		buffer_printf(&text, "%s:", spec->module);

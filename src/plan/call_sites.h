@@ -4,6 +4,12 @@
 #include "plan/plan.h"
 
 /*
+ * CONFIG_FORTIFY_SOURCE wraps strnlen and its kin in inline functions of the same name. Removes
+ * each copy of such a wrapper that holds a call of the real one, as both would fire for one call.
+ */
+void drop_wrappers(site_vec *sites);
+
+/*
  * Removes the calls whose instruction can run without making them, with a note in `arena`. It is an
  * error if none is left.
  */

@@ -259,6 +259,7 @@ static struct error *function_sites(struct search *search, site_vec *sites, stri
 		return label_sites(&entries, search->spec->label, search->arena, sites, notes);
 	case POINT_CALL:
 		TRY(find_first(search, sites));
+		drop_wrappers(sites);
 		return keep_certain_calls(sites, search->arena, notes);
 	default:
 		search->query.with_split_parts = true;

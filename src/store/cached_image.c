@@ -66,22 +66,24 @@ void find_images_lacking(struct cache *cache, uint32_t release_id, enum fact fac
 
 	if (cache->version == FORMAT_1) {
 		append_ids(cache,
-		           db_query(cache, "SELECT id FROM image WHERE release_id = ?", sql_int(release_id)),
+		           db_query(cache, "SELECT id FROM image WHERE release_id = ?",
+		                    sql_int(release_id)),
 		           ids);
 		return;
 	}
 
-	int64_t latest =
-		db_integer(cache, "SELECT max(version) FROM part WHERE part = ?", sql_int(source->part));
+	int64_t latest = db_integer(cache, "SELECT max(version) FROM part WHERE part = ?",
+	                            sql_int(source->part));
 	for (unsigned version = 0; version <= MIN(latest, UINT8_MAX); version++)
-		append_ids(cache,
-		           db_query(cache,
-		                    "SELECT id FROM part CROSS JOIN image ON id = image "
-		                    "WHERE part = ? AND version = ? AND rank < ? AND release_id = ?",
-		                    sql_int(source->part), sql_int(version),
-		                    sql_int(version < source->version ? UINT8_MAX + 1 : source->rank),
-		                    sql_int(release_id)),
-		           ids);
+		append_ids(
+			cache,
+			db_query(cache,
+		                 "SELECT id FROM part CROSS JOIN image ON id = image "
+		                 "WHERE part = ? AND version = ? AND rank < ? AND release_id = ?",
+		                 sql_int(source->part), sql_int(version),
+		                 sql_int(version < source->version ? UINT8_MAX + 1 : source->rank),
+		                 sql_int(release_id)),
+			ids);
 }
 
 static void read_parts(struct cached_image *image)

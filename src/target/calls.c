@@ -39,8 +39,9 @@ call_vec image_calls_to(struct image *image, place_t callee, struct arena *arena
 	call_vec found = { 0 };
 
 	vec_for_each(row, &rows)
-		vec_push_in(arena, &found,
-		            { .place = row->first, .callee = callee, .flags = (unsigned)row->second });
+		vec_push_in(
+			arena, &found,
+			{ .place = row->first, .callee = callee, .flags = (unsigned)row->second });
 	return found;
 }
 

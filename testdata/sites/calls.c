@@ -62,7 +62,7 @@ long tail_calls_many(long a, long b, long c, long d, long e, long f, long g, lon
 /* gcc clones it without `mode`, which leaves `number` in the first register. */
 static NOINLINE int cloned(int mode, int number)
 {
-	return sink(mode * number) + sink(number);
+	return sink((long)mode * number) + sink(number);
 }
 
 int calls_clone(int number)

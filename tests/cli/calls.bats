@@ -128,6 +128,23 @@ by_patching call sometimes (patched at boot)'
 	done
 }
 
+@test "an inline wrapper of the same name does not make one call two hits" {
+	cd "$BATS_TEST_TMPDIR"
+	echo 'int measure(const char *s) { return *s; }' >real.c
+	cat >user.c <<-'END'
+		extern int real_measure(const char *s) asm("measure");
+		extern inline __attribute__((always_inline, gnu_inline)) int measure(const char *p)
+		{
+			return real_measure(p + 1) * 3;
+		}
+		int user(const char *text) { return measure(text) + 1; }
+	END
+	fixture_kernel vmlinux real.c user.c
+	assert_equal "$(dbgidx callers -k ./vmlinux measure | awk '{ print $2 }' | sort)" $'call\ninlined'
+	run -0 --separate-stderr dbgidx probe -k ./vmlinux 'measure%call s'
+	assert_matches "$output" '^p:probe/measure__call user\+[0-9]+ s=%di:x64$'
+}
+
 @test "a refusal suggests %call only if a call can be probed" {
 	cd "$BATS_TEST_TMPDIR"
 	cat >traced.c <<-'END'

@@ -11,6 +11,7 @@ import json
 import re
 import sys
 import tempfile
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -126,11 +127,11 @@ def compare(args: argparse.Namespace, binary: Binary) -> bool:
     functions = {row[0] for row in binary.symbols() if row[4] == "function"}
     labels = {row[0] for row in binary.symbols()} - functions
     extents = [row for row in symbols if row[4] == "function" and row[3]]
-    covered = {
-        (section, offset + i + (0 if binary.is_module else binary.sections[section].address))
-        for _, section, offset, size, *_ in extents
-        for i in range(size)
-    }
+    places, covered = sorted(expected), set()
+    for _, section, offset, size, *_ in extents:
+        first = offset + (0 if binary.is_module else binary.sections[section].address)
+        bounds = [bisect_left(places, (section, address)) for address in (first, first + size)]
+        covered.update(places[bounds[0] : bounds[1]])
     callees = {name for _, names in expected.values() for name in names} - labels
     own = {row[0].split(".cold")[0] for row in extents if not row[0].startswith("__pfx_")}
     is_good = True
@@ -140,8 +141,8 @@ def compare(args: argparse.Namespace, binary: Binary) -> bool:
     ]:
         rows = listed(args, binary, command, names)
         skipped = expected.keys() - wanted.keys()
-        places = [(row, (row["section"], int(row["address"], 16))) for row in rows]
-        rows = [row for row, at in places if start <= at[1] < end and at not in skipped]
+        found = [(row, (row["section"], int(row["address"], 16))) for row in rows]
+        rows = [row for row, at in found if start <= at[1] < end and at not in skipped]
         problems = differences(wanted, rows)
         print(f"{binary.path.name}: {command}: {len(wanted)} calls, {len(problems)} differ")
         print("".join(f"  {problem}\n" for problem in problems[:20]), end="")

@@ -78,11 +78,13 @@ def main() -> int:
     for name in differing:
         entry, call = hits[name, "entry"], hits[name, "call"]
         print(f"{name}: {entry.total()} at the entry, {call.total()} at calls")
-        print(f"  only at the entry: {list(entry - call)[:2]}\n  at calls: {list(call - entry)[:2]}")
+        print(f"  only at the entry: {list(entry - call)[:2]}")
+        print(f"  only at calls: {list(call - entry)[:2]}")
     sites = [x for name in ran for x in chosen[name] if x.get("call")]
+    tails = sum(x["call"] == "tail" for x in sites)
     print(
         f"{len(ran)} functions ran, {sum(hits[name, 'entry'].total() for name in ran)} times; "
-        f"{len(differing)} differ. Of {len(sites)} calls, {sum(x['call'] == 'tail' for x in sites)} "
+        f"{len(differing)} differ. Of {len(sites)} calls, {tails} "
         f"are tail calls and {sum('(%sp)' in x['definition'] for x in sites)} read the stack"
     )
     return int(len(ran) < 20 or bool(differing))

@@ -15,15 +15,15 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "scripts"))
 
+from commands import ROOT, output_of
 from count_calls import SCRIPT
 
-from commands import ROOT, output_of
-
 FUNCTIONS = """
-    do_fcntl do_vfs_ioctl sk_setsockopt do_dentry_open link_path_walk path_openat vfs_write filldir64
-    do_wait copy_process tcp_ack tcp_rcv_state_process __dev_queue_xmit ip_rcv_core __schedule
-    iput dput do_sigaction pipe_write pipe_read shmem_get_folio_gfp seq_read_iter __sys_connect
-    update_process_times scheduler_tick sched_tick do_mmap sys_wait4 sys_newuname vfs_unlink
+    do_fcntl do_vfs_ioctl sk_setsockopt do_dentry_open link_path_walk path_openat vfs_write
+    filldir64 do_wait copy_process tcp_ack tcp_rcv_state_process __dev_queue_xmit ip_rcv_core
+    __schedule iput dput do_sigaction pipe_write pipe_read shmem_get_folio_gfp seq_read_iter
+    __sys_connect update_process_times scheduler_tick sched_tick do_mmap sys_wait4 sys_newuname
+    vfs_unlink
 """.split()  # noqa: SIM905
 MAX_LINES = 500  # a longer path may have lost its middle
 
@@ -44,14 +44,14 @@ def main() -> int:
     decode = [args.dbgidx, "decode", "--json", *(word for spec in specs for word in ("-e", spec))]
     paths = [json.loads(line) for line in output_of(*decode, stdin=trace).splitlines()]
     gaps = [path for path in paths if None in path["lines"] and len(path["lines"]) < MAX_LINES]
-    returns = len(re.findall(r"__path: \(", trace))
+    returns = len(re.findall(r"__path(?:_\d+)?: \(", trace))
     functions = Counter(path["function"] for path in paths)
     print(
-        f"{definitions.count(chr(10))} probes, {len(functions)} functions ran: {len(paths)} paths of "
-        f"{returns} returns, {len(gaps)} with a gap"
+        f"{definitions.count(chr(10))} probes, {len(functions)} functions ran: "
+        f"{len(paths)} paths of {returns} returns, {len(gaps)} with a gap"
     )
     print("".join(f"{path}\n" for path in {x["function"]: x for x in gaps}.values()), end="")
-    return int(bool(gaps) or len(functions) < 15 or len(paths) < 0.99 * returns)
+    return int(bool(gaps) or len(functions) < 15 or not 0.99 * returns <= len(paths) <= returns)
 
 
 if __name__ == "__main__":

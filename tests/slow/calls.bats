@@ -25,3 +25,11 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 	paths_are_true 7.3 cloud-amd64
 	paths_are_true 6.12 cloud-arm64
 }
+
+@test "no path of 30 busy functions has a gap, on both architectures" {
+	local flavour
+	for flavour in cloud-amd64 cloud-arm64; do
+		use_kernel 6.12 $flavour
+		"$ROOT/tests/oracle/path_gaps.py" "$DBGIDX" "$KERNEL"
+	done
+}
