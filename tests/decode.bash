@@ -11,7 +11,7 @@ decodes_known_values() {
 	"$1" -O1 -static -o workload "$TESTDATA/decode/workload.c"
 	dbgidx probe -f "$specs" >definitions
 	"$ROOT/scripts/boot-check" "$KERNEL/vmlinuz" definitions --skip-alone --file workload \
-		--run '/files/workload; grep -m 1 " _text$" /proc/kallsyms' >report
+		--module drop_monitor --run '/files/workload; grep -m 1 " _text$" /proc/kallsyms' >report
 	assert_contains "$(grep ^run report)" 'workload done'
 	text=$(sed -n 's/^run\t\([0-9a-f]*\) . _text$/\1/p' report)
 	{ echo "# dbgidx: kernel $(build_id "$KERNEL/vmlinux") _text $text" &&
@@ -35,4 +35,6 @@ decodes_known_values() {
 reads_current_and_per_cpu_data() {
 	grep -E ' workload-([0-9]+) umask [^ ]+ pid=\1 cpu=0 running=\1$' decoded
 	assert_equal "$(sed -n 's/.* rx .* packets=//p' decoded | xargs)" '1 2 3 4'
+	# The module made this list empty in each CPU's copy, so its head points at itself.
+	decoded_has module 'first=(0xffff[0-9a-f]+) second=\1'
 }

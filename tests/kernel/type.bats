@@ -17,7 +17,11 @@ setup() { use_kernel 6.12 cloud-amd64; }
 }
 
 @test "every enum constant in vmlinux's BTF has its value" {
-	constants() { sed -nE 's/^\s+(\w+)\s+= (-?[0-9]+),$/\1 \2/p' | sort -u; }
+	# This pahole prints a negative constant as an unsigned int.
+	constants() {
+		sed -nE 's/^\s+(\w+)\s+= (-?[0-9]+),$/\1 \2/p' |
+			awk '$2 < 0 { $2 = sprintf("%.0f", $2 + 2 ^ 32) } 1' | sort -u
+	}
 	cd "$BATS_TEST_TMPDIR"
 	dbgidx type 'enum *' | constants >named
 	pahole -F btf -C "$(dbgidx type --names 'enum *' | paste -s -d ,)" "$KERNEL/vmlinux" 2>/dev/null |
