@@ -147,12 +147,11 @@ def types(jobs: Jobs) -> Iterator[Row]:
 def decode(jobs: Jobs) -> Iterator[Row]:
     few, many = 100_000, 1_000_000
     small = jobs.measure(jobs.decode(few))
-    for options in [], ["--json"]:
-        large = jobs.measure(jobs.decode(many, *options))
+    for command in "decode", "decode --json":
+        large = jobs.measure(jobs.decode(many, *command.split()[1:]))
         rate = many / large.seconds
-        yield Row(f"`{' '.join(['decode', *options])}` of {many:,} events",
-                  duration(large.seconds), "", f"{rate:,.0f} a second",
-                  Bound("≥ 200,000", rate >= 200_000))
+        yield Row(f"`{command}` of {many:,} events", duration(large.seconds), "",
+                  f"{rate:,.0f} a second", Bound("≥ 200,000", rate >= 200_000))
     growth = large.peak_bytes / small.peak_bytes
     yield Row("its peak memory", size(large.peak_bytes), f"{few:,}: {size(small.peak_bytes)}",
               f"{growth:.2f}x", at_most(growth, 1.1))
@@ -197,7 +196,7 @@ def full(jobs: Jobs) -> Iterator[Row]:
 
 ROWS: dict[str, Callable[[Jobs], Iterator[Row]]] = {
     rows.__name__: rows
-    for rows in (vmlinux, vmlinuz, tree, deb, again, cores, probe, callers, names, where, specs,
-                 fleet, full)
+    for rows in (vmlinux, vmlinuz, tree, deb, again, cores, probe, callers, types, decode, names,
+                 where, specs, fleet, full)
 }
 DEFAULT_ROWS = [name for name in ROWS if name != "full"]

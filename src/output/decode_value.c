@@ -286,6 +286,14 @@ static void append_bare_value(struct buffer *out, const struct field_display *fi
 	append_element(out, field, bytes_of_string(text), json);
 }
 
+/* Where the kernel chose the type, only the value tells. */
+static bool is_quoted(const struct field_display *field, struct bytes value)
+{
+	if (field->syntax == VALUE_ANY)
+		return bytes_start_with(value, "\"") && value.data[value.size - 1] == '"';
+	return field->syntax == VALUE_STRING || field->syntax == VALUE_CHARACTER;
+}
+
 void append_field_value(struct buffer *out, const struct field_display *field, struct bytes value,
                         bool json)
 {
@@ -300,12 +308,10 @@ void append_field_value(struct buffer *out, const struct field_display *field, s
 		return;
 	if (field->is_array)
 		append_array(out, field, without_ends(value), json);
-	else if (field->syntax == VALUE_STRING || field->syntax == VALUE_CHARACTER)
+	else if (is_quoted(field, value))
 		append_string(out, value, json);
 	else if (field->syntax != VALUE_ANY || parse_trace_number(value, &number))
 		append_element(out, field, value, json);
-	else if (bytes_start_with(value, "\"") && value.data[value.size - 1] == '"')
-		append_string(out, value, json);
 	else
 		append_quoted(out, value, json);
 }

@@ -223,7 +223,7 @@ static bool holds_any_byte(const struct trace_field *field)
 	return field->syntax >= VALUE_STRING;
 }
 
-static bool is_enclosed(struct bytes value, char open, char close)
+static bool is_enclosed(struct bytes value, uint8_t open, uint8_t close)
 {
 	return value.size >= 2 && value.data[0] == open && value.data[value.size - 1] == close;
 }
