@@ -26,6 +26,7 @@ fill_guest() {
 	[[ $2 != *arm64 ]] || return 0
 	strip "$DBGIDX-static" -o files/dbgidx
 	cp "$DBGIDX_CACHE" files/cache.db
+	cp "$KERNEL/vmlinuz" files
 	fixture_kernel files/other-kernel tracing/filters.c
 }
 
@@ -38,7 +39,8 @@ tracing_guest() {
 	shift 2
 	for file in files/*; do files+=(--file "$file"); done
 	for list; do commands+="sh /files/tracing_guest.sh ${list//$'\n'/ }; "; done
-	run "$ROOT/scripts/boot-check" "$KERNEL/vmlinuz" /dev/null --module loop "${files[@]}" --run "$commands"
+	run "$ROOT/scripts/boot-check" "$KERNEL/vmlinuz" /dev/null --module loop --cpus "${CPUS:-1}" \
+		"${files[@]}" --run "$commands"
 	assert_status 0 || return
 	for word in $(xargs <<<"$*"); do
 		if [[ $word == trace || $word == watch ]]; then

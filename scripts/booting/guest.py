@@ -39,6 +39,7 @@ class Guest:
     cpu: str | None = None
     mitigations: bool = False
     timeout: int = 550
+    cpus: int = 1
 
     def ask(
         self, lines: list[str], alone: bool = True, together: bool = False, run: str = ""
@@ -97,6 +98,7 @@ class Guest:
         command = [
             *machine.qemu.split(),
             *("-cpu", cpu, "-accel", "tcg", "-nographic", "-no-reboot", "-nic", "none"),
+            *("-smp", str(self.cpus)),
             *("-kernel", str(self.vmlinuz), "-initrd", str(initrd), "-append", parameters),
         ]
         try:

@@ -78,7 +78,9 @@ static struct error *make_plan(struct trace *trace)
 	struct trace_options *options = &trace->options;
 	struct decode_options decoding = { .json = options->common.json,
 		                           .is_same_build = true,
-		                           .text_address = host_text_address() };
+		                           .text_address = host_text_address(),
+		                           .find_task_name =
+		                                   has_kernel_pids() ? append_task_name : NULL };
 
 	options->plan.names_functions = true;
 	TRY(session_open(&trace->session, &options->common, &options->selection));

@@ -11,6 +11,7 @@ enum {
 	READ_SIZE = 64 << 10,
 	MAX_HELD_WHILE_RUNNING = 64 << 10,
 	MAX_HELD_AT_THE_END = 64 << 20,
+	GATHER_MILLISECONDS = 20,
 	PROCESS_CHECK_MILLISECONDS = 200,
 };
 
@@ -108,8 +109,15 @@ static bool take_turn(struct trace_loop *loop, bool reads, int timeout)
 		loop->signal_number = SIGPIPE;
 	else if (files[1].revents)
 		write_some(loop);
-	if (files[2].revents)
-		read_events(loop, MAX_HELD_WHILE_RUNNING);
+	if (files[2].revents) {
+		/*
+		 * Waking for each event would cost more than the probes do. By then most tasks have
+		 * left their CPU too, which is when the kernel notes their present names.
+		 */
+		if (!loop->is_behind)
+			poll(files, 1, GATHER_MILLISECONDS);
+		loop->is_behind = read_events(loop, MAX_HELD_WHILE_RUNNING);
+	}
 	return has_output(loop);
 }
 

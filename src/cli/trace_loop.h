@@ -14,6 +14,7 @@ struct trace_loop {
 
 	struct buffer output; /* decoded, and not yet written from `written` on */
 	size_t written;
+	bool is_behind;    /* the last read left events in the kernel's buffer */
 	int signal_number; /* that ended the run; SIGPIPE if nothing reads the output any more */
 	bool is_from_terminal; /* so that the command got it too */
 	struct error *error;

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -135,4 +136,13 @@ bool process_is_running(pid_t process)
 		read_kernel_file(&arena, arena_printf(&arena, "/proc/%d", process), "status");
 
 	return *status && !(strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t1\n"));
+}
+
+void append_task_name(uint64_t pid, struct buffer *out)
+{
+	CLEANUP(arena_free) struct arena arena = { 0 };
+	const char *line =
+		read_kernel_file(&arena, arena_printf(&arena, "/proc/%" PRIu64, pid), "comm");
+
+	buffer_append(out, line, strlen(line) - (*line != '\0'));
 }

@@ -33,3 +33,5 @@ bool has_kernel_pids(void);
 /* Appends the ids of the threads of a process and of its descendants, but not this one's. */
 void append_task_ids(struct buffer *out, pid_t process);
 bool process_is_running(pid_t process);
+/* The kernel learns a task's name for the trace only when that leaves its CPU. */
+void append_task_name(uint64_t pid, struct buffer *out);

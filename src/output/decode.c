@@ -27,6 +27,7 @@ struct trace_decoder {
 	size_t held_lines;
 	struct buffer stack; /* JSON: the object of a stack that may have more frames */
 	size_t frame_count;
+	struct buffer task_name;
 	bool is_past_heading; /* the comments at the top of a `trace` file */
 	bool follows_event;   /* the last line that was printed is an event of this task: */
 	uint64_t last_pid, last_cpu;
@@ -50,6 +51,7 @@ void trace_decoder_free(struct trace_decoder *decoder)
 	buffer_free(&decoder->partial);
 	buffer_free(&decoder->held);
 	buffer_free(&decoder->stack);
+	buffer_free(&decoder->task_name);
 	free(decoder);
 }
 
@@ -61,6 +63,17 @@ struct decode_counts trace_decoder_counts(const struct trace_decoder *decoder)
 static bool is_json(const struct trace_decoder *decoder)
 {
 	return decoder->sites.options.json;
+}
+
+static void parse_line(struct trace_decoder *decoder, struct bytes text, struct trace_line *line)
+{
+	parse_trace_line(text, line);
+	if (!decoder->sites.options.find_task_name || !bytes_equal_string(line->comm, "<...>"))
+		return;
+	decoder->task_name.size = 0;
+	decoder->sites.options.find_task_name(line->pid, &decoder->task_name);
+	if (decoder->task_name.size)
+		line->comm = buffer_bytes(&decoder->task_name);
 }
 
 static void pass_through(struct trace_decoder *decoder, struct bytes text, struct buffer *out)
@@ -248,7 +261,7 @@ static void release_held(struct trace_decoder *decoder, bool is_final, struct bu
 		struct trace_line line;
 		struct decoded_event event = { .line = &line };
 
-		parse_trace_line((struct bytes){ held.data, (size_t)(end - held.data) }, &line);
+		parse_line(decoder, (struct bytes){ held.data, (size_t)(end - held.data) }, &line);
 
 		enum field_split split = find_site(decoder, &event);
 		if (is_whole(split)) {
@@ -296,7 +309,7 @@ static void decode_line(struct trace_decoder *decoder, struct bytes text, struct
 
 	/* A serial console, or ssh -t, puts a CR before each newline. No event ends with one. */
 	text.size -= text.size && text.data[text.size - 1] == '\r';
-	parse_trace_line(text, &line);
+	parse_line(decoder, text, &line);
 	if (decoder->held.size && line.kind != TRACE_EVENT && line.kind != TRACE_STACK) {
 		hold(decoder, text, out);
 		return;

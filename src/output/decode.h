@@ -24,6 +24,8 @@ struct decode_options {
 	bool json;
 	bool is_same_build;    /* the text is known to be from the plan's kernel */
 	uint64_t text_address; /* where that has _text at run time; 0 if it is unknown */
+	/* May set an empty `name`, for a task that the kernel prints as <...>. Can be NULL. */
+	void (*find_task_name)(uint64_t pid, struct buffer *name);
 };
 
 struct decode_counts {

@@ -71,6 +71,8 @@ static void put_text(struct buffer *out, const struct decoded_event *event)
 		append_quoted(out, bytes_after(event->line->rest, 1), false);
 	}
 	for (size_t i = 0; event->values && i < traced->field_count; i++) {
+		if (display_at(event, i)->is_hidden)
+			continue;
 		buffer_append(out, traced->fields[i].label.data, traced->fields[i].label.size);
 		append_field_value(out, display_at(event, i), event->values[i], false);
 	}
@@ -84,6 +86,8 @@ static void put_json_fields(struct buffer *out, const struct decoded_event *even
 	}
 	buffer_append_string(out, ",\"fields\":{");
 	for (size_t i = 0; i < event->traced->field_count; i++) {
+		if (display_at(event, i)->is_hidden)
+			continue;
 		put_string(out, i ? "," : "", bytes_of_string(display_at(event, i)->name));
 		buffer_put_u8(out, ':');
 		append_field_value(out, display_at(event, i), event->values[i], true);

@@ -151,8 +151,12 @@ static void add_fields(struct traced_sites *sites, struct traced_site *traced,
 	vec_for_each(argument, arguments)
 		if (!argument->unavailable)
 			add_field(sites, traced, argument);
-	if (counts_by_comm(traced->site))
+	if (counts_by_comm(traced->site)) {
+		size_t i = traced->field_count;
+
 		add_field(sites, traced, &comm);
+		traced->displays[i].is_hidden = traced->plain_displays[i].is_hidden = true;
+	}
 }
 
 static void add_site(struct traced_sites *sites, const struct planned_spec *spec,

@@ -18,6 +18,7 @@ struct field_display {
 	enum display display;
 	uint8_t size; /* the bytes that count for the display */
 	bool is_array;
+	bool is_hidden; /* it is there for a histogram's sake */
 	/* Synthetic events and histograms print no quotes, and each number in decimal. */
 	bool is_bare;
 	struct field_type type;

@@ -410,6 +410,17 @@ foreign_synthetics() {
 	done
 }
 
+# An earlier script may have had the same probes, and a filter that this one lacks.
+tell_other_filters() {
+	[ -n "$kept" ] || return 0
+	filtered=$(targets_of "$(settings_of filter "$settings")")
+	for event in $(events_of "$kept") $(targets_of "$(settings_of synthetic "$settings")"); do
+		case $newline$filtered$newline in *"$newline$event$newline"*) continue ;; esac
+		[ ! -f "$events/$event/filter" ] || ! read -r text <"$events/$event/filter" ||
+			[ "$text" = none ] || say "$event keeps a filter that is not this script's: $text"
+	done
+}
+
 add_probes() {
 	tell || die "nothing was changed"
 	foreign=$(pick foreign "$survey" && foreign_synthetics)
@@ -430,6 +441,7 @@ add_probes() {
 	add_lines "$(pick missing "$survey")" || roll_back
 	settings=$(pick setting "$survey")
 	make_settings "$(lines "$settings" | grep -v "^trigger$tab")" || roll_back
+	tell_other_filters
 }
 
 # Triggers that are there already stay, and so keep their counts.

@@ -120,6 +120,15 @@ trigger probe/send_to hist:keys=__comm:size=8192'
 	assert_equal "${BASH_REMATCH[1]}" 'name="a b" port=8081 small=-1 peer=0x1000 retval=-EINVAL ns=1200'
 }
 
+@test "decode hides the field that is there for hist(comm)" {
+	local place spec='send_to peer->name flags do stack,hist(name),hist(comm)'
+	assert_contains "$(site "$spec" .definition)" ':string flags=%si:s32 __comm=$comm'
+	place=$(dbgidx where send_to+0 | cut -d : -f 1)
+	run -0 dbgidx decode --json -e "$spec" \
+		<<<"curl-42 [001] d..1. 1.5: send_to: ($place) name=\"a\" flags=3 __comm=\"curl\""
+	assert_equal "$(jq -c .fields <<<"$output")" '{"name":"a","flags":3}'
+}
+
 @test "a filter's text stays text in the script" {
 	cd "$BATS_TEST_TMPDIR"
 	mkdir -p sys/kernel/tracing/events/probe/send_to

@@ -44,7 +44,7 @@ filters() {
 		dd if=/dev/zero of=${f%:*} bs=${f#*:} count=1 2>/dev/null; done'
 	[ "$(count ' vfs_write[: ]')" = 1 ]
 	grep 'count=4321 name="1a"' out
-	[ "$(count ksys_write)" = 1 ]
+	[ "$(count '^[ =>	]*vfs_write')" = 1 ]
 	grep 'children are traced' err
 }
 
@@ -166,6 +166,15 @@ examples() {
 }
 
 # Only `trace` has the rest.
+needs_no_cache() {
+	mkdir -p /boot
+	cp /files/vmlinuz "/boot/vmlinuz-$(uname -r)"
+	/files/dbgidx trace --cache absent.db 'vfs_write count if count > 4000' -- \
+		dd if=/dev/zero of=/dev/null bs=4321 count=1 >out 2>err
+	grep ' dd-[0-9]* vfs_write .* count=4321$' out
+	[ ! -e absent.db ]
+}
+
 shows_json() {
 	run counts --json -- dd if=/dev/zero of=/dev/null bs=4001 count=3
 	grep -x '{"event":"vfs_write","histogram":"count","dropped":0,"rows":\[{"key":4001,"count":3}]}' out
@@ -243,12 +252,13 @@ applies() {
 applies_stack() {
 	sh /files/writes.sh apply
 	sh /files/writes.sh apply
+	[ "$(grep -c stacktrace $tracing/events/probe/vfs_write/trigger)" = 1 ]
 	write 1a 4321
 	write 2b 4321
 	cp $tracing/trace out
 	sh /files/writes.sh remove
 	[ "$(count ' vfs_write[: ]')" = 1 ]
-	[ "$(count ksys_write)" = 1 ]
+	[ "$(count '^[ =>	]*vfs_write')" = 1 ]
 	[ "$(cat $tracing/dynamic_events)" = "$theirs" ]
 	state >before
 }

@@ -15,8 +15,10 @@ traces() {
 
 @test "6.1 amd64: trace" { traces 6.1; }
 @test "7.3 amd64: trace" { traces 7.3; }
+@test "6.12 amd64, two CPUs: trace" { CPUS=2 traces 6.12; }
+@test "6.12 amd64: trace needs no earlier add" { tracing_guest 6.12 cloud-amd64 'trace needs_no_cache'; }
 @test "6.1 amd64: watch" { watches 6.1 cloud-amd64; }
-@test "6.12 amd64: watch" { watches 6.12 cloud-amd64; }
+@test "6.12 amd64, two CPUs: watch" { CPUS=2 watches 6.12 cloud-amd64; }
 @test "7.3 amd64: watch" { watches 7.3 cloud-amd64; }
 @test "6.12 arm64: watch" { watches 6.12 cloud-arm64; }
 
