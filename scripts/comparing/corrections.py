@@ -17,8 +17,11 @@ class Correction:
     old: str = ""
     new: str = ""
     same_without: str = ""
+    from_new_facts: bool = False
 
-    def covers(self, case: str, difference: Difference) -> bool:
+    def covers(self, case: str, difference: Difference, on_released_cache: bool) -> bool:
+        if self.from_new_facts and on_released_cache:
+            return False
         searches = (
             (self.case, case),
             (self.field, difference.field),

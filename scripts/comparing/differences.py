@@ -76,7 +76,7 @@ MESSAGES = {
     "check": r"^refused\t.*\t[a-z-]+: (.*)",
     "diff": r"^(?:[^\t]*\t){3}(.*)",
     "--format=bootconfig": r"^# (.*)",
-    "--format=script": r'^\s*# (.*)|\b(?:say|die) "(.*)"|^spec(?:\t[^\t]*){3}\t(.*)',
+    "--format=script": r"^spec(?:\t[^\t]*){3}\t(.*)",
 }
 
 
@@ -112,8 +112,11 @@ def subject(line: Line) -> Hashable:
 
 
 def text_differences(arguments: Sequence[str], old: str, new: str) -> Iterator[Difference]:
+    if "--format=script" in arguments:
+        # The shell code may change: the script's own tests show what it does with its table.
+        old, new = ("".join(text.split("END_OF_TABLE")[1:2]) for text in (old, new))
     olds, news = without_common(split_lines(arguments, old), split_lines(arguments, new))
-    if not olds and not news:
+    if old != new and not olds and not news:
         pairs = zip(old.split("\n"), new.split("\n"), strict=False)
         yield Difference(Kind.CHANGED, "order", *next((p for p in pairs if p[0] != p[1]), ("", "")))
     removed, added = [], []

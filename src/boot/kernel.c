@@ -15,7 +15,7 @@ struct instruction instruction_at(const struct boot_kernel *kernel, uint64_t add
 	const struct code_rules *rules = kernel->arch->code;
 	struct bytes code = memory_at(kernel, address);
 
-	if (code.size < rules->unit || address % rules->unit)
+	if (code.size < rules->unit || address & (rules->unit - 1U))
 		return (struct instruction){ 0 };
 	return rules->decode(code.data, code.size);
 }

@@ -294,14 +294,14 @@ static void relax_operands(log_ref_vec *refs)
 			continue;
 
 		bool is_word = ref->ref.symbol && !strchr(ref->ref.text, '+');
-		bool is_count =
-			!ref->ref.symbol && !ref->ref.module && !is_kernel_address(ref->ref.offset);
 		bool is_frame = ref->kind != ADDRESS_OPERAND;
+		bool is_count = !ref->ref.symbol && !ref->ref.module &&
+		                !is_kernel_address(ref->ref.offset) &&
+		                (is_frame || !starts_with(ref->ref.text, "0x"));
 
 		ref->is_optional = is_word || is_count || (is_frame && ref->ref.symbol);
 		ref->lacks_offset = is_word && is_frame;
-		/* A tracer names the nearest symbol; only a person counts from the start of the
-		 * text. */
+		/* A tracer names the nearest symbol; only a person counts from _text. */
 		ref->is_operand =
 			!is_frame || (ref->ref.symbol && (streq(ref->ref.symbol, "_text") ||
 		                                          streq(ref->ref.symbol, "_stext")));

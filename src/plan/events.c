@@ -216,11 +216,14 @@ static const char *shared_event(struct namer *namer, struct name_request *reques
 	return set->event;
 }
 
-/* Printed sites come first, so that their numbers have no gaps; complete ones, for the plain name.
+/*
+ * Printed sites come first, so that their numbers have no gaps; complete ones, for the plain name.
+ * Duplicated entries follow the others, whose events then keep their names in a cache without them.
  */
 static unsigned naming_order(const struct planned_site *site)
 {
-	return (site->is_printed ? 0 : 2) + (count_unavailable(site) ? 1 : 0);
+	return (site->is_printed ? 0 : 4) + (site->site.is_duplicate ? 2 : 0) +
+	       (count_unavailable(site) ? 1 : 0);
 }
 
 static void name_sites(struct namer *namer, struct planned_spec *planned,

@@ -57,8 +57,8 @@ struct neighbour {
 
 static struct neighbour function_in_group(struct image *image, struct symbol_group group)
 {
-	for (const struct symbol *symbol = group.symbols; symbol < group.symbols + group.count;
-	     symbol++) {
+	for (size_t i = 0; i < group.count; i++) {
+		const struct symbol *symbol = &group.symbols[i];
 		u32_vec found = symbol_role(symbol->name) == ROLE_PLAIN
 		                        ? btf_find(image, BTF_FUNC, symbol->name)
 		                        : (u32_vec){ 0 };

@@ -149,6 +149,7 @@ void add_duplicated_entries(const struct site *named, site_vec *entries)
 
 		site->at.place = duplicate->place;
 		site->view = duplicate->view;
+		site->is_duplicate = true;
 		site->lacks_locations = duplicate->is_ambiguous;
 	}
 	vec_for_each(entry, &found) {

@@ -12,7 +12,8 @@ struct site {
 	const char *found_as;    /* the name that led here, such as an alias; NULL: `function` */
 	const char *file;        /* NULL if unknown */
 	uint32_t line;
-	bool is_entry;        /* the copy starts here, whether or not it is inlined */
+	bool is_entry;     /* the copy starts here, whether or not it is inlined */
+	bool is_duplicate; /* it is a further entry of the copy, not the one that its DIE names */
 	bool lacks_locations; /* those in the debug info may not be for this entry of the copy */
 	/* NAME, if the site is the entry of sys_NAME's wrapper, whose one parameter is pt_regs. */
 	const char *syscall;

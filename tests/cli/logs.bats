@@ -102,6 +102,12 @@ oops() {
 	reads_as "$CALL $CALL" " $FRAME\n\0\0\xff\n$(printf 'x%.0s' {1..70000})\n\0 $FRAME"
 }
 
+@test "among prose, a count is skipped, and a wrong 0x address is an error" {
+	run -0 dbgidx where -k 6.12 -f - <<<$'some prose\n1234\n'"$FRAME"
+	run -1 dbgidx where -k 6.12 -f - <<<$'some prose\n0x1234\n'"$FRAME"
+	assert_contains "$output" '0x1234: is not a link-time address'
+}
+
 @test "one mismatch condemns its report, and no other" {
 	lines_of -k 6.12 < <(oops 6.12.0 "$FRAME" "$FRAME" writer+0x1/0x7777 && oops 6.12.0 "$FRAME" "$FRAME")
 	assert_equal "$status: $output" "1: error error error $CALL $CALL"

@@ -105,7 +105,12 @@ p:probe/sys_getpid __x64_sys_getpid+0"
 @test "a split function is probed at its headers, not at its .part" {
 	assert_equal "$(clone_of vmlinux lookup)" lookup.part.0
 	assert_equal "$(probe lookup | symbols)" 'lookup open_file stat_file'
-	assert_equal "$(probe static_lookup | symbols)" 'static_users static_users static_users'
+	# gcc copies some of the three headers. Each copy starts with the header's one comparison.
+	assert_equal "$(probe static_lookup | places)" "$(
+		objdump --prefix-addresses --disassemble=static_users vmlinux |
+			sed -n 's/.*<static_users+\(0x[0-9a-f]*\)> cmp  *$0x1,%eax$/\1/p' |
+			xargs printf 'static_users+%d\n' | LC_ALL=C sort | xargs
+	)"
 	assert_equal "$(probe lookup.part.0 | places)" lookup.part.0+0
 }
 
