@@ -39,6 +39,7 @@ class Guest:
     cpu: str | None = None
     mitigations: bool = False
     timeout: int = 550
+    parameters: str = ""  # more of the kernel's command line
 
     def ask(
         self, lines: list[str], alone: bool = True, together: bool = False, run: str = ""
@@ -93,6 +94,7 @@ class Guest:
         parameters = (
             f"console={machine.console} loglevel=1 panic=-1 cryptomgr.notests"
             f" rcupdate.rcu_expedited=1 mitigations={'auto' if self.mitigations else 'off'}"
+            f" {self.parameters}"
         )
         command = [
             *machine.qemu.split(),
