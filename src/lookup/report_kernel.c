@@ -88,15 +88,17 @@ static void explain_no_kernel(const struct log_report *report, target_vec target
                               struct arena *arena, struct report_kernels *result)
 {
 	struct target *only = targets.count == 1 && !log_chooses ? targets.items[0] : NULL;
-	const char *name = report->build_id ? arena_printf(arena, "%s (build %s)", report->release,
-	                                                   report->build_id)
-	                                    : report->release;
+	const char *name = report->release;
 
-	result->hint = log_chooses ? "index that kernel with 'dbgidx add PATH'" : CHOOSE_HINT;
 	if (!name) {
 		result->reason = "the report names no kernel";
 		result->hint = CHOOSE_HINT;
-	} else if (only) {
+		return;
+	}
+	if (report->build_id)
+		name = arena_printf(arena, "%s (build %s)", name, report->build_id);
+	result->hint = log_chooses ? "index that kernel with 'dbgidx add PATH'" : CHOOSE_HINT;
+	if (only) {
 		result->reason = arena_printf(
 			arena, "the report is from another build: %s, not %s%s", name,
 			streq(report->release, target_release(only)) ? "the cached " : "",

@@ -65,8 +65,9 @@ contents() {
 	local kernel
 	kernel=$(real_kernel 6.12 cloud-amd64)
 	run -0 dbgidx add --cache deb.db "$kernel"/debs/*-unsigned_*.deb
-	assert_contains "$output" "linux-image-${kernel##*/}-dbg"
-	dbgidx add --cache tree.db "$(dirname "$(find "$kernel/root" -name modules.order -not -path '*/debug/*')")"
+	assert_contains "$output" "arguments come from BTF"
+	dbgidx add --cache tree.db "$kernel/vmlinuz" \
+		"$(dirname "$(find "$kernel/root" -name modules.order -not -path '*/debug/*')")"
 	assert_equal "$(contents deb.db | md5sum)" "$(contents tree.db | md5sum)"
 	(($(contents deb.db | wc -l) > 1000))
 }
