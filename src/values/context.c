@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/str.h"
 #include "target/btf.h"
 #include "target/code.h"
 #include "target/debug.h"
@@ -63,6 +64,69 @@ bool built_by_rustc(const struct probe_context *context)
 {
 	return context->unit != NO_UNIT &&
 	       strstr(image_unit(context->site->at.image, context->unit)->producer, "rustc");
+}
+
+/* The last of these options counts. -fno-var-tracking-assignments is another option. */
+static bool disables_tracking(const char *producer)
+{
+	static const char tail[] = "var-tracking";
+	bool is_disabled = false;
+
+	for (const char *at = strstr(producer, tail); at; at = strstr(at + 1, tail))
+		if (!at[strlen(tail)] || at[strlen(tail)] == ' ')
+			is_disabled = at - producer >= 3 && starts_with(at - 3, "no-");
+	return is_disabled;
+}
+
+/* Tracked, a parameter that stays in one register has the one that it was passed in. */
+static bool stays_in_other_register(const struct calling_convention *convention,
+                                    const struct variable *parameter)
+{
+	const struct location *only = parameter->locations;
+
+	return parameter->location_count == 1 && location_is_whole_scope(only) &&
+	       only->pieces->base == BASE_REGISTER && !only->pieces->in_memory &&
+	       !only->pieces->loads && abi_argument_index(convention, only->pieces->reg) < 0;
+}
+
+/*
+ * Whether gcc did not track the variables of this body: with CONFIG_DEBUG_INFO_REDUCED, or where it
+ * could not follow the stack pointer. It then gives each the one register that held it for a while.
+ */
+static bool lacks_variable_tracking(const struct probe_context *context)
+{
+	const struct site *site = context->site;
+
+	if (disables_tracking(image_unit(site->at.image, context->unit)->producer))
+		return true;
+
+	const struct scope *root = instance_scope(site->at.image, site->body, 0);
+	for (size_t i = 0; root && i < root->variables.count; i++)
+		if (root->variables.items[i].is_parameter &&
+		    stays_in_other_register(context->arch->convention, &root->variables.items[i]))
+			return true;
+	return false;
+}
+
+bool is_untracked(const struct probe_context *context, struct c_type type,
+                  const struct location *location)
+{
+	const struct calling_convention *convention = context->arch->convention;
+	bool uses_register = false;
+
+	for (uint32_t i = 0; i < location->piece_count; i++) {
+		const struct piece *piece = &location->pieces[i];
+		bool is_in_frame = piece->reg == convention->stack_pointer ||
+		                   (piece->reg == convention->frame_pointer && piece->in_memory &&
+		                    piece->offsets[0]);
+
+		uses_register |= piece->base == BASE_REGISTER && !is_in_frame;
+	}
+	if (!uses_register || !context->site->body || built_by_clang(context))
+		return false;
+	return (location_is_whole_scope(location) && location->pieces->in_memory &&
+	        type_has_members(c_type_bare(type))) ||
+	       lacks_variable_tracking(context);
 }
 
 /* clang marks the prologue's end. gcc does not: there it is the first statement past the entry. */

@@ -29,6 +29,12 @@ struct probe_context probe_context_at(const struct site *site, place_t place, en
 bool built_by_clang(const struct probe_context *context);
 /* rustc uses LLVM, so built_by_clang is true of its units too. */
 bool built_by_rustc(const struct probe_context *context);
+/*
+ * Whether a location names a register that holds the variable, or its address, in only a part of
+ * its range. gcc never tracks the address of a struct that is passed or returned by reference.
+ */
+bool is_untracked(const struct probe_context *context, struct c_type type,
+                  const struct location *location);
 /* Whether the body's stack frame is still being set up where the probe fires. */
 bool is_in_prologue(const struct probe_context *context);
 /* Whether the body has not made its frame yet, or has given it up again. */

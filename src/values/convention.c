@@ -37,19 +37,26 @@ static struct changes changes_of(const struct probe_context *context)
 	return changes;
 }
 
+struct classification {
+	unsigned budget;
+	bool may_be_packed; /* it is too large for registers anyway */
+};
+
 /*
- * Whether a small type is made of integers and pointers of at most a word, each aligned. Floats,
- * __int128 and packed structs follow further rules, which kernels hardly use.
+ * Whether a type is made of integers and pointers of at most a word, each aligned. Floats, __int128
+ * and small packed structs follow further rules, which kernels hardly use.
  */
-static bool is_plain(struct c_type type, uint64_t bit_offset, unsigned *budget)
+static bool is_plain(struct c_type type, uint64_t bit_offset, struct classification *state)
 {
 	type = c_type_defined(type);
 
 	const struct type *bare = c_type_bare(type);
 	uint64_t word = type.image->arch->pointer_size;
-	if (!*budget)
+	if (!state->budget)
 		return false;
-	--*budget;
+	state->budget--;
+	if (state->may_be_packed)
+		bit_offset = 0;
 	switch (bare->kind) {
 	case TYPE_POINTER:
 		return bit_offset % (word * 8) == 0;
@@ -57,12 +64,12 @@ static bool is_plain(struct c_type type, uint64_t bit_offset, unsigned *budget)
 	case TYPE_ENUM:
 		return bare->size && bare->size <= word && bit_offset % (bare->size * 8) == 0;
 	case TYPE_ARRAY:
-		return is_plain(c_type_target(type), bit_offset, budget);
+		return is_plain(c_type_target(type), bit_offset, state);
 	case TYPE_STRUCT:
 	case TYPE_UNION:
 		vec_for_each(member, &bare->members)
 			if (!member->bit_size && !is_plain(c_type_with_id(type, member->type),
-			                                   bit_offset + member->bit_offset, budget))
+			                                   bit_offset + member->bit_offset, state))
 				return false;
 		return true;
 	default:
@@ -73,12 +80,13 @@ static bool is_plain(struct c_type type, uint64_t bit_offset, unsigned *budget)
 /* False if the type's size is not known. */
 static bool classify(struct c_type type, struct abi_type *result)
 {
-	unsigned budget = MAX_CLASSIFIED_MEMBERS;
-
 	if (!c_type_size(type, &result->size) || result->size > INT32_MAX)
 		return false;
+
+	struct classification state = { MAX_CLASSIFIED_MEMBERS,
+		                        result->size > 2U * type.image->arch->pointer_size };
 	result->is_aggregate = type_has_members(c_type_bare(type));
-	result->is_plain = is_plain(type, 0, &budget);
+	result->is_plain = is_plain(type, 0, &state);
 	return true;
 }
 
@@ -115,8 +123,10 @@ static bool contradicts(const struct probe_context *context, const struct variab
 {
 	place_t entry = context->body_entry;
 	const struct location *stated = location_at(parameter, (struct location_view){ entry, 0 });
+	struct c_type type = { context->site->at.image, context->unit, parameter->type };
 
 	if (!stated || stated->pieces[0].base != BASE_REGISTER ||
+	    is_untracked(context, type, stated) ||
 	    abi_argument_index(context->arch->convention, stated->pieces[0].reg) < 0)
 		return false;
 	return expected->pieces[0].base != BASE_REGISTER ||

@@ -120,14 +120,18 @@ static bool has_value(const struct location *location)
  * one view later, or after the padding; two views later, a statement may have changed it.
  */
 static const struct location *first_location(const struct probe_context *context,
-                                             const struct variable *parameter)
+                                             const struct visible_variable *local)
 {
+	const struct variable *parameter = local->variable;
 	struct location_view next = { context->position.place, context->position.view + 1 };
 	const struct location *found = location_at(parameter, next);
 
 	if (!found && context->is_body_entry && !site_is_inlined(context->site))
 		found = location_at(parameter, (struct location_view){ context->padding_end, 0 });
-	return found && !is_not_stored_yet(context, parameter, found) ? found : NULL;
+	if (!found || is_untracked(context, local->type, found) ||
+	    is_not_stored_yet(context, parameter, found))
+		return NULL;
+	return found;
 }
 
 /* Uses the DWARF location unless it is missing or in pieces. */
@@ -187,6 +191,10 @@ static operand_vec locate_local(const struct probe_context *context,
 	if (site->lacks_locations)
 		return no_location(context, "the compiler duplicated this entry, and does not say "
 		                            "where it is here");
+	if (location && is_untracked(context, local->type, location)) {
+		why = "the compiler did not track which register holds it";
+		location = NULL;
+	}
 	if (location && is_not_stored_yet(context, variable, location)) {
 		why = variable->is_parameter ? "it is not stored in its stack slot yet"
 		                             : "it is not set yet";
@@ -195,7 +203,7 @@ static operand_vec locate_local(const struct probe_context *context,
 	if (variable->is_parameter && context->is_body_entry && !site_is_inlined(site))
 		location = with_convention(context, variable, location);
 	if (!location && variable->is_parameter && site->is_entry)
-		location = first_location(context, variable);
+		location = first_location(context, local);
 	if (!location)
 		return no_location(context, why);
 	if (is_displaced(context, location))

@@ -61,6 +61,30 @@ reason() { dbgidx probe -k "$1" --json "$2" | jq -r '.. | .unavailable? // empty
 	assert_equal "$(fields 6.6 'returns_pair%return $retval.second')" 'second=%x1:s64'
 }
 
+@test "a struct that is passed by reference is read where the convention puts its address" {
+	cd "$BATS_TEST_TMPDIR" || return
+	fixture_kernel vmlinux --arch arm64 values/untracked.c
+	# gcc gives, for the whole function, the register that the address is moved to.
+	assert_matches "$(llvm-dwarfdump -n by_reference -c vmlinux)" 'DW_AT_location.\(DW_OP_breg[12][0-9] '
+	assert_equal "$(fields ./vmlinux 'by_reference first big.c')" 'first=%x0:s64 c=+16(%x1):s64'
+	assert_equal "$(fields ./vmlinux 'packed position.inode last')" 'inode=+12(%x0):u64 last=%x1:s32'
+	assert_contains "$(reason ./vmlinux 'by_reference+4 big.c')" 'did not track'
+}
+
+@test "where gcc tracked no variables, registers are read only at the entry, by the convention" {
+	local switches
+	cd "$BATS_TEST_TMPDIR" || return
+	# Without the recorded option, it looks like a function that gcc gave up on.
+	for switches in -grecord-gcc-switches -gno-record-gcc-switches; do
+		fixture_kernel vmlinux -fno-var-tracking "$switches" values/untracked.c
+		assert_equal "$(fields ./vmlinux 'moves $params')" 'kept=%di:s64 second=%si:s64 third=%dx:s64'
+		assert_equal "$(fields ./vmlinux 'moves:4 kept second third')" ''
+		assert_contains "$(reason ./vmlinux 'moves:4 second')" 'did not track'
+	done
+	fixture_kernel vmlinux -fno-var-tracking-assignments values/untracked.c
+	assert_equal "$(fields ./vmlinux 'moves:4 kept')" 'kept=%bx:s64'
+}
+
 @test "a cast reaches a struct that only a module defines, and works on an old kernel" {
 	assert_equal "$(fields 4.4 'members ((struct pair *)node)->second (pair,second)node->first')" \
 		'second=+8(%di):s64 first=-8(%di):s64'
