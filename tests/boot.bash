@@ -84,7 +84,7 @@ contents() {
 shipped_kernel_agrees() {
 	local packages
 	use_kernel "$1" "$2"
-	mapfile -t packages < <(find "$KERNEL/debs" -name 'linux-*.deb' -not -name '*-dbg_*')
+	mapfile -t packages < <(find "$KERNEL/debs" -name '*.deb' ! -name '*-dbg_*' ! -name 'linux-base-*')
 	dbgidx add --cache shipped.db "${packages[@]}" >/dev/null 2>notes || fail "$(<notes)" || return
 	refute_contains "$(<notes)" 'not found' || return
 	assert_equal "$(sqlite3 shipped.db 'SELECT build_id, release, banner FROM kernels')" \

@@ -3,6 +3,7 @@
 #include "base/banner.h"
 #include "base/memory.h"
 #include "base/str.h"
+#include "target/btf.h"
 #include "target/code.h"
 
 /* The rules were read from the sources of these releases and of some between them. */
@@ -197,6 +198,28 @@ static bool has_section(struct image *image, const char *name)
 	return false;
 }
 
+/* within_module_mem_type is always inlined, but the struct that it came with is in the BTF. */
+static enum answer has_module_memory(const struct kernel *kernel)
+{
+	struct image *vmlinux = kernel->state->vmlinux;
+
+	if (kernel->state->release >= RELEASE(6, 4))
+		return YES;
+	if (vmlinux && image_relies_on_btf(vmlinux))
+		return btf_find(vmlinux, BTF_STRUCT, "module_memory").count ? YES : NO;
+	return has_function(kernel, "within_module_mem_type");
+}
+
+/* The cache's work function is never inlined, so a whole kernel's symbols would have it. */
+static enum answer has_execmem_cache(const struct kernel *kernel)
+{
+	enum answer answer = has_function(kernel, "execmem_cache_alloc");
+
+	if (answer != UNKNOWN || !has_feature_flag(kernel->state->flags, FEATURE_WHOLE_KERNEL))
+		return answer;
+	return has_function(kernel, "execmem_cache_clean") == YES ? YES : NO;
+}
+
 /* module_memory_alloc. Later kernels fill the rest of the page with int3. */
 bool kernel_isolates_module_text(struct kernel *kernel, struct image *module)
 {
@@ -207,11 +230,8 @@ bool kernel_isolates_module_text(struct kernel *kernel, struct image *module)
 	    !has_section(module, ".orc_unwind"))
 		return false;
 	if (state->isolates_module_text == UNKNOWN) {
-		enum answer has_own_pages =
-			state->release >= RELEASE(6, 4)
-				? YES
-				: has_function(kernel, "within_module_mem_type");
-		enum answer fills_pages = has_function(kernel, "execmem_cache_alloc");
+		enum answer has_own_pages = has_module_memory(kernel);
+		enum answer fills_pages = has_execmem_cache(kernel);
 		bool isolates = has_own_pages == YES && fills_pages != YES;
 
 		if (has_own_pages == UNKNOWN || fills_pages == UNKNOWN)

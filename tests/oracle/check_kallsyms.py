@@ -35,7 +35,9 @@ ROWS = """SELECT prefix || s.name, c.name, c.flags & 1 FROM symbol s JOIN image 
           WHERE i.name = ? AND NOT s.flags & 16"""
 
 ours = {name for name, _, _ in database.execute(ROWS, ["vmlinux"])}
-assert ours == known["vmlinux"], sorted(ours ^ known["vmlinux"])[:20]
+# 5.10's kallsyms has the compiler's labels of string constants, which no cache keeps.
+theirs = {name for name in known["vmlinux"] if not name.startswith(".LC")}
+assert ours == theirs, sorted(ours ^ theirs)[:20]
 
 # A module's init symbols are gone by now, and data symbols need CONFIG_KALLSYMS_ALL.
 has_data = "linux_banner" in ours
