@@ -19,3 +19,15 @@ shipped_script_records_values() {
 
 # compare_with_dwarf DWARF_CACHE OPTION...: of the current cache.
 compare_with_dwarf() { "$ROOT/tests/oracle/compare_btf.py" "$DBGIDX" "$1" "$DBGIDX_CACHE" "${@:2}"; }
+
+# named_arguments_as_in_guest KERNEL_FOLDER COUNT: for that many functions, `check` and a guest take
+# and refuse the same lines with the kernel's own named arguments.
+named_arguments_as_in_guest() {
+	"$ROOT/tests/oracle/named_arguments.py" "$DBGIDX" "$1/vmlinux" "$2" >named
+	dbgidx check named 2>/dev/null | cut -f 1,2 >ours
+	"$ROOT/scripts/boot-check" "$1/vmlinuz" named | cut -f 1,2 >theirs
+	echo "# named arguments: $(grep -c ^ok theirs) taken, $(grep -c ^refused theirs) refused" >&3
+	(($(grep -c ^ok theirs) > $2 / 2 && $(grep -c ^refused theirs) > $2 / 4)) || fail "$(head theirs)" ||
+		return
+	assert_equal "$(diff ours theirs)" ''
+}

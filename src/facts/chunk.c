@@ -30,6 +30,7 @@ static chunk_unpacker *const unpackers[CHUNK_KIND_LIMIT] = {
 	[CHUNK_CODE_RANGES] = code_ranges_unpack,
 	[CHUNK_SPLIT_CALLS] = split_calls_unpack,
 	[CHUNK_JUMPS] = jumps_unpack,
+	[CHUNK_FILE_MATES & CHUNK_NUMBER_MASK] = table_unpack,
 
 	[CHUNK_FEATURES] = feature_flags_unpack,
 

@@ -4,6 +4,7 @@
  *   kind                 key                  first                     second
  *   CHUNK_BODY_RANGES    start                size                      body id
  *   CHUNK_FRAMES         place                register + 1; 0 if none   offset
+ *   CHUNK_FILE_MATES     a static function    bytes back to a mate      0
  *   CHUNK_GLOBAL_NAMES   global_name_key      unit id                   0
  *   CHUNK_TAGS           a type id's prefix   the rest of the id        unit id + 1; 0 if unlisted
  *   CHUNK_BTF_NAMES      btf_name_key         a BTF type's index        0

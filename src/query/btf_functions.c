@@ -2,149 +2,20 @@
 
 #include "base/str.h"
 #include "facts/clone_suffix.h"
+#include "query/btf_owner.h"
 #include "target/btf.h"
 #include "target/symbols.h"
 
 #define NO_FUNC "BTF does not describe this function"
-#define SHARED_NAME "several functions have this name, and BTF does not tell them apart"
-
-enum {
-	MAX_SKIPPED_SYMBOLS = 64,
-	MAX_MISTAKEN_IN_A_ROW = 8,
-	MAX_NAMESAKES = 16,
-};
 
 static struct btf_prototype unknown(const char *why)
 {
 	return (struct btf_prototype){ .why_not = why };
 }
 
-static bool is_code(const struct symbol_hit *hit)
-{
-	const struct section *section = section_of(image_sections(hit->image), hit->symbol.place);
-
-	return section && section->is_code;
-}
-
 static symbol_hit_vec symbols_named(struct image *image, enum match match, const char *name)
 {
 	return target_symbols(image->target, image, match, name);
-}
-
-/* The code with this source name, which may be the static functions of several files. */
-static symbol_hit_vec namesakes(struct image *image, const char *name)
-{
-	struct arena *arena = target_arena(image->target);
-	symbol_hit_vec plain = symbols_named(image, MATCH_EXACT, name);
-	symbol_hit_vec clones = symbols_named(image, MATCH_PREFIX, arena_concat(arena, name, "."));
-	symbol_hit_vec found = { 0 };
-
-	vec_for_each(hit, &plain)
-		if (is_code(hit))
-			vec_push_in(arena, &found, *hit);
-	vec_for_each(hit, &clones)
-		if (is_code(hit) && !clone_may_change_parameters(hit->symbol.name))
-			vec_push_in(arena, &found, *hit);
-	return found;
-}
-
-/* A function whose FUNC tells its unit (index/btf/units.h). */
-struct neighbour {
-	place_t place;
-	uint32_t unit; /* 0: there is none */
-	bool is_static;
-};
-
-static struct neighbour function_in_group(struct image *image, struct symbol_group group)
-{
-	for (size_t i = 0; i < group.count; i++) {
-		const struct symbol *symbol = &group.symbols[i];
-		u32_vec found = symbol_role(symbol->name) == ROLE_PLAIN
-		                        ? btf_find(image, BTF_FUNC, symbol->name)
-		                        : (u32_vec){ 0 };
-
-		if (found.count == 1 && symbols_named(image, MATCH_EXACT, symbol->name).count == 1)
-			return (struct neighbour){ symbol->place,
-				                   btf_type_at(image, found.items[0])->size,
-				                   symbol->binding == BINDING_LOCAL };
-	}
-	return (struct neighbour){ 0 };
-}
-
-enum direction {
-	BEFORE,
-	AFTER
-};
-
-static struct neighbour next_function(struct image *image, place_t place, enum direction direction)
-{
-	for (unsigned i = 0; i < MAX_SKIPPED_SYMBOLS && (direction == AFTER || place_offset(place));
-	     i++) {
-		struct symbol_group group = direction == AFTER ? image_symbols_after(image, place)
-		                                               : image_symbols_at(image, place - 1);
-		struct neighbour found = function_in_group(image, group);
-
-		if (found.unit || !group.count)
-			return found;
-		place = group.symbols[0].place;
-	}
-	return (struct neighbour){ 0 };
-}
-
-/* Several static functions in a row can all have the FUNCs of one other unit, so look past them. */
-static uint32_t unit_past_statics(struct image *image, place_t place, uint32_t unit,
-                                  enum direction direction)
-{
-	struct neighbour next = next_function(image, place, direction);
-
-	for (unsigned i = 0; i < MAX_MISTAKEN_IN_A_ROW && next.unit == unit && next.is_static; i++)
-		next = next_function(image, next.place, direction);
-	return next.unit;
-}
-
-/* The linker keeps a unit's functions together, and as a rule the units in order. */
-static bool may_be_from_unit(struct image *image, place_t place, uint32_t unit)
-{
-	if (!unit)
-		return true;
-
-	uint32_t before = unit_past_statics(image, place, unit, BEFORE);
-	if (before == unit)
-		return true;
-
-	uint32_t after = unit_past_statics(image, place, unit, AFTER);
-	if (after == unit)
-		return true;
-	return before < unit && (!after || unit < after);
-}
-
-/* The last static function of a unit could as well be the first of the next. */
-static bool may_start_next_unit(struct image *image, const struct symbol *symbol, uint32_t unit)
-{
-	if (!unit || symbol->binding != BINDING_LOCAL)
-		return false;
-
-	uint32_t after = next_function(image, symbol->place, AFTER).unit;
-	return after && after != unit && next_function(image, symbol->place, BEFORE).unit == unit;
-}
-
-/* Why a FUNC may describe other code than the symbol's; NULL if it cannot. */
-static const char *doubt_about(struct image *image, uint32_t function, const char *name,
-                               const struct symbol *symbol)
-{
-	uint32_t unit = btf_type_at(image, function)->size;
-	symbol_hit_vec all = namesakes(image, name);
-
-	if (all.count > MAX_NAMESAKES)
-		return SHARED_NAME;
-	vec_for_each(other, &all)
-		if (other->symbol.place != symbol->place &&
-		    may_be_from_unit(image, other->symbol.place, unit))
-			return SHARED_NAME;
-	if (!may_be_from_unit(image, symbol->place, unit) ||
-	    may_start_next_unit(image, symbol, unit))
-		return "BTF may describe another file's function of this name";
-	return NULL;
 }
 
 /* A kfunc's FUNC leaves out its implicit arguments. NAME_impl, which has no code, has them all. */
@@ -178,8 +49,12 @@ static struct btf_prototype symbol_prototype(struct image *image, const struct s
 	if (!found.count)
 		return unknown(NO_FUNC);
 
-	const char *doubt =
-		found.count > 1 ? SHARED_NAME : doubt_about(image, found.items[0], name, symbol);
+	const struct scope *wrapper = btf_wrapper_scope(image, found.items[0]);
+	if (wrapper)
+		return (struct btf_prototype){ .scope = wrapper };
+
+	uint32_t function = 0;
+	const char *doubt = btf_function_of(image, symbol, name, found, &function);
 	if (doubt)
 		return unknown(doubt);
 	if (symbol->binding == BINDING_LOCAL && btf_is_from_clang(image))
@@ -188,7 +63,7 @@ static struct btf_prototype symbol_prototype(struct image *image, const struct s
 			"does not tell");
 
 	const struct scope *scope =
-		btf_function_scope(image, with_implicit_arguments(image, name, found.items[0]));
+		btf_function_scope(image, with_implicit_arguments(image, name, function));
 	return scope && names_all_parameters(scope) ? (struct btf_prototype){ .scope = scope }
 	                                            : unknown(NO_FUNC);
 }
@@ -222,7 +97,10 @@ struct btf_prototype site_btf_prototype(const struct site *site)
 
 	struct symbol_group group = image_symbols_at(image, site->at.place);
 	if (!site->is_entry || !group.count || group.symbols[0].place != site->at.place)
-		return unknown("BTF tells where parameters are only at a function's entry");
+		return unknown(arena_printf(
+			target_arena(image->target),
+			"BTF tells where parameters are only at a function's entry; DWARF is in %s",
+			image_debug_package(image)));
 	for (const struct symbol *symbol = group.symbols; symbol < group.symbols + group.count;
 	     symbol++)
 		if (streq(source_name(symbol->name, target_arena(image->target)), site->function))

@@ -61,11 +61,18 @@ struct error *no_entries_error(struct target *target, const struct entry_query *
                                const struct entry_misses *misses)
 {
 	const char *name = query->name;
+	struct image *partial = target_image_without_dwarf(target, query->image);
 
 	if (misses->inlined)
 		return error_hint(error_new("'%s' is only inlined (%zu cop%s)", name,
 		                            misses->inlined, misses->inlined == 1 ? "y" : "ies"),
 		                  "leave out --no-inlines to probe the copies");
+	if (misses->outside && partial)
+		return error_hint_debug_package(error_new("%s has no DWARF, so it is not known "
+		                                          "whether '%s' is inlined into '%s'",
+		                                          partial->identity.name, name,
+		                                          query->within),
+		                                partial);
 	if (misses->outside)
 		return error_hint(error_new("'%s' is not inlined into '%s'", name, query->within),
 		                  "leave out --within to probe all of its copies");

@@ -56,3 +56,9 @@ tag_definition_vec btf_tag_definitions(struct image *image, const struct type *t
 u64_vec btf_tag_keys(struct target *target, type_id tag);
 /* A FUNC's parameters, without locations, and its result. NULL if it has no FUNC_PROTO. */
 const struct scope *btf_function_scope(struct image *image, uint32_t function);
+/*
+ * The same for the wrapper of a system call with arguments, which takes `regs`; else NULL. Its FUNC
+ * may be that of the weak stub in sys_ni.c, which has the same type, and on x86 another name for
+ * it.
+ */
+const struct scope *btf_wrapper_scope(struct image *image, uint32_t function);

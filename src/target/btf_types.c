@@ -19,6 +19,7 @@ struct btf_reference {
 	uint32_t number;
 	const struct type *type;   /* once it is converted */
 	const struct scope *scope; /* the same for a FUNC */
+	const struct scope *wrapper_scope;
 };
 
 static const char *name_at(struct image *image, uint32_t offset)
@@ -243,7 +244,7 @@ u64_vec btf_tag_keys(struct target *target, type_id tag)
 	return keys;
 }
 
-static const struct scope *make_scope(struct image *image, const struct btf_type *prototype)
+static struct scope *make_scope(struct image *image, const struct btf_type *prototype)
 {
 	struct arena *arena = target_arena(image->target);
 	struct scope *scope = arena_new(arena, struct scope);
@@ -274,4 +275,38 @@ const struct scope *btf_function_scope(struct image *image, uint32_t function)
 	if (!reference->scope)
 		reference->scope = make_scope(image, prototype);
 	return reference->scope;
+}
+
+static bool wraps_call_with_arguments(struct image *image, const char *name)
+{
+	const char *prefix = image->arch->syscall_prefix;
+
+	if (!prefix || !starts_with(name, prefix) || !starts_with(name + strlen(prefix), "sys_"))
+		return false;
+
+	const struct syscall_metadata *call =
+		image_syscall_metadata(image, name + strlen(prefix) + strlen("sys_"));
+	return call && call->count;
+}
+
+const struct scope *btf_wrapper_scope(struct image *image, uint32_t function)
+{
+	const struct btf_type *type = btf_type_at(image, function);
+
+	if (!wraps_call_with_arguments(image, btf_string_at(image, type->name) ?: ""))
+		return NULL;
+
+	const struct scope *stated = btf_function_scope(image, function);
+	if (!stated || stated->variables.count != 1)
+		return NULL;
+
+	type_id id = reference_id(image, function);
+	struct btf_reference *reference = map_get(&image->target->btf_references, id).pointer;
+	if (!reference->wrapper_scope) {
+		struct scope *scope = make_scope(image, btf_type_at(image, type->type));
+
+		scope->variables.items[0].name = "regs";
+		reference->wrapper_scope = scope;
+	}
+	return reference->wrapper_scope;
 }

@@ -83,6 +83,15 @@ u64_vec image_split_callers(struct image *image, place_t callee)
 	return callers;
 }
 
+place_t image_file_mate(struct image *image, place_t function)
+{
+	table rows = image_rows_with_key(image, CHUNK_FILE_MATES, function);
+
+	return rows.count && rows.items[0].first <= place_offset(function)
+	               ? function - rows.items[0].first
+	               : NOWHERE;
+}
+
 struct feature_flags image_feature_flags(struct image *image)
 {
 	const struct feature_flags *flags = image_chunk(image, CHUNK_FEATURES, 0);

@@ -29,5 +29,10 @@ place_t image_entry_padding_end(struct image *image, place_t entry);
 const struct code_ranges *image_code_ranges(struct image *image);
 /* The places that call or jump to a `.part` symbol, ascending. */
 u64_vec image_split_callers(struct image *image, place_t callee);
+/*
+ * For a static function, the lowest earlier function of its section that calls it, or that is
+ * static and is called by it. The two are from one object file. NOWHERE if none is known.
+ */
+place_t image_file_mate(struct image *image, place_t function);
 /* Of a kernel. */
 struct feature_flags image_feature_flags(struct image *image);

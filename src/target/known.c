@@ -8,7 +8,7 @@ bool image_has(const struct image *image, enum fact fact)
 }
 
 /* The banner names the distribution, as the builder of the kernel or of its compiler. */
-static const char *debug_package(const struct image *image)
+const char *image_debug_package(const struct image *image)
 {
 	const struct image *kernel = target_kernel(image->target);
 	const char *banner = kernel ? kernel->identity.banner ?: "" : "";
@@ -31,7 +31,7 @@ static const char *debug_package(const struct image *image)
 struct error *error_hint_debug_package(struct error *error, const struct image *image)
 {
 	return error_hint(error, "add the debug file with build-id %s; a distribution has it in %s",
-	                  image->identity.build_id, debug_package(image));
+	                  image->identity.build_id, image_debug_package(image));
 }
 
 static bool lacks_dwarf(const struct image *image)

@@ -42,6 +42,8 @@ bool image_has(const struct image *image, enum fact fact);
 /* NULL if it has. Otherwise the error names what is unknown, and says which file to add. */
 MUST_CHECK struct error *image_require(const struct image *image, enum fact fact);
 
+/* The name of the package that has the image's DWARF, or its names in several distributions. */
+const char *image_debug_package(const struct image *image);
 /* Takes the error, and adds the hint that names the file and package with the image's DWARF. */
 RETURNS_ERROR struct error *error_hint_debug_package(struct error *error,
                                                      const struct image *image);

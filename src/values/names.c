@@ -75,7 +75,10 @@ struct problem names_find(const struct names *names, const char *name, struct va
 	if (!context->function)
 		return unavailable(why_no_variables(context));
 	if (context->unit == NO_UNIT)
-		return unavailable("it is not a parameter, and other variables need DWARF");
+		return unavailable(arena_printf(
+			context->arena,
+			"it is not a parameter, and other variables need DWARF, which is in %s",
+			image_debug_package(context->site->at.image)));
 	return (struct problem){ .reason = arena_printf(context->arena,
 		                                        "no variable '%s' is in scope", name),
 		                 .kind = PROBLEM_NO_VARIABLE };

@@ -71,6 +71,48 @@ MODULE_FIELDS='port=+8(%di):u16 number=+8(+8(+16(%di))):u64 cloned=+16(%si):b1@3
 	refute_contains "$(fields 'shared $params' | tail -n 1)" =
 }
 
+# units FILE NUMBER...: a kernel of those units of ends.c, linked in that order, and second.c.
+units() {
+	local unit
+	local -a objects=()
+	for unit in "${@:2}"; do
+		gcc -O2 -g -fno-pic -fno-toplevel-reorder "-I$TESTDATA" "-DUNIT=$unit" \
+			-c "$TESTDATA/btf/ends.c" -o "unit$unit.o"
+		objects+=("unit$unit.o")
+	done
+	with_btf kernel "$1" -fno-toplevel-reorder "${objects[@]}" btf/second.c
+}
+
+@test "a unit's last static function has arguments only if a call ties it to that unit" {
+	cd "$BATS_TEST_TMPDIR" || return
+	units vmlinux 1 2 3
+	assert_equal "$(fields -k ./vmlinux 'last_with_call tied')" 'tied=%si:s64'
+	assert_contains "$(pfunct -F btf -P vmlinux)" 'first_of_next(long int wrong, long int other)'
+	run --separate-stderr dbgidx probe -k ./vmlinux 'first_of_next other'
+	refute_contains "$output" =
+	assert_stderr "BTF may describe another file's function of this name"
+}
+
+@test "the units of a BTF may be in any order, as after pahole -j" {
+	cd "$BATS_TEST_TMPDIR" || return
+	units shuffled 4 2 3 1
+	units vmlinux 1 4 2 3
+	llvm-objcopy --dump-section .BTF=btf shuffled copy
+	llvm-objcopy --update-section .BTF=btf vmlinux
+	assert_equal "$(fields -k ./vmlinux 'alone only' 'last_with_call tied' 'exported_2 value')" \
+		$'only=%si:s64\ntied=%si:s64\nvalue=%di:s64'
+	assert_equal "$(fields -k ./vmlinux 'first_of_next $params')" ''
+}
+
+@test "a system call's wrapper takes regs, though its FUNC is the weak stub's" {
+	cd "$BATS_TEST_TMPDIR" || return
+	units vmlinux 1 2 3
+	assert_contains "$(pfunct -F btf -P vmlinux | grep sys_open)" __unused
+	assert_equal "$(fields -k ./vmlinux '__x64_sys_open $params')" 'regs=%di:x64'
+	# The kernel's own named arguments go by the FUNC.
+	dbgidx check -k ./vmlinux - <<<'p __x64_sys_open __unused'
+}
+
 @test "clang's static functions get no argument" {
 	with_btf kernel clang --cc clang -w btf/first.c
 	run --separate-stderr dbgidx probe -k ./clang 'local count' 'read_file count'
@@ -95,7 +137,12 @@ MODULE_FIELDS='port=+8(%di):u16 number=+8(+8(+16(%di))):u64 cloned=+16(%si):b1@3
 		assert_stderr linux-image-6.12.0-dbg
 	done
 	run --separate-stderr dbgidx probe 'read_file sum'
-	assert_stderr 'it is not a parameter, and other variables need DWARF'
+	assert_stderr 'it is not a parameter, and other variables need DWARF, which is in linux-image-6.12.0-dbg'
+	run --separate-stderr dbgidx probe --force 'read_file+1 count'
+	assert_stderr 'DWARF is in linux-image-6.12.0-dbg'
+	run --separate-stderr -1 dbgidx probe --within read_file local
+	assert_stderr "it is not known whether 'local' is inlined into 'read_file'"
+	assert_stderr linux-image-6.12.0-dbg
 }
 
 @test "a per-CPU variable is known as one" {

@@ -20,6 +20,10 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 		--members "$KERNEL/vmlinux" --every 40 --least 90 --vmlinux-share-only
 }
 
+@test "check judges the kernel's named arguments as the guest does" {
+	named_arguments_as_in_guest "$KERNEL" 40
+}
+
 @test "the prototype of another file's inlined function is not taken" {
 	run --separate-stderr dbgidx probe 'may_create dir' 'bsg_timeout bd' 'hash major'
 	refute_contains "$output" =

@@ -2,7 +2,8 @@
 """Compares the arguments that dbgidx reads by BTF with those that it reads by DWARF.
 
 The two caches hold the same kernel. It fails if a field of one name at one place is fetched in
-another way, or if BTF gives too few of the arguments that DWARF gives.
+another way, if a function's parameters are those of another prototype, or if BTF gives too few of
+the arguments that DWARF gives, in vmlinux or in the modules.
 """
 
 import argparse
@@ -51,11 +52,28 @@ def member_specs(vmlinux: str, every: int) -> list[str]:
     return specs
 
 
+def other_name(place: str, is_same_fetch: bool, has_all_names: bool) -> str:
+    """The outcome for a field that DWARF does not have under that name."""
+    if is_same_fetch:
+        return "renamed"  # a FUNC may have its names from a declaration
+    # Without metadata, a compat call has only its wrapper's pointer to the registers.
+    return "only by BTF" if has_all_names or "compat_sys_" in place else "differ"
+
+
+def global_entries(vmlinux: str) -> set[str]:
+    text = subprocess.run(["llvm-nm", "-g", vmlinux], capture_output=True, text=True, check=True)
+    return {f"{line.split()[-1]}+0" for line in text.stdout.splitlines()}
+
+
 def compare(title: str, dwarf: Fields, btf: Fields, options: argparse.Namespace) -> bool:
     """Counts vmlinux and the modules apart."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
+    entries = global_entries(options.statics_apart) if options.statics_apart else None
     for place, expected in dwarf.items():
-        count = counts["modules" if re.match(r"\w\w+:", place) else "vmlinux"]
+        image = "modules" if re.match(r"\w\w+:", place) else "vmlinux"
+        if image == "vmlinux" and entries and "+" in place and place not in entries:
+            image = "static functions"
+        count = counts[image]
         found = btf.get(place, {})
         fetches = set().union(*expected.values())
         count["by DWARF"] += len(expected)
@@ -63,21 +81,19 @@ def compare(title: str, dwarf: Fields, btf: Fields, options: argparse.Namespace)
             if name in expected:
                 outcome = "equal" if fetch <= expected[name] else "differ"
             else:
-                # A FUNC may have its names from a declaration.
-                outcome = "renamed" if fetch <= fetches else "only by BTF"
+                outcome = other_name(place, fetch <= fetches, expected.keys() <= found.keys())
             count[outcome] += 1
             if outcome == "differ" or (options.verbose and outcome != "equal"):
                 print(f"{outcome}: {place} {name}={fetch}; DWARF: {dict(expected)}")
         if options.verbose and not found:
             print(f"missing: {place} {len(expected)}")
     good = bool(counts)
-    judged: Counter[str] = Counter()
     for image, count in sorted(counts.items(), reverse=True):
         print(f"{title} in {image}: {count['equal'] / count['by DWARF']:.1%}", dict(count))
         good &= not count["differ"]
         if image == "vmlinux" or not options.vmlinux_share_only:
-            judged += count
-    return good and judged["equal"] >= options.least / 100 * judged["by DWARF"]
+            good &= count["equal"] >= options.least / 100 * count["by DWARF"]
+    return good
 
 
 def main() -> int:
@@ -90,6 +106,7 @@ def main() -> int:
     parser.add_argument("--every", type=int, default=1, metavar="N", help="of every Nth struct")
     parser.add_argument("--least", type=float, default=95, metavar="PERCENT")
     parser.add_argument("--vmlinux-share-only", action="store_true", help="apply --least to it")
+    parser.add_argument("--statics-apart", metavar="VMLINUX", help="count its globals as vmlinux")
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
 

@@ -70,6 +70,7 @@ static void write_chunks(struct code_map *map, struct image_facts *facts)
 	flush_chunk(&out, CHUNK_CODE_RANGES, 0);
 	write_split_calls(&out, &map->split_calls);
 	write_jumps(&out, &map->jumps);
+	write_file_mates(map, &out.writer, out.chunks);
 	chunk_writer_free(&out.writer);
 }
 
@@ -95,6 +96,7 @@ struct error *index_code(struct elf_image *elf, struct image_facts *facts)
 	CLEANUP(code_map_close) struct code_map map = { 0 };
 
 	TRY(code_map_open(&map, elf));
+	mark_function_entries(&map);
 	scan_instructions(&map);
 	TRY(mark_boot_patches(&map));
 	TRY(mark_table_sites(&map, &facts->notes, &facts->arena));

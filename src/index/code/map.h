@@ -8,9 +8,13 @@
 #include "elf/elf.h"
 #include "facts/code.h"
 #include "facts/jump.h"
+#include "facts/streams.h"
 
 /* A flag in addition to enum insn_flag, which is never stored: a `.part` symbol starts here. */
 #define INSN_PART_ENTRY (1U << 31)
+/* Nor are these: a symbol of this binding starts here, other than a `.cold` one. */
+#define INSN_LOCAL_ENTRY (1U << 28)
+#define INSN_GLOBAL_ENTRY (1U << 27)
 
 /* A section of code. */
 struct code_section {
@@ -33,6 +37,7 @@ struct code_map {
 	split_call_vec split_calls;
 	jump_vec jumps;
 	struct code_ranges ranges;
+	VEC(struct range) file_mates; /* from one function to a later static one of its file */
 };
 
 MUST_CHECK struct error *code_map_open(struct code_map *map, struct elf_image *elf);
@@ -57,6 +62,7 @@ place_t code_linker_symbol(const struct code_map *map, const char *name);
 struct range code_symbol_extent(const struct code_map *map, place_t place);
 
 /* The passes, in the order that they run. */
+void mark_function_entries(struct code_map *map);
 void scan_instructions(struct code_map *map);
 MUST_CHECK struct error *mark_boot_patches(struct code_map *map);
 MUST_CHECK struct error *mark_table_sites(struct code_map *map, string_vec *notes,
@@ -73,6 +79,11 @@ void record_table_jump(struct code_map *map, place_t place, place_t target);
 void mark_atomic_sequence(struct code_map *map, struct range rest);
 /* Sorts `jumps`, and merges duplicates. */
 void finish_jumps(struct code_map *map);
+
+/* For a direct branch from the function at `caller` to any place. */
+void record_file_mates(struct code_map *map, place_t caller, place_t callee);
+/* Appends to a vector in the writer's arena. */
+void write_file_mates(struct code_map *map, struct chunk_writer *writer, chunk_vec *out);
 
 /* The flags that follow from an instruction's classes alone. */
 static inline unsigned flags_of_classes(unsigned classes)
