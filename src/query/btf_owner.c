@@ -15,6 +15,8 @@ enum {
 	/* Copies of headers' functions in a row, each with the FUNC of the first unit to use it. */
 	MAX_STRANGERS_IN_A_ROW = 3,
 	MAX_NAMESAKES = 16,
+	/* A run without an anchor is short, so it cannot be most of a unit with more types. */
+	MAX_COUNTED_TYPES = 256,
 };
 
 static symbol_hit_vec symbols_named(struct image *image, enum match match, const char *name)
@@ -135,14 +137,15 @@ static struct run run_from(struct image *image, place_t place, uint32_t unit,
 static bool holds_most_of_unit(struct image *image, struct range range, uint32_t function)
 {
 	uint32_t unit = unit_of(image, function);
-	size_t inside = 0, outside = 0;
+	size_t inside = 0, outside = 0, counted = 0;
 
 	for (int step = -1; step <= 1; step += 2) {
-		for (uint32_t number = function + (step > 0);
-		     number >= btf_first_number(image) && outside <= 2 * MAX_MISTAKEN_IN_A_ROW;
+		for (uint32_t number = function + (step > 0); number >= btf_first_number(image);
 		     number += (uint32_t)step) {
 			const struct btf_type *type = btf_type_at(image, number);
 
+			if (++counted > MAX_COUNTED_TYPES)
+				return false;
 			if (type->kind == BTF_FUNC_PROTO || type->kind == BTF_DECL_TAG)
 				continue;
 			if (type->kind != BTF_FUNC || type->size != unit)

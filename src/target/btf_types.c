@@ -305,7 +305,8 @@ const struct scope *btf_wrapper_scope(struct image *image, uint32_t function)
 	if (!reference->wrapper_scope) {
 		struct scope *scope = make_scope(image, btf_type_at(image, type->type));
 
-		scope->variables.items[0].name = "regs";
+		vec_for_each(parameter, &scope->variables)
+			parameter->name = "regs";
 		reference->wrapper_scope = scope;
 	}
 	return reference->wrapper_scope;

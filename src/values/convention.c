@@ -83,8 +83,9 @@ static bool classify(struct c_type type, struct abi_type *result)
 	if (!c_type_size(type, &result->size) || result->size > INT32_MAX)
 		return false;
 
-	struct classification state = { MAX_CLASSIFIED_MEMBERS,
-		                        result->size > 2U * type.image->arch->pointer_size };
+	struct classification state = {
+		MAX_CLASSIFIED_MEMBERS, result->size > UINT64_C(2) * type.image->arch->pointer_size
+	};
 	result->is_aggregate = type_has_members(c_type_bare(type));
 	result->is_plain = is_plain(type, 0, &state);
 	return true;

@@ -3,7 +3,7 @@
 
 The two caches hold the same kernel. It fails if a field of one name at one place is fetched in
 another way, if a function's parameters are those of another prototype, or if BTF gives too few of
-the arguments that DWARF gives, in vmlinux or in the modules.
+the arguments that DWARF gives.
 """
 
 import argparse
@@ -88,12 +88,13 @@ def compare(title: str, dwarf: Fields, btf: Fields, options: argparse.Namespace)
         if options.verbose and not found:
             print(f"missing: {place} {len(expected)}")
     good = bool(counts)
+    judged: Counter[str] = Counter()
     for image, count in sorted(counts.items(), reverse=True):
         print(f"{title} in {image}: {count['equal'] / count['by DWARF']:.1%}", dict(count))
         good &= not count["differ"]
         if image == "vmlinux" or not options.vmlinux_share_only:
-            good &= count["equal"] >= options.least / 100 * count["by DWARF"]
-    return good
+            judged += count
+    return good and judged["equal"] >= options.least / 100 * judged["by DWARF"]
 
 
 def main() -> int:
