@@ -117,7 +117,7 @@ count_passes() {
 
 	run -1 --separate-stderr dbgidx where -k "$(real_kernel 6.1 cloud-amd64)/vmlinux" -f "$trace"
 	assert_stderr "is from another build"
-	assert_stderr "the report is from 6.12"
+	assert_stderr "the report is from another build: 6.12"
 }
 
 @test "lines marks as refused the very lines that probe refuses" {
