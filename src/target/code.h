@@ -31,7 +31,8 @@ const struct code_ranges *image_code_ranges(struct image *image);
 u64_vec image_split_callers(struct image *image, place_t callee);
 /*
  * For a static function, the lowest earlier function of its section that calls it, or that is
- * static and is called by it. The two are from one object file. NOWHERE if none is known.
+ * static and is called by it. The two are from one object file. NOWHERE if none is known, as always
+ * unless the code came from a file with BTF and without DWARF.
  */
 place_t image_file_mate(struct image *image, place_t function);
 /* Of a kernel. */

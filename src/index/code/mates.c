@@ -8,6 +8,9 @@
 
 void mark_function_entries(struct code_map *map)
 {
+	/* Without the marks, nothing is recorded. */
+	if (!elf_has_section(map->elf, ".BTF") || elf_has_section(map->elf, ".debug_info"))
+		return;
 	vec_for_each(symbol, map->symbols)
 		if (symbol->in_kallsyms && !has_clone_suffix(symbol->name, "cold"))
 			code_set_flags(map, symbol->place,
