@@ -44,15 +44,16 @@ assert_symbols_as_nm() {
 	assert_equal "$(llvm-nm "$2" | cut -d ' ' -f 1,3 | sort | comm -13 - "$1.symbols" | head)" ''
 }
 
-# random_definitions VMLINUX COUNT: SYM+OFF lines, spread evenly over the bytes of all functions.
+# random_definitions FILE COUNT [MOD:]: SYM+OFF lines, spread evenly over the bytes of all functions.
 random_definitions() {
-	llvm-nm -S -t d "$1" | awk -v count="$2" -v unit="$(readelf -h "$1" | grep -q AArch64 && echo 4 || echo 1)" '
+	llvm-nm -S -t d "$1" | awk -v count="$2" -v module="${3:-}" \
+		-v unit="$(readelf -h "$1" | grep -q AArch64 && echo 4 || echo 1)" '
 		NF == 4 && $3 ~ /^[tTW]$/ && $2 > 0 { name[n] = $4; end[n++] = total += $2 / unit }
 		END {
 			srand(1)
 			for (i = f = 0; i < count; i++) {
 				for (at = int((i + rand()) * total / count); end[f] <= at;) f++
-				printf "p:g/e%d %s+%d\n", i, name[f], (at - (f ? end[f - 1] : 0)) * unit
+				printf "p:g/e%d %s+%d\n", i, module name[f], (at - (f ? end[f - 1] : 0)) * unit
 			}
 		}'
 }
@@ -91,7 +92,10 @@ shipped_kernel_agrees() {
 		"$(sqlite3 -readonly "$DBGIDX_CACHE" 'SELECT build_id, release, banner FROM kernels')" ||
 		return
 	assert_symbols_as_nm shipped.db "$KERNEL/vmlinux" 39000 || return
-	random_definitions "$KERNEL/vmlinux" "$3" >lines
+	random_definitions "$KERNEL/vmlinux" $(($3 * 9 / 10)) >lines
+	random_definitions "$(real_module "$1" "$2" dm-mod.ko)" $(($3 / 10)) dm_mod: >>lines
+	refute_contains "$(dbgidx probe --cache shipped.db 'dm_mod:*' 2>&1 >/dev/null)" 'unknown whether' ||
+		return
 	differing_verdicts shipped.db "$DBGIDX_CACHE" lines >differing || return
 	echo "# $1 $2: $(wc -l <shipped.db.symbols) symbols; $(wc -l <differing) of $3 verdicts differ" >&3
 	(($(wc -l <differing) * 1000 <= $3)) || fail "$(head -n 20 differing)"
@@ -103,4 +107,17 @@ agrees_with_guest() {
 		--run 'gzip -1 </proc/kallsyms | base64' >rows
 	grep ^run rows | cut -f2 | base64 -d | zcat |
 		python3 -B "$ROOT/tests/oracle/check_kallsyms.py" "$DBGIDX" "$1" dm_mod
+}
+
+# completes_in_either_order: $KERNEL's boot image and its vmlinux give what the vmlinux gives alone.
+completes_in_either_order() {
+	local file
+	dbgidx add --cache alone.db "$KERNEL/vmlinux" >/dev/null || return
+	cp alone.db after.db
+	dbgidx add --cache after.db "$KERNEL/vmlinuz" >/dev/null || return
+	for file in vmlinuz vmlinux; do
+		dbgidx add --cache before.db "$KERNEL/$file" >/dev/null 2>&1 || return
+	done
+	assert_equal "$(contents after.db)" "$(contents alone.db)" || return
+	assert_equal "$(contents before.db)" "$(contents alone.db)"
 }

@@ -186,6 +186,28 @@ is_refused() {
 	done
 }
 
+@test "a kernel-core package has its boot image among its modules" {
+	mkdir -p core/lib/modules/6.12.0 && cp vmlinuz bank.ko core/lib/modules/6.12.0
+	cat >core.spec <<-SPEC
+		%define __os_install_post %{nil}
+		%define _build_id_links none
+		Name: kernel-core
+		Version: 1
+		Release: 1
+		Summary: none
+		License: none
+		AutoReqProv: no
+		%description
+		%install
+		cp -r $PWD/core/lib %{buildroot}
+		%files
+		/lib
+	SPEC
+	rpmbuild --quiet -bb -D "_topdir $PWD/rpm" -D "_dbpath $PWD/rpm/db" core.spec
+	run -0 dbgidx add rpm/RPMS/*/kernel-core*.rpm
+	assert_equal "$(sqlite3 "$DBGIDX_CACHE" 'SELECT kernel_build_id FROM modules')" "$(build_id x86_64)"
+}
+
 @test "in a build tree, modules belong to the vmlinux and not to a stale bzImage" {
 	mkdir -p tree/arch/x86/boot tree/drivers && cp vmlinuz tree/arch/x86/boot/bzImage
 	bootable_kernel tree/vmlinux x86_64 -DFEE=2 && cp bank.ko tree/drivers

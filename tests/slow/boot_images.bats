@@ -7,6 +7,7 @@ agrees() {
 	cd "$BATS_TEST_TMPDIR" || return
 	shipped_kernel_agrees "$1" "$2" 100000
 	agrees_with_guest shipped.db
+	completes_in_either_order
 }
 
 @test "5.10 amd64: the shipped packages give the same symbols and verdicts" { agrees 5.10 cloud-amd64; }
