@@ -121,6 +121,8 @@ static void add_instances(struct search *search, const struct named_function *na
 		site.view = copy->entry_view;
 		site.instance = i;
 		site.syscall = i == 0 ? named->syscall : NULL;
+		if (i)
+			site.at.place = entry_past_alignment(&site);
 		if (is_icf_merged_part(site.at.image, site.body, i))
 			vec_push(&search->merged_parts, site);
 		else

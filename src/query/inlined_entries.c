@@ -163,3 +163,41 @@ void add_duplicated_entries(const struct site *named, site_vec *entries)
 	}
 	arena_free(&host.arena);
 }
+
+static bool is_nop(struct insn instruction)
+{
+	return (instruction.flags & ~(unsigned)INSN_ENTERED) == (INSN_START | INSN_PADDING);
+}
+
+place_t entry_past_alignment(const struct site *named)
+{
+	struct image *image = named->at.image;
+	place_t entry = named->at.place;
+
+	if (!image_is_from_clang(image) || !is_nop(image_instruction_at(image, entry)))
+		return entry;
+
+	CLEANUP(arena_free) struct arena arena = { 0 };
+	const struct instance *whole = named->body->instances.items;
+	const struct instance *copy = &whole[named->instance];
+	place_t previous = image_instruction_at(image, entry - 1).place;
+	struct insn after_nops = image_instruction_after(image, entry);
+	place_t block = NOWHERE;
+	bool is_bypassed = false;
+
+	while (is_nop(after_nops))
+		after_nops = image_instruction_after(image, after_nops.place);
+	for (uint32_t i = 0; i < whole->range_count; i++) {
+		jump_vec jumps = image_jumps_in(image, whole->ranges[i], &arena);
+
+		vec_for_each(jump, &jumps) {
+			is_bypassed |= jump->place == previous && !jump->falls_through;
+			if (jump->target < entry || jump->target > after_nops.place)
+				continue;
+			block = block == NOWHERE ? jump->target : MIN(block, jump->target);
+			/* A jump from within the copy is its own loop, and so no new call. */
+			is_bypassed |= !ranges_hold(copy->ranges, copy->range_count, jump->place);
+		}
+	}
+	return is_bypassed && block != NOWHERE ? block : entry;
+}

@@ -1,9 +1,9 @@
 /*
- * Chooses where to probe an inlined copy whose entry gcc duplicated, so that a call is one hit.
+ * Chooses where to probe an inlined copy, so that a call is one hit.
  *
- * Each duplicate is the entry on a path of its own. But an entry that no instruction follows in its
- * basic block has the address of the next block, which other paths jump to. Its probe then goes on
- * the last instruction of its own block.
+ * gcc may duplicate the entry. Each duplicate is the entry on a path of its own. But an entry that
+ * no instruction follows in its basic block has the address of the next block, which other paths
+ * jump to. Its probe then goes on the last instruction of its own block.
  */
 #pragma once
 
@@ -14,3 +14,9 @@
  * vector, or none if it has only that one.
  */
 void add_duplicated_entries(const struct site *named, site_vec *entries);
+
+/*
+ * clang's range for a copy that starts a basic block begins with the nops that align that block.
+ * Calls that jump to the block never run them. Returns the block's start then, else the entry.
+ */
+place_t entry_past_alignment(const struct site *named);

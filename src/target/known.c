@@ -7,11 +7,22 @@ bool image_has(const struct image *image, enum fact fact)
 	return identity_has(&image->identity, fact);
 }
 
+static const char *kernel_banner(const struct image *image)
+{
+	const struct image *kernel = target_kernel(image->target);
+
+	return kernel ? kernel->identity.banner ?: "" : "";
+}
+
+bool image_is_from_clang(const struct image *image)
+{
+	return strstr(kernel_banner(image), "clang");
+}
+
 /* The banner names the distribution, as the builder of the kernel or of its compiler. */
 const char *image_debug_package(const struct image *image)
 {
-	const struct image *kernel = target_kernel(image->target);
-	const char *banner = kernel ? kernel->identity.banner ?: "" : "";
+	const char *banner = kernel_banner(image);
 	const char *release = image->identity.release ?: "RELEASE";
 	struct arena *arena = target_arena(image->target);
 

@@ -44,6 +44,8 @@ MUST_CHECK struct error *image_require(const struct image *image, enum fact fact
 
 /* The name of the package that has the image's DWARF, or its names in several distributions. */
 const char *image_debug_package(const struct image *image);
+/* By the kernel's banner, for its modules too. False if the kernel is not cached. */
+bool image_is_from_clang(const struct image *image);
 /* Takes the error, and adds the hint that names the file and package with the image's DWARF. */
 RETURNS_ERROR struct error *error_hint_debug_package(struct error *error,
                                                      const struct image *image);

@@ -63,6 +63,24 @@ as_definitions() { awk '{ print "p:e" NR, $0 }'; }
 	boot lines
 }
 
+@test "clang: no inlined entry is on the padding after a jump, where it would never fire" {
+	use_clang_kernel
+	dbgidx probe pcpu_balance_populated >lines
+	boot lines
+	objdump -d --prefix-addresses "$KERNEL/vmlinux" |
+		awk 'jumped && /> (data16 |cs )*(nop|xchg +%ax,%ax)/ { padding[$2] }
+			$3 ~ /^j/ { target[$NF] }
+			{ jumped = $3 == "jmp" }
+			END { for (place in padding) if (!(place in target)) print place }' |
+		tr -d '<>' | sort -u >padding
+	dbgidx probe -m vmlinux --json '*' 2>/dev/null |
+		jq -r '.kernels[0].probes[].sites[] | select(.inlined and .refused == null) |
+			.symbol, .offset' |
+		xargs -d '\n' -n 1000 printf '%s+0x%x\n' | sort -u >entries
+	(($(wc -l <padding) > 1000 && $(wc -l <entries) > 10000))
+	assert_equal "$(comm -12 padding entries)" ""
+}
+
 @test "clang: the kCFI checks of a module that Kbuild linked are refused" {
 	use_clang_kernel
 	module=$KERNEL/root/lib/modules/loop.ko
