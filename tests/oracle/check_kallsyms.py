@@ -35,8 +35,8 @@ ROWS = """SELECT prefix || s.name, c.name, c.flags & 1 FROM symbol s JOIN image 
           WHERE i.name = ? AND NOT s.flags & 16"""
 
 ours = {name for name, _, _ in database.execute(ROWS, ["vmlinux"])}
-# 5.10's kallsyms has the compiler's labels of string constants, which no cache keeps.
-theirs = {name for name in known["vmlinux"] if not name.startswith(".LC")}
+# 5.10's kallsyms has the labels of string constants and of exports, which no cache keeps.
+theirs = {name for name in known["vmlinux"] if not name.startswith(IGNORED_PREFIXES)}
 assert ours == theirs, sorted(ours ^ theirs)[:20]
 
 # A module's init symbols are gone by now, and data symbols need CONFIG_KALLSYMS_ALL.
