@@ -7,11 +7,22 @@ bool image_has(const struct image *image, enum fact fact)
 	return identity_has(&image->identity, fact);
 }
 
-/* The banner names the distribution, as the builder of the kernel or of its compiler. */
-static const char *debug_package(const struct image *image)
+static const char *kernel_banner(const struct image *image)
 {
 	const struct image *kernel = target_kernel(image->target);
-	const char *banner = kernel ? kernel->identity.banner ?: "" : "";
+
+	return kernel ? kernel->identity.banner ?: "" : "";
+}
+
+bool image_is_from_clang(const struct image *image)
+{
+	return strstr(kernel_banner(image), "clang");
+}
+
+/* The banner names the distribution, as the builder of the kernel or of its compiler. */
+const char *image_debug_package(const struct image *image)
+{
+	const char *banner = kernel_banner(image);
 	const char *release = image->identity.release ?: "RELEASE";
 	struct arena *arena = target_arena(image->target);
 
@@ -31,7 +42,7 @@ static const char *debug_package(const struct image *image)
 struct error *error_hint_debug_package(struct error *error, const struct image *image)
 {
 	return error_hint(error, "add the debug file with build-id %s; a distribution has it in %s",
-	                  image->identity.build_id, debug_package(image));
+	                  image->identity.build_id, image_debug_package(image));
 }
 
 bool target_selects(struct target *target, const struct image *image)

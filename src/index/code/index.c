@@ -83,6 +83,7 @@ static void write_chunks(struct code_map *map, struct image_facts *facts)
 	write_split_calls(&out, &map->split_calls);
 	write_jumps(&out, &map->jumps);
 	write_calls(&out, &map->calls);
+	write_file_mates(map, &out.writer, out.chunks);
 	chunk_writer_free(&out.writer);
 }
 
@@ -109,6 +110,7 @@ struct error *index_code(struct elf_image *elf, struct image_facts *facts)
 
 	TRY(code_map_open(&map, elf));
 	mark_callees(&map);
+	mark_function_entries(&map);
 	scan_instructions(&map);
 	TRY(mark_boot_patches(&map));
 	TRY(mark_table_sites(&map, &facts->notes, &facts->arena));
