@@ -31,7 +31,7 @@ agrees_alone() {
 	boot lines >theirs
 	verdicts() { sed 's/^pending/ok/' "$1" | awk -F '\t' '{ print $1, $2, ($1 == "ok" ? $3 : "") }'; }
 	diff <(verdicts theirs) <(verdicts ours)
-	(($(grep -c ^ok ours) > CHECK_LINES / 5))
+	(($(grep -c ^ok ours) > CHECK_LINES / ${ACCEPTS_ONE_IN:-5}))
 	assert_reasons syntax bad-event-name bad-field-name unknown-symbol bad-argument bad-type \
 		too-long bad-register
 }

@@ -114,7 +114,7 @@ class Jobs:
     def decode(self, count: int, *options: str) -> Job:
         plan = json.loads(output_of(*self.query("probe", "--json", *TRACED).words))
         hits = []
-        for probe, fields in zip(plan["kernels"][0]["probes"], TRACED.values()):
+        for probe, fields in zip(plan["kernels"][0]["probes"], TRACED.values(), strict=True):
             site = probe["sites"][0]
             where = self.query("where", f"{site['symbol']}+{site['offset']}")
             place = output_of(*where.words).split(":")[0]

@@ -140,7 +140,7 @@ def types(jobs: Jobs) -> Iterator[Row]:
     operands = "tcp_sock", "tcp_sock.bytes_acked", "skb_drop_reason"
     name, *costs = jobs.brief(jobs.query("probe", NAME_SPEC),
                               *(jobs.query("type", operand) for operand in operands))
-    for operand, cost in zip(operands, costs):
+    for operand, cost in zip(operands, costs, strict=True):
         yield times(f"`type {operand}`", cost.seconds, "`probe` of one name", name.seconds, 3)
 
 

@@ -108,7 +108,7 @@ const char *event_base_name(const struct spec *spec, const struct site *site, st
 {
 	const char *function, *suffix = "";
 
-	if (spec->point == POINT_EVERY_LINE)
+	if (site && spec->point == POINT_EVERY_LINE)
 		suffix = arena_printf(arena, "_L%u", site->line - site->function_line);
 	if (site && site->path)
 		suffix = path_event_suffix(site->path);
@@ -118,7 +118,7 @@ const char *event_base_name(const struct spec *spec, const struct site *site, st
 		function = file_stem(spec->file, arena);
 	else
 		function =
-			spec_names_by_function(spec) ? site_name(site) : spec->functions.items[0];
+			site && spec_names_by_function(spec) ? site_name(site) : spec->functions.items[0];
 	if (spec->point == POINT_PATH)
 		suffix = arena_concat(arena, "__path", suffix);
 	if (spec->point == POINT_CALL)

@@ -126,7 +126,7 @@ void name_blocks(const struct source_function *function, basic_block_vec *blocks
 	struct namer namer = { 0 };
 
 	vec_for_each(block, blocks) {
-		bool is_first = block->copy != namer.copy;
+		bool is_first = !namer.copy || block->copy != namer.copy;
 		bool follows = !is_first && block[-1].falls_through &&
 		               block[-1].range.end == block->range.start;
 

@@ -12,10 +12,8 @@ static inline __attribute__((always_inline)) void queue(long value)
 }
 
 // clang-format off
-#define DEFINE_GETTER(name) \
-	long get_##name(void) { return 7; }
+#define DEFINE_GETTER(name) long get_##name(void) { return 7; }
 // clang-format on
-
 DEFINE_GETTER(seven)
 
 long connects(long value)

@@ -162,10 +162,10 @@ views() {
 
 @test "--reindex of a stripped file keeps the parts that came from a better one" {
 	dbgidx add new
-	before=$(sql 'SELECT * FROM part')
+	before=$(sql 'SELECT image, part, rank FROM part ORDER BY 1, 2')
 	objcopy --strip-debug new/net.ko "$T/net.ko"
 	assert_contains "$(dbgidx add --reindex "$T/net.ko")" '1 upgraded'
-	assert_equal "$(sql 'SELECT image, part, rank FROM part')" "$(cut -d'|' -f1-3 <<<"$before")"
+	assert_equal "$(sql 'SELECT image, part, rank FROM part ORDER BY 1, 2')" "$before"
 	dbgidx probe 'device_up device->state'
 	dbgidx verify
 }

@@ -25,7 +25,7 @@ clone_of() { nm "$1" | awk -v name="$2" 'index($3, name ".") == 1 { print $3 }';
 address_of() { printf '0x%x\n' $(($(symbol_address "$1" "${2%+*}") + ${2#*+})); }
 
 @test "an alias gives the sites of its function, inlined ones included" {
-	run dbgidx probe --kernel 4.7.0 sys_epoll_wait
+	run --separate-stderr dbgidx probe --kernel 4.7.0 sys_epoll_wait
 	assert_status 0
 	assert_matches "$(symbols <<<"$output")" '^(SyS_epoll_pwait (SyS|sys)_epoll_wait)$'
 	assert_equal "$(places <<<"$output")" "$(dbgidx probe -k 4.7.0 SyS_epoll_wait | places)"

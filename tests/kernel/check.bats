@@ -22,7 +22,8 @@ load ../check
 @test "6.1 arm64 agrees on lines that clash, and on removals" { agrees_together 6.1 cloud-arm64; }
 
 @test "5.10 amd64 gives each line check's verdict and place, and lacks some features" {
-	CHECK_LINES=250 SMALL_CACHES=1 agrees_alone 5.10 cloud-amd64
+	# It lacks much of the syntax that the lines use.
+	ACCEPTS_ONE_IN=10 CHECK_LINES=250 SMALL_CACHES=1 agrees_alone 5.10 cloud-amd64
 	assert_reasons missing-feature
 }
 

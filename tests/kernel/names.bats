@@ -98,8 +98,8 @@ makes_calls() {
 @test "the spec that a note gives for a lost body reaches its caller" {
 	run -1 --separate-stderr dbgidx probe --strict build_open_flags
 	refute_contains "$output" do_sys_openat2
-	assert_matches "$stderr" "out-of-line body .* -s DIR '(.*)'"
-	run -0 dbgidx probe -s "$("$ROOT/scripts/get-source" 6.12)" "${BASH_REMATCH[1]}"
+	assert_matches "$stderr" "out-of-line body .* probe its calls with '(.*)'"
+	run -0 dbgidx probe "${BASH_REMATCH[1]}"
 	assert_contains "$output" ' do_sys_openat2+'
 }
 

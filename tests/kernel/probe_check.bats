@@ -30,8 +30,8 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 		echo 'p:a vfs_read pid=$current->pid'
 		echo 'p:b vfs_read c=this_cpu_read(@cpu_number):s32'
 		echo "p:c vfs_read x=+$(printf %094d 0)(%di)"
-	} >more
-	cat more >>lines
+	} >extra
+	cat extra >>lines
 	run -1 "$ROOT/scripts/boot-check" "$KERNEL/vmlinuz" lines
 	assert_equal "$(cut -f 1 <<<"$output" | xargs)" 'ok ok refused ok ok ok'
 	assert_equal "$(dbgidx check lines | cut -f 1 | xargs)" 'ok ok refused ok ok ok'

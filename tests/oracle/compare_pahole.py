@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that `dbgidx type` has each struct and union that pahole prints for a file, laid out alike.
+"""Checks that `dbgidx type` lays out each struct and union of a file as pahole does.
 
     compare_pahole.py DBGIDX FILE dwarf|btf [OPTION...]
 
@@ -73,8 +73,9 @@ def main(dbgidx, path, source, *options):
             if not any(agree(definition, ours) for ours in actual[name]):
                 failures += 1
                 members, totals = actual[name][0] if actual[name] else ([], {})
+                pairs = zip(definition[0], members, strict=False)
                 print(f"{name}: pahole has {definition[1]}, dbgidx {totals}; first difference:",
-                      next((pair for pair in zip(definition[0], members) if pair[0] != pair[1]),
+                      next((pair for pair in pairs if pair[0] != pair[1]),
                            (len(definition[0]), len(members))))
     print(f"{count - failures} of {count} agree")
     return int(failures > 0 or count == 0)
