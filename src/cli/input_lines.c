@@ -49,8 +49,18 @@ static struct error *convert_utf16(struct buffer *text, const char *name)
 	return NULL;
 }
 
-/* With `stop_at_nul`, a device or a large binary file is not read to its end. */
-static struct error *read_text(const char *path, bool stop_at_nul, struct buffer *text)
+/* Even in UTF-16, where a character takes two bytes. */
+static bool ends_in_long_line(const struct buffer *text)
+{
+	size_t length = 2 * (size_t)MAX_INPUT_LINE + 4;
+	const uint8_t *end = text->data + text->size;
+
+	return text->size >= length && !memchr(end - length, '\n', length) &&
+	       !memchr(end - length, '\r', length);
+}
+
+/* With `wants_lines`, a device or a large binary file is not read to its end. */
+static struct error *read_text(const char *path, bool wants_lines, struct buffer *text)
 {
 	CLEANUP(close_input) FILE *file = streq(path, "-") ? stdin : fopen(path, "re");
 	bool is_utf16 = false;
@@ -61,7 +71,9 @@ static struct error *read_text(const char *path, bool stop_at_nul, struct buffer
 		text->size += count;
 		is_utf16 = text->size >= 2 && (memcmp(text->data, "\xff\xfe", 2) == 0 ||
 		                               memcmp(text->data, "\xfe\xff", 2) == 0);
-		if (stop_at_nul && !is_utf16 && memchr(text->data + text->size - count, 0, count))
+		if (wants_lines &&
+		    (ends_in_long_line(text) ||
+		     (!is_utf16 && memchr(text->data + text->size - count, 0, count))))
 			break;
 		if (text->size > MAX_INPUT_SIZE)
 			return error_new("%s: is larger than %d MB", input_name(path),

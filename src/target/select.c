@@ -355,7 +355,7 @@ static struct error *pin_modules_of(struct target *target, const struct wanted *
 		                   &module));
 		vec_for_each(image, &chosen)
 			is_hidden |= streq((*image)->identity.name, module.name);
-		if (!is_hidden)
+		if (!is_hidden && module.cached)
 			TRY(pin_module(target, &module));
 	}
 	return NULL;

@@ -60,4 +60,4 @@ struct large copy_out(int first, long a, long b, long c, long d, long e, long f,
 	return (struct large){ { sink(first, a, b, c, d, e, f, g, last) } };
 }
 
-long alias_of_read(struct file *, char *, unsigned long) __attribute__((alias("read_file")));
+__typeof__(read_file) alias_of_read __attribute__((alias("read_file")));

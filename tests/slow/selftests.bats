@@ -12,7 +12,7 @@ agrees() {
 	tar -cf selftests.tar -C "$("$ROOT/scripts/get-source" "$1")/tools/testing/selftests/ftrace" test.d
 	"$ROOT/scripts/boot-check" "$kernel/vmlinuz" /dev/null --file selftests.tar \
 		--file "$BATS_TEST_DIRNAME/selftests_guest.sh" --run 'sh /files/selftests_guest.sh' |
-		sed -n 's/^run\t//p' >written
+		sed -n 's/ *$//; s/^run\t//p' >written
 
 	# Each run of lines that started without probes is one file for check.
 	awk -F '\t' '$0 == "empty" { close(file); file = sprintf("lines.%05d", NR); next }

@@ -55,7 +55,7 @@ static uint64_t run(const struct machine *machine, const struct read *read)
 	x += (uint64_t)read->chain.last.offset;
 	if (read->in_memory)
 		x = load(machine, x, read->size);
-	return x >> read->bit_offset & UINT64_MAX >> (64 - bits);
+	return x >> read->bit_offset & UINT64_MAX >> (64 - bits) % 64;
 }
 
 /*
