@@ -11,7 +11,7 @@ ORACLES := $(patsubst %.c,$(BUILD)/%,$(filter tests/oracle/%,$(TEST_SOURCES)))
 FUZZ ?= $(patsubst %_fuzz,%,$(notdir $(FUZZERS)))
 
 .PHONY: test test-quick test-kernel test-slow test-asan test-tsan test-fuzz fuzz bench unit-tests \
-	oracles fuzzers run-quick run-kernel run-slow run-asan run-tsan run-fuzz kernels-amd64 \
+	oracles fuzzers run-quick run-kernel run-slow run-threaded run-asan run-tsan run-fuzz kernels-amd64 \
 	kernels-arm64
 
 unit-tests: $(UNIT_TESTS)
@@ -36,6 +36,9 @@ test-quick test-kernel test-slow test-asan test-tsan test-fuzz: test-%:
 bats_jobs = $(patsubst %,run/%,$(sort $(wildcard $1)))
 run-quick: $(call bats_jobs,tests/cli/*.bats) $(UNIT_TESTS:$(BUILD)/%=run/%)
 run-slow: $(call bats_jobs,tests/slow/*.bats)
+# Only `add` starts threads, and these files are about it.
+run-threaded: $(call bats_jobs,$(addprefix tests/cli/,add*.bats btf.bats cache*.bats running.bats)) \
+	run/tests/unit/pool_test
 
 KERNEL_JOBS := $(call bats_jobs,tests/kernel/*.bats)
 # The release is built from the git history, which the tarball of `make dist` does not have.
@@ -86,7 +89,7 @@ FUZZING := $(ASAN),fuzzer-no-link
 run-asan:
 	@$(MAKE) $(call variant,asan,$(ASAN)) run-quick
 run-tsan:
-	@$(MAKE) $(call variant,tsan,thread) run-quick
+	@$(MAKE) $(call variant,tsan,thread) run-threaded
 run-fuzz: all
 	@$(MAKE) $(call variant,fuzz,$(FUZZING)) DBGIDX=$(abspath $(BUILD)/dbgidx) \
 		$(FUZZ:%=run/tests/replay/%)

@@ -83,9 +83,7 @@ trial() {
 		--perf 2 "$1"
 }
 
-@test "a random sample of 6.1 amd64 gets the kernel's verdicts" { trial '6.1 cloud-amd64'; }
 @test "a random sample of 6.12 amd64 gets the kernel's verdicts" { trial '6.12 cloud-amd64'; }
-@test "a random sample of 6.1 arm64 gets the kernel's verdicts" { trial '6.1 cloud-arm64'; }
 @test "a random sample of 6.12 arm64 gets the kernel's verdicts" { trial '6.12 cloud-arm64'; }
 
 small_trial() {
@@ -94,4 +92,6 @@ small_trial() {
 }
 
 @test "a small sample of 5.10 amd64 gets the kernel's verdicts" { small_trial '5.10 cloud-amd64'; }
+@test "a small sample of 6.1 amd64 gets the kernel's verdicts" { small_trial '6.1 cloud-amd64'; }
+@test "a small sample of 6.1 arm64 gets the kernel's verdicts" { small_trial '6.1 cloud-arm64'; }
 @test "a small sample of 7.3 amd64 gets the kernel's verdicts" { small_trial '7.3 cloud-amd64'; }
