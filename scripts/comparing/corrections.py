@@ -18,6 +18,7 @@ class Correction:
     new: str = ""
     same_without: str = ""
     from_new_facts: bool = False
+    released_probe_fails: bool = False
 
     def covers(self, case: str, difference: Difference, on_released_cache: bool) -> bool:
         if self.from_new_facts and on_released_cache:

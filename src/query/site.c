@@ -41,7 +41,10 @@ int compare_sites(const void *a, const void *b)
 	int order = strcmp(site_name(first), site_name(second));
 	if (order || !first->body != !second->body)
 		return order ? order : COMPARE(!first->body, !second->body);
-	order = COMPARE(first->instance, second->instance);
+	/* Of several copies at one place the first gets the probe, and DWARF describes its own
+	 * best. */
+	order = COMPARE(first->is_duplicate, second->is_duplicate)
+	                ?: COMPARE(first->instance, second->instance);
 	return order ?: strcmp(first->function, second->function) ?: COMPARE(first->line, second->line);
 }
 
