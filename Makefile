@@ -3,6 +3,7 @@ VERSION := 1.0.0
 BUILD ?= build
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
+INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 CFLAGS ?= -O2 -g
@@ -14,7 +15,7 @@ ARCHITECTURES := $(sort $(shell sed -n 's/^const struct arch arch_\([a-z0-9_]*\)
 	$(wildcard src/arch/*.c src/arch/*/*.c)))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE -DDBGIDX_VERSION='"$(VERSION)"' \
+ALL_CPPFLAGS = -Isrc -Iinclude -D_GNU_SOURCE -DDBGIDX_VERSION='"$(VERSION)"' \
 	-DARCHITECTURES='$(patsubst %,ARCH(%),$(ARCHITECTURES))' $(PACKAGE_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -pthread -ffunction-sections -fdata-sections $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS = -Wl,--gc-sections,--as-needed $(LDFLAGS)
@@ -92,6 +93,7 @@ $(BUILD)/dbgidx-static: $(CLI_OBJECTS) $(patsubst %,$(BUILD)/src/cli/link/%.o,no
 		$(STATIC_LIBRARIES) -lm $(LDLIBS)
 
 BASH_COMPLETION = $(DATADIR)/bash-completion/completions/dbgidx
+RUNTIME := $(wildcard include/dbgidx/*.h)
 ZSH_COMPLETION = $(DATADIR)/zsh/site-functions/_dbgidx
 
 install: all
@@ -100,8 +102,10 @@ install: all
 	install -D -m 644 man/dbgidx-cache.5 "$(DESTDIR)$(MANDIR)/man5/dbgidx-cache.5"
 	install -D -m 644 scripts/completion/dbgidx.bash "$(DESTDIR)$(BASH_COMPLETION)"
 	install -D -m 644 scripts/completion/dbgidx.zsh "$(DESTDIR)$(ZSH_COMPLETION)"
+	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/dbgidx" $(RUNTIME)
 
 uninstall:
+	rm -f $(RUNTIME:include/%="$(DESTDIR)$(INCLUDEDIR)/%")
 	rm -f "$(DESTDIR)$(BINDIR)/dbgidx" "$(DESTDIR)$(MANDIR)/man1/dbgidx.1" \
 		"$(DESTDIR)$(MANDIR)/man5/dbgidx-cache.5" "$(DESTDIR)$(BASH_COMPLETION)" \
 		"$(DESTDIR)$(ZSH_COMPLETION)"
@@ -109,11 +113,11 @@ uninstall:
 deb: all
 	rm -rf $(BUILD)/deb
 	$(MAKE) install DESTDIR=$(BUILD)/deb PREFIX=/usr BINDIR=/usr/bin DATADIR=/usr/share \
-		MANDIR=/usr/share/man
+		INCLUDEDIR=/usr/include MANDIR=/usr/share/man
 	scripts/make-deb $(VERSION) $(BUILD)/deb $(BUILD)
 
 DISTRIBUTED := examples .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md mypy.ini \
-	ruff.toml bench docs man schema scripts src testdata tests
+	ruff.toml bench docs include man schema scripts src testdata tests
 dist:
 	@mkdir -p $(BUILD)
 	tar --create --gzip --file=$(BUILD)/dbgidx-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \

@@ -63,7 +63,7 @@ _dbgidx_value() {
 	DIR:*) _dbgidx_files -d ;;
 	K:* | KERNEL:*) _dbgidx_offer < <(_dbgidx_ask list --names && echo running) ;;
 	MODULE:*) _dbgidx_offer < <(_dbgidx_ask list --names --modules "${kernels[@]}" && echo vmlinux) ;;
-	FORMAT:*) _dbgidx_offer < <(printf '%s\n' kprobe json script bootconfig matrix) ;;
+	FORMAT:*) _dbgidx_offer < <(printf '%s\n' kprobe json script bootconfig matrix bpftrace c) ;;
 	FUNC:*' '* | SPEC:*' '*) _dbgidx_argument ;;
 	FUNC:*%* | SPEC:*%*) _dbgidx_offer < <(printf '%s\n' "${current%\%*}"%{return,call,latency,path}) ;;
 	FUNC:* | SPEC:* | GLOB:* | LINES:*) _dbgidx_offer < <(_dbgidx_names funcs) ;;

@@ -79,7 +79,7 @@ _dbgidx() {
 		K _dbgidx_kernels KERNEL _dbgidx_kernels MODULE _dbgidx_modules
 		FUNC _dbgidx_functions SPEC _dbgidx_functions GLOB _dbgidx_functions
 		LINES _dbgidx_functions FILE _files SPECS _files DIR '_files -/'
-		FORMAT '(kprobe json script bootconfig matrix)'
+		FORMAT '(kprobe json script bootconfig matrix bpftrace c)'
 	)
 
 	if ((CURRENT == 2)); then

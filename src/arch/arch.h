@@ -7,8 +7,10 @@
 #include "arch/syscall_table.h"
 
 struct arch_register {
-	const char *name; /* as the fetch syntax spells it, without the % */
-	int dwarf_number; /* -1 if it has none */
+	const char *name;          /* as the fetch syntax spells it, without the % */
+	int dwarf_number;          /* -1 if it has none */
+	uint16_t offset;           /* in struct pt_regs */
+	const char *bpftrace_name; /* for its reg(); NULL if that takes `name` */
 };
 
 struct arch {

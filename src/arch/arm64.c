@@ -21,18 +21,48 @@ static const struct arch_relocation relocations[] = {
 	{ R_AARCH64_PREL16, 2, relocate_pc_relative },
 };
 
-#define X(number)                     \
-	{                             \
-		"x" #number, (number) \
+#define X(number)                                                \
+	{                                                        \
+		"x" #number, (number), 8 * (number), "r" #number \
 	}
 
 /* regoffset_table */
 static const struct arch_register registers[] = {
-	X(0),  X(1),  X(2),  X(3),           X(4),         X(5),           X(6),
-	X(7),  X(8),  X(9),  X(10),          X(11),        X(12),          X(13),
-	X(14), X(15), X(16), X(17),          X(18),        X(19),          X(20),
-	X(21), X(22), X(23), X(24),          X(25),        X(26),          X(27),
-	X(28), X(29), X(30), { "lr", NONE }, { "sp", SP }, { "pc", NONE }, { "pstate", NONE },
+	X(0),
+	X(1),
+	X(2),
+	X(3),
+	X(4),
+	X(5),
+	X(6),
+	X(7),
+	X(8),
+	X(9),
+	X(10),
+	X(11),
+	X(12),
+	X(13),
+	X(14),
+	X(15),
+	X(16),
+	X(17),
+	X(18),
+	X(19),
+	X(20),
+	X(21),
+	X(22),
+	X(23),
+	X(24),
+	X(25),
+	X(26),
+	X(27),
+	X(28),
+	X(29),
+	X(30),
+	{ "lr", NONE, 240, "r30" },
+	{ "sp", SP, 248, NULL },
+	{ "pc", NONE, 256, NULL },
+	{ "pstate", NONE, 264, NULL },
 };
 
 static const uint16_t argument_registers[] = { 0, 1, 2, 3, 4, 5, 6, 7 };

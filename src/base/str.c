@@ -47,3 +47,20 @@ void append_printable(struct buffer *out, const char *string)
 			buffer_printf(out, "\\x%02x", *next++);
 	}
 }
+
+/* Two question marks could start a trigraph. */
+void append_c_string(struct buffer *out, const char *string)
+{
+	buffer_put_u8(out, '"');
+	for (const uint8_t *next = (const uint8_t *)string; *next; next++) {
+		if (*next == '"' || *next == '\\')
+			buffer_printf(out, "\\%c", *next);
+		else if (*next == '\t')
+			buffer_append_string(out, "\\t");
+		else if (*next < ' ' || *next > '~' || (*next == '?' && next[1] == '?'))
+			buffer_printf(out, "\\%03o", *next);
+		else
+			buffer_put_u8(out, *next);
+	}
+	buffer_put_u8(out, '"');
+}

@@ -45,6 +45,9 @@ bool glob_matches(const char *pattern, const char *string);
 /* Appends a string with its control characters as \xNN, so that it is safe for a terminal. */
 void append_printable(struct buffer *out, const char *string);
 
+/* Appends a string as a literal of C or bpftrace, in ASCII and with its quotes. */
+void append_c_string(struct buffer *out, const char *string);
+
 /* The ending for `count` things: "" or "s". */
 static inline const char *plural(size_t count)
 {

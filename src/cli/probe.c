@@ -18,6 +18,7 @@ struct run {
 	string_vec format_notes;
 	string_vec hints; /* about the command line */
 	struct error *format_error;
+	bool is_unguarded; /* the output could run on another build */
 	struct buffer label;
 };
 
@@ -49,41 +50,16 @@ static void read_specs(struct run *run)
 		vec_push(&run->options.selection.prefixes, spec->is_optional ? NULL : spec->module);
 }
 
-/* These formats hold definitions, and nothing else. */
-static struct error *check_carried(const struct run *run, const char *format)
-{
-	vec_for_each(spec, &run->input.specs) {
-		const char *part = spec->point == POINT_LATENCY ? "%latency"
-		                   : spec->filter               ? "'if'"
-		                   : spec->actions.count        ? "'do'"
-		                                                : NULL;
-		if (part)
-			return error_hint(error_usage("%s: the %s format cannot carry %s",
-			                              spec->text, format, part),
-			                  "use --format script or json, or 'dbgidx trace'");
-	}
-	return NULL;
-}
-
 /* Bare lines do not say which kernel they are for, and load on the wrong one with no error. */
 static struct error *choose_format(struct run *run)
 {
 	enum format *format = &run->options.format;
-	size_t kernels = run->session.targets.count;
 
 	if (*format == FORMAT_DEFAULT)
 		*format = run->session.several && isatty(STDOUT_FILENO) ? FORMAT_MATRIX
 		                                                        : FORMAT_KPROBE;
-	if (*format != FORMAT_KPROBE && *format != FORMAT_BOOTCONFIG)
-		return NULL;
-
-	const char *name = *format == FORMAT_KPROBE ? "kprobe" : "bootconfig";
-	if (kernels > 1)
-		return error_hint(
-			error_usage("the %s format is for one kernel, and %zu were chosen", name,
-		                    kernels),
-			"choose one with -k, or use --format script, json or matrix");
-	return check_carried(run, name);
+	return check_format(*format, &run->input.specs, &run->options.plan,
+	                    run->session.targets.count);
 }
 
 static void plan_kernel(struct run *run, struct target *target)
@@ -97,7 +73,7 @@ static void plan_kernel(struct run *run, struct target *target)
 	note_statement_changes(plan, earlier.items, earlier.count);
 
 	struct kernel_plan *kernel = vec_push(&run->kernels, { .plan = plan });
-	if (run->options.format != FORMAT_SCRIPT)
+	if (run->options.format != FORMAT_SCRIPT && run->options.format != FORMAT_C)
 		return;
 
 	image_vec shadowed = target_shadowed_modules(target);
@@ -120,6 +96,12 @@ static void format_plans(struct run *run)
 		break;
 	case FORMAT_BOOTCONFIG:
 		run->format_error = format_bootconfig(&run->output, first, &run->format_notes);
+		break;
+	case FORMAT_BPFTRACE:
+		run->is_unguarded = !format_bpftrace(&run->output, first, &run->format_notes);
+		break;
+	case FORMAT_C:
+		format_c_header(&run->output, &run->kernels);
 		break;
 	case FORMAT_MATRIX:
 		format_matrix(&run->output, &run->kernels,
@@ -148,6 +130,8 @@ static enum exit_status report_run(struct run *run)
 {
 	enum exit_status status = report(TAKE(run->format_error));
 
+	if (run->is_unguarded && run->options.strict)
+		status = MAX(status, EXIT_INCOMPLETE);
 	vec_for_each(text, &run->format_notes)
 		note("%s", *text);
 	if (run->kernels.count > 1)

@@ -33,7 +33,7 @@ static const struct argp_option option_table[] = {
 	{ "strict", OPTION_STRICT, NULL, 0, "exit 1 if a site or an argument is lost", 0 },
 	{ NULL, 0, NULL, 0, "Output:", 2 },
 	{ "format", OPTION_FORMAT, "FORMAT", 0,
-	  "kprobe (default), json, script, bootconfig or matrix", 0 },
+	  "kprobe (default), json, script, bootconfig, matrix, bpftrace or c", 0 },
 	{ "group", OPTION_GROUP, "GROUP", 0, "the events' group (default: probe)", 0 },
 	{ "split", OPTION_SPLIT, NULL, 0, "give each site an event of its own", 0 },
 	{ "maxactive", OPTION_MAXACTIVE, "N", 0, "let each return probe follow N calls at once",
@@ -60,28 +60,15 @@ static const char help_text[] =
 	"  [?][[GROUP:]EVENT=][MOD:]FUNC[|FUNC...][@SRC][POINT] [ARG...]\n"
 	"  [?][[GROUP:]EVENT=][MOD:]SRC:LINE|SRC;PATTERN [ARG...]\n"
 	"Each may end with [if FILTER] [do stack,hist(FIELD)]. "
-	"POINT is :RLINE, :*, :LABEL, +OFFSET, ;PATTERN, %return, %call or %latency. FUNC may be a "
-        "glob. A|B takes the first "
+	"POINT is :RLINE, :*, :LABEL, +OFFSET, ;PATTERN, %return, %call, %latency or %path. FUNC "
+	"may be a "
+	"glob. A|B takes the first "
 	"that gives a line, and ? makes a spec optional. Sites that the kernel would refuse are "
 	"left out, and counted on standard error.\n\n"
 	"Examples:\n"
 	"  dbgidx probe -k 6.1 'vfs_read count file->f_inode->i_ino'\n"
 	"  dbgidx probe -m e1000e e1000e_up 'e1000e_down%return'\n"
 	"  dbgidx probe --all-kernels -f probes.txt --format script";
-
-static enum format format_named(const char *name)
-{
-	static const char *const names[FORMAT_COUNT] = {
-		[FORMAT_KPROBE] = "kprobe", [FORMAT_JSON] = "json",
-		[FORMAT_SCRIPT] = "script", [FORMAT_BOOTCONFIG] = "bootconfig",
-		[FORMAT_MATRIX] = "matrix",
-	};
-
-	for (enum format format = FORMAT_KPROBE; format < FORMAT_COUNT; format++)
-		if (streq(name, names[format]))
-			return format;
-	usage_error("no format '%s': there are kprobe, json, script, bootconfig and matrix", name);
-}
 
 static const char *group_named(const char *name)
 {
@@ -220,6 +207,7 @@ static void check_options(struct probe_options *options)
 	if (options->format == FORMAT_BOOTCONFIG && options->plan.max_active)
 		usage_error(
 			"bootconfig cannot carry --maxactive; the formats kprobe and script can");
+	options->plan.backend = format_backend(options->format);
 	if (options->format == FORMAT_BOOTCONFIG)
 		options->plan.time = AT_BOOT_TIME;
 	if (options->delegate && options->files.count)
@@ -282,6 +270,8 @@ enum exit_status run_delegate(struct probe_options *options)
 		pass_option(&words, "--all-kernels", NULL);
 	if (options->format == FORMAT_JSON)
 		pass_option(&words, "--json", NULL);
+	if (options->delegate == &vars_command && options->format >= FORMAT_BPFTRACE)
+		pass_option(&words, "--format", options->format == FORMAT_C ? "c" : "bpftrace");
 	if (options->plan.no_inlines)
 		pass_option(&words, "--no-inlines", NULL);
 	if (options->plan.within)

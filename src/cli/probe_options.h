@@ -1,18 +1,8 @@
 /* The command line of `dbgidx probe`. */
 #pragma once
 
+#include "cli/format_option.h"
 #include "cli/session.h"
-#include "plan/plan.h"
-
-enum format {
-	FORMAT_DEFAULT,
-	FORMAT_KPROBE,
-	FORMAT_JSON,
-	FORMAT_SCRIPT,
-	FORMAT_BOOTCONFIG,
-	FORMAT_MATRIX,
-	FORMAT_COUNT
-};
 
 struct spec_file {
 	const char *path;

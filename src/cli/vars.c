@@ -2,6 +2,7 @@
 #include "base/str.h"
 #include "base/string_list.h"
 #include "cli/commands.h"
+#include "cli/format_option.h"
 #include "cli/session.h"
 #include "cli/site_options.h"
 #include "lookup/completion.h"
@@ -11,7 +12,8 @@
 enum {
 	OPTION_RANGE = 0x100,
 	OPTION_EXTERNS,
-	OPTION_COMPLETE
+	OPTION_COMPLETE,
+	OPTION_FORMAT
 };
 
 struct options {
@@ -23,7 +25,7 @@ struct options {
 	struct common_options common;
 };
 
-static error_t parse_option(int key, __attribute__((unused)) char *value, struct argp_state *state)
+static error_t parse_option(int key, char *value, struct argp_state *state)
 {
 	struct options *options = state->input;
 
@@ -44,6 +46,10 @@ static error_t parse_option(int key, __attribute__((unused)) char *value, struct
 	case OPTION_COMPLETE:
 		options->completes = true;
 		return 0;
+	case OPTION_FORMAT:
+		options->plan.backend = format_backend(format_named(value));
+		options->common.json |= format_named(value) == FORMAT_JSON;
+		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
@@ -57,6 +63,10 @@ static const struct argp argp = {
 	                  "show over which bytes each local is known", 0 },
 			{ "externs", OPTION_EXTERNS, NULL, 0,
 	                  "list the globals that the source file can name too", 0 },
+			{ "format", OPTION_FORMAT, "FORMAT", 0,
+	                  "show what that format of probe can read: kprobe (default), bpftrace or "
+	                  "c",
+	                  0 },
 			{ "complete", OPTION_COMPLETE, NULL, 0,
 	                  "list the names that can end a partly typed argument", 0 },
 			{ 0 },

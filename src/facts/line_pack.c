@@ -54,7 +54,8 @@ struct chunk lines_pack(const struct line_page *page, struct chunk_writer *write
 		if (row->line != *last_line)
 			buffer_put_zigzag(&streams[LINES], (int32_t)(row->line - *last_line));
 		if (has_view)
-			buffer_put_varint(&streams[VIEWS], (uint64_t)skipped << 1 | row->ends_prologue);
+			buffer_put_varint(&streams[VIEWS],
+			                  (uint64_t)skipped << 1 | row->ends_prologue);
 		buffer_put_u8(&streams[ROWS],
 		              (uint8_t)(MIN(distance, (uint64_t)LONG_DISTANCE) << DISTANCE_SHIFT |
 		                        row->is_statement | (changes_file ? CHANGES_FILE : 0) |
@@ -97,7 +98,8 @@ void *lines_unpack(struct reader *in, uint64_t key, struct arena *arena)
 	open_streams(in, &streams[ROWS], !is_format_1);
 	page->unit = (uint32_t)read_varint(&streams[DISTANCES]);
 	page->end = key + (uint32_t)read_varint(&streams[DISTANCES]);
-	page->rows.count = is_format_1 ? read_count(&streams[DISTANCES]) : reader_left(&streams[ROWS]);
+	page->rows.count =
+		is_format_1 ? read_count(&streams[DISTANCES]) : reader_left(&streams[ROWS]);
 	page->rows.items = arena_array(arena, struct line_row, page->rows.count);
 	vec_for_each(row, &page->rows) {
 		uint32_t distance;

@@ -8,7 +8,7 @@
  * `add` then indexes that part of a cached file again.
  */
 static const uint8_t versions[PART_COUNT] = {
-	[PART_SYMBOLS] = 2,     [PART_DWARF] = 3,    [PART_CODE] = 3,
+	[PART_SYMBOLS] = 2,     [PART_DWARF] = 4,    [PART_CODE] = 3,
 	[PART_MODULE_INFO] = 1, [PART_FEATURES] = 2, /* since 2, it records which flags are known */
 	[PART_TYPES] = 3,       [PART_BTF] = 1,
 };
@@ -21,6 +21,7 @@ static const struct fact_source sources[] = {
 	[FACT_LINES] = { "lines", PART_DWARF, 1, 1 },
 	[FACT_LABELS] = { "labels", PART_DWARF, 1, 3 },
 	[FACT_VARIABLES] = { "variables", PART_DWARF, 1, 1 },
+	[FACT_COMPUTED_VALUES] = { "computed values", PART_DWARF, 1, 4 },
 	[FACT_PROTOTYPES] = { "prototypes", PART_DWARF, 1, 1 },
 	[FACT_TYPES] = { "types", PART_TYPES, 1, 1 },
 	[FACT_TYPE_NAMES] = { "typedefs and enum constants", PART_TYPES, 1, 3 },

@@ -34,6 +34,7 @@ enum fact {
 	FACT_LINES,
 	FACT_LABELS,
 	FACT_VARIABLES,
+	FACT_COMPUTED_VALUES,
 	FACT_PROTOTYPES,
 	FACT_TYPES,
 	FACT_TYPE_NAMES, /* typedefs by name, and enumerators */

@@ -39,6 +39,7 @@ enum {
 /* Any other is its number of pieces, and for each of them its base with these flags. */
 enum {
 	BASE_MASK = 0x0f,
+	HAS_COMPUTATION = 0x0f, /* stands for the base; an operator and two pieces follow */
 	IN_MEMORY = 0x10,
 	HAS_SIZE = 0x20,
 	HAS_LOADS = 0x40,

@@ -49,14 +49,21 @@ static uint64_t declaration_number(struct scope_packer *packer, const struct var
 static void put_piece(struct scope_packer *packer, const struct piece *piece)
 {
 	struct buffer *out = &packer->writer->streams[STREAM_PIECES];
+	const struct computation *computation = piece_computation(piece);
 
-	buffer_put_u8(out, (uint8_t)(piece->base | (piece->in_memory ? IN_MEMORY : 0) |
+	buffer_put_u8(out, (uint8_t)((computation ? HAS_COMPUTATION : piece->base) |
+	                             (piece->in_memory ? IN_MEMORY : 0) |
 	                             (piece->size ? HAS_SIZE : 0) | (piece->loads ? HAS_LOADS : 0) |
 	                             (piece->bit_count ? HAS_BITS : 0)));
 	if (piece->size)
 		buffer_put_varint(out, piece->size);
-	if (piece->base >= BASE_OPTIMIZED_OUT)
+	if (!piece_has_value(piece))
 		return;
+	if (computation) {
+		buffer_put_u8(out, computation->op);
+		put_piece(packer, &computation->left);
+		put_piece(packer, &computation->right);
+	}
 	if (piece->base == BASE_REGISTER || piece->base == BASE_ENTRY_REGISTER)
 		buffer_put_varint(out, piece->reg);
 	if (piece->base == BASE_PLACE) {
@@ -89,14 +96,26 @@ static void put_pieces(struct scope_packer *packer, const struct location *locat
 		put_piece(packer, &location->pieces[i]);
 }
 
+static bool are_same_piece(const struct piece *a, const struct piece *b);
+
+static bool have_same_base(const struct piece *a, const struct piece *b)
+{
+	const struct computation *first = piece_computation(a), *second = piece_computation(b);
+
+	if (!first || !second)
+		return a->reg == b->reg && a->place == b->place;
+	return first->op == second->op && are_same_piece(&first->left, &second->left) &&
+	       are_same_piece(&first->right, &second->right);
+}
+
 static bool are_same_piece(const struct piece *a, const struct piece *b)
 {
-	if (a->base != b->base || a->in_memory != b->in_memory || a->size != b->size)
+	if (a->base != b->base || a->in_memory != b->in_memory || a->size != b->size ||
+	    piece_has_value(a) != piece_has_value(b))
 		return false;
-	return a->base >= BASE_OPTIMIZED_OUT ||
-	       (a->reg == b->reg && a->place == b->place && a->loads == b->loads &&
-	        a->load_size == b->load_size && a->bit_shift == b->bit_shift &&
-	        a->bit_count == b->bit_count &&
+	return !piece_has_value(a) ||
+	       (have_same_base(a, b) && a->loads == b->loads && a->load_size == b->load_size &&
+	        a->bit_shift == b->bit_shift && a->bit_count == b->bit_count &&
 	        memcmp(a->offsets, b->offsets, (a->loads + 1U) * sizeof(*a->offsets)) == 0);
 }
 
@@ -133,7 +152,8 @@ static unsigned put_range(struct scope_packer *packer, struct bound start, struc
 	while (ends != END_IS_STORED && predict_end(model, ends, start).place != end.place)
 		ends++;
 	if (starts == START_IS_STORED)
-		buffer_put_zigzag(&streams[STREAM_STARTS], (int64_t)(start.place - model->near.place));
+		buffer_put_zigzag(&streams[STREAM_STARTS],
+		                  (int64_t)(start.place - model->near.place));
 	if (ends == END_IS_STORED)
 		buffer_put_varint(&streams[STREAM_SIZES], end.place - start.place);
 
@@ -154,7 +174,8 @@ static void put_locations(struct scope_packer *packer, const struct variable *va
 		unsigned code = put_range(packer, start, end, i == 0), how = 0;
 
 		while (how != PIECES_ARE_STORED &&
-		       !have_same_pieces(location, predict_pieces(&packer->model, how, start.place)))
+		       !have_same_pieces(location,
+		                         predict_pieces(&packer->model, how, start.place)))
 			how++;
 		if (how == PIECES_ARE_STORED)
 			put_pieces(packer, location);

@@ -10,6 +10,7 @@ struct scope_reader {
 	struct scope_cursor last;
 	struct range_model model;
 	bool is_format_1;
+	unsigned operators; /* of the piece that is being read */
 	const struct piece *registers[WHOLE_REGISTER];
 };
 
@@ -70,6 +71,29 @@ static struct variable read_declaration(struct scope_reader *reader)
 	return (struct variable){ .name = "" };
 }
 
+static void read_piece(struct scope_reader *reader, struct piece *piece);
+
+static bool is_operand(const struct piece *piece)
+{
+	return piece_has_value(piece) && !piece->in_memory && piece->base != BASE_ENTRY_REGISTER;
+}
+
+static const struct computation *read_computation(struct scope_reader *reader)
+{
+	struct computation *computation = arena_new(reader->arena, struct computation);
+	uint8_t op = read_u8(&reader->streams[STREAM_PIECES]);
+
+	if (op < OPERATOR_COUNT && reader->operators++ < MAX_OPERATORS) {
+		computation->op = op;
+		read_piece(reader, &computation->left);
+		read_piece(reader, &computation->right);
+		if (is_operand(&computation->left) && is_operand(&computation->right))
+			return computation;
+	}
+	fail(reader);
+	return NULL;
+}
+
 static void read_piece(struct scope_reader *reader, struct piece *piece)
 {
 	struct reader *in = &reader->streams[STREAM_PIECES];
@@ -79,7 +103,11 @@ static void read_piece(struct scope_reader *reader, struct piece *piece)
 	piece->in_memory = flags & IN_MEMORY;
 	piece->size = flags & HAS_SIZE ? (uint32_t)read_varint(in) : 0;
 	piece->offsets = &no_offset;
-	if (piece->base >= BASE_OPTIMIZED_OUT)
+	if ((flags & BASE_MASK) == HAS_COMPUTATION) {
+		piece->base = BASE_COMPUTED;
+		piece->computation = read_computation(reader);
+	}
+	if (!piece_has_value(piece))
 		return;
 	if (piece->base == BASE_REGISTER || piece->base == BASE_ENTRY_REGISTER)
 		piece->reg = (uint16_t)read_varint(in);
@@ -126,8 +154,10 @@ static void read_pieces(struct scope_reader *reader, struct location *location)
 		fail(reader);
 
 	struct piece *pieces = arena_array(reader->arena, struct piece, location->piece_count);
-	for (size_t i = 0; i < location->piece_count; i++)
+	for (size_t i = 0; i < location->piece_count; i++) {
+		reader->operators = 0;
 		read_piece(reader, &pieces[i]);
+	}
 	location->pieces = pieces;
 }
 
@@ -180,8 +210,8 @@ static inline unsigned read_range(struct scope_reader *reader, bool has_views, b
 	if (reader->is_format_1)
 		read_format_1_range(reader, has_views, &start, &end);
 	else
-		read_predicted_range(reader, code = read_u8(&reader->streams[STREAM_RANGES]), &start,
-		                     &end);
+		read_predicted_range(reader, code = read_u8(&reader->streams[STREAM_RANGES]),
+		                     &start, &end);
 	model_add_range(&reader->model, start, end, is_first);
 	location->range = (struct range){ start.place, end.place };
 	location->start_view = start.view;
@@ -223,7 +253,7 @@ static void read_variable(struct scope_reader *reader, struct variable *variable
 
 	uint64_t code = read_varint(&reader->streams[STREAM_SCOPES]);
 	size_t count = code ? checked_count(reader, code - 1, range_stream(reader))
- : checked_count(reader, 1, STREAM_PIECES);
+	                    : checked_count(reader, 1, STREAM_PIECES);
 	if (!count)
 		return;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "facts/function.h"
+#include "facts/operator.h"
 #include "facts/type.h"
 
 /* What a value is computed from. Stored. */
@@ -11,7 +12,7 @@ enum value_base {
 	BASE_ENTRY_REGISTER = 2, /* what `reg` held when the out-of-line body was entered */
 	BASE_FRAME = 3,          /* the canonical frame address: see struct frame_rule */
 	BASE_PLACE = 4,          /* the run-time address of `place` */
-	/* The rest have no value, and say why. */
+	/* The rest say why there is no value, unless a piece has a `computation`. */
 	BASE_OPTIMIZED_OUT = 5,
 	BASE_COMPUTED = 6,         /* needs arithmetic other than adding constants */
 	BASE_IMPLICIT_POINTER = 7, /* points at something that is not in memory */
@@ -23,6 +24,7 @@ enum value_base {
 enum {
 	MAX_LOADS = 15,
 	MAX_PIECES = 32,
+	MAX_OPERATORS = 12, /* in the computation of one piece */
 };
 
 /*
@@ -45,9 +47,28 @@ struct piece {
 	uint8_t bit_shift;
 	uint8_t bit_count;
 	uint16_t reg;
-	place_t place;
+	union {
+		place_t place;
+		const struct computation *computation; /* of BASE_COMPUTED; NULL if unknown */
+	};
 	const int64_t *offsets; /* loads + 1 of them */
 };
+
+/* Each operand has a value, is not `in_memory`, and does not start from BASE_ENTRY_REGISTER. */
+struct computation {
+	enum operator_kind op;
+	struct piece left, right;
+};
+
+static inline const struct computation *piece_computation(const struct piece *piece)
+{
+	return piece->base == BASE_COMPUTED ? piece->computation : NULL;
+}
+
+static inline bool piece_has_value(const struct piece *piece)
+{
+	return piece->base < BASE_OPTIMIZED_OUT || piece_computation(piece);
+}
 
 /*
  * Holds from view `start_view` at `range.start` up to, but not at, view `end_view` at

@@ -280,6 +280,20 @@ bool kernel_has_trigger(const struct kernel *kernel, enum trigger_kind kind)
 	        has_function(kernel, triggers[kind].function) == YES);
 }
 
+/* It is called from other files, so it has a symbol wherever it was built. */
+bool kernel_has_bpf_probes(const struct kernel *kernel)
+{
+	return kernel->state->release >= RELEASE(4, 17) &&
+	       (!has_feature_flag(kernel->state->flags, FEATURE_WHOLE_KERNEL) ||
+	        has_function(kernel, "trace_call_bpf") == YES);
+}
+
+bool kernel_has_bpf_cookies(const struct kernel *kernel)
+{
+	return kernel->state->release >= RELEASE(5, 15) ||
+	       has_function(kernel, "bpf_get_attach_cookie_trace") == YES;
+}
+
 bool kernel_may_hide_llvm_suffix(struct kernel *kernel)
 {
 	const struct kernel_state *state = kernel->state;

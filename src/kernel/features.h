@@ -78,5 +78,19 @@ enum trigger_kind {
 
 bool kernel_has_trigger(const struct kernel *kernel, enum trigger_kind kind);
 
+/* Whether a BPF program can be attached to a kprobe, and whether it can tell its probes apart. */
+bool kernel_has_bpf_probes(const struct kernel *kernel);
+bool kernel_has_bpf_cookies(const struct kernel *kernel);
+
+/*
+ * create_local_trace_kprobe took MOD:SYM for an unknown symbol from when it first checked that
+ * names are unique, until Linux 6.11. Some stable releases have a fix, which their images do not
+ * show.
+ */
+static inline bool kernel_pmu_may_refuse_prefix(const struct kernel *kernel)
+{
+	return kernel->features.checks_unique_symbol && !kernel->features.checks_unique_in_module;
+}
+
 /* cleanup_symbol_name: whether kallsyms may take vmlinux's foo.llvm.N for foo. */
 bool kernel_may_hide_llvm_suffix(struct kernel *kernel);

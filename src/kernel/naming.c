@@ -204,8 +204,8 @@ static const struct symbol *anchor_after(struct kernel *kernel, struct image *im
 }
 
 /* KASLR moves vmlinux as a whole, so an offset from its start reaches every section. */
-static bool name_from_text_start(struct kernel *kernel, struct image *image, place_t place,
-                                 struct anchor *anchor)
+bool kernel_name_from_text(struct kernel *kernel, struct image *image, place_t place,
+                           struct anchor *anchor)
 {
 	const struct symbol *text = facts_of(kernel)->text;
 
@@ -241,13 +241,36 @@ bool kernel_name_code(struct kernel *kernel, struct image *image, place_t place,
 		symbol = group_anchor(kernel, image, group, USE_CODE);
 	if (!symbol && is_descriptor(image, place))
 		return false;
-	if (!symbol && !module && name_from_text_start(kernel, image, place, anchor))
+	if (!symbol && !module && kernel_name_from_text(kernel, image, place, anchor))
 		return true;
 	if (!symbol)
 		symbol = anchor_before(kernel, image, place, USE_CODE);
 	if (symbol)
 		*anchor = (struct anchor){ module, symbol->name, (int64_t)(place - symbol->place) };
 	return symbol;
+}
+
+struct anchor kernel_drop_module_prefix(struct kernel *kernel, struct image *image,
+                                        struct anchor anchor)
+{
+	struct image_place at;
+
+	if (!anchor.module || !target_kernel(kernel->target) ||
+	    kernel_resolve(kernel, anchor, AT_RUN_TIME, &at) != ACCEPTED)
+		return anchor;
+	if (is_unique_everywhere(kernel, image, anchor.symbol))
+		return (struct anchor){ NULL, anchor.symbol, anchor.offset };
+
+	const struct symbol *symbol = anchor_before(kernel, image, at.place, USE_DATA_FALLBACK);
+	return symbol ? (struct anchor){ NULL, symbol->name, (int64_t)(at.place - symbol->place) }
+	              : anchor;
+}
+
+struct anchor kernel_name_for_pmu(struct kernel *kernel, struct image *image, struct anchor anchor)
+{
+	return kernel_pmu_may_refuse_prefix(kernel)
+	               ? kernel_drop_module_prefix(kernel, image, anchor)
+	               : anchor;
 }
 
 bool kernel_name_data(struct kernel *kernel, struct image *image, place_t place,

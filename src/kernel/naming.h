@@ -20,7 +20,18 @@ static inline const char *anchor_symbol(struct anchor anchor, struct arena *aren
 /* Names code so that it resolves there whichever modules are loaded. False if nothing can. */
 bool kernel_name_code(struct kernel *kernel, struct image *image, place_t place,
                       struct anchor *anchor);
-/* The same for @SYM, which takes no module prefix and whose offset may be negative. */
+/*
+ * The same place as `anchor`, which kernel_name_code gave, by a name that needs no MOD: prefix.
+ * If the module has none that will do, that is `anchor`.
+ */
+struct anchor kernel_drop_module_prefix(struct kernel *kernel, struct image *image,
+                                        struct anchor anchor);
+/* The name to give the kprobe PMU of perf_event_open: see kernel_pmu_may_refuse_prefix. */
+struct anchor kernel_name_for_pmu(struct kernel *kernel, struct image *image, struct anchor anchor);
+/* A place in vmlinux as an offset from the start of its text. False if that has no name. */
+bool kernel_name_from_text(struct kernel *kernel, struct image *image, place_t place,
+                           struct anchor *anchor);
+/* Names data for @SYM, which takes no module prefix and whose offset may be negative. */
 bool kernel_name_data(struct kernel *kernel, struct image *image, place_t place,
                       struct anchor *anchor);
 

@@ -3,7 +3,6 @@
 #include "base/str.h"
 #include "plan/arguments.h"
 #include "target/symbols.h"
-#include "tracefs/fetcharg.h"
 
 /* One site's variables while they are listed. */
 struct lister {
@@ -13,11 +12,11 @@ struct lister {
 	struct site_variables *result;
 };
 
-static bool can_start_fetch(struct kernel *kernel, const struct operand *piece)
+static bool can_start_fetch(const struct plan *plan, const struct operand *piece)
 {
 	return !piece->unavailable &&
 	       (piece->chain.base != CHAIN_ZERO || operand_is_constant(piece)) &&
-	       !fetcharg_base_unavailable(kernel, &piece->chain);
+	       !plan->options.backend->base_unavailable(plan->kernel, &piece->chain);
 }
 
 static bool has_readable_parts(const struct lister *lister, struct value value)
@@ -29,18 +28,21 @@ static bool has_readable_parts(const struct lister *lister, struct value value)
 	else if (bare->kind != TYPE_ARRAY && !type_has_members(bare))
 		return false;
 	vec_for_each(piece, &value.object.pieces)
-		if (can_start_fetch(lister->plan->kernel, piece))
+		if (can_start_fetch(lister->plan, piece))
 			return true;
 	return false;
 }
 
 /* Leaves out what only a debugger could work out. */
-static bool is_within_reach(const struct location *location)
+static bool is_within_reach(const struct plan *plan, const struct location *location)
 {
-	for (uint32_t i = 0; i < location->piece_count; i++)
-		if (location->pieces[i].base < BASE_OPTIMIZED_OUT &&
-		    location->pieces[i].base != BASE_ENTRY_REGISTER)
+	for (uint32_t i = 0; i < location->piece_count; i++) {
+		const struct piece *piece = &location->pieces[i];
+
+		if (piece_has_value(piece) && piece->base != BASE_ENTRY_REGISTER &&
+		    (piece->base != BASE_COMPUTED || plan->options.backend->computes))
 			return true;
+	}
 	return false;
 }
 
@@ -59,7 +61,7 @@ static int compare_ranges(const void *a, const void *b)
 	return COMPARE(((const struct range *)a)->start, ((const struct range *)b)->start);
 }
 
-static range_vec live_ranges(const struct probe_context *context,
+static range_vec live_ranges(const struct plan *plan, const struct probe_context *context,
                              const struct visible_variable *local)
 {
 	range_vec ranges = { 0 };
@@ -70,9 +72,9 @@ static range_vec live_ranges(const struct probe_context *context,
 
 		/* It may hold for some views of one instruction only. */
 		range.end += range.start == range.end && location->start_view < location->end_view;
-		if (is_within_reach(location) && location_is_whole_scope(location))
+		if (is_within_reach(plan, location) && location_is_whole_scope(location))
 			add_scope_ranges(context->site, local->scope, context->arena, &ranges);
-		else if (is_within_reach(location))
+		else if (is_within_reach(plan, location))
 			vec_push_in(context->arena, &ranges, range);
 	}
 	vec_sort(&ranges, compare_ranges);
@@ -83,7 +85,7 @@ static void add_ranges(const struct lister *lister, const struct visible_variabl
                        struct listed_variable *item)
 {
 	const struct probe_context *context = &lister->names.context;
-	range_vec ranges = live_ranges(context, local);
+	range_vec ranges = live_ranges(lister->plan, context, local);
 	place_t last_symbol = NOWHERE;
 
 	vec_for_each(range, &ranges) {
@@ -122,6 +124,8 @@ static struct listed_variable *add_variable(const struct lister *lister, const c
 
 	site.arguments = (argument_vec){ &item.argument, 1, 1 };
 	lister->plan->options.backend->encode_arguments(lister->plan, &site, arena);
+	if (!item.argument.unavailable)
+		item.text = lister->plan->options.backend->describe(&item.argument, arena);
 	item.has_readable_parts = item.argument.unavailable && has_readable_parts(lister, value);
 	return vec_push(&lister->result->variables, item);
 }

@@ -24,8 +24,9 @@ struct symbol_range {
 };
 
 struct listed_variable {
-	struct argument argument; /* what naming it alone gives */
-	const char *declaration;  /* "struct file *file" */
+	struct argument argument;  /* what naming it alone gives */
+	struct argument_text text; /* unless that is unavailable */
+	const char *declaration;   /* "struct file *file" */
 	enum variable_kind kind;
 	bool has_readable_parts;         /* no field can hold it, but ->, . or [N] lead somewhere */
 	VEC(struct symbol_range) ranges; /* where the compiler gives a local a place or a value */

@@ -1,6 +1,6 @@
 /*
- * The formats of `probe`, for plans that were made with the tracefs back end. Each appends to a
- * buffer. All may read the plans' targets.
+ * The formats of `probe`, for plans that were made with the tracefs back end unless they name
+ * another. Each appends to a buffer. All may read the plans' targets.
  */
 #pragma once
 
@@ -14,7 +14,7 @@ struct module_variant {
 
 struct kernel_plan {
 	const struct plan *plan;
-	/* One for each shadowed module. Only the script needs them: leave it empty otherwise. */
+	/* One for each shadowed module. Only the script and the C header need them. */
 	VEC(struct module_variant) variants;
 };
 /* In the session's order. Every plan is of the same specs. */
@@ -41,3 +41,12 @@ void format_script(struct buffer *out, const kernel_plan_vec *kernels);
  */
 MUST_CHECK struct error *format_bootconfig(struct buffer *out, const struct plan *plan,
                                            string_vec *notes);
+
+/*
+ * For a plan of bpftrace_backend. Appends to `notes`, in the target's arena, what the program needs
+ * to run. False if it cannot check every build-id that it depends on.
+ */
+bool format_bpftrace(struct buffer *out, const struct plan *plan, string_vec *notes);
+
+/* For plans of libbpf_backend. */
+void format_c_header(struct buffer *out, const kernel_plan_vec *kernels);

@@ -38,16 +38,17 @@ static json_t *argument_json(struct kernel *kernel, const struct argument *argum
 }
 
 /* The kprobe PMU's kprobe_func, probe_offset and retprobe bit. */
-static json_t *attach_json(const struct planned_site *site)
+static json_t *attach_json(struct kernel *kernel, const struct planned_site *site)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
 
 	if (!site->anchor.symbol)
 		return json_null();
 
+	struct anchor anchor = kernel_name_for_pmu(kernel, site->site.at.image, site->anchor);
 	json_t *object = json_object();
-	json_set(object, "symbol", json_safe_string(anchor_symbol(site->anchor, &arena)));
-	json_set(object, "offset", json_integer(site->anchor.offset));
+	json_set(object, "symbol", json_safe_string(anchor_symbol(anchor, &arena)));
+	json_set(object, "offset", json_integer(anchor.offset));
 	json_set(object, "return", json_boolean(site->kind == PROBE_KRETPROBE));
 	return object;
 }
@@ -78,7 +79,7 @@ static json_t *site_json(struct kernel *kernel, const struct planned_site *plann
 	         planned->event ? json_sprintf("%s/%s", planned->group, planned->event)
 	                        : json_null());
 	json_set(object, "definition", json_safe_string(site_definition(planned)));
-	json_set(object, "attach", attach_json(planned));
+	json_set(object, "attach", attach_json(kernel, planned));
 	if (planned->max_active)
 		json_set(object, "maxactive", json_integer(planned->max_active));
 	json_set(object, "refused",

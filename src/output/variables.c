@@ -2,7 +2,6 @@
 
 #include "base/str.h"
 #include "output/json.h"
-#include "tracefs/backend.h"
 
 enum {
 	DECLARATION_WIDTH = 40
@@ -40,15 +39,14 @@ static json_t *heading_json(const struct planned_site *planned)
 static void print_variable(struct buffer *out, const struct listed_variable *item)
 {
 	const struct argument *argument = &item->argument;
-	const struct fetcharg *fetcharg = argument_fetcharg(argument);
 	size_t length = strlen(item->declaration);
 
 	buffer_put_u8(out, '\t');
 	append_printable(out, item->declaration);
 	buffer_printf(out, "%*s  ", (int)(DECLARATION_WIDTH - MIN(length, DECLARATION_WIDTH)), "");
-	if (fetcharg) {
-		append_printable(out, fetcharg->fetch);
-		buffer_printf(out, ":%s", fetcharg->type);
+	if (!argument->unavailable) {
+		append_printable(out, item->text.fetch);
+		buffer_printf(out, ":%s", item->text.type);
 	} else if (item->has_readable_parts) {
 		buffer_append_string(out, "through ->, . or [N] only");
 	} else {
@@ -99,14 +97,13 @@ static json_t *variable_json(const struct listed_variable *item, bool with_range
 		                             [VARIABLE_GLOBAL] = "global",
 		                             [VARIABLE_RESULT] = "result" };
 	const struct argument *argument = &item->argument;
-	const struct fetcharg *fetcharg = argument_fetcharg(argument);
 	json_t *json =
 		json_pack("{s:o, s:s, s:o}", "name", json_safe_string(argument->name), "kind",
 	                  kinds[item->kind], "c_type", json_safe_string(argument->c_type));
 
-	if (fetcharg) {
-		json_set(json, "fetch", json_safe_string(fetcharg->fetch));
-		json_set(json, "type", json_safe_string(fetcharg->type));
+	if (!argument->unavailable) {
+		json_set(json, "fetch", json_safe_string(item->text.fetch));
+		json_set(json, "type", json_safe_string(item->text.type));
 	} else {
 		json_set(json, "unavailable", json_safe_string(argument->unavailable));
 		json_set(json, "parts_readable", json_boolean(item->has_readable_parts));

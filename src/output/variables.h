@@ -1,4 +1,4 @@
-/* The result of `vars`, for plans that were made with the tracefs back end. */
+/* The result of `vars`. */
 #pragma once
 
 #include "lookup/vars.h"

@@ -65,15 +65,15 @@ struct argument argument_keep(struct argument_pool *pool, const struct argument_
 		                     .name = intern(pool, name),
 		                     .c_type = declaration_of(pool, evaluation->type),
 		                     .unavailable = intern(pool, evaluation->problem.reason) };
-	struct pointer_chain *chain = &argument.read.chain;
 
 	if (argument.unavailable)
 		return argument;
 	argument.read = evaluation->read;
 	choose_display(&argument, evaluation, pool->arena);
-	chain->loads = chain->load_count ? arena_copy(pool->arena, chain->loads,
-	                                              chain->load_count * sizeof(*chain->loads))
-	                                 : NULL;
+	if (evaluation->pointee.image)
+		argument.pointee =
+			arena_copy(pool->arena, &evaluation->pointee, sizeof(struct c_type));
+	read_keep(&argument.read, pool->arena);
 	return argument;
 }
 

@@ -117,8 +117,8 @@ const char *event_base_name(const struct spec *spec, const struct site *site, st
 	if (!spec->functions.count)
 		function = file_stem(spec->file, arena);
 	else
-		function =
-			site && spec_names_by_function(spec) ? site_name(site) : spec->functions.items[0];
+		function = site && spec_names_by_function(spec) ? site_name(site)
+		                                                : spec->functions.items[0];
 	if (spec->point == POINT_PATH)
 		suffix = arena_concat(arena, "__path", suffix);
 	if (spec->point == POINT_CALL)

@@ -43,6 +43,7 @@ struct namer {
 	struct arena scratch;
 	const char *group; /* of a spec that gives none */
 	bool can_share;
+	bool ignores_fields;
 	struct string_map names; /* each that is wanted or in use, to its name_use */
 	VEC(struct name_request *) requests;
 	VEC(struct name_request *) site_requests; /* for every site, in the plan's order */
@@ -238,8 +239,12 @@ static void name_sites(struct namer *namer, struct planned_spec *planned,
 			if (site->event || naming_order(site) != order)
 				continue;
 			site->group = requests[i]->group;
-			site->event = namer->can_share ? shared_event(namer, requests[i], site)
-			                               : new_event(namer, requests[i], site);
+			if (namer->ignores_fields)
+				site->event = requests[i]->name;
+			else if (namer->can_share)
+				site->event = shared_event(namer, requests[i], site);
+			else
+				site->event = new_event(namer, requests[i], site);
 			left--;
 		}
 	}
@@ -251,6 +256,8 @@ void name_events(struct plan *plan)
 		.arena = target_arena(plan->kernel->target),
 		.group = plan->options.group ?: "probe",
 		.can_share = plan->kernel->features.shared_events && !plan->options.split,
+		.ignores_fields =
+			plan->options.backend->events_ignore_fields && !plan->options.split,
 	};
 	size_t first_site = 0;
 

@@ -20,7 +20,7 @@ struct error *add_durations(const struct plan *plan, struct planned_spec *planne
 		              .name = DURATION_FIELD,
 		              .read = { .format = READ_UNSIGNED, .size = sizeof(uint64_t) },
 		              .display_size = sizeof(uint64_t),
-		              .field = { "u64", sizeof(uint64_t) } });
+		              .field = { "u64", sizeof(uint64_t), 0 } });
 	}
 	return NULL;
 }

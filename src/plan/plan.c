@@ -32,6 +32,16 @@ size_t count_unavailable(const struct planned_site *site)
 	return count;
 }
 
+void add_module_once(image_vec *modules, struct image *image, struct arena *arena)
+{
+	if (!image || !is_module(image))
+		return;
+	vec_for_each(known, modules)
+		if (*known == image)
+			return;
+	vec_push_in(arena, modules, image);
+}
+
 bool spec_failed(const struct planned_spec *planned, bool strict)
 {
 	if (planned->status == SPEC_MISSING)

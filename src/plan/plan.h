@@ -35,7 +35,9 @@ struct argument {
 	struct read read;                 /* unless it is unavailable, or its spec is raw */
 	enum display display;             /* from its :TYPE, or else from its C type */
 	uint8_t display_size;             /* the bytes that count for that; a field may have more */
-	const struct c_type *enum_type;   /* for DISPLAY_ENUM */
+	const struct c_type
+		*pointee; /* what the memory that it reads holds, if a pointer leads there */
+	const struct c_type *enum_type; /* for DISPLAY_ENUM */
 
 	/* The back end sets the rest, and may make the argument unavailable. */
 	bool is_invalid;         /* it is unavailable because the user wrote it wrongly */
@@ -97,6 +99,12 @@ struct plan {
 	string_vec notes;               /* about the kernel and its images, each once */
 };
 
+/* How an argument is read, for people. */
+struct argument_text {
+	const char *fetch;
+	const char *type;
+};
+
 /* What one way of loading probes adds to a plan. */
 struct backend {
 	/* Applies its limits to a site's arguments. What it keeps goes in `arena`. */
@@ -104,6 +112,12 @@ struct backend {
 	                         struct arena *arena);
 	/* Makes its text for a spec's sites once they have their events. It may refuse some. */
 	void (*encode_sites)(struct plan *plan, struct planned_spec *planned);
+	/* For an argument that is available. */
+	struct argument_text (*describe)(const struct argument *argument, struct arena *arena);
+	/* Why nothing on this kernel can be read from where the chain starts; or NULL. */
+	const char *(*base_unavailable)(struct kernel *kernel, const struct pointer_chain *chain);
+	bool computes;             /* it can do arithmetic */
+	bool events_ignore_fields; /* sites share an event even if their fields differ */
 };
 
 /* The plan lives as long as the target. Trust it only if the snapshot finishes well. */
@@ -125,6 +139,9 @@ static inline const char *site_refusal_message(const struct planned_site *site)
 {
 	return site->refusal_detail ?: refusal_message(site->refusal);
 }
+
+/* For a list of the modules that a site depends on. It ignores vmlinux and NULL. */
+void add_module_once(image_vec *modules, struct image *image, struct arena *arena);
 
 size_t count_unavailable(const struct planned_site *site);
 

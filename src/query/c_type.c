@@ -237,3 +237,20 @@ c_member_vec c_type_members(struct c_type type, struct arena *arena)
 		walk_members(&walk, definitions.items[0], 0, 0);
 	return walk.found;
 }
+
+struct c_type c_type_pointer_to(struct c_type type)
+{
+	struct type pointer = { .kind = TYPE_POINTER,
+		                .name = "",
+		                .size = type.image->arch->pointer_size,
+		                .target = type.id };
+
+	return c_type_with_id(type, target_make_type(type.image->target, &pointer));
+}
+
+struct c_type c_type_of_struct(struct c_type scope, const char *name)
+{
+	struct type tag = { .kind = TYPE_TAG, .tagged = TYPE_STRUCT, .name = name };
+
+	return c_type_with_id(scope, target_make_type(scope.image->target, &tag));
+}

@@ -27,6 +27,9 @@ static inline struct c_type c_type_with_id(struct c_type context, type_id id)
 const struct type *c_type_bare(struct c_type type);
 /* What a pointer points at, or an array holds. */
 struct c_type c_type_target(struct c_type type);
+struct c_type c_type_pointer_to(struct c_type type);
+/* `struct NAME`, as the code of `scope` sees it. */
+struct c_type c_type_of_struct(struct c_type scope, const char *name);
 
 /* For messages: its unit's source file if that is known, else its image's name. */
 const char *c_type_origin(struct c_type type);

@@ -159,10 +159,6 @@ struct error *type_name_resolve(struct type_name name, struct c_type scope, stru
 	else
 		TRY(resolve_name(name, type));
 	for (unsigned i = 0; i < name.pointers; i++)
-		type->id = target_make_type(target,
-		                            &(struct type){ .kind = TYPE_POINTER,
-		                                            .name = "",
-		                                            .size = scope.image->arch->pointer_size,
-		                                            .target = type->id });
+		*type = c_type_pointer_to(*type);
 	return NULL;
 }

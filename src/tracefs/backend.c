@@ -72,25 +72,15 @@ void append_definition_body(struct buffer *out, const struct planned_site *site)
 		buffer_append_string(out, " " COMM_FIELD "=$comm");
 }
 
-static void add_module(image_vec *modules, struct image *image, struct arena *arena)
-{
-	if (!image || !is_module(image))
-		return;
-	vec_for_each(known, modules)
-		if (*known == image)
-			return;
-	vec_push_in(arena, modules, image);
-}
-
 image_vec site_modules(const struct planned_site *site, struct arena *arena)
 {
 	image_vec modules = { 0 };
 
-	add_module(&modules, site->site.at.image, arena);
+	add_module_once(&modules, site->site.at.image, arena);
 	vec_for_each(argument, &site->arguments)
 		if (argument_fetcharg(argument))
-			add_module(&modules, argument_fetcharg(argument)->parsed.symbol_image,
-			           arena);
+			add_module_once(&modules, argument_fetcharg(argument)->parsed.symbol_image,
+			                arena);
 	return modules;
 }
 
@@ -265,4 +255,15 @@ static void encode_sites(struct plan *plan, struct planned_spec *planned)
 	}
 }
 
-const struct backend tracefs_backend = { encode_arguments, encode_sites };
+static struct argument_text describe(const struct argument *argument,
+                                     __attribute__((unused)) struct arena *arena)
+{
+	const struct fetcharg *fetcharg = argument_fetcharg(argument);
+
+	return (struct argument_text){ fetcharg->fetch, fetcharg->type };
+}
+
+const struct backend tracefs_backend = { .encode_arguments = encode_arguments,
+	                                 .encode_sites = encode_sites,
+	                                 .describe = describe,
+	                                 .base_unavailable = fetcharg_base_unavailable };

@@ -15,16 +15,11 @@ static void put_offset(struct buffer *out, int64_t offset, bool is_user)
 		buffer_put_decimal(out, offset);
 }
 
-static struct access access_at(const struct pointer_chain *chain, size_t index)
-{
-	return index == chain->load_count ? chain->last : chain->loads[index];
-}
-
 static const char *check_per_cpu(const struct kernel_features *features,
                                  const struct pointer_chain *chain)
 {
 	for (size_t i = 0; i <= chain->load_count; i++) {
-		if (!access_at(chain, i).is_per_cpu)
+		if (!chain_access(chain, i).is_per_cpu)
 			continue;
 		if (!features->this_cpu)
 			return "it is per-CPU data, which this kernel's probes cannot find";
@@ -40,8 +35,10 @@ static const char *check_per_cpu(const struct kernel_features *features,
 static const char *check_base(struct kernel *kernel, const struct pointer_chain *chain,
                               struct anchor *anchor)
 {
-	const char *why = check_per_cpu(&kernel->features, chain);
+	if (chain->base == CHAIN_COMPUTED)
+		return "it is computed from other values, which only BPF can do";
 
+	const char *why = check_per_cpu(&kernel->features, chain);
 	if (why)
 		return why;
 	if (chain->base == CHAIN_CURRENT && !kernel->features.current)
@@ -99,7 +96,7 @@ static struct access access_of(const struct kernel_features *features, const str
                                size_t index)
 {
 	bool is_last = index == read->chain.load_count;
-	struct access access = access_at(&read->chain, index);
+	struct access access = chain_access(&read->chain, index);
 
 	/* Until they had a syntax for it, kernels read user memory like their own. */
 	if (!features->user_memory || (is_last && read->format == READ_USTRING && !read->count))
@@ -179,26 +176,10 @@ static enum read_format supported_format(const struct kernel_features *features,
 	return format == READ_USTRING && !features->user_memory ? READ_STRING : format;
 }
 
-static const char *element_type(enum read_format format, unsigned size)
-{
-	static const char *const numbers[][9] = {
-		[READ_UNSIGNED] = { [1] = "u8", [2] = "u16", [4] = "u32", [8] = "u64" },
-		[READ_SIGNED] = { [1] = "s8", [2] = "s16", [4] = "s32", [8] = "s64" },
-		[READ_HEX] = { [1] = "x8", [2] = "x16", [4] = "x32", [8] = "x64" },
-	};
-	static const char *const others[] = {
-		[READ_CHAR] = "char",       [READ_SYMBOL] = "symbol", [READ_SYMSTR] = "symstr",
-		[READ_DENTRY] = "%pd",      [READ_FILE] = "%pD",      [READ_STRING] = "string",
-		[READ_USTRING] = "ustring",
-	};
-
-	return format < ARRAY_SIZE(numbers) ? numbers[format][size] : others[format];
-}
-
 static const char *type_of(const struct kernel_features *features, const struct read *read,
                            struct arena *arena)
 {
-	const char *type = element_type(supported_format(features, read->format), read->size);
+	const char *type = read_type_name(supported_format(features, read->format), read->size);
 
 	if (read->bit_size)
 		type = arena_printf(arena, "b%u@%u/%u", read->bit_size, read->bit_offset,

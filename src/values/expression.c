@@ -71,15 +71,38 @@ static struct error *close_parenthesis(struct scanner *in)
 	return NULL;
 }
 
+static bool starts_operand(char c)
+{
+	return (c && strchr("(*&$_", c)) || isalpha((unsigned char)c);
+}
+
+static struct error *parse_path(struct scanner *in, enum step_kind first, path_vec *paths);
+
+static struct error *parse_index_path(struct scanner *in, struct step *step)
+{
+	path_vec paths;
+
+	TRY(nest(in));
+	TRY(parse_path(in, STEP_VARIABLE, &paths));
+	if (paths.count > 1)
+		return error_new("an index cannot have alternatives");
+	step->index_path = paths.items;
+	if (!accept(in, "]"))
+		return expected(in, "']'");
+	in->depth--;
+	return NULL;
+}
+
 static struct error *parse_index(struct scanner *in, struct step *step)
 {
 	char *end;
 
-	*step = (struct step){ .kind = STEP_INDEX, .constant = accept_identifier(in) };
-	if (step->constant)
-		return accept(in, "]") ? NULL : expected(in, "']'");
+	*step = (struct step){ .kind = STEP_INDEX };
+	skip_inner_blanks(in);
+	if (starts_operand(*in->next))
+		return parse_index_path(in, step);
 	if (!is_digit(in->next[*in->next == '-']))
-		return expected(in, "a number or an enum constant");
+		return expected(in, "a number, an enum constant or a variable");
 
 	long long index = strtoll(in->next, &end, 0);
 	if (index < INT32_MIN || index > INT32_MAX)
@@ -124,11 +147,6 @@ static struct error *parse_member_designator(struct scanner *in, const step_vec 
 	return error_new("more than %d members", MAX_PATH_STEPS);
 }
 
-static bool starts_operand(char c)
-{
-	return c == '(' || c == '*' || c == '$' || c == '_' || isalpha((unsigned char)c);
-}
-
 /*
  * Takes "(TYPE)" or "(TYPE, MEMBER)" if an operand follows it. Otherwise the parentheses hold an
  * expression, as in (file)->f_inode, and nothing is taken.
@@ -170,7 +188,6 @@ static struct error *check_struct(struct type_name type)
 	                  scalar->flags & TYPE_IS_SIGNED ? 's' : 'u', (scalar->size ?: 8) * 8);
 }
 
-static struct error *parse_path(struct scanner *in, enum step_kind first, path_vec *paths);
 static struct error *parse_operand(struct scanner *in, enum step_kind kind, path_vec *paths);
 
 /* After "container_of(". */
@@ -275,7 +292,7 @@ static struct error *parse_postfix(struct scanner *in, enum step_kind first, pat
 	}
 }
 
-/* As in C, `*` and a cast to a pointer apply to all that follows them. */
+/* As in C, `*`, `&` and a cast to a pointer apply to all that follows them. */
 static struct error *parse_path(struct scanner *in, enum step_kind first, path_vec *paths)
 {
 	struct scanner start = *in;
@@ -284,7 +301,9 @@ static struct error *parse_path(struct scanner *in, enum step_kind first, path_v
 
 	if (first != STEP_VARIABLE)
 		return parse_postfix(in, first, paths);
-	if (!accept(in, "*")) {
+	if (accept(in, "&")) {
+		prefix.kind = STEP_ADDRESS;
+	} else if (!accept(in, "*")) {
 		TRY(accept_cast(in, &prefix, &is_cast));
 		if (!is_cast || !prefix.type.pointers) {
 			*in = start;
@@ -324,11 +343,15 @@ static const char *step_string(const char *operand, const struct step *step, str
 	case STEP_THIS_CPU:
 		return arena_concat(arena, "this_cpu(", operand, ")");
 	case STEP_INDEX:
-		if (step->constant)
-			return arena_concat(arena, operand, "[", step->constant, "]");
+		if (step->index_path)
+			return arena_concat(
+				arena, operand, "[",
+				path_string(step->index_path, step->index_path->count, arena), "]");
 		return arena_printf(arena, "%s[%" PRId64 "]", operand, step->index);
 	case STEP_DEREFERENCE:
 		return arena_concat(arena, "(*", operand, ")");
+	case STEP_ADDRESS:
+		return arena_concat(arena, "(&", operand, ")");
 	case STEP_CAST:
 		return arena_concat(arena, "((", type_name_string(step->type, arena), ")", operand,
 		                    ")");

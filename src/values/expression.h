@@ -1,15 +1,16 @@
 /*
  * The C expression in an argument:
  *
- *     PATH    = "*" PATH | "(" TYPE "*"... ")" PATH | CHOICE { ->CHOICE | .CHOICE | [INDEX] }
+ *     PATH    = "*" PATH | "&" PATH | "(" TYPE "*"... ")" PATH
+ *             | CHOICE { ->CHOICE | .CHOICE | [INDEX] }
  *     CHOICE  = OPERAND { "|" OPERAND }
  *     OPERAND = NAME | "(" PATH ")"
- *     INDEX   = a number, or an enum constant
+ *     INDEX   = a number, an enum constant, or a PATH without alternatives
  *
  * The first OPERAND of a path may also be one of these:
  *
- *     $retval    this_cpu(PATH)    container_of(PATH, TYPE, MEMBER)    "(" TAG [, MEMBER] ")"
- * OPERAND
+ *     $retval    this_cpu(PATH)    container_of(PATH, TYPE, MEMBER)
+ *     "(" TAG [, MEMBER] ")" OPERAND
  *
  * What is parsed lives in the arena.
  */
@@ -29,6 +30,7 @@ enum step_kind {
 	STEP_DOT,
 	STEP_INDEX,
 	STEP_DEREFERENCE,
+	STEP_ADDRESS,
 	STEP_CAST,         /* to `type`, a pointer */
 	STEP_CONTAINER_OF, /* from a pointer to `member` to one to `type` */
 	STEP_MEMBER_CAST,  /* the same in the kernel's spelling, which takes any pointer */
@@ -43,7 +45,8 @@ struct step {
 	enum step_kind kind;
 	const char *name; /* of a variable or a member; else NULL */
 	int64_t index;
-	const char *constant; /* the enum constant that stands for the index; or NULL */
+	const step_vec *index_path; /* a variable's or an enum constant's, for the index; or NULL */
+	const struct read *index_read; /* that variable at one probe: see values/evaluate.c */
 	struct type_name type;
 	bool needs_struct;      /* the cast was written without its `*` */
 	const step_vec *member; /* steps of STEP_DOT and STEP_INDEX, from `type` */

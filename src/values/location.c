@@ -53,6 +53,43 @@ static struct operand place_operand(const struct probe_context *context, struct 
 		                                    starts_with(section->name, ".data..percpu") } };
 }
 
+static struct operand piece_operand(const struct probe_context *context, struct image *image,
+                                    const struct piece *piece);
+
+static struct operand result_operand(const struct probe_context *context, enum operator_kind op,
+                                     struct operand left, struct operand right)
+{
+	if (left.unavailable || right.unavailable)
+		return operand_unavailable(left.unavailable ?: right.unavailable);
+	return (struct operand){ .chain = chain_of_arithmetic(
+					 op, operand_to_number(context->arch, left),
+					 operand_to_number(context->arch, right), context->arena) };
+}
+
+static struct operand computed_operand(const struct probe_context *context, struct image *image,
+                                       const struct computation *computation)
+{
+	if (computation)
+		return result_operand(context, computation->op,
+		                      piece_operand(context, image, &computation->left),
+		                      piece_operand(context, image, &computation->right));
+	return operand_unavailable(
+		image_has(image, FACT_COMPUTED_VALUES)
+			? "it is computed from other values"
+			: "it is computed from other values, and an older dbgidx "
+			  "did not record how: add its file again");
+}
+
+/* A chain adds only to whole words. */
+static struct operand add_to_narrow_load(const struct probe_context *context, struct operand sum)
+{
+	struct operand constant = { .chain.last = sum.chain.last, .width = 64 };
+
+	sum.chain.last = (struct access){ 0 };
+	sum.width = sum.last_load_size * UINT64_C(8);
+	return result_operand(context, OPERATOR_ADD, sum, constant);
+}
+
 static struct operand base_operand(const struct probe_context *context, struct image *image,
                                    const struct piece *piece)
 {
@@ -73,7 +110,7 @@ static struct operand base_operand(const struct probe_context *context, struct i
 	case BASE_OPTIMIZED_OUT:
 		return operand_unavailable("optimized out");
 	case BASE_COMPUTED:
-		return operand_unavailable("it is computed from other values");
+		return computed_operand(context, image, piece->computation);
 	case BASE_IMPLICIT_POINTER:
 		return operand_unavailable("it points at something that is not in memory");
 	case BASE_UNINITIALIZED:
@@ -116,9 +153,11 @@ static struct operand piece_operand(const struct probe_context *context, struct 
 		return operand;
 
 	unsigned known = piece->loads && piece->load_size ? MIN(piece->load_size, 8) * 8U : 64;
-	if (known < 64 && operand.chain.last.offset)
-		return operand_unavailable("it is computed from other values");
 	operand.last_load_size = known < 64 ? (uint8_t)(known / 8) : 0;
+	if (known < 64 && operand.chain.last.offset) {
+		operand = add_to_narrow_load(context, operand);
+		known = 64;
+	}
 	operand.shift = piece->bit_count ? piece->bit_shift : 0;
 	if (operand.shift >= known)
 		return (struct operand){ .chain.base = CHAIN_ZERO, .width = 64 };

@@ -51,15 +51,9 @@ static struct problem find_result(const struct probe_context *context, struct va
 /* In the source it is a macro, which the debug info does not have. */
 static struct value current_task(const struct probe_context *context)
 {
-	struct c_type type = { context->site->at.image, context->unit, VOID_TYPE };
-	struct target *target = type.image->target;
-	struct type tag = { .kind = TYPE_TAG, .tagged = TYPE_STRUCT, .name = "task_struct" };
+	struct c_type scope = { context->site->at.image, context->unit, VOID_TYPE };
+	struct c_type type = c_type_pointer_to(c_type_of_struct(scope, "task_struct"));
 
-	type.id = target_make_type(target,
-	                           &(struct type){ .kind = TYPE_POINTER,
-	                                           .name = "",
-	                                           .size = context->arch->pointer_size,
-	                                           .target = target_make_type(target, &tag) });
 	return value_of(type, one_operand(operand_of_register(CHAIN_CURRENT, 0), context->arena));
 }
 

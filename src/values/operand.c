@@ -178,3 +178,18 @@ bool operand_to_bitfield_read(const struct arch *arch, struct operand operand, s
 	operand_to_read(&operand, read);
 	return true;
 }
+
+struct read operand_to_number(const struct arch *arch, struct operand operand)
+{
+	struct object word = { arch, { &operand, 1, 1 }, sizeof(uint64_t) };
+	struct operand bits = operand_select(&word, (struct bit_range){ 0, 64 });
+	struct read read = { .format = READ_UNSIGNED, .size = 1 };
+
+	if (operand_is_whole_integer(&bits)) {
+		read.size = (uint8_t)(bits.width / 8);
+		operand_to_read(&bits, &read);
+	} else {
+		operand_to_bitfield_read(arch, bits, &read);
+	}
+	return read;
+}

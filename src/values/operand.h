@@ -76,6 +76,9 @@ struct operand operand_follow(const struct arch *arch, struct operand pointer, b
 /* The pointer to an operand that starts on a byte in memory: C's `&`. */
 struct operand operand_address(struct operand operand);
 
+/* All that an operand which is not in memory holds, as an unsigned number. */
+struct read operand_to_number(const struct arch *arch, struct operand operand);
+
 /* Whether a selected operand is all of an integer of 1, 2, 4 or 8 bytes. */
 bool operand_is_whole_integer(const struct operand *operand);
 /* Sets the chain and `in_memory` of a read that starts at a selected operand's first byte. */

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "facts/operator.h"
 #include "target/target.h"
 
 enum chain_base {
@@ -13,6 +14,7 @@ enum chain_base {
 	CHAIN_RETVAL,         /* in a return probe: the register of the result */
 	CHAIN_SYMBOL,         /* the run-time address of `symbol` */
 	CHAIN_CURRENT,        /* the address of the running task's task_struct */
+	CHAIN_COMPUTED,       /* the result of `arithmetic` */
 };
 
 /* An offset from a pointer. */
@@ -31,7 +33,10 @@ struct pointer_chain {
 	enum chain_base base : 8;
 	uint16_t reg; /* a DWARF number */
 	uint32_t load_count;
-	struct image_place symbol;
+	union {
+		struct image_place symbol;
+		const struct arithmetic *arithmetic;
+	};
 	const struct access *loads;
 	struct access last;
 };
@@ -65,6 +70,22 @@ struct read {
 	uint32_t count; /* of an array's elements; 0 if it is not an array */
 };
 
+/* Each operand is one number, which is extended to 64 bits as its format says. */
+struct arithmetic {
+	enum operator_kind op;
+	struct read left, right;
+};
+
+/* A chain that starts at the result, in `arena`. */
+struct pointer_chain chain_of_arithmetic(enum operator_kind op, struct read left, struct read right,
+                                         struct arena *arena);
+struct read read_of_constant(uint64_t value);
+/* Copies all that the read points at into `arena`. */
+void read_keep(struct read *read, struct arena *arena);
+
+/* As the kernel's fetch syntax has it: "u32", "string". NULL for READ_UNTYPED. */
+const char *read_type_name(enum read_format format, unsigned size);
+
 static inline bool is_integer_width(uint64_t bits)
 {
 	return bits == 8 || bits == 16 || bits == 32 || bits == 64;
@@ -84,6 +105,12 @@ static inline bool read_is_constant(const struct read *read)
 static inline bool read_is_string(const struct read *read)
 {
 	return read->format == READ_STRING || read->format == READ_USTRING;
+}
+
+/* One of its loads, or with `load_count` its last access. */
+static inline struct access chain_access(const struct pointer_chain *chain, size_t index)
+{
+	return index == chain->load_count ? chain->last : chain->loads[index];
 }
 
 /* Adds to x, wrapping as addresses do. */

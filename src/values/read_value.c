@@ -163,8 +163,7 @@ static struct problem read_as_number(const struct value *value, struct cast cast
 	return read_number(value, width, read);
 }
 
-/* A read of the cast's type, from nowhere yet. What has no size of its own is a pointer. */
-static struct read typed_read(const struct arch *arch, struct cast cast)
+struct read typed_read(const struct arch *arch, struct cast cast)
 {
 	bool is_one_string = cast_is_string(cast) && !cast.count;
 

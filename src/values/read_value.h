@@ -7,6 +7,9 @@
 struct problem read_value(struct value value, struct cast cast, struct arena *arena,
                           struct read *read);
 
+/* A read of the cast's type, from nowhere yet. What has no size of its own is a pointer. */
+struct read typed_read(const struct arch *arch, struct cast cast);
+
 /* The result register of a function whose C type is not known: the cast alone says what it is. */
 struct read read_untyped_retval(const struct arch *arch, struct cast cast);
 

@@ -65,6 +65,7 @@ void value_enter(struct value *value, struct arena *arena)
 		value->object.pieces = one_operand(target, arena);
 		value->bit_offset = 0;
 		value->extended_size = 0;
+		value->pointee = c_type_target(value->type);
 	}
 	value->type = c_type_target(value->type);
 }
@@ -152,21 +153,59 @@ static struct problem step_to_element(const struct walk *walk, int64_t index)
 	return NO_PROBLEM;
 }
 
+/* Nothing checks the index against the array's length, as nothing does in C. */
+static struct problem step_by_variable(const struct walk *walk, const struct read *index)
+{
+	struct value *value = walk->value;
+	struct problem problem = step_to_element(walk, 0);
+	uint64_t size;
+
+	if (problem.reason)
+		return problem;
+	if (!c_type_size(value->type, &size) || !size)
+		return invalid("its elements have no known size");
+
+	struct operand element = operand_address(value_first_byte(value));
+	if (!element.unavailable && read_is_constant(index)) {
+		chain_add(&element.chain, (int64_t)((uint64_t)index->chain.last.offset * size));
+	} else if (!element.unavailable) {
+		struct read first = operand_to_number(value->object.arch, element);
+		struct read offset = read_of_constant(0);
+
+		offset.chain = chain_of_arithmetic(OPERATOR_MULTIPLY, *index,
+		                                   read_of_constant(size), walk->arena);
+		element.chain = chain_of_arithmetic(OPERATOR_ADD, first, offset, walk->arena);
+		element.chain.last.is_user = first.chain.last.is_user;
+	}
+	element.in_memory = true;
+	element.width = 0;
+	value->object.pieces = one_operand(element, walk->arena);
+	value->bit_offset = 0;
+	return NO_PROBLEM;
+}
+
 /* Takes the error. */
 static struct problem problem_of(struct error *error, struct arena *arena)
 {
-	CLEANUP(error_free_p) struct error *owned = error;
+	const char *text =
+		arena_concat(arena, error->message, error->hint ? "; " : "", error->hint ?: "");
 
-	return invalid(
-		arena_concat(arena, error->message, error->hint ? "; " : "", error->hint ?: ""));
+	error_free(error);
+	return invalid(text);
 }
 
 static struct problem step_by_index(const struct walk *walk, const struct step *step)
 {
 	struct enumerator constant = { .value = (uint64_t)step->index };
-	struct error *error =
-		step->constant ? find_enumerator(walk->scope, step->constant, &constant) : NULL;
+	const step_vec *name = step->index_path;
 
+	if (step->index_read)
+		return step_by_variable(walk, step->index_read);
+	if (name && name->count > 1)
+		return invalid("the index of a member must be a constant");
+
+	struct error *error =
+		name ? find_enumerator(walk->scope, name->items->name, &constant) : NULL;
 	if (error)
 		return problem_of(error, walk->arena);
 	if ((int64_t)constant.value != (int32_t)constant.value)
@@ -183,6 +222,19 @@ static struct problem step_through_pointer(const struct walk *walk)
 	if (c_type_bare(c_type_target(walk->value->type))->kind == TYPE_VOID)
 		return invalid(about_value(walk, "points at void: cast it first"));
 	value_enter(walk->value, walk->arena);
+	return NO_PROBLEM;
+}
+
+static struct problem step_to_address(const struct walk *walk)
+{
+	struct value *value = walk->value;
+	bool points_to_user = value->points_to_user;
+
+	if (value->bit_size)
+		return invalid(about_value(walk, "is a bitfield, which has no address"));
+	*value = value_of(c_type_pointer_to(value->type),
+	                  one_operand(operand_address(value_first_byte(value)), walk->arena));
+	value->points_to_user = points_to_user;
 	return NO_PROBLEM;
 }
 
@@ -349,6 +401,8 @@ static struct problem take_step(const struct walk *walk)
 		return step_to_this_cpu(walk);
 	case STEP_DEREFERENCE:
 		return step_through_pointer(walk);
+	case STEP_ADDRESS:
+		return step_to_address(walk);
 	case STEP_CAST:
 	case STEP_CONTAINER_OF:
 	case STEP_MEMBER_CAST:

@@ -1,5 +1,4 @@
-/* A C value as a probe can reach it, and the steps from one to the next: ->, ., [N], * and casts.
- */
+/* A C value as a probe can reach it, and the steps to the next: ->, ., [N], *, & and casts. */
 #pragma once
 
 #include "query/c_type.h"
@@ -10,9 +9,11 @@
 struct value {
 	struct c_type type;
 	struct object object; /* that it lies in */
-	uint64_t bit_offset;  /* in that object */
-	uint32_t bit_size;    /* 0 unless a bitfield */
-	bool points_to_user;  /* the pointers in it lead to user memory */
+	struct c_type
+		pointee;     /* of the last pointer that led to it; its image is NULL if none did */
+	uint64_t bit_offset; /* in that object */
+	uint32_t bit_size;   /* 0 unless a bitfield */
+	bool points_to_user; /* the pointers in it lead to user memory */
 	/* If not 0, only this many low-order bytes count: the code extends them to the type's size.
 	 */
 	uint8_t extended_size;

@@ -3,6 +3,7 @@
 #include "base/str.h"
 #include "target/debug.h"
 #include "values/convention.h"
+#include "values/int_arithmetic.h"
 #include "values/location.h"
 
 static operand_vec no_location(const struct probe_context *context, const char *why)
@@ -180,6 +181,52 @@ static bool survives_move(const struct probe_context *context,
 	               : ranges_hold(scope->ranges, scope->range_count, context->place);
 }
 
+/* Whether each operand passes the tests that a whole location does. */
+static bool can_compute(const struct probe_context *context, const struct visible_variable *local,
+                        const struct location *whole, const struct piece *piece)
+{
+	const struct computation *computation = piece_computation(piece);
+	struct location alone = *whole;
+	struct piece operand = *piece;
+
+	if (computation)
+		return can_compute(context, local, whole, &computation->left) &&
+		       can_compute(context, local, whole, &computation->right);
+	operand.in_memory = operand.loads;
+	alone.pieces = &operand;
+	alone.piece_count = 1;
+	return !is_untracked(context, local->type, &alone) &&
+	       !is_not_stored_yet(context, local->variable, &alone) &&
+	       !is_displaced(context, &alone) && survives_move(context, local, &alone);
+}
+
+static const char *doubt_computation(const struct probe_context *context,
+                                     const struct visible_variable *local,
+                                     const struct location *location, const struct piece *piece)
+{
+	uint64_t size = piece->size;
+	bool is_narrow = (!size && !c_type_size(local->type, &size)) || size < sizeof(uint64_t);
+
+	if (may_misread_int(piece, is_narrow, built_by_clang(context)))
+		return "it is computed from other values, whose size the debug info does not give";
+	return !piece_computation(piece) || can_compute(context, local, location, piece)
+	               ? NULL
+	               : "it is computed from other values, which are not known to hold here";
+}
+
+static operand_vec local_operands(const struct probe_context *context,
+                                  const struct visible_variable *local,
+                                  const struct location *location)
+{
+	operand_vec operands = location_operands(context, context->site->at.image, location);
+
+	for (uint32_t i = 0; i < location->piece_count; i++)
+		if (is_result_of_arithmetic(&location->pieces[i]) && !operands.items[i].unavailable)
+			operands.items[i].unavailable =
+				doubt_computation(context, local, location, &location->pieces[i]);
+	return operands;
+}
+
 static operand_vec locate_local(const struct probe_context *context,
                                 const struct visible_variable *local)
 {
@@ -213,7 +260,7 @@ static operand_vec locate_local(const struct probe_context *context,
 		return no_location(
 			context,
 			"it is not known to have the same value where the probe was moved");
-	return location_operands(context, site->at.image, location);
+	return local_operands(context, local, location);
 }
 
 /* A return probe can have the argument registers saved at the entry, and nothing else from then. */

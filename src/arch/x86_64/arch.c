@@ -40,11 +40,17 @@ static const struct arch_relocation relocations[] = {
 
 /* regoffset_table. %ip has no DWARF number here: a probe sees it one past its breakpoint. */
 static const struct arch_register registers[] = {
-	{ "r15", R15 },      { "r14", R14 }, { "r13", R13 }, { "r12", R12 },    { "bp", RBP },
-	{ "bx", RBX },       { "r11", R11 }, { "r10", R10 }, { "r9", R9 },      { "r8", R8 },
-	{ "ax", RAX },       { "cx", RCX },  { "dx", RDX },  { "si", RSI },     { "di", RDI },
-	{ "orig_ax", NONE }, { "ip", NONE }, { "cs", NONE }, { "flags", NONE }, { "sp", RSP },
-	{ "ss", NONE },
+	{ "r15", R15, 0, NULL },      { "r14", R14, 8, NULL },
+	{ "r13", R13, 16, NULL },     { "r12", R12, 24, NULL },
+	{ "bp", RBP, 32, NULL },      { "bx", RBX, 40, NULL },
+	{ "r11", R11, 48, NULL },     { "r10", R10, 56, NULL },
+	{ "r9", R9, 64, NULL },       { "r8", R8, 72, NULL },
+	{ "ax", RAX, 80, NULL },      { "cx", RCX, 88, NULL },
+	{ "dx", RDX, 96, NULL },      { "si", RSI, 104, NULL },
+	{ "di", RDI, 112, NULL },     { "orig_ax", NONE, 120, "orig_rax" },
+	{ "ip", NONE, 128, NULL },    { "cs", NONE, 136, NULL },
+	{ "flags", NONE, 144, NULL }, { "sp", RSP, 152, NULL },
+	{ "ss", NONE, 160, NULL },
 };
 
 static const uint16_t argument_registers[] = { RDI, RSI, RDX, RCX, R8, R9 };

@@ -10,9 +10,17 @@ enum {
 	STACK_SIZE = 8
 };
 
+/* The type that DW_OP_convert gave a value. 0 bits is DWARF's generic type, a word. */
+struct integer_type {
+	uint8_t bits;
+	bool is_signed;
+};
+
 /* A value on the stack: a struct piece that holds its own offsets. */
 struct term {
 	struct piece piece;
+	struct integer_type type;
+	uint8_t operators; /* in its computation */
 	int64_t offsets[MAX_LOADS + 1];
 };
 
@@ -22,6 +30,7 @@ struct machine {
 	size_t depth;
 	bool is_value;         /* the top is the variable, not its address */
 	enum value_base fault; /* why the current piece has no value; else 0 */
+	bool has_computed;     /* the current piece has needed a computation */
 	struct piece pieces[MAX_PIECES];
 	size_t piece_count;
 };
@@ -31,7 +40,7 @@ static const int64_t no_offset;
 static void set_fault(struct machine *machine, enum value_base why)
 {
 	if (!machine->fault)
-		machine->fault = why;
+		machine->fault = machine->has_computed ? BASE_COMPUTED : why;
 }
 
 static void push(struct machine *machine, enum value_base base, uint64_t reg, uint64_t offset)
@@ -43,6 +52,8 @@ static void push(struct machine *machine, enum value_base base, uint64_t reg, ui
 
 	struct term *term = &machine->stack[machine->depth++];
 	term->piece = (struct piece){ .base = base, .reg = (uint16_t)reg };
+	term->type = (struct integer_type){ 0 };
+	term->operators = 0;
 	term->offsets[0] = (int64_t)offset;
 }
 
@@ -72,8 +83,10 @@ static bool add(struct term *term, uint64_t number)
 {
 	int64_t *last = &term->offsets[term->piece.loads];
 
+	if (term->piece.bit_count)
+		return false;
 	*last = (int64_t)((uint64_t)*last + number);
-	return !term->piece.bit_count;
+	return true;
 }
 
 static bool keep_bits(struct term *term, uint64_t shift, unsigned count)
@@ -137,25 +150,131 @@ static void swap_terms(struct term *a, struct term *b)
 	*b = kept;
 }
 
+static struct piece piece_of(const struct machine *machine, const struct term *term)
+{
+	struct piece piece = term->piece;
+
+	piece.offsets = arena_copy(machine->context->arena, term->offsets,
+	                           (piece.loads + 1U) * sizeof(*term->offsets));
+	return piece;
+}
+
+/* Replaces `left` with the result. An entry value is of no use in one, as only the entry has it. */
+static void compute(struct machine *machine, enum operator_kind op, struct term *left,
+                    const struct term *right)
+{
+	machine->has_computed = true;
+	left->operators += right->operators + 1;
+	if (machine->fault || left->operators > MAX_OPERATORS ||
+	    left->piece.base == BASE_ENTRY_REGISTER || right->piece.base == BASE_ENTRY_REGISTER) {
+		set_fault(machine, BASE_COMPUTED);
+		return;
+	}
+
+	struct computation computation = { op, piece_of(machine, left), piece_of(machine, right) };
+	left->piece = (struct piece){ .base = BASE_COMPUTED };
+	left->piece.computation =
+		arena_copy(machine->context->arena, &computation, sizeof(computation));
+	left->offsets[0] = 0;
+}
+
+static void compute_with(struct machine *machine, enum operator_kind op, struct term *left,
+                         uint64_t constant)
+{
+	compute(machine, op, left, &(struct term){ .offsets = { (int64_t)constant } });
+}
+
+/* Cuts a value to its type's bits, and extends it to a word again. */
+static void wrap(struct machine *machine, struct term *term)
+{
+	unsigned unused = term->type.bits ? 64U - term->type.bits : 0;
+
+	if (!term->type.is_signed) {
+		apply(DW_OP_and, term, UINT64_MAX >> unused);
+	} else if (unused) {
+		compute_with(machine, OPERATOR_SHIFT_LEFT, term, unused);
+		compute_with(machine, OPERATOR_SHIFT_RIGHT_SIGNED, term, unused);
+	}
+}
+
+/* OPERATOR_COUNT if none does what the operation does to that type. */
+static enum operator_kind operator_of(uint8_t code, struct integer_type type)
+{
+	bool is_unsigned = type.bits && !type.is_signed;
+
+	switch (code) {
+	case DW_OP_plus:
+		return OPERATOR_ADD;
+	case DW_OP_minus:
+		return OPERATOR_SUBTRACT;
+	case DW_OP_mul:
+		return OPERATOR_MULTIPLY;
+	case DW_OP_div:
+		return is_unsigned ? OPERATOR_DIVIDE : OPERATOR_DIVIDE_SIGNED;
+	case DW_OP_mod:
+		return type.is_signed ? OPERATOR_COUNT : OPERATOR_MODULO;
+	case DW_OP_and:
+		return OPERATOR_AND;
+	case DW_OP_or:
+		return OPERATOR_OR;
+	case DW_OP_xor:
+		return OPERATOR_XOR;
+	case DW_OP_shl:
+		return OPERATOR_SHIFT_LEFT;
+	case DW_OP_shr:
+		return type.is_signed ? OPERATOR_COUNT : OPERATOR_SHIFT_RIGHT;
+	case DW_OP_shra:
+		return is_unsigned ? OPERATOR_COUNT : OPERATOR_SHIFT_RIGHT_SIGNED;
+	case DW_OP_eq:
+		return OPERATOR_EQUAL;
+	case DW_OP_ne:
+		return OPERATOR_NOT_EQUAL;
+	case DW_OP_lt:
+	case DW_OP_gt:
+		return is_unsigned ? OPERATOR_COUNT : OPERATOR_LESS;
+	default:
+		return is_unsigned ? OPERATOR_COUNT : OPERATOR_LESS_EQUAL;
+	}
+}
+
 static void run_binary(struct machine *machine, uint8_t code)
 {
 	struct term *left = peek(machine, 1), *right = peek(machine, 0);
 
 	if (!left || !right)
 		return;
-	if (!is_constant(right) && (code == DW_OP_plus || code == DW_OP_and))
+
+	struct integer_type type = left->type;
+	enum operator_kind op = operator_of(code, type);
+	if (code == DW_OP_gt || code == DW_OP_ge ||
+	    (!is_constant(right) && (code == DW_OP_plus || code == DW_OP_and)))
 		swap_terms(left, right);
-	if (!is_constant(right) || !apply(code, left, (uint64_t)right->offsets[0]))
+	if (op == OPERATOR_COUNT)
 		set_fault(machine, BASE_COMPUTED);
+	else if (!is_constant(right) || !apply(code, left, (uint64_t)right->offsets[0]))
+		compute(machine, op, left, right);
+	left->type = op < OPERATOR_EQUAL ? type : (struct integer_type){ 0 };
+	if (type.bits && !machine->fault)
+		wrap(machine, left);
 	machine->depth--;
 }
 
-static void add_to_top(struct machine *machine, uint64_t number)
+/* DW_OP_plus_uconst, DW_OP_neg and DW_OP_not, as operators with a constant on their right. */
+static void run_unary(struct machine *machine, enum operator_kind op, uint64_t constant)
 {
 	struct term *top = peek(machine, 0);
 
-	if (top && !add(top, number))
-		set_fault(machine, BASE_COMPUTED);
+	if (top && (op != OPERATOR_ADD || !add(top, constant)))
+		compute_with(machine, op, top, constant);
+	if (top && top->type.bits && !machine->fault)
+		wrap(machine, top);
+}
+
+/* A piece has its bits and a narrow load last, so any step after those needs a computation. */
+static void make_word(struct machine *machine, struct term *term)
+{
+	if (!is_word(machine, term))
+		compute_with(machine, OPERATOR_ADD, term, 0);
 }
 
 static void load(struct machine *machine, uint64_t size)
@@ -164,13 +283,15 @@ static void load(struct machine *machine, uint64_t size)
 
 	if (!top)
 		return;
-	if (!is_word(machine, top) || top->piece.loads == MAX_LOADS || size == 0 || size > 8 ||
+	make_word(machine, top);
+	if (machine->fault || top->piece.loads == MAX_LOADS || size == 0 || size > 8 ||
 	    (size & (size - 1))) {
 		set_fault(machine, BASE_COMPUTED);
 		return;
 	}
 	top->offsets[++top->piece.loads] = 0;
 	top->piece.load_size = (uint8_t)size;
+	top->type = (struct integer_type){ 0 };
 }
 
 static void pick(struct machine *machine, size_t below)
@@ -231,31 +352,37 @@ static void push_implicit_value(struct machine *machine, struct bytes value)
 		set_fault(machine, BASE_COMPUTED);
 }
 
-/* The width of an unsigned type of at most a word, given by its offset in the unit; else 0. */
-static unsigned unsigned_bits(struct dwarf_unit *unit, uint64_t offset)
+/* The type at an offset in the unit; false unless it is an integer of at most a word. */
+static bool find_integer_type(struct dwarf_unit *unit, uint64_t offset, struct integer_type *result)
 {
 	struct die type;
 
-	if (!offset || offset >= unit->bytes.size || !die_at(unit, unit->start + offset, &type) ||
-	    die_number(&type, AT_ENCODING) != DW_ATE_unsigned)
-		return 0;
+	if (offset >= unit->bytes.size || !die_at(unit, unit->start + offset, &type))
+		return false;
 
 	/* A width that is not whole bytes appears only in the name that clang generates. */
-	static const char prefix[] = "DW_ATE_unsigned_";
 	const char *name = die_string(&type, AT_NAME) ?: "";
-	uint64_t size = die_number(&type, AT_BYTE_SIZE);
-	uint64_t bits =
-		starts_with(name, prefix) ? strtoull(name + strlen(prefix), NULL, 10) : size * 8;
-	return size <= 8 && bits <= 64 ? (unsigned)bits : 0;
+	uint64_t size = die_number(&type, AT_BYTE_SIZE), encoding = die_number(&type, AT_ENCODING);
+	uint64_t bits = starts_with(name, "DW_ATE_") ? strtoull(strrchr(name, '_') + 1, NULL, 10)
+	                                             : size * 8;
+
+	*result = (struct integer_type){ (uint8_t)bits, encoding == DW_ATE_signed };
+	return size <= 8 && bits && bits <= 64 &&
+	       (result->is_signed || encoding == DW_ATE_unsigned);
 }
 
-/* clang spells truncation and zero extension as conversions between unsigned types. */
-static void convert(struct machine *machine, uint64_t type)
+/* clang spells truncation and extension as conversions. gcc converts only to divide. */
+static void convert(struct machine *machine, uint64_t offset)
 {
 	struct term *top = peek(machine, 0);
-	unsigned bits = unsigned_bits(machine->context->unit, type);
 
-	if (top && (!bits || !apply(DW_OP_and, top, UINT64_MAX >> (64 - bits))))
+	if (!top)
+		return;
+	top->type = (struct integer_type){ 0 };
+	if (offset ? find_integer_type(machine->context->unit, offset, &top->type)
+	           : machine->has_computed)
+		wrap(machine, top);
+	else
 		set_fault(machine, BASE_COMPUTED);
 }
 
@@ -302,7 +429,13 @@ static void run(struct machine *machine, const struct operation *operation)
 		load(machine, operation->first);
 		break;
 	case DW_OP_plus_uconst:
-		add_to_top(machine, operation->first);
+		run_unary(machine, OPERATOR_ADD, operation->first);
+		break;
+	case DW_OP_neg:
+		run_unary(machine, OPERATOR_MULTIPLY, UINT64_MAX);
+		break;
+	case DW_OP_not:
+		run_unary(machine, OPERATOR_XOR, UINT64_MAX);
 		break;
 	case DW_OP_plus:
 	case DW_OP_minus:
@@ -312,6 +445,15 @@ static void run(struct machine *machine, const struct operation *operation)
 	case DW_OP_xor:
 	case DW_OP_shl:
 	case DW_OP_shr:
+	case DW_OP_shra:
+	case DW_OP_div:
+	case DW_OP_mod:
+	case DW_OP_eq:
+	case DW_OP_ne:
+	case DW_OP_lt:
+	case DW_OP_le:
+	case DW_OP_gt:
+	case DW_OP_ge:
 		run_binary(machine, operation->code);
 		break;
 	case DW_OP_convert:
@@ -350,23 +492,21 @@ static void run(struct machine *machine, const struct operation *operation)
 static void end_piece(struct machine *machine, uint32_t size)
 {
 	struct piece *piece = &machine->pieces[machine->piece_count++];
-	const struct term *top = machine->depth ? &machine->stack[machine->depth - 1] : NULL;
+	struct term *top = machine->depth ? &machine->stack[machine->depth - 1] : NULL;
 
 	if (!top)
 		set_fault(machine, BASE_OPTIMIZED_OUT);
-	else if (!machine->is_value && !is_word(machine, top))
-		set_fault(machine, BASE_COMPUTED);
+	else if (!machine->is_value)
+		make_word(machine, top);
 	if (machine->fault || !top) {
 		*piece = (struct piece){ .base = machine->fault, .offsets = &no_offset };
 	} else {
-		*piece = top->piece;
+		*piece = piece_of(machine, top);
 		piece->in_memory = !machine->is_value;
-		piece->offsets = arena_copy(machine->context->arena, top->offsets,
-		                            (piece->loads + 1U) * sizeof(*top->offsets));
 	}
 	piece->size = size;
 	machine->depth = 0;
-	machine->is_value = false;
+	machine->is_value = machine->has_computed = false;
 	machine->fault = 0;
 }
 
@@ -444,7 +584,7 @@ void evaluate_expression(const struct expression_context *context, struct bytes 
 	struct machine machine;
 	machine.context = context;
 	machine.depth = machine.piece_count = 0;
-	machine.is_value = false;
+	machine.is_value = machine.has_computed = false;
 	machine.fault = 0;
 	run_all(&machine, expression);
 	location->pieces = arena_copy(context->arena, machine.pieces,
