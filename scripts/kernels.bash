@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What get-kernel, get-source and build-clang-kernel share: their folder, and a private apt.
+# What the get-* scripts and build-clang-kernel share: their folder, and a private apt.
 set -euo pipefail
 shopt -s inherit_errexit
 

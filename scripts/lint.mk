@@ -2,8 +2,10 @@
 # has changed.
 LINT := $(BUILD)/lint
 C_FILES := $(SOURCES) $(sort $(wildcard tests/*/*.c))
-HEADERS := $(sort $(wildcard src/*/*.h src/*/*/*.h tests/*/*.h))
-FIXTURES := $(sort $(wildcard testdata/*.[ch] testdata/*/*.[ch]))
+HEADERS := $(sort $(wildcard src/*/*.h src/*/*/*.h tests/*/*.h include/*/*.h examples/*/*.h))
+FIXTURES := $(sort $(wildcard testdata/*.[ch] testdata/*/*.[ch] testdata/*/*/*.[ch] examples/*/*.c))
+# These include a header that dbgidx makes.
+AGENTS := $(wildcard examples/agent/*.c testdata/bpf/recorder*.c testdata/bpf/native/*.c)
 
 # Scripts have no file extension, so their first line tells their language.
 scripts_in = $(shell find $2 -type f ! -path '*/seeds/*' -exec \
@@ -13,7 +15,7 @@ SHELL_FILES = $(sort $(call scripts_in,(sh|bats)$$,.ci bench scripts tests) \
 	$(foreach suffix,sh bash bats,$(call named,*.$(suffix),scripts src tests)))
 python_in = $(sort $(call scripts_in,python,$1) $(call named,*.py,$1))
 
-LINTERS := $(addprefix lint-,format layout man python shell warnings tidy fixtures)
+LINTERS := $(addprefix lint-,format layout man python shell warnings tidy fixtures agents)
 .PHONY: lint format $(LINTERS)
 
 lint:
@@ -43,8 +45,24 @@ lint-tidy: $(C_FILES:%=$(LINT)/%.tidy)
 
 # The tests define these names as they build each fixture.
 lint-fixtures:
-	for file in $(filter %.c,$(FIXTURES)); do \
+	for file in $(filter-out $(AGENTS),$(filter %.c,$(FIXTURES))); do \
 		clang-tidy --quiet $$file -- -Itestdata -DRELEASE='"1"' -DNAME='"a"' -DPADDING=1 || exit; \
+	done
+
+# Their header needs no real kernel: it has the names of the specs, whatever sites these have.
+lint-agents: $(BUILD)/dbgidx
+	mkdir -p $(LINT)
+	gcc -g -nostdlib -static -Wl,--build-id,-e0,--unresolved-symbols=ignore-all -Itestdata -DRELEASE='"6.12.0"' \
+		testdata/skeleton/kernel.c -o $(LINT)/vmlinux
+	sed 's/^[a-z]/?&/' examples/agent/probes.txt | \
+		$< probe -q -k $(LINT)/vmlinux -f - --format c >$(LINT)/probes.h
+	for file in $(AGENTS); do \
+		case $$file in \
+		*.bpf.c) flags="-target bpf -O2 -idirafter /usr/include/$$(gcc -print-multiarch)" ;; \
+		*/native/*) flags=-Itestdata/bpf/native ;; \
+		*) flags= ;; \
+		esac; \
+		clang-tidy --quiet $$file -- -Iinclude -I$(LINT) $$flags || exit; \
 	done
 
 # gcc gives many of its warnings only when it optimises.

@@ -15,7 +15,8 @@ from collections import defaultdict
 from pathlib import Path
 
 FIELD = re.compile(r'(\??\w+)=("[^"]*"|\S+)')
-HIT = re.compile(r": line(\d+)\w*: \([^)]*\)(.*)")
+# As the kernel prints it, or as `trace` does.
+HIT = re.compile(r" line(\d+)\w*(?:: \([^)]*\)| \S+)(.*)")
 
 
 def expectations(path):

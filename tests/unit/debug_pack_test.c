@@ -135,17 +135,37 @@ static void lines_round_trip(void **state)
 	}
 }
 
-static struct piece any_piece(void)
+static struct piece piece_of_base(enum value_base base, unsigned depth);
+
+static struct piece any_operand(unsigned depth)
 {
-	struct piece piece = *simple_piece(&arena, below(BASE_COUNT), 0);
+	static const enum value_base bases[] = { BASE_CONSTANT, BASE_REGISTER, BASE_FRAME,
+		                                 BASE_PLACE, BASE_COMPUTED };
+	struct piece operand = piece_of_base(bases[below(depth ? 5 : 4)], depth);
+
+	operand.in_memory = false;
+	return operand;
+}
+
+/* A computed one has no computation at depth 0. */
+static struct piece piece_of_base(enum value_base base, unsigned depth)
+{
+	struct piece piece = *simple_piece(&arena, base, 0);
 
 	piece.size = below(2) * below(64);
-	if (piece.base >= BASE_OPTIMIZED_OUT)
+	if (base == BASE_COMPUTED && depth) {
+		struct computation computation = { below(OPERATOR_COUNT), any_operand(depth - 1),
+			                           any_operand(depth - 1) };
+
+		piece.computation = arena_copy(&arena, &computation, sizeof(computation));
+	}
+	if (!piece_has_value(&piece))
 		return piece;
 	piece.reg = piece.base == BASE_REGISTER || piece.base == BASE_ENTRY_REGISTER
 	                    ? (uint16_t)below(200)
 	                    : 0;
-	piece.place = piece.base == BASE_PLACE ? any_range().start : NOWHERE;
+	if (base == BASE_PLACE)
+		piece.place = any_range().start;
 	piece.in_memory = below(2);
 	piece.loads = (uint8_t)(below(2) * below(MAX_LOADS + 1));
 	piece.load_size = piece.loads ? 1 << below(4) : 0;
@@ -171,7 +191,7 @@ static struct variable any_variable(void)
 		struct piece *pieces =
 			arena_array(&arena, struct piece, location->piece_count = 1 + below(2));
 		for (size_t i = 0; i < location->piece_count; i++)
-			pieces[i] = any_piece();
+			pieces[i] = piece_of_base(below(BASE_COUNT), below(4));
 		location->pieces = pieces;
 		if (variable.location_count > 1 || below(2))
 			*location = (struct location){ any_range(), below(9), below(9),
@@ -205,20 +225,31 @@ static scope_vec any_scopes(void)
 	return scopes;
 }
 
+static void assert_same_piece(const struct piece *x, const struct piece *y)
+{
+	const struct computation *first = piece_computation(x), *second = piece_computation(y);
+
+	assert_true(x->size == y->size && x->base == y->base && x->in_memory == y->in_memory &&
+	            x->reg == y->reg);
+	assert_true(x->loads == y->loads && x->load_size == y->load_size &&
+	            x->bit_shift == y->bit_shift && x->bit_count == y->bit_count);
+	assert_memory_equal(x->offsets, y->offsets, (x->loads + 1U) * sizeof(int64_t));
+	if (!first || !second) {
+		assert_true(x->place == y->place);
+		return;
+	}
+	assert_int_equal(first->op, second->op);
+	assert_same_piece(&first->left, &second->left);
+	assert_same_piece(&first->right, &second->right);
+}
+
 static void assert_same_location(const struct location *a, const struct location *b)
 {
 	assert_memory_equal(&a->range, &b->range, sizeof(a->range));
 	assert_true(a->start_view == b->start_view && a->end_view == b->end_view &&
 	            a->piece_count == b->piece_count);
-	for (const struct piece *x = a->pieces, *y = b->pieces; x < a->pieces + a->piece_count;
-	     x++, y++) {
-		assert_true(x->size == y->size && x->base == y->base &&
-		            x->in_memory == y->in_memory && x->reg == y->reg &&
-		            x->place == y->place);
-		assert_true(x->loads == y->loads && x->load_size == y->load_size &&
-		            x->bit_shift == y->bit_shift && x->bit_count == y->bit_count);
-		assert_memory_equal(x->offsets, y->offsets, (x->loads + 1U) * sizeof(int64_t));
-	}
+	for (size_t i = 0; i < a->piece_count; i++)
+		assert_same_piece(&a->pieces[i], &b->pieces[i]);
 }
 
 static void assert_same_scope(const struct scope *a, const struct scope *b)

@@ -89,11 +89,28 @@ static uint64_t noise(uint64_t address, unsigned size)
 	return hash_bytes(&address, sizeof(address), 0) >> (64 - 8 * size);
 }
 
+static uint64_t binary_result(uint8_t code, uint64_t a, uint64_t b);
+
 static uint64_t value_of(const struct piece *piece)
 {
+	static const uint8_t codes[OPERATOR_COUNT] = {
+		[OPERATOR_ADD] = DW_OP_plus,
+		[OPERATOR_SUBTRACT] = DW_OP_minus,
+		[OPERATOR_MULTIPLY] = DW_OP_mul,
+		[OPERATOR_AND] = DW_OP_and,
+		[OPERATOR_SHIFT_LEFT] = DW_OP_shl,
+		[OPERATOR_SHIFT_RIGHT] = DW_OP_shr,
+		[OPERATOR_XOR] = DW_OP_xor,
+		[OPERATOR_LESS] = DW_OP_lt,
+		[OPERATOR_SHIFT_RIGHT_SIGNED] = DW_OP_shra,
+	};
+	const struct computation *computation = piece_computation(piece);
 	uint64_t value = (piece->base == BASE_REGISTER ? noise(piece->reg, 8) : 0) +
 	                 (uint64_t)piece->offsets[0];
 
+	if (computation)
+		value += binary_result(codes[computation->op], value_of(&computation->left),
+		                       value_of(&computation->right));
 	for (unsigned i = 1; i <= piece->loads; i++)
 		value = noise(value, i == piece->loads ? piece->load_size : 8) +
 		        (uint64_t)piece->offsets[i];
@@ -120,6 +137,14 @@ static uint64_t binary_result(uint8_t code, uint64_t a, uint64_t b)
 		return a & b;
 	case DW_OP_mul:
 		return a * b;
+	case DW_OP_xor:
+		return a ^ b;
+	case DW_OP_lt:
+		return (int64_t)a < (int64_t)b;
+	case DW_OP_gt:
+		return (int64_t)a > (int64_t)b;
+	case DW_OP_shra:
+		return (uint64_t)((int64_t)a >> MIN(b, 63U));
 	case DW_OP_shl:
 		return b < 64 ? a << b : 0;
 	default:
@@ -134,7 +159,8 @@ static void extend(struct program *program, uint64_t random)
 		                         DW_OP_deref, DW_OP_deref_size, DW_OP_plus_uconst,
 		                         DW_OP_dup,   DW_OP_swap,       DW_OP_plus,
 		                         DW_OP_minus, DW_OP_and,        DW_OP_shr,
-		                         DW_OP_shl,   DW_OP_mul };
+		                         DW_OP_shl,   DW_OP_mul,        DW_OP_xor,
+		                         DW_OP_lt,    DW_OP_gt,         DW_OP_shra };
 	static const uint8_t operands[] = { 0, 1, 2, 4, 7, 8, 31, 63 };
 	uint8_t code = codes[random % (program->depth == 0   ? 3
 	                               : program->depth == 1 ? 7
@@ -182,13 +208,12 @@ static void a_piece_has_the_value_that_its_expression_has(void **state)
 
 		const struct piece *piece =
 			evaluate_bytes((struct bytes){ program.bytes, program.size }).pieces;
-		if (piece->base != BASE_COMPUTED) {
-			assert_in_range(piece->base, BASE_CONSTANT, BASE_REGISTER);
+		if (piece_has_value(piece)) {
 			assert_int_equal(value_of(piece), program.stack[program.depth - 1]);
 			expressed++;
 		}
 	}
-	assert_true(expressed > 25000);
+	assert_true(expressed > 49000);
 }
 
 int main(void)
