@@ -109,7 +109,7 @@ static void errors_name_their_cause(void **state)
 	(void)state;
 	assert_refused("", "expected a variable");
 	assert_refused("a->", "expected a member at the end");
-	assert_refused("a[+]", "expected a number or an enum constant at '+]'");
+	assert_refused("a[+]", "expected a number, an enum constant or a variable at '+]'");
 	assert_refused("a[99999999999]", "too large");
 	assert_refused("(u32)a", "not a pointer or a struct");
 	assert_refused("(unsigned long)a", "not a pointer or a struct");
