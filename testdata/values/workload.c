@@ -75,6 +75,11 @@ static void use_processes(void)
 
 	must(syscall(SYS_nanosleep, &(struct timespec){ 0, 424242 }, NULL), "nanosleep");
 	if (!must(fork(), "fork")) {
+		/* fork makes the child's pages old, and without hardware help a probe cannot read
+		 * those. */
+		for (size_t i = 0; arguments[i]; i++)
+			(void)*(char *volatile *)&arguments[i],
+				(void)*(volatile char *)arguments[i];
 		syscall(SYS_execveat, FD, program, arguments, NULL, AT_SYMLINK_NOFOLLOW);
 		_exit(23);
 	}

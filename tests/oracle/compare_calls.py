@@ -101,11 +101,15 @@ def differences(expected: Calls, rows: list[dict]) -> list[str]:
         elif place not in expected or row["kind"] != kind:
             problems.append(f"objdump has no such call: {row}")
     patched_in = Counter(name for _, name in moved)
+    previous = ("", 0)
     for place in sorted(expected.keys() - seen):
+        # The replacements of one ALTERNATIVE_2 are adjacent, and a call that both make is one row.
+        is_twin = place[1] - previous[1] < 64 and expected.get(previous) == expected[place]
+        previous = place
         name = next((name for name in expected[place][1] if patched_in[name]), None)
         if name:
             patched_in[name] -= 1
-        else:
+        elif not (is_twin and place[0] == ".altinstr_replacement"):
             problems.append(f"not listed: {place[0]} {place[1]:#x} {expected[place]}")
     return problems
 

@@ -14,7 +14,10 @@ load ../bpf
 @test "the same source does on 6.1 and 6.12 arm64" {
 	cache_of {6.1,6.12}' cloud-arm64'
 	build_agents cloud-arm64
-	for series in 6.1 6.12; do agents_record $series cloud-arm64; done
+	agents_record 6.12 cloud-arm64
+	# This one lacks CONFIG_KALLSYMS_ALL, so nothing gives the address of a module's global.
+	sed -i '/^dm_mod:dm_create /s/ \(_\?major=\)/ ?\1/g' known.expected
+	agents_record 6.1 cloud-arm64
 }
 
 # bpftrace_shows SUITE SERIES FLAVOUR
