@@ -40,6 +40,9 @@ files_in() { (cd "$1" && find . -type f -printf '%P\n' | LC_ALL=C sort); }
 @test "make install, from the tarball of make dist" {
 	indexes_and_probes "a prefix/bin/dbgidx"
 	assert_equal "$(files_in "a prefix")" "bin/dbgidx
+include/dbgidx/host.h
+include/dbgidx/program.h
+include/dbgidx/tables.h
 share/bash-completion/completions/dbgidx
 share/man/man1/dbgidx.1
 share/man/man5/$(basename "$ROOT"/man/*.5)
