@@ -45,9 +45,9 @@ lint-tidy: $(C_FILES:%=$(LINT)/%.tidy)
 
 # The tests define these names as they build each fixture.
 lint-fixtures:
-	for file in $(filter-out $(AGENTS),$(filter %.c,$(FIXTURES))); do \
-		clang-tidy --quiet $$file -- -Itestdata -DRELEASE='"1"' -DNAME='"a"' -DPADDING=1 || exit; \
-	done
+	printf '%s\n' $(filter-out $(AGENTS),$(filter %.c,$(FIXTURES))) | xargs -I FILE \
+		clang-tidy --quiet FILE -- -Itestdata -DRELEASE='"1"' -DNAME='"a"' -DPADDING=1 \
+		-DOPENAT=1 -DSPLICE=1
 
 # Their header needs no real kernel: it has the names of the specs, whatever sites these have.
 lint-agents: $(BUILD)/dbgidx

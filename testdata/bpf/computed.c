@@ -18,6 +18,7 @@ struct item items[3] = { { 10, -2, -70000, { 1, -2, 3, -4 }, &items[1], "first",
 	                 { 11, 7, 5, { 5, 6, 7, 8 }, &items[0], "second", 0x5000 },
 	                 { 12, .label = "third" } };
 
+/* NOLINTBEGIN(clang-analyzer-deadcode.DeadStores): see STATEMENT. */
 NOINLINE void arithmetic(long a, long b, unsigned long u, struct item *item)
 {
 	long sum = a + b, product = a * b, plus = a + 5, negated = -a, inverted = ~b;
@@ -50,6 +51,7 @@ NOINLINE void wraps(unsigned a, unsigned b, unsigned zero)
 	STATEMENT();
 	seen = a, seen = b, seen = zero;
 }
+/* NOLINTEND(clang-analyzer-deadcode.DeadStores) */
 
 NOINLINE void indexes(struct item *item, int i, int back, unsigned char one)
 {

@@ -28,8 +28,8 @@ static void use_loopback(void)
 
 	must(ioctl(udp, SIOCSIFFLAGS, &loopback), "ifup");
 	must(sendto(udp, "x", 1, 0, (void *)&v4, sizeof(v4)), "sendto");
-	connect(must(socket(AF_INET, SOCK_STREAM, 0), "socket"), (void *)&v4, sizeof(v4));
-	connect(must(socket(AF_INET6, SOCK_STREAM, 0), "socket"), (void *)&v6, sizeof(v6));
+	(void)connect(must(socket(AF_INET, SOCK_STREAM, 0), "socket"), (void *)&v4, sizeof(v4));
+	(void)connect(must(socket(AF_INET6, SOCK_STREAM, 0), "socket"), (void *)&v6, sizeof(v6));
 }
 
 static void use_files(void)

@@ -93,7 +93,7 @@ static void connect_over_ipv6(void)
 {
 	struct sockaddr_in6 to = { AF_INET6, htons(8082), 0, IN6ADDR_LOOPBACK_INIT, 0 };
 
-	connect(MUST(socket(AF_INET6, SOCK_STREAM, 0)), (struct sockaddr *)&to, sizeof(to));
+	(void)connect(MUST(socket(AF_INET6, SOCK_STREAM, 0)), (struct sockaddr *)&to, sizeof(to));
 }
 
 /* Nothing listens there. */
