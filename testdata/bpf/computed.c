@@ -25,7 +25,7 @@ NOINLINE void arithmetic(long a, long b, unsigned long u, struct item *item)
 	long shifted = a >> 2, quotient = a / b, mixed = (a ^ b) | 1;
 	unsigned long remainder = u % (unsigned long)b, part = u / (unsigned long)b;
 	int is_less = a < b, is_same = a == b, narrow = (int)a + (int)b;
-	long extended = (signed char)u, loaded = item->counts[1] + b;
+	long extended = (signed char)u, loaded = item->counts[1] + b; /* NOLINT(*-char-*,cert-*) */
 	struct item *after = item + b - 6;
 
 	STATEMENT();
