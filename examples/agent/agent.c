@@ -6,8 +6,12 @@
 
 #include "event.h"
 
-/* The BPF object is part of this program, so that there is one file to ship. */
+/*
+ * The BPF object is part of this program, so that there is one file to ship. The labels are global
+ * because arm64 reaches them through the GOT, where the local labels of a section share one entry.
+ */
 __asm__(".pushsection .rodata\n"
+        ".globl object_start, object_end\n"
         ".balign 8\n"
         "object_start: .incbin \"agent.bpf.o\"\n"
         "object_end:\n"
