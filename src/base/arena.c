@@ -9,7 +9,7 @@
 enum {
 	ALIGNMENT = 8,
 	FIRST_BLOCK = 4 << 10,
-	LARGEST_BLOCK = 256 << 10
+	LARGEST_BLOCK = 256 << 10 /* until the arena is large enough for huge pages */
 };
 
 struct arena_block {
@@ -18,14 +18,24 @@ struct arena_block {
 	uint8_t data[];
 };
 
-static struct arena_block *add_block(struct arena_block **list, size_t size)
+static struct arena_block *add_block(struct arena *arena, struct arena_block **list, size_t size)
 {
-	struct arena_block *block = xmalloc(sizeof(*block) + size);
+	size_t whole = sizeof(struct arena_block) + size;
+	struct arena_block *block = whole == HUGE_PAGE ? huge_pages_alloc(whole) : NULL;
 
+	block = block ?: xmalloc(whole);
 	block->next = *list;
 	block->size = size;
 	*list = block;
+	arena->size += size;
 	return block;
+}
+
+static size_t next_block_size(const struct arena *arena)
+{
+	if (arena->size >= HUGE_ENOUGH)
+		return HUGE_PAGE - sizeof(struct arena_block);
+	return arena->blocks ? MIN(2 * arena->blocks->size, LARGEST_BLOCK) : FIRST_BLOCK;
 }
 
 static void *take(struct arena *arena, size_t size)
@@ -34,11 +44,9 @@ static void *take(struct arena *arena, size_t size)
 	if (unlikely(size > arena->left)) {
 		/* A large request gets its own block, so that the open one is not wasted. */
 		if (arena->blocks && size > LARGEST_BLOCK / 8)
-			return add_block(&arena->blocks->next, size)->data;
-		size_t grown =
-			arena->blocks ? MIN(2 * arena->blocks->size, LARGEST_BLOCK) : FIRST_BLOCK;
-		arena->left = MAX(size, grown);
-		arena->next = add_block(&arena->blocks, arena->left)->data;
+			return add_block(arena, &arena->blocks->next, size)->data;
+		arena->left = MAX(size, next_block_size(arena));
+		arena->next = add_block(arena, &arena->blocks, arena->left)->data;
 	}
 	void *memory = arena->next;
 	arena->next += size;
@@ -124,6 +132,7 @@ void arena_adopt(struct arena *to, struct arena *from)
 		last = last->next;
 	last->next = to->blocks;
 	to->blocks = from->blocks;
+	to->size += from->size;
 	*from = (struct arena){ 0 };
 }
 

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 void (*out_of_memory_handler)(void) = abort;
 
@@ -28,6 +29,16 @@ void *xcalloc(size_t count, size_t size)
 void *xreallocarray(void *memory, size_t count, size_t size)
 {
 	return checked(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
+}
+
+void *huge_pages_alloc(size_t size)
+{
+	size_t whole = (size + HUGE_PAGE - 1) & ~(size_t)(HUGE_PAGE - 1);
+	void *memory = aligned_alloc(HUGE_PAGE, whole);
+
+	if (memory)
+		madvise(memory, whole, MADV_HUGEPAGE);
+	return memory;
 }
 
 char *xstrdup(const char *string)

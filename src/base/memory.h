@@ -17,6 +17,15 @@ __attribute__((returns_nonnull)) void *xreallocarray(void *memory, size_t count,
 __attribute__((returns_nonnull)) char *xstrdup(const char *string);
 __attribute__((returns_nonnull)) char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 
+enum {
+	HUGE_PAGE = 2 << 20,
+	/* Below this, malloc recycles memory that is already mapped. */
+	HUGE_ENOUGH = 16 << 20
+};
+
+/* Huge pages take 512 times fewer faults to fill. Unlike the others, this may return NULL. */
+void *huge_pages_alloc(size_t size);
+
 static inline void free_pointer(void *pointer)
 {
 	free(*(void **)pointer);
