@@ -117,6 +117,10 @@ static bool has_accepted_call(const struct plan *plan, struct image_place body)
 	if (accepts_any(plan, body.image, image_calls_to(body.image, body.place, &scratch)))
 		return true;
 
+	image_vec selection = target_selection(target);
+	if (selection.count == 1 && !is_module(selection.items[0]))
+		return false;
+
 	string_vec names = importable_names(body, &scratch);
 	vec_for_each(name, &names) {
 		image_vec modules = target_modules_calling(target, *name);

@@ -4,5 +4,5 @@
 #include "facts/jump.h"
 #include "target/target.h"
 
-/* Those that start in a range, by place. */
+/* Those that start in a range, by place. They may be the image's own: do not change them. */
 jump_vec image_jumps_in(struct image *image, struct range range, struct arena *arena);
