@@ -3,33 +3,13 @@
 #include "base/str.h"
 #include "target/target_state.h"
 
-/* Those of one chunk that start in a range. They are the chunk's own. */
-static call_vec calls_within(const call_vec *chunk, struct range range)
-{
-	size_t end = chunk ? vec_upper_bound(chunk, place, range.end - 1) : 0, first = end;
-
-	while (first && chunk->items[first - 1].place >= range.start)
-		first--;
-	return first < end ? (call_vec){ chunk->items + first, end - first, 0 } : (call_vec){ 0 };
-}
-
 call_vec image_calls_in(struct image *image, struct range range, struct arena *arena)
 {
-	AUTO_VEC VEC(call_vec) pieces = { 0 };
+	_Static_assert(offsetof(struct call, place) == 0, "image_rows_in reads it there");
 	call_vec found = { 0 };
 
-	/* From the end, as a chunk leads to the one before it but not to the one after. */
-	while (range.start < range.end) {
-		const call_vec *chunk = image_chunk(image, CHUNK_CALLS, range.end - 1);
-
-		if (!chunk || !chunk->count || chunk->items[0].place >= range.end)
-			break;
-		vec_push(&pieces, calls_within(chunk, range));
-		range.end = chunk->items[0].place;
-	}
-	for (size_t i = pieces.count; i--;)
-		vec_for_each(call, &pieces.items[i])
-			vec_push_in(arena, &found, *call);
+	found.items =
+		image_rows_in(image, CHUNK_CALLS, sizeof(struct call), range, arena, &found.count);
 	return found;
 }
 
@@ -54,8 +34,8 @@ call_vec image_calls_of_import(struct image *module, const char *name, struct ar
 		if (row > rows.items && row->first == row[-1].first)
 			continue;
 
-		call_vec here = calls_within(image_chunk(module, CHUNK_CALLS, row->first),
-		                             (struct range){ row->first, row->first + 1 });
+		call_vec here =
+			image_calls_in(module, (struct range){ row->first, row->first + 1 }, arena);
 		vec_for_each(call, &here)
 			if (call->import && streq(call->import, name))
 				vec_push_in(arena, &found, *call);

@@ -6,7 +6,7 @@
 #include "facts/label.h"
 #include "target/target.h"
 
-/* Those that start in a range, by place. */
+/* Those that start in a range, by place. They may be the image's own: do not change them. */
 call_vec image_calls_in(struct image *image, struct range range, struct arena *arena);
 /* The image's own calls of the function that starts at `callee`, by place. */
 call_vec image_calls_to(struct image *image, place_t callee, struct arena *arena);

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "store/chunks.h"
 #include "target/target_state.h"
 
@@ -59,4 +61,60 @@ table image_rows_with_key(struct image *image, enum chunk_kind kind, uint64_t ke
 	while (first && rows->items[first - 1].key == key)
 		first--;
 	return (table){ .items = rows->items + first, .count = end - first };
+}
+
+/* A vector of any row that begins with its place. */
+typedef VEC(uint8_t) row_vec;
+
+static place_t row_place(const row_vec *rows, size_t row_size, size_t index)
+{
+	return *(const place_t *)(rows->items + index * row_size);
+}
+
+static size_t count_rows_before(const row_vec *rows, size_t row_size, place_t place)
+{
+	size_t low = 0, high = rows->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (row_place(rows, row_size, middle) < place)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+void *image_rows_in(struct image *image, enum chunk_kind kind, size_t row_size, struct range range,
+                    struct arena *arena, size_t *count)
+{
+	AUTO_VEC VEC(struct bytes) pieces = { 0 };
+
+	*count = 0;
+	/* From the end, as a chunk leads to the one before it but not to the one after. */
+	while (range.start < range.end) {
+		const void *chunk = image_chunk(image, kind, range.end - 1);
+		row_vec rows;
+
+		if (!chunk)
+			break;
+		/* Copied, because each vector is a type of its own. */
+		memcpy(&rows, chunk, sizeof(rows));
+
+		size_t first = count_rows_before(&rows, row_size, range.start);
+		size_t end = count_rows_before(&rows, row_size, range.end);
+		if (!end)
+			break;
+		*count += end - first;
+		range.end = row_place(&rows, row_size, 0);
+		if (!pieces.count && range.end <= range.start)
+			return rows.items + first * row_size;
+		vec_push(&pieces, { rows.items + first * row_size, (end - first) * row_size });
+	}
+
+	uint8_t *joined = arena_alloc(arena, *count, row_size), *next = joined;
+	for (size_t i = pieces.count; i--;)
+		next = mempcpy(next, pieces.items[i].data, pieces.items[i].size);
+	return joined;
 }
