@@ -50,12 +50,13 @@ lint-fixtures:
 		-DOPENAT=1 -DSPLICE=1
 
 # Their header needs no real kernel: it has the names of the specs, whatever sites these have.
-lint-agents: $(BUILD)/dbgidx
-	mkdir -p $(LINT)
+# The dbgidx that makes it is a separate build, because the tests may be running the usual one.
+lint-agents:
+	$(MAKE) BUILD=$(LINT)/program CFLAGS=-O0
 	gcc -g -nostdlib -static -Wl,--build-id,-e0,--unresolved-symbols=ignore-all -Itestdata -DRELEASE='"6.12.0"' \
 		testdata/skeleton/kernel.c -o $(LINT)/vmlinux
 	sed 's/^[a-z]/?&/' examples/agent/probes.txt | \
-		$< probe -q -k $(LINT)/vmlinux -f - --format c >$(LINT)/probes.h
+		$(LINT)/program/dbgidx probe -q -k $(LINT)/vmlinux -f - --format c >$(LINT)/probes.h
 	for file in $(AGENTS); do \
 		case $$file in \
 		*.bpf.c) flags="-target bpf -O2 -idirafter /usr/include/$$(gcc -print-multiarch)" ;; \
