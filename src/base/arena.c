@@ -43,7 +43,7 @@ static void *take(struct arena *arena, size_t size)
 	size = (MAX(size, 1) + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
 	if (unlikely(size > arena->left)) {
 		/* A large request gets its own block, so that the open one is not wasted. */
-		if (arena->blocks && size > LARGEST_BLOCK / 8)
+		if (arena->blocks && size > MAX(next_block_size(arena), (size_t)LARGEST_BLOCK) / 8)
 			return add_block(arena, &arena->blocks->next, size)->data;
 		arena->left = MAX(size, next_block_size(arena));
 		arena->next = add_block(arena, &arena->blocks, arena->left)->data;

@@ -11,11 +11,20 @@ struct string_map_entry {
 	union map_value value;
 };
 
+static struct map_entry *new_entries(size_t capacity)
+{
+	size_t size = capacity * sizeof(struct map_entry);
+	void *entries = size >= HUGE_PAGE ? huge_pages_alloc(size) : NULL;
+
+	/* Most maps are small and short-lived, and glibc's calloc bypasses its per-thread cache. */
+	return memset(entries ?: xmalloc(size), 0, size);
+}
+
 void map_grow(struct map *map)
 {
-	struct map grown = { .capacity = MAX(2 * map->capacity, 64) };
+	struct map grown = { .capacity = MAX(2 * map->capacity, 16) };
 
-	grown.entries = xcalloc(grown.capacity, sizeof(*grown.entries));
+	grown.entries = new_entries(grown.capacity);
 	for (size_t i = 0; i < map->capacity; i++) {
 		if (map->entries[i].value.number) {
 			*map_probe(&grown, map->entries[i].key) = map->entries[i];

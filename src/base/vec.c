@@ -8,7 +8,9 @@ void *vec_grow(struct arena *arena, void *items, size_t *capacity, size_t needed
 {
 	size_t old = *capacity;
 
-	*capacity = MAX(needed, 2 * old);
+	/* A vector on the heap is mostly short-lived, so a few spare items save more than they
+	 * cost. */
+	*capacity = MAX(needed, old || arena ? 2 * old : 4);
 	if (!arena)
 		return xreallocarray(items, *capacity, size);
 

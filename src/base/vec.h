@@ -54,18 +54,24 @@ __attribute__((returns_nonnull)) void *vec_grow(struct arena *arena, void *items
 	((vec)->count > 1 ? qsort((vec)->items, (vec)->count, vec_item_size(vec), compare) \
 	                  : (void)0)
 
-/* In a vector sorted by `field`, the number of items whose `field` is at most `key`. */
-#define vec_upper_bound(vec, field, key)                          \
-	({                                                        \
-		size_t low_ = 0, high_ = (vec)->count;            \
-		while (low_ < high_) {                            \
-			size_t middle_ = (low_ + high_) / 2;      \
-			if ((vec)->items[middle_].field <= (key)) \
-				low_ = middle_ + 1;               \
-			else                                      \
-				high_ = middle_;                  \
-		}                                                 \
-		low_;                                             \
+/*
+ * In a vector sorted by `field`, the number of items whose `field` is at most `key`. Each round
+ * looks at seven items, so that the CPU waits for their cache misses at once.
+ */
+#define vec_upper_bound(vec, field, key)                                                 \
+	({                                                                               \
+		__typeof__((key) + 0) key_ = (key);                                      \
+		size_t low_ = 0, high_ = (vec)->count;                                   \
+		for (size_t step_; (step_ = (high_ - low_) / 8);) {                      \
+			size_t below_ = 0;                                               \
+			for (size_t i_ = 1; i_ < 8; i_++)                                \
+				below_ += (vec)->items[low_ + i_ * step_].field <= key_; \
+			low_ += below_ * step_;                                          \
+			high_ = below_ < 7 ? low_ + step_ : high_;                       \
+		}                                                                        \
+		while (low_ < high_ && (vec)->items[low_].field <= key_)                 \
+			low_++;                                                          \
+		low_;                                                                    \
 	})
 
 /* Takes the address of any heap vector, and leaves it empty. */

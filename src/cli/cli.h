@@ -24,6 +24,8 @@ void silence_notes(void);
 
 /* Writes to standard output and empties the buffer. Exits if that fails. */
 void write_output(struct buffer *output);
+/* The same for as many whole lines as the reader takes without making us wait. The rest stays. */
+void write_ready_lines(struct buffer *output);
 
 /* The options and operands of every command. */
 struct common_options {

@@ -5,9 +5,9 @@
 #include "cli/plan_report.h"
 #include "cli/probe_options.h"
 #include "cli/spec_input.h"
+#include "cli/unquoted_words.h"
 #include "lookup/diff_statements.h"
 #include "output/formats.h"
-#include "plan/name_hints.h"
 
 struct run {
 	struct probe_options options;
@@ -16,7 +16,7 @@ struct run {
 	kernel_plan_vec kernels;
 	struct buffer output;
 	string_vec format_notes;
-	string_vec hints; /* about the command line */
+	struct unquoted_words unquoted;
 	struct error *format_error;
 	bool is_unguarded; /* the output could run on another build */
 	struct buffer label;
@@ -26,6 +26,7 @@ static void run_free(struct run *run)
 {
 	error_free(run->format_error);
 	buffer_free(&run->label);
+	unquoted_words_free(&run->unquoted);
 	buffer_free(&run->output);
 	vec_free(&run->kernels);
 	session_close(&run->session);
@@ -103,12 +104,9 @@ static void format_plans(struct run *run)
 	case FORMAT_C:
 		format_c_header(&run->output, &run->kernels);
 		break;
-	case FORMAT_MATRIX:
+	default:
 		format_matrix(&run->output, &run->kernels,
 		              isatty(STDOUT_FILENO) && !getenv("NO_COLOR"));
-		break;
-	default:
-		format_kprobe(&run->output, first);
 	}
 }
 
@@ -141,44 +139,35 @@ static enum exit_status report_run(struct run *run)
 		                                   run->kernels.count > 1, run->options.strict);
 		status = MAX(status, own);
 	}
-	vec_for_each(text, &run->hints)
+	vec_for_each(text, &run->unquoted.hints)
 		note("%s", *text);
 	return MAX(status, run->input.status);
 }
 
-/* perf takes `FUNC ARG` as two words too. Here each word is a spec. */
-static void note_unquoted_arguments(struct run *run)
+static void print_definitions(const struct planned_spec *planned, void *context)
 {
-	const struct plan *plan = run->kernels.items[0].plan;
-	const struct spec_origin *origins = run->input.origins.items;
-	CLEANUP(buffer_free) struct buffer words = { 0 };
+	struct run *run = context;
 
-	for (size_t first = 0, end; first < plan->specs.count; first = end) {
-		const struct planned_spec *planned = &plan->specs.items[first];
-
-		words.size = 0;
-		for (end = first + 1;
-		     end < plan->specs.count && !origins[first].file && !origins[end].file &&
-		     is_stray_argument(&plan->specs.items[end], planned);
-		     end++)
-			buffer_printf(&words, " %s", plan->specs.items[end].spec->text);
-		if (words.size)
-			vec_push_in(&run->input.arena, &run->hints,
-			            arena_printf(&run->input.arena,
-			                         "each word is a spec of its own; for arguments, "
-			                         "quote them together: '%s%s'",
-			                         planned->spec->text, buffer_string(&words)));
-	}
+	check_next_word(&run->unquoted, &run->input, planned);
+	format_kprobe(&run->output, planned);
+	session_offer_output(&run->session, &run->output);
 }
 
 static struct error *plan_and_format(struct run *run)
 {
 	TRY(session_open(&run->session, &run->options.common, &run->options.selection));
 	TRY(choose_format(run));
+	if (run->options.format == FORMAT_KPROBE) {
+		vec_push(&run->kernels,
+		         { .plan = visit_probes(run->session.targets.items[0], &run->input.specs,
+		                                &run->options.plan, print_definitions, run) });
+		return session_finish(&run->session);
+	}
 	vec_for_each(target, &run->session.targets)
 		plan_kernel(run, *target);
 	format_plans(run);
-	note_unquoted_arguments(run);
+	vec_for_each(planned, &run->kernels.items[0].plan->specs)
+		check_next_word(&run->unquoted, &run->input, planned);
 	return session_finish(&run->session);
 }
 

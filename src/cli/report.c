@@ -1,5 +1,7 @@
 /* Writes results to standard output, and notes and errors to standard error. */
 #include <errno.h>
+#include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -57,16 +59,45 @@ void report_into(enum exit_status *worst, struct error *error)
 	*worst = MAX(*worst, status);
 }
 
+static _Noreturn void exit_on_write_error(void)
+{
+	/* Exit silently if the reader has closed the pipe, even when SIGPIPE is ignored. */
+	if (errno == EPIPE)
+		_exit(128 + SIGPIPE);
+	is_quiet = false;
+	note("standard output: %s", strerror(errno));
+	_exit(EXIT_UNUSABLE);
+}
+
 void write_output(struct buffer *output)
 {
 	if ((output->size && fwrite(output->data, 1, output->size, stdout) != output->size) ||
-	    fflush(stdout) != 0) {
-		/* Exit silently if the reader has closed the pipe, even when SIGPIPE is ignored. */
-		if (errno == EPIPE)
-			_exit(128 + SIGPIPE);
-		is_quiet = false;
-		note("standard output: %s", strerror(errno));
-		_exit(EXIT_UNUSABLE);
-	}
+	    fflush(stdout) != 0)
+		exit_on_write_error();
 	output->size = 0;
+}
+
+void write_ready_lines(struct buffer *output)
+{
+	struct pollfd out = { STDOUT_FILENO, .events = POLLOUT };
+	size_t done = 0;
+
+	/* A pipe that polls as writable has room for PIPE_BUF bytes, and maybe for no more. */
+	while (done < output->size && poll(&out, 1, 0) > 0) {
+		const uint8_t *start = output->data + done;
+		const uint8_t *last =
+			memrchr(start, '\n', MIN(output->size - done, (size_t)PIPE_BUF));
+
+		if (!last)
+			break;
+
+		ssize_t written = write(STDOUT_FILENO, start, (size_t)(last + 1 - start));
+		if (written < 0)
+			exit_on_write_error();
+		done += (size_t)written;
+	}
+	if (done) {
+		output->size -= done;
+		memmove(output->data, output->data + done, output->size);
+	}
 }

@@ -13,6 +13,7 @@
 
 enum {
 	SLOW_MILLISECONDS = 500,
+	OUTPUT_BATCH = 64 << 10, /* a pipe's capacity */
 };
 
 struct session_state {
@@ -204,6 +205,18 @@ struct error *session_open(struct session *session, const struct common_options 
 	session->targets.items = targets.items;
 	session->targets.count = targets.count;
 	return NULL;
+}
+
+void session_offer_output(struct session *session, struct buffer *output)
+{
+	/* After a write, what is left is moved. Waiting until it has grown keeps that linear. */
+	if (output->size < session->unwritten + MAX(session->unwritten / 8, (size_t)OUTPUT_BATCH))
+		return;
+
+	CLEANUP(error_free_p) struct error *error = snapshot_error(session->state->snapshot);
+	if (!error)
+		write_ready_lines(output);
+	session->unwritten = output->size;
 }
 
 struct error *session_finish(struct session *session)

@@ -49,7 +49,7 @@ void *code_unpack(struct reader *in, uint64_t key, struct arena *arena)
 	struct code_chunk *chunk = arena_new(arena, struct code_chunk);
 	unsigned unit = read_u8(in);
 	struct bytes bytes = read_bytes(in, read_count(in));
-	size_t offset = 0;
+	size_t offset = 0, step = 0;
 
 	chunk->start = key;
 	chunk->instructions.items = arena_array(arena, struct insn_offset, bytes.size);
@@ -67,11 +67,26 @@ void *code_unpack(struct reader *in, uint64_t key, struct arena *arena)
 			flags |= read_varint(in) << RARE_SHIFT & RARE_FLAGS;
 
 		struct insn_offset instruction = { (uint16_t)offset, (uint32_t)flags };
+		while (step <= offset / CODE_INDEX_STEP)
+			chunk->index[step++] = (uint16_t)i;
 		chunk->instructions.items[chunk->instructions.count++] = instruction;
 		if (flags & INSN_FTRACE)
 			vec_push_in(arena, &chunk->ftrace_sites, instruction);
 	}
+	while (step < ARRAY_SIZE(chunk->index))
+		chunk->index[step++] = (uint16_t)chunk->instructions.count;
 	return chunk;
+}
+
+size_t count_instructions_to(const struct code_chunk *chunk, place_t place)
+{
+	size_t offset = place - chunk->start;
+	size_t count = chunk->index[offset / CODE_INDEX_STEP];
+
+	while (count < chunk->instructions.count &&
+	       chunk->instructions.items[count].offset <= offset)
+		count++;
+	return count;
 }
 
 static void put_range(struct buffer *out, struct range range, place_t base)

@@ -46,6 +46,7 @@ enum insn_flag {
 
 /* Each chunk holds the instructions that start in this many bytes of a section. */
 #define CODE_CHUNK_SPAN 16384U
+#define CODE_INDEX_STEP 32U
 
 struct insn_offset {
 	uint16_t offset; /* from the chunk's key */
@@ -57,7 +58,13 @@ struct code_chunk {
 	place_t start;
 	VEC(struct insn_offset) instructions;
 	VEC(struct insn_offset) ftrace_sites; /* those of them that have INSN_FTRACE */
+	/* How many start before each step. A binary search would miss the CPU's cache each round.
+	 */
+	uint16_t index[CODE_CHUNK_SPAN / CODE_INDEX_STEP];
 };
+
+/* The number of instructions that start at or before a place, which must be in the chunk's span. */
+size_t count_instructions_to(const struct code_chunk *chunk, place_t place);
 
 /* `flags` has an item for each `unit` bytes of the chunk; starts are at most 15 units apart. */
 void code_pack(const uint32_t *flags, size_t count, unsigned unit, struct buffer *out);

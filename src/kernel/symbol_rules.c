@@ -123,6 +123,10 @@ bool overruns_module_text(struct kernel *kernel, struct image *image, struct sym
 
 enum refusal symbol_refusal(struct kernel *kernel, struct image *image, struct symbol_group symbol)
 {
+	/* Only what a suffixed symbol inherits costs more to find than to remember. */
+	if (!strchr(symbol.symbols->name, '.'))
+		return check_symbol(kernel, image, symbol);
+
 	struct map *known = kernel_memo(kernel, image, MEMO_VERDICTS);
 	uint64_t remembered = map_get(known, symbol.symbols->place).number;
 

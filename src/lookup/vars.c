@@ -192,8 +192,8 @@ static void add_site(const struct plan *plan, const struct planned_site *site,
 
 struct kernel_variables list_variables(const struct plan *plan, struct vars_options options)
 {
-	CLEANUP(argument_pool_free)
-	struct argument_pool pool = { .arena = target_arena(plan->kernel->target) };
+	struct arena *arena = target_arena(plan->kernel->target);
+	CLEANUP(argument_pool_free) struct argument_pool pool = { arena, .string_arena = arena };
 	struct kernel_variables result = { .plan = plan };
 
 	vec_for_each(planned, &plan->specs) {

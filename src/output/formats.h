@@ -23,8 +23,8 @@ typedef VEC(struct kernel_plan) kernel_plan_vec;
 /* "ok", "partial", "refused" or "missing". */
 const char *spec_status_name(enum spec_status status);
 
-/* Lines for one kernel's kprobe_events. */
-void format_kprobe(struct buffer *out, const struct plan *plan);
+/* One spec's lines for kprobe_events. */
+void format_kprobe(struct buffer *out, const struct planned_spec *planned);
 
 void format_json(struct buffer *out, const kernel_plan_vec *kernels);
 

@@ -23,7 +23,7 @@ static const char *intern(struct argument_pool *pool, const char *string)
 
 	char *kept = string_map_get(&pool->strings, string).pointer;
 	if (!kept) {
-		kept = arena_strdup(pool->arena, string);
+		kept = arena_strdup(pool->string_arena, string);
 		string_map_slot(&pool->strings, kept)->pointer = kept;
 	}
 	return kept;
@@ -36,7 +36,7 @@ static const char *declaration_of(struct argument_pool *pool, struct c_type type
 
 	union map_value *slot = map_slot(&pool->c_types, type.id);
 	if (!slot->pointer)
-		slot->pointer = (void *)c_type_declaration(type, "", pool->arena);
+		slot->pointer = (void *)c_type_declaration(type, "", pool->string_arena);
 	return slot->pointer;
 }
 

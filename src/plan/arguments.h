@@ -7,10 +7,11 @@
 
 /*
  * Where arguments are kept. Evaluating one takes far more memory than its result, and most results
- * repeat a few names, types and reasons. Start with `arena` alone.
+ * repeat a few names, types and reasons. Start with the two arenas alone.
  */
 struct argument_pool {
-	struct arena *arena;
+	struct arena *arena;        /* may change between specs */
+	struct arena *string_arena; /* for what they repeat */
 	struct string_map strings;
 	struct map c_types; /* declarations, by type id */
 };

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/map.h"
+#include "base/memory.h"
 #include "base/str.h"
 #include "plan/event_name.h"
 
@@ -26,6 +27,7 @@ struct name_request {
 	enum priority priority;
 	const char *group;
 	const char *name;
+	const char *wanted; /* if it lost that name to another spec; else NULL */
 	struct name_use *use;
 	bool is_plain_used;
 	unsigned last_number;
@@ -46,8 +48,10 @@ struct namer {
 	bool ignores_fields;
 	struct string_map names; /* each that is wanted or in use, to its name_use */
 	VEC(struct name_request *) requests;
-	VEC(struct name_request *) site_requests; /* for every site, in the plan's order */
-	struct map field_sets;                    /* of one spec */
+	/* In the plan's order: one for each spec, or for each site if the spec is named by site. */
+	VEC(struct name_request *) in_order;
+	size_t next;           /* in `in_order`: the first of the spec that is named next */
+	struct map field_sets; /* of one spec */
 };
 
 /* Empty if the name is free. */
@@ -99,12 +103,11 @@ static struct name_request *request_name(struct namer *namer, struct planned_spe
 /* A spec without sites requests its name too, so that the others' names hold on every kernel. */
 static void request_names(struct namer *namer, struct planned_spec *planned)
 {
-	struct name_request *only = NULL;
-
 	if (!spec_names_by_site(planned->spec))
-		only = request_name(namer, planned, NULL);
-	vec_for_each(site, &planned->sites)
-		vec_push(&namer->site_requests, only ?: request_name(namer, planned, &site->site));
+		vec_push(&namer->in_order, request_name(namer, planned, NULL));
+	else
+		vec_for_each(site, &planned->sites)
+			vec_push(&namer->in_order, request_name(namer, planned, &site->site));
 }
 
 static int compare_requests(const void *a, const void *b)
@@ -118,18 +121,13 @@ static int compare_requests(const void *a, const void *b)
 
 static void rename_with_hash(struct namer *namer, struct name_request *request)
 {
-	const char *wanted = request->name;
 	unsigned attempt = 0;
 
+	request->wanted = request->name;
 	do
-		request->name = event_name_hashed(wanted, request->owner->spec->key, attempt++,
-		                                  namer->arena);
+		request->name = event_name_hashed(request->wanted, request->owner->spec->key,
+		                                  attempt++, namer->arena);
 	while (!take_name(namer, request, request->name));
-	if (request->priority == GIVEN_BY_USER)
-		vec_push_in(namer->arena, &request->owner->remarks,
-		            arena_printf(namer->arena,
-		                         "another spec is named %s too, so this one is %s", wanted,
-		                         request->name));
 }
 
 static void resolve_collisions(struct namer *namer)
@@ -227,53 +225,73 @@ static unsigned naming_order(const struct planned_site *site)
 	       (count_unavailable(site) ? 1 : 0);
 }
 
-static void name_sites(struct namer *namer, struct planned_spec *planned,
-                       struct name_request **requests)
+static const char *event_of(struct namer *namer, struct name_request *request,
+                            const struct planned_site *site)
 {
+	if (namer->ignores_fields)
+		return request->name;
+	return namer->can_share ? shared_event(namer, request, site)
+	                        : new_event(namer, request, site);
+}
+
+static bool requests_names(const struct planned_spec *planned)
+{
+	return !planned->is_repeat && !planned->spec->syntax_error;
+}
+
+void name_events(struct namer *namer, struct planned_spec *planned)
+{
+	if (!requests_names(planned))
+		return;
+
+	struct name_request **requests = &namer->in_order.items[namer->next];
+	bool by_site = spec_names_by_site(planned->spec);
 	size_t left = planned->sites.count;
 
+	namer->next += by_site ? left : 1;
+	if (!by_site && requests[0]->wanted && requests[0]->priority == GIVEN_BY_USER)
+		vec_push_in(namer->arena, &planned->remarks,
+		            arena_printf(namer->arena,
+		                         "another spec is named %s too, so this one is %s",
+		                         requests[0]->wanted, requests[0]->name));
 	map_clear(&namer->field_sets);
 	for (unsigned order = 0; left; order++) {
 		for (size_t i = 0; i < planned->sites.count; i++) {
 			struct planned_site *site = &planned->sites.items[i];
+			struct name_request *request = requests[by_site ? i : 0];
+
 			if (site->event || naming_order(site) != order)
 				continue;
-			site->group = requests[i]->group;
-			if (namer->ignores_fields)
-				site->event = requests[i]->name;
-			else if (namer->can_share)
-				site->event = shared_event(namer, requests[i], site);
-			else
-				site->event = new_event(namer, requests[i], site);
+			site->group = request->group;
+			site->event = event_of(namer, request, site);
 			left--;
 		}
 	}
 }
 
-void name_events(struct plan *plan)
+struct namer *namer_new(struct plan *plan)
 {
-	struct namer namer = {
-		.arena = target_arena(plan->kernel->target),
-		.group = plan->options.group ?: "probe",
-		.can_share = plan->kernel->features.shared_events && !plan->options.split,
-		.ignores_fields =
-			plan->options.backend->events_ignore_fields && !plan->options.split,
-	};
-	size_t first_site = 0;
+	struct namer *namer = xcalloc(1, sizeof(*namer));
+	const struct plan_options *options = &plan->options;
 
-	vec_reserve(&namer.site_requests, plan->specs.count);
+	namer->arena = target_arena(plan->kernel->target);
+	namer->group = options->group ?: "probe";
+	namer->can_share = plan->kernel->features.shared_events && !options->split;
+	namer->ignores_fields = options->backend->events_ignore_fields && !options->split;
+	vec_reserve(&namer->in_order, plan->specs.count);
 	vec_for_each(planned, &plan->specs)
-		if (!planned->is_repeat && !planned->spec->syntax_error)
-			request_names(&namer, planned);
-	resolve_collisions(&namer);
-	vec_for_each(planned, &plan->specs) {
-		if (planned->sites.count)
-			name_sites(&namer, planned, &namer.site_requests.items[first_site]);
-		first_site += planned->sites.count;
-	}
-	map_free(&namer.field_sets);
-	vec_free(&namer.site_requests);
-	vec_free(&namer.requests);
-	string_map_free(&namer.names);
-	arena_free(&namer.scratch);
+		if (requests_names(planned))
+			request_names(namer, planned);
+	resolve_collisions(namer);
+	return namer;
+}
+
+void namer_free(struct namer *namer)
+{
+	map_free(&namer->field_sets);
+	vec_free(&namer->in_order);
+	vec_free(&namer->requests);
+	string_map_free(&namer->names);
+	arena_free(&namer->scratch);
+	free(namer);
 }

@@ -175,20 +175,25 @@ struct error *hint_at_variables(struct error *error, const struct argument_spec 
 	return hint_with(error, &best, "", "variables in scope", &names);
 }
 
-bool is_stray_argument(const struct planned_spec *stray, const struct planned_spec *previous)
+const string_vec *variables_of_spec(const struct planned_spec *planned, struct arena *arena)
+{
+	string_vec names = variables_at(planned->sites.items, MIN(planned->sites.count, 1U), arena);
+
+	return planned->sites.count ? arena_copy(arena, &names, sizeof(names)) : NULL;
+}
+
+bool is_stray_argument(const struct planned_spec *stray, const string_vec *variables)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	const struct argument_spec *argument;
 	CLEANUP(error_free_p)
 	struct error *error = argument_parse(stray->spec->text, &arena, &argument);
 
-	if (error || !previous->sites.count)
+	if (error)
 		return false;
 	if (argument->kind != ARGUMENT_EXPRESSION || streq(variable_of(argument), RETVAL_NAME))
 		return stray->status == SPEC_MISSING;
-
-	string_vec names = variables_at(previous->sites.items, 1, &arena);
-	vec_for_each(name, &names)
+	vec_for_each(name, variables)
 		if (streq(*name, variable_of(argument)))
 			return true;
 	return false;

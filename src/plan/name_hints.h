@@ -10,5 +10,8 @@ MUST_CHECK struct error *hint_at_members(struct error *error, const struct argum
 MUST_CHECK struct error *hint_at_variables(struct error *error, const struct argument_spec *spec,
                                            const struct planned_site *sites, size_t count);
 
-/* Whether a spec was probably meant as an argument of the one before it, but was not quoted. */
-bool is_stray_argument(const struct planned_spec *stray, const struct planned_spec *previous);
+/* The names that are in scope at a spec's first site; NULL if it has no site. */
+const string_vec *variables_of_spec(const struct planned_spec *planned, struct arena *arena);
+
+/* Whether a spec was probably meant as an argument of one with these variables, but not quoted. */
+bool is_stray_argument(const struct planned_spec *stray, const string_vec *variables);

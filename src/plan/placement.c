@@ -64,7 +64,7 @@ static struct planned_site with_verdict(const struct placer *placer, const struc
 static size_t count_readable(const struct placer *placer, struct planned_site site, place_t place)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
-	CLEANUP(argument_pool_free) struct argument_pool pool = { .arena = &arena };
+	CLEANUP(argument_pool_free) struct argument_pool pool = { &arena, .string_arena = &arena };
 
 	site.place = place;
 	/* An error in the arguments is reported once all sites are placed. */
@@ -157,8 +157,7 @@ void place_sites(const struct plan *plan, const site_vec *sites, struct planned_
 	struct placer placer = { plan, planned->spec,
 		                 .by_function = spec_names_by_function(planned->spec) };
 
-	planned->sites.items =
-		arena_array(target_arena(plan->kernel->target), struct planned_site, sites->count);
+	planned->sites.items = arena_array(plan->site_arena, struct planned_site, sites->count);
 	planned->sites.capacity = sites->count;
 	/* Every site takes its own place before any is moved onto another's. */
 	vec_for_each(site, sites) {

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "plan/arguments.h"
+#include "plan/event_name.h"
 #include "plan/events.h"
 #include "plan/latency.h"
 #include "plan/module_or_function.h"
@@ -103,10 +104,13 @@ static struct error *add_sites(struct planner *planner, struct planned_spec *pla
 		                             .sources = options->sources,
 		                             .alternative = alternative,
 		                             .suggester = &planner->suggester };
+	string_vec notes = { 0 };
 	site_vec sites;
 
-	TRY(spec_sites(kernel->target, planned->spec, &site_options, planner->arena, &sites,
-	               &planned->notes));
+	TRY(spec_sites(kernel->target, planned->spec, &site_options, planner->plan->site_arena,
+	               &sites, &notes));
+	vec_for_each(text, &notes)
+		vec_push_in(planner->arena, &planned->notes, arena_strdup(planner->arena, *text));
 	if (planned->spec->point == POINT_PATH)
 		return plan_paths(planner->plan, &sites, planned, &planner->pool);
 	place_sites(planner->plan, &sites, planned);
@@ -214,37 +218,74 @@ static void copy_original(struct planner *planner, struct planned_spec *repeat)
 		site->is_printed = false;
 }
 
-struct plan *plan_probes(struct target *target, const spec_vec *specs,
-                         const struct plan_options *options)
+/* Those that are named by site are planned at once, as the names of all events depend on them. */
+static void add_specs(struct planner *planner, const spec_vec *specs)
 {
-	struct arena *arena = target_arena(target);
-	struct plan *plan = arena_new(arena, struct plan);
-	struct planner planner = { .plan = plan, .arena = arena, .pool.arena = arena };
+	struct plan *plan = planner->plan;
 
-	plan->kernel = kernel_of(target);
-	plan->options = *options;
-	plan_add_note(plan, kernel_release_note(plan->kernel));
-	vec_reserve_in(arena, &plan->specs, specs->count);
+	vec_reserve_in(planner->arena, &plan->specs, specs->count);
 	vec_for_each(spec, specs) {
 		struct planned_spec *planned =
-			vec_push_in(arena, &plan->specs, { .spec = spec_as_meant(target, spec) });
-		union map_value *original = string_map_slot(&planner.originals, spec->key);
+			vec_push_in(planner->arena, &plan->specs,
+		                    { .spec = spec_as_meant(plan->kernel->target, spec) });
+		union map_value *original = string_map_slot(&planner->originals, spec->key);
 
 		planned->is_repeat = original->pointer;
-		if (!planned->is_repeat) {
-			original->pointer = planned;
-			plan_spec(&planner, planned);
-		}
-	}
-	name_events(plan);
-	vec_for_each(planned, &plan->specs) {
 		if (planned->is_repeat)
-			copy_original(&planner, planned);
-		else
-			finish_spec(plan, planned);
+			continue;
+		original->pointer = planned;
+		if (spec_names_by_site(planned->spec))
+			plan_spec(planner, planned);
 	}
+}
+
+/* One spec goes through all steps before the next, while its facts are in the CPU's cache. */
+static void complete_spec(struct planner *planner, struct namer *namer,
+                          struct planned_spec *planned)
+{
+	if (planned->is_repeat) {
+		copy_original(planner, planned);
+		return;
+	}
+	if (!spec_names_by_site(planned->spec))
+		plan_spec(planner, planned);
+	name_events(namer, planned);
+	finish_spec(planner->plan, planned);
+}
+
+struct plan *visit_probes(struct target *target, const spec_vec *specs,
+                          const struct plan_options *options, spec_visitor *visit, void *context)
+{
+	struct arena *arena = target_arena(target);
+	struct arena visited = { 0 };
+	struct plan *plan = arena_new(arena, struct plan);
+	struct planner planner = { .plan = plan, .arena = arena, .pool = { arena, arena } };
+
+	*plan = (struct plan){ kernel_of(target), *options, .site_arena = arena };
+	plan_add_note(plan, kernel_release_note(plan->kernel));
+	add_specs(&planner, specs);
+
+	struct namer *namer = namer_new(plan);
+	if (visit)
+		plan->site_arena = planner.pool.arena = &visited;
+	vec_for_each(planned, &plan->specs) {
+		complete_spec(&planner, namer, planned);
+		if (!visit)
+			continue;
+		visit(planned, context);
+		planned->sites = (planned_site_vec){ 0 };
+		arena_free(&visited);
+	}
+	plan->site_arena = arena;
+	namer_free(namer);
 	string_map_free(&planner.originals);
 	argument_pool_free(&planner.pool);
 	map_free(&planner.images);
 	return plan;
+}
+
+struct plan *plan_probes(struct target *target, const spec_vec *specs,
+                         const struct plan_options *options)
+{
+	return visit_probes(target, specs, options, NULL, NULL);
 }

@@ -70,6 +70,7 @@ struct planned_site {
 	uint32_t histogram_size; /* the same for hist() */
 	const void *backend_data;
 };
+typedef VEC(struct planned_site) planned_site_vec;
 
 enum spec_status {
 	SPEC_OK,
@@ -82,8 +83,8 @@ struct planned_spec {
 	const struct spec *spec;
 	const char *function; /* which of the spec's alternatives was taken, or NULL */
 	enum spec_status status;
-	VEC(struct planned_site) sites; /* by image, then place */
-	const char *error;              /* why it is missing or refused, or NULL */
+	planned_site_vec sites; /* by image, then place */
+	const char *error;      /* why it is missing or refused, or NULL */
 	const char *hint;
 	string_vec notes;     /* what it lost, then the remarks */
 	string_vec remarks;   /* notes that report no loss, and so do not make it partial */
@@ -97,6 +98,7 @@ struct plan {
 	struct plan_options options;
 	VEC(struct planned_spec) specs; /* one for each spec, in order */
 	string_vec notes;               /* about the kernel and its images, each once */
+	struct arena *site_arena;       /* for the sites of the spec that is being planned */
 };
 
 /* How an argument is read, for people. */
@@ -123,6 +125,13 @@ struct backend {
 /* The plan lives as long as the target. Trust it only if the snapshot finishes well. */
 struct plan *plan_probes(struct target *target, const spec_vec *specs,
                          const struct plan_options *options);
+
+/* Gets each spec, in order, as soon as it is planned. Its sites are gone after the call. */
+typedef void spec_visitor(const struct planned_spec *planned, void *context);
+
+/* The same plan but without sites, in the memory that the largest spec needs. */
+struct plan *visit_probes(struct target *target, const spec_vec *specs,
+                          const struct plan_options *options, spec_visitor *visit, void *context);
 
 /* Adds a note, which must outlive the plan, unless it is NULL or the plan has it already. */
 void plan_add_note(struct plan *plan, const char *note);

@@ -230,13 +230,12 @@ static void add_symbols(struct search *search, symbol_hit_vec hits)
 /* The symbols NAME.SUFFIX, unless a search for the name itself finds them. */
 static symbol_hit_vec suffixed_symbols(const struct search *search)
 {
-	bool is_pattern = search->match == MATCH_GLOB;
-
 	if (strchr(search->name, '.') || ends_with(search->name, "*"))
 		return (symbol_hit_vec){ 0 };
-	return target_symbols(
-		search->target, search->only, is_pattern ? MATCH_GLOB : MATCH_PREFIX,
-		arena_printf(search->arena, "%s.%s", search->name, is_pattern ? "*" : ""));
+	if (search->match != MATCH_GLOB)
+		return target_suffixed_symbols(search->target, search->only, search->name);
+	return target_symbols(search->target, search->only, MATCH_GLOB,
+	                      arena_concat(search->arena, search->name, ".*"));
 }
 
 static void add_rows(struct search *search, const struct name_rows *rows)

@@ -78,6 +78,14 @@ static bool next_row(struct name_cursor *cursor)
 
 		if (cursor->query.is_prefix && !starts_with(name, cursor->start))
 			break;
+		if (cursor->query.with_suffixes) {
+			unsigned char next = (unsigned char)name[strlen(cursor->start)];
+
+			if (next > '.')
+				break;
+			if (next && next != '.')
+				continue;
+		}
 		cursor->image = column_u32(cursor->rows, IMAGE_COLUMN);
 		if (row_matches(cursor, name))
 			return true;
@@ -97,7 +105,7 @@ bool name_cursor_next(struct name_cursor *cursor)
 		return false;
 
 	const char *start = padded_name_start(query->name);
-	if (!start || (!*start && !query->is_prefix))
+	if (!start || (!*start && (!query->is_prefix || query->with_suffixes)))
 		return false;
 	cursor->in_padding = true;
 	select_names(cursor, start);

@@ -22,7 +22,8 @@ struct name_query {
 	enum name_table table;
 	const char *name;
 	bool is_prefix;
-	const char *glob; /* unless NULL, a name with the prefix must match this too */
+	bool with_suffixes; /* with `is_prefix`: only NAME itself and NAME.SUFFIX */
+	const char *glob;   /* unless NULL, a name with the prefix must match this too */
 	uint32_t release_id;
 	uint32_t image; /* 0: any of that release id */
 };

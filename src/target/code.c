@@ -26,7 +26,7 @@ struct insn image_instruction_at(struct image *image, place_t place)
 	if (!chunk)
 		return (struct insn){ 0 };
 
-	size_t count = vec_upper_bound(&chunk->instructions, offset, place - chunk->start);
+	size_t count = count_instructions_to(chunk, place);
 	if (!count && place_offset(chunk->start)) {
 		chunk = chunk_at(image, chunk->start - 1);
 		count = chunk ? chunk->instructions.count : 0;
@@ -41,7 +41,7 @@ struct insn image_instruction_after(struct image *image, place_t place)
 	if (!chunk)
 		return (struct insn){ 0 };
 
-	size_t index = vec_upper_bound(&chunk->instructions, offset, place - chunk->start);
+	size_t index = count_instructions_to(chunk, place);
 	if (index < chunk->instructions.count)
 		return nth_instruction(chunk, index);
 	return nth_instruction(chunk_at(image, chunk->start + CODE_CHUNK_SPAN), 0);

@@ -1,6 +1,6 @@
 /* target/target.h: which facts an image has. */
 #include "base/str.h"
-#include "target/target.h"
+#include "target/target_state.h"
 
 bool image_has(const struct image *image, enum fact fact)
 {
@@ -16,7 +16,7 @@ static const char *kernel_banner(const struct image *image)
 
 bool image_is_from_clang(const struct image *image)
 {
-	return strstr(kernel_banner(image), "clang");
+	return image->target->is_from_clang;
 }
 
 /* The banner names the distribution, as the builder of the kernel or of its compiler. */

@@ -218,6 +218,8 @@ static int compare_file_hits(const void *left, const void *right)
 /* The symbols of one name, in every build that a host may load. */
 struct namesakes {
 	symbol_hit_vec hits;
+	bool has_suffixed; /* there is a NAME.SUFFIX too. Those rows come next, so it is free to
+	                      know */
 	bool has_shadowed;
 };
 
@@ -230,13 +232,22 @@ static const struct namesakes *namesakes_of(struct target *target, const char *n
 	if (found)
 		return found;
 
-	struct name_search search = search_for(target, NAMES_OF_SYMBOLS, MATCH_EXACT, name);
+	struct name_search search = search_for(target, NAMES_OF_SYMBOLS, MATCH_PREFIX, name);
+	search.query.with_suffixes = true;
 	search.in_all_builds = true;
 	run_search(&search, NULL);
-	vec_sort(&search.symbols, compare_symbol_hits);
+
+	/* The key follows its value, so that one miss of the CPU's cache brings both. */
 	found = arena_new(arena, struct namesakes);
-	*found = (struct namesakes){ search.symbols, search.met_shadowed };
-	string_map_slot(&target->symbols, arena_strdup(arena, name))->pointer = found;
+	name = arena_strdup(arena, name);
+	*found = (struct namesakes){ .hits.items = search.symbols.items,
+		                     .has_shadowed = search.met_shadowed };
+	vec_for_each(hit, &search.symbols)
+		if (streq(hit->symbol.name, name))
+			found->hits.items[found->hits.count++] = *hit;
+	found->has_suffixed = found->hits.count < search.symbols.count;
+	vec_sort(&found->hits, compare_symbol_hits);
+	string_map_slot(&target->symbols, name)->pointer = found;
 	return found;
 }
 
@@ -266,6 +277,14 @@ symbol_hit_vec target_symbols(struct target *target, struct image *only, enum ma
 	run_search(&search, only);
 	vec_sort(&search.symbols, compare_symbol_hits);
 	return search.symbols;
+}
+
+symbol_hit_vec target_suffixed_symbols(struct target *target, struct image *only, const char *name)
+{
+	if ((!only || only == target->kernel) && !namesakes_of(target, name)->has_suffixed)
+		return (symbol_hit_vec){ 0 };
+	return target_symbols(target, only, MATCH_PREFIX,
+	                      arena_concat(target_arena(target), name, "."));
 }
 
 symbol_hit_vec target_symbols_of_all_builds(struct target *target, const char *name)

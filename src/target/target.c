@@ -89,6 +89,8 @@ struct target *target_new(struct snapshot *snapshot, const struct build *build)
 	vec_push_in(&snapshot->arena, &snapshot->targets, target);
 	if (build->kernel)
 		target->kernel = target_image(target, build->kernel);
+	if (target->kernel && target->kernel->identity.banner)
+		target->is_from_clang = strstr(target->kernel->identity.banner, "clang");
 	target->release_ids =
 		release_ids_of(snapshot->cache, build->release, build->arch, &snapshot->arena);
 	return target;

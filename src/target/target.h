@@ -117,6 +117,8 @@ typedef VEC(struct symbol_hit) symbol_hit_vec;
 
 symbol_hit_vec target_symbols(struct target *target, struct image *only, enum match match,
                               const char *name);
+/* The symbols NAME.SUFFIX, such as clones and cold parts. */
+symbol_hit_vec target_suffixed_symbols(struct target *target, struct image *only, const char *name);
 
 /* An exact name, also in the module builds that a host may load though they do not win here. */
 symbol_hit_vec target_symbols_of_all_builds(struct target *target, const char *name);

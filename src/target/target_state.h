@@ -75,6 +75,7 @@ struct target {
 	VEC(struct map *) maps;    /* from target_new_map */
 	image_vec modules;
 	bool has_modules;
+	bool is_from_clang; /* by the kernel's banner */
 };
 
 int compare_image_pointers(const void *a, const void *b);

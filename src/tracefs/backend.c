@@ -250,7 +250,7 @@ static void encode_sites(struct plan *plan, struct planned_spec *planned)
 		buffer_put_u8(&line, ' ');
 		append_definition_body(&line, site);
 		site->backend_data =
-			arena_strndup(target_arena(target), (const char *)line.data, line.size);
+			arena_strndup(plan->site_arena, (const char *)line.data, line.size);
 		check_site(plan, &checker, site);
 	}
 }

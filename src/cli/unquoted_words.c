@@ -1,0 +1,39 @@
+#include "cli/unquoted_words.h"
+
+#include "plan/name_hints.h"
+
+static bool is_operand(const struct spec_input *input, size_t index)
+{
+	return index < input->origins.count && !input->origins.items[index].file;
+}
+
+void check_next_word(struct unquoted_words *words, const struct spec_input *input,
+                     const struct planned_spec *planned)
+{
+	struct arena *arena = &words->arena;
+	size_t index = words->next++;
+
+	if (!is_operand(input, index)) {
+		words->variables = NULL;
+	} else if (words->variables && is_stray_argument(planned, words->variables)) {
+		words->quoted = arena_concat(arena, words->quoted, " ", planned->spec->text);
+		words->hints.count -= words->has_hint;
+		vec_push_in(
+			arena, &words->hints,
+			arena_printf(arena,
+		                     "each word is a spec of its own; for arguments, quote them "
+		                     "together: '%s'",
+		                     words->quoted));
+		words->has_hint = true;
+	} else {
+		words->quoted = planned->spec->text;
+		words->variables =
+			is_operand(input, index + 1) ? variables_of_spec(planned, arena) : NULL;
+		words->has_hint = false;
+	}
+}
+
+void unquoted_words_free(struct unquoted_words *words)
+{
+	arena_free(&words->arena);
+}
