@@ -27,11 +27,23 @@ void map_grow(struct map *map);
 void map_clear(struct map *map);
 void map_free(struct map *map);
 
+static inline size_t map_hash(uint64_t key)
+{
+	return (key ^ key >> 32) * 0x9e3779b97f4a7c15 >> 32;
+}
+
+/* Starts to load the key's slot, for a look-up that comes later. */
+static inline void map_prefetch(const struct map *map, uint64_t key)
+{
+	if (map->capacity)
+		__builtin_prefetch(&map->entries[map_hash(key) & (map->capacity - 1)]);
+}
+
 static inline struct map_entry *map_probe(const struct map *map, uint64_t key)
 {
 	size_t mask = map->capacity - 1;
 
-	for (size_t i = (key ^ key >> 32) * 0x9e3779b97f4a7c15 >> 32;; i++) {
+	for (size_t i = map_hash(key);; i++) {
 		struct map_entry *entry = &map->entries[i & mask];
 		if (entry->key == key || !entry->value.number)
 			return entry;

@@ -5,20 +5,38 @@
 #include "base/str.h"
 
 enum {
-	MAX_DIMENSIONS = 32
+	MAX_DIMENSIONS = 32,
+	BATCH = 32
 };
 
+/* Keeps those of the batch that are new. */
+static void end_batch(struct type_reader *reader)
+{
+	const uint8_t *next = reader->packed.data;
+
+	vec_for_each(record, &reader->batch) {
+		if (map_add(&reader->recorded, record->id)) {
+			record->packed.data = arena_copy(reader->arena, next, record->packed.size);
+			vec_push(&reader->records, *record);
+		}
+		next += record->packed.size;
+	}
+	reader->batch.count = reader->packed.size = 0;
+}
+
+/* Asking whether a type is new misses the CPU's cache, so that waits until the slot is fetched. */
 static type_id record(struct type_reader *reader, const struct type *type)
 {
-	reader->packed.size = 0;
+	size_t start = reader->packed.size;
+
 	type_pack(type, &reader->packed);
 
-	struct bytes packed = buffer_bytes(&reader->packed);
+	struct bytes packed = { reader->packed.data + start, reader->packed.size - start };
 	type_id id = type_identify(type, packed);
-	if (map_add(&reader->recorded, id)) {
-		packed.data = arena_copy(reader->arena, packed.data, packed.size);
-		vec_push(&reader->records, { id, packed });
-	}
+	map_prefetch(&reader->recorded, id);
+	vec_push(&reader->batch, { id, .packed.size = packed.size });
+	if (reader->batch.count == BATCH)
+		end_batch(reader);
 	dwarf_spend(reader->unit->dwarf, packed.size / 8);
 	return id;
 }
@@ -377,12 +395,14 @@ void type_reader_end_unit(struct type_reader *reader)
 		if (die_at(reader->unit, reader->pending.items[i], &die))
 			vec_push(&reader->definitions,
 			         read_aggregate(reader, &die, reader->pending.items[i + 1]));
+	end_batch(reader);
 }
 
 void type_reader_free(struct type_reader *reader)
 {
 	vec_free(&reader->records);
 	map_free(&reader->recorded);
+	vec_free(&reader->batch);
 	vec_free(&reader->definitions);
 	map_free(&reader->ids);
 	vec_free(&reader->pending);

@@ -19,7 +19,8 @@ struct type_reader {
 	struct rust_paths paths;
 
 	VEC(struct member) members; /* of the types being read, innermost last */
-	struct buffer packed;
+	type_record_vec batch;      /* those that are not yet known to be new */
+	struct buffer packed;       /* their bytes, one after another */
 	unsigned depth;
 };
 
