@@ -42,6 +42,12 @@ __attribute__((returns_nonnull)) void *vec_grow(struct arena *arena, void *items
 	})
 #define vec_push(vec, ...) vec_push_in(NULL, vec, __VA_ARGS__)
 
+/* Makes `vec` a copy of `from`, in the arena. */
+#define vec_copy_in(arena, vec, from)                                                          \
+	((void)((vec)->items =                                                                 \
+	                arena_copy(arena, (from)->items, (from)->count * vec_item_size(from)), \
+	        (vec)->count = (vec)->capacity = (from)->count))
+
 #define vec_last(vec) (&(vec)->items[(vec)->count - 1])
 
 /* `item` points at each element in turn. The vector must not grow meanwhile. */

@@ -170,8 +170,6 @@ static void choose_kernels(struct session *session, void *context)
 struct answers {
 	struct where *where;
 	struct lookup *lookup;
-	struct located located;
-	struct symbolized result;
 	struct frame_texts texts;
 	struct where_notes notes;
 };
@@ -219,11 +217,11 @@ static void refuse_report(struct answers *answers, struct input *input,
 	vec_push(&lookup->errors, error);
 }
 
-static void answer_ref(struct answers *answers, struct input *input, struct where_query *query,
-                       const struct log_ref *ref)
+static void print_answer(struct answers *answers, struct input *input, const struct log_ref *ref,
+                         struct where_answer *answer)
 {
 	struct lookup *lookup = answers->lookup;
-	struct error *error = locate_log_ref(query, ref, &answers->located);
+	struct error *error = TAKE(answer->error);
 
 	if (error && ref->is_optional) {
 		note_skipped(&answers->notes, ref);
@@ -236,36 +234,62 @@ static void answer_ref(struct answers *answers, struct input *input, struct wher
 		return;
 	}
 	input->has_result = true;
-	note_located(&answers->notes, lookup, &answers->located);
-	vec_for_each(place, &answers->located.places) {
-		symbolize_ref(&answers->result, &answers->located, *place);
-		note_symbolized(&answers->notes, lookup, &answers->result);
+	note_located(&answers->notes, lookup, &answer->located);
+	for (size_t i = 0; i < answer->located.places.count; i++) {
+		struct symbolized *result = &answer->results[i];
+
+		note_symbolized(&answers->notes, lookup, result);
 		if (answers->where->sources.folders.count &&
-		    (error = read_frame_texts(&answers->texts, &answers->result)))
+		    (error = read_frame_texts(&answers->texts, result)))
 			vec_push(&lookup->errors, error);
 		if (answers->where->annotate && lookup->several_kernels) {
 			append_printable(&lookup->out.buffer, target_release(lookup->target));
 			buffer_append_string(&lookup->out.buffer, ": ");
 		}
-		lookup->format->place(&lookup->out, &answers->result);
+		lookup->format->place(&lookup->out, result);
+		vec_free(&result->texts);
 	}
 	annotate_line(answers, input, ref->line);
+}
+
+/* The answers to the references of each report that fits the kernel, in order. */
+static where_answer_vec locate_input(struct answers *answers, const struct input *input,
+                                     struct arena *arena)
+{
+	struct lookup *lookup = answers->lookup;
+	where_answer_vec found = { 0 };
+
+	for (size_t i = 0; i < input->log.reports.count; i++) {
+		const struct log_report *report = &input->log.reports.items[i];
+		struct where_query query = { lookup->target, &lookup->suggester,
+			                     answers->where->return_addresses, &input->log,
+			                     .report = report };
+
+		if (targets_include(input->kernels[i].fitting, lookup->target))
+			for (size_t next = report->first; next < report->end; next++)
+				vec_push(&found,
+				         locate_log_ref(&query, &input->log.refs.items[next],
+				                        arena));
+	}
+	return found;
 }
 
 static void answer_input(struct answers *answers, struct input *input)
 {
 	struct lookup *lookup = answers->lookup;
+	CLEANUP(arena_free) struct arena arena = { 0 };
+	AUTO_VEC where_answer_vec found = locate_input(answers, input, &arena);
+	size_t printed = 0;
 
+	symbolize_answers(&found, &arena);
 	for (size_t i = 0; i < input->log.reports.count; i++) {
 		const struct log_report *report = &input->log.reports.items[i];
 		const struct report_kernels *kernels = &input->kernels[i];
-		struct where_query query = { lookup->target, &lookup->suggester,
-			                     answers->where->return_addresses, &input->log,
-			                     .report = report };
 
 		if (targets_include(kernels->fitting, lookup->target))
 			for (size_t next = report->first; next < report->end; next++)
-				answer_ref(answers, input, &query, &input->log.refs.items[next]);
+				print_answer(answers, input, &input->log.refs.items[next],
+				             found.items[printed++]);
 		else if (!kernels->fitting.count && lookup->target == answers->where->first)
 			refuse_report(answers, input, report, kernels);
 	}
@@ -283,8 +307,6 @@ static void look_up(struct lookup *lookup, void *context)
 		answer_input(&answers, input);
 	finish_notes(&answers.notes, lookup);
 	frame_texts_free(&answers.texts);
-	symbolized_free(&answers.result);
-	located_free(&answers.located);
 }
 
 static void finish(struct lookup *lookup, void *context)

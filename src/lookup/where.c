@@ -121,12 +121,12 @@ static struct error *locate_by_code(struct where_query *query, const struct log_
 	return kind == ADDRESS_FIRST_FRAME ? locate_as(query, ref, false, located) : NULL;
 }
 
-struct error *locate_log_ref(struct where_query *query, const struct log_ref *ref,
-                             struct located *located)
+static struct error *locate(struct where_query *query, const struct log_ref *ref,
+                            struct located *located)
 {
 	enum address_kind kind = kind_of(query, ref);
 
-	*located = (struct located){ ref->ref, located->places, .lacks_offset = ref->lacks_offset };
+	*located = (struct located){ ref->ref, .lacks_offset = ref->lacks_offset };
 	undo_kaslr(query, ref, located);
 	if (kind == ADDRESS_OPERAND || kind == ADDRESS_INSTRUCTION)
 		return locate_as(query, ref, false, located);
@@ -135,9 +135,19 @@ struct error *locate_log_ref(struct where_query *query, const struct log_ref *re
 	return locate_by_code(query, ref, kind, located);
 }
 
-void located_free(struct located *located)
+struct where_answer *locate_log_ref(struct where_query *query, const struct log_ref *ref,
+                                    struct arena *arena)
 {
-	vec_free(&located->places);
+	struct where_answer *answer = arena_new(arena, struct where_answer);
+	image_place_vec *places = &answer->located.places;
+
+	answer->error = locate(query, ref, &answer->located);
+
+	AUTO_VEC image_place_vec on_heap = *places;
+	*places = (image_place_vec){ 0 };
+	if (!answer->error)
+		vec_copy_in(arena, places, &on_heap);
+	return answer;
 }
 
 static uint32_t probe_shift(struct image_place at)
@@ -148,7 +158,9 @@ static uint32_t probe_shift(struct image_place at)
 	return moved > at.place ? (uint32_t)(moved - at.place) : 0;
 }
 
-void symbolize_ref(struct symbolized *result, const struct located *located, struct image_place at)
+/* `frames` is scratch space. */
+static void symbolize(struct symbolized *result, const struct located *located,
+                      struct image_place at, frame_vec *frames, struct arena *arena)
 {
 	const struct symbol_ref *ref = &located->ref;
 	bool is_probe_syntax = ref->event || (ref->symbol && !ref->size && !located->lacks_offset &&
@@ -164,15 +176,42 @@ void symbolize_ref(struct symbolized *result, const struct located *located, str
 		result->shown.offset += result->probe_shift;
 	}
 	result->site = site_at(at.image, at.place);
-	inline_stack(&result->site, &result->stack);
-	result->entered.count = 0;
-	if (ref->event)
-		entered_functions(&result->site, &result->entered);
+	inline_stack(&result->site, frames);
+	vec_copy_in(arena, &result->stack, frames);
+	if (ref->event) {
+		entered_functions(&result->site, frames);
+		vec_copy_in(arena, &result->entered, frames);
+	}
 }
 
-void symbolized_free(struct symbolized *result)
+struct pending_place {
+	struct image_place at;
+	struct where_answer *answer;
+	size_t index; /* among its places */
+};
+
+static int compare_pending(const void *left, const void *right)
 {
-	vec_free(&result->stack);
-	vec_free(&result->entered);
-	vec_free(&result->texts);
+	const struct pending_place *a = left, *b = right;
+
+	return compare_images(a->at.image, b->at.image) ?: COMPARE(a->at.place, b->at.place);
+}
+
+/* In the order of the code, neighbours share pages and chunks, which halves the time. */
+void symbolize_answers(const where_answer_vec *answers, struct arena *arena)
+{
+	AUTO_VEC VEC(struct pending_place) pending = { 0 };
+	AUTO_VEC frame_vec frames = { 0 };
+
+	vec_for_each(answer, answers) {
+		const image_place_vec *places = &(*answer)->located.places;
+
+		(*answer)->results = arena_array(arena, struct symbolized, places->count);
+		for (size_t i = 0; i < places->count; i++)
+			vec_push(&pending, { places->items[i], *answer, i });
+	}
+	vec_sort(&pending, compare_pending);
+	vec_for_each(next, &pending)
+		symbolize(&next->answer->results[next->index], &next->answer->located, next->at,
+		          &frames, arena);
 }

@@ -17,21 +17,17 @@ struct where_query {
 	uint64_t kernel_offset;
 };
 
-/* A reference with what the log and the code add to it. Start with { 0 }; it can be reused. */
+/* A reference with what the log and the code add to it. */
 struct located {
 	struct symbol_ref ref;
-	image_place_vec places; /* on the heap */
+	image_place_vec places;
 	bool lacks_offset;
 	bool is_guess;          /* read the other way, as instruction or not, it has another line */
 	bool assumes_no_kaslr;  /* a run-time address was taken for a link-time one */
 	bool suggests_mismatch; /* it is not where this build would have printed it */
 };
 
-MUST_CHECK struct error *locate_log_ref(struct where_query *query, const struct log_ref *ref,
-                                        struct located *located);
-void located_free(struct located *located);
-
-/* One reference, symbolized. Start with { 0 }; it can be reused for the next reference. */
+/* One place of a reference, symbolized. */
 struct symbolized {
 	const struct located *located;
 	const struct symbol_ref *ref;
@@ -44,6 +40,16 @@ struct symbolized {
 	string_vec texts;  /* empty, or the source line of each frame of `stack`, or NULL */
 };
 
-/* `at` is one of the places. A definition is symbolized where the kernel puts its probe. */
-void symbolize_ref(struct symbolized *result, const struct located *located, struct image_place at);
-void symbolized_free(struct symbolized *result);
+/* What one reference of a log leads to. */
+struct where_answer {
+	struct error *error; /* the caller takes it */
+	struct located located;
+	struct symbolized *results; /* one for each of the places, once they are symbolized */
+};
+typedef VEC(struct where_answer *) where_answer_vec;
+
+struct where_answer *locate_log_ref(struct where_query *query, const struct log_ref *ref,
+                                    struct arena *arena);
+
+/* A definition is symbolized where the kernel puts its probe. */
+void symbolize_answers(const where_answer_vec *answers, struct arena *arena);
