@@ -67,6 +67,7 @@ static struct kernel_features features_of(const struct kernel_state *state)
 		.prefers_vmlinux_symbol = state->release >= RELEASE(7, 3),
 		.steps_with_int3 = supports(state, FEATURE_INT3_STEPPING, RELEASE(5, 10)),
 		.exact_exclusives = supports(state, FEATURE_EXACT_EXCLUSIVES, RELEASE(6, 15)),
+		.keeps_cfi_jump = state->release < RELEASE(6, 18),
 		.skips_landing_pad = supports(state, FEATURE_ADDRESS_ADJUSTMENT, RELEASE(5, 18)),
 		.data_in_kallsyms = supports(state, FEATURE_DATA_IN_KALLSYMS, 0),
 		.bootconfig = supports(state, FEATURE_BOOT_TRACING, RELEASE(5, 6)),

@@ -24,8 +24,9 @@ struct kernel_features {
 	bool prefers_vmlinux_symbol; /* a module's namesake does not make vmlinux's SYM ambiguous */
 	bool steps_with_int3;        /* x86 emulates branches, and no longer uses the trap flag */
 	bool exact_exclusives;       /* arm64 does not take ldar, stlr and cas for exclusives */
-	bool skips_landing_pad;      /* moves a probe on a function's endbr64 past it */
-	bool data_in_kallsyms;       /* CONFIG_KALLSYMS_ALL */
+	bool keeps_cfi_jump;    /* FineIBT starts an instruction where a kCFI check has its je */
+	bool skips_landing_pad; /* moves a probe on a function's endbr64 past it */
+	bool data_in_kallsyms;  /* CONFIG_KALLSYMS_ALL */
 	bool bootconfig;
 	bool btf_arguments;     /* parameters and members by name, and $arg* */
 	bool counts_arguments;  /* refuses more than 128, where others ignore the rest */

@@ -131,6 +131,13 @@ static bool is_too_long_to_step(struct kernel *kernel, struct image *image, plac
 	return end - place_offset(place) > limit;
 }
 
+/* The kernel refuses the mov and the add of a kCFI check. Its je comes next. */
+static bool is_cfi_jump(struct image *image, struct insn instruction)
+{
+	return instruction.flags & INSN_PATCHED && place_offset(instruction.place) &&
+	       image_instruction_at(image, instruction.place - 1).flags & INSN_CFI;
+}
+
 /* The flags of an instruction that this kernel refuses it for. */
 static unsigned flags_that_count(struct kernel *kernel, struct image *image,
                                  struct insn instruction)
@@ -146,6 +153,8 @@ static unsigned flags_that_count(struct kernel *kernel, struct image *image,
 		flags &= ~(unsigned)INSN_TRAP;
 	if (flags & INSN_NEEDS_TRAP_FLAG && !kernel->features.steps_with_int3)
 		flags &= ~(unsigned)INSN_UNSTEPPABLE;
+	if (kernel->features.keeps_cfi_jump && is_cfi_jump(image, instruction))
+		flags &= ~(unsigned)INSN_PATCHED;
 	if (is_too_long_to_step(kernel, image, instruction.place))
 		flags |= INSN_UNSTEPPABLE;
 	if (follows_exact_exclusives(kernel, image))

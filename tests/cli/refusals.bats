@@ -92,6 +92,13 @@ reasons() {
 	END
 }
 
+@test "the je of a kCFI check survives FineIBT until 6.17" {
+	fixture_kernel before --release 6.17.0 -DTRACING_CODE refusals/x86_64.S
+	fixture_kernel since --release 6.18.0 -DTRACING_CODE refusals/x86_64.S
+	reasons before <<<"checked_call+15 ok"
+	reasons since <<<"checked_call+15 patched-at-boot"
+}
+
 @test "x86 instructions are refused for the tables that list them, in old and new layouts" {
 	for kernel in x86 x86-old; do
 		reasons $kernel <<-END
