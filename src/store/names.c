@@ -52,22 +52,27 @@ static void select_names(struct name_cursor *cursor, const char *start)
 	                                            sql_int(query->image) });
 }
 
-static bool row_matches(struct name_cursor *cursor, const char *name)
+const char *name_cursor_name(struct name_cursor *cursor)
+{
+	const char *name = column_text(cursor->rows, NAME_COLUMN);
+
+	if (!cursor->in_padding)
+		return name;
+	cursor->padded_name.size = 0;
+	buffer_append_string(&cursor->padded_name, PADDING_PREFIX);
+	buffer_append_string(&cursor->padded_name, name);
+	return buffer_string(&cursor->padded_name);
+}
+
+static bool row_matches(struct name_cursor *cursor)
 {
 	const struct name_query *query = &cursor->query;
 
 	if (query->image && cursor->image != query->image)
 		return false;
-	if (!cursor->in_padding)
-		return !query->glob || glob_matches(query->glob, name);
-	if (!read_padding(cursor->rows))
+	if (cursor->in_padding && !read_padding(cursor->rows))
 		return false;
-	if (!query->glob)
-		return true;
-	cursor->padded_name.size = 0;
-	buffer_append_string(&cursor->padded_name, PADDING_PREFIX);
-	buffer_append_string(&cursor->padded_name, name);
-	return glob_matches(query->glob, buffer_string(&cursor->padded_name));
+	return !query->glob || glob_matches(query->glob, name_cursor_name(cursor));
 }
 
 static bool next_row(struct name_cursor *cursor)
@@ -87,7 +92,7 @@ static bool next_row(struct name_cursor *cursor)
 				continue;
 		}
 		cursor->image = column_u32(cursor->rows, IMAGE_COLUMN);
-		if (row_matches(cursor, name))
+		if (row_matches(cursor))
 			return true;
 	}
 	return false;

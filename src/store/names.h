@@ -44,6 +44,8 @@ struct name_cursor {
 bool name_cursor_next(struct name_cursor *cursor);
 void name_cursor_free(struct name_cursor *cursor);
 
+/* The current row's name. It lasts until the next step. */
+const char *name_cursor_name(struct name_cursor *cursor);
 /* A copy of the current row, for each of the tables. */
 struct symbol name_cursor_symbol(const struct name_cursor *cursor, struct arena *arena);
 struct function_row name_cursor_function(const struct name_cursor *cursor, struct arena *arena);

@@ -4,6 +4,7 @@
 #include "base/string_list.h"
 #include "store/module_index.h"
 #include "target/debug.h"
+#include "target/name_list.h"
 #include "target/target_state.h"
 
 struct name_search {
@@ -132,17 +133,36 @@ static struct image *image_of_row(struct name_search *search, uint32_t id)
 	return NULL;
 }
 
-static void search_release(struct name_search *search, struct cache *cache, uint32_t release_id,
-                           struct image *only)
+static void add_hits(struct name_search *search, struct cache *cache, struct name_query query,
+                     struct image *only)
 {
-	CLEANUP(name_cursor_free) struct name_cursor cursor = { cache, .query = search->query };
+	CLEANUP(name_cursor_free) struct name_cursor cursor = { cache, .query = query };
 
-	cursor.query.release_id = release_id;
-	cursor.query.image = only ? only->state->cached->id : 0;
 	while (name_cursor_next(&cursor)) {
 		struct image *image = only ? only : image_of_row(search, cursor.image);
 		if (image)
 			add_hit(search, image, &cursor);
+	}
+}
+
+static void search_release(struct name_search *search, struct cache *cache, uint32_t release_id,
+                           struct image *only)
+{
+	struct name_query query = search->query;
+
+	query.release_id = release_id;
+	query.image = only ? only->state->cached->id : 0;
+	if (!query.glob || *query.name) {
+		add_hits(search, cache, query, only);
+		return;
+	}
+
+	AUTO_VEC string_vec names = names_matching(search->target, cache, query);
+	query.glob = NULL;
+	query.is_prefix = false;
+	vec_for_each(name, &names) {
+		query.name = *name;
+		add_hits(search, cache, query, only);
 	}
 }
 

@@ -100,6 +100,8 @@ void target_free(struct target *target)
 {
 	vec_for_each(image, &target->all_images)
 		map_free(&(*image)->state->bodies);
+	vec_for_each(list, &target->name_lists)
+		buffer_free(&list->names);
 	map_free(&target->types);
 	vec_for_each(map, &target->maps)
 		map_free(*map);

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "store/builds.h"
+#include "store/names.h"
 #include "target/btf.h"
 #include "target/rows.h"
 #include "target/snapshot.h"
@@ -56,6 +57,14 @@ struct module_choice {
 	const struct cached_image *unbound; /* set if the best build may be another kernel's */
 };
 
+/* See name_list.h. */
+struct name_list {
+	struct cache *cache;
+	enum name_table table;
+	uint32_t release_id;
+	struct buffer names;
+};
+
 struct target {
 	struct snapshot *snapshot;
 	struct build build;
@@ -73,6 +82,7 @@ struct target {
 	struct map owners;         /* by image id in the cache: what its rows are here */
 	struct map definers;       /* by tag: what target_modules_defining gave */
 	VEC(struct map *) maps;    /* from target_new_map */
+	VEC(struct name_list) name_lists;
 	image_vec modules;
 	bool has_modules;
 	bool is_from_clang; /* by the kernel's banner */
