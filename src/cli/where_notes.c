@@ -23,7 +23,7 @@ void note_located(struct where_notes *notes, struct lookup *lookup, const struct
 void note_symbolized(struct where_notes *notes, struct lookup *lookup,
                      const struct symbolized *result)
 {
-	struct image *image = result->site.at.image;
+	struct image *image = result->at.image;
 
 	if (result->probe_shift && !notes->moved_probes++)
 		lookup_note(lookup, "%s: the kernel moves a probe here past endbr64, to %s+%#x",

@@ -27,7 +27,7 @@ struct error *read_frame_texts(struct frame_texts *texts, struct symbolized *res
 		if (!slot->pointer) {
 			string_vec *read = slot->pointer = arena_new(&texts->arena, string_vec);
 			struct error *error =
-				read_source(texts, result->site.at.image, frame->file, read);
+				read_source(texts, result->at.image, frame->file, read);
 
 			if (error)
 				read->count = 0;

@@ -175,11 +175,13 @@ static void symbolize(struct symbolized *result, const struct located *located,
 		at.place += result->probe_shift;
 		result->shown.offset += result->probe_shift;
 	}
-	result->site = site_at(at.image, at.place);
-	inline_stack(&result->site, frames);
+	result->at = at;
+
+	struct site site = site_at(at.image, at.place);
+	inline_stack(&site, frames);
 	vec_copy_in(arena, &result->stack, frames);
 	if (ref->event) {
-		entered_functions(&result->site, frames);
+		entered_functions(&site, frames);
 		vec_copy_in(arena, &result->entered, frames);
 	}
 }
@@ -211,7 +213,10 @@ void symbolize_answers(const where_answer_vec *answers, struct arena *arena)
 			vec_push(&pending, { places->items[i], *answer, i });
 	}
 	vec_sort(&pending, compare_pending);
-	vec_for_each(next, &pending)
+	vec_for_each(next, &pending) {
 		symbolize(&next->answer->results[next->index], &next->answer->located, next->at,
 		          &frames, arena);
+		target_forget_code(next->at.image->target);
+		target_forget_bodies(next->at.image->target);
+	}
 }

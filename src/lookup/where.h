@@ -31,7 +31,7 @@ struct located {
 struct symbolized {
 	const struct located *located;
 	const struct symbol_ref *ref;
-	struct site site;
+	struct image_place at;
 	struct symbol_offset
 		shown;        /* as %pS prints it: a return address is not moved to its call */
 	uint32_t probe_shift; /* how far the kernel moves a probe here, past an endbr64 */

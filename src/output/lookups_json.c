@@ -97,19 +97,19 @@ static json_t *json_frames(const frame_vec *frames)
 static void put_place(struct lookup_output *out, const struct symbolized *result)
 {
 	const struct symbol_ref *ref = result->ref;
-	const struct site *site = &result->site;
-	const struct section *section = section_of(image_sections(site->at.image), site->at.place);
+	struct image_place at = result->at;
+	const struct section *section = section_of(image_sections(at.image), at.place);
 	json_t *object = json_result(ref->text);
 	json_t *stack = json_frames(&result->stack);
 
-	set(object, "module", json_module(site->at.image));
+	set(object, "module", json_module(at.image));
 	set(object, "symbol", json_safe_string(result->shown.symbol));
 	set(object, "offset", json_integer(result->shown.offset));
 	set(object, "size", json_integer(result->shown.size));
 	set(object, "section", json_safe_string(section ? section->name : NULL));
-	set(object, "address", json_hex(place_address(site->at.image, site->at.place)));
+	set(object, "address", json_hex(place_address(at.image, at.place)));
 	set_frame(object, result->stack.items);
-	set(object, "inlined", json_boolean(site_is_inlined(site)));
+	set(object, "inlined", json_boolean(result->stack.count > 1));
 	set(object, "stack", stack);
 	for (size_t i = 0; i < result->texts.count; i++)
 		set(json_array_get(stack, i), "text", json_safe_string(result->texts.items[i]));

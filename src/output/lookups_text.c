@@ -139,9 +139,9 @@ static void print_place(struct lookup_output *output, const struct symbolized *r
 	append_printable(out, result->shown.symbol);
 	put_hex(out, "+0x", result->shown.offset);
 	put_hex(out, "/0x", result->shown.size);
-	if (is_module(result->site.at.image)) {
+	if (is_module(result->at.image)) {
 		buffer_append_string(out, " [");
-		append_printable(out, result->site.at.image->identity.name);
+		append_printable(out, result->at.image->identity.name);
 		buffer_put_u8(out, ']');
 	}
 	for (size_t i = 0; i < result->stack.count; i++) {

@@ -47,7 +47,7 @@ const struct unit *image_unit(struct image *image, uint32_t id)
 
 static struct body *load_body(struct image *image, uint32_t id)
 {
-	struct arena *arena = target_arena(image->target);
+	struct arena *arena = &image->target->body_arena;
 	struct body_row row;
 	struct body *body =
 		read_body_row(image->state->cached, id, &row) ? body_unpack(id, &row, arena) : NULL;
@@ -63,11 +63,24 @@ static struct body *load_body(struct image *image, uint32_t id)
 
 const struct body *image_body(struct image *image, uint32_t id)
 {
+	if (!image->state->bodies.count)
+		vec_push(&image->target->with_bodies, image);
+
 	union map_value *known = map_slot(&image->state->bodies, id);
 
 	if (!known->pointer)
 		known->pointer = load_body(image, id);
 	return known->pointer;
+}
+
+void target_forget_bodies(struct target *target)
+{
+	if (target->body_arena.size < KEPT_BYTES)
+		return;
+	vec_for_each(image, &target->with_bodies)
+		map_free(&(*image)->state->bodies);
+	target->with_bodies.count = 0;
+	arena_free(&target->body_arena);
 }
 
 const struct body *image_body_at(struct image *image, place_t place)

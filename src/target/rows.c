@@ -13,9 +13,31 @@ void *image_chunk_in(struct arena *arena, struct image *image, enum chunk_kind k
 	return read_chunk(image->state->cached, kind, key, arena).unpacked;
 }
 
+/* Whether target_forget_code drops a kind. Nothing that is kept may point into one of these. */
+static bool is_about_code(enum chunk_kind kind)
+{
+	return kind == CHUNK_LINES || kind == CHUNK_SCOPES || kind == CHUNK_FRAMES ||
+	       kind == CHUNK_CODE || kind == CHUNK_JUMPS;
+}
+
+static struct arena *arena_for(struct target *target, enum chunk_kind kind)
+{
+	return is_about_code(kind) ? &target->code_arena : target_arena(target);
+}
+
+void target_forget_code(struct target *target)
+{
+	if (target->code_arena.size < KEPT_BYTES)
+		return;
+	vec_for_each(spans, &target->code_spans)
+		**spans = NULL;
+	target->code_spans.count = 0;
+	arena_free(&target->code_arena);
+}
+
 static struct chunk_span find_span(struct image *image, enum chunk_kind kind, uint64_t key)
 {
-	struct arena *arena = target_arena(image->target);
+	struct arena *arena = arena_for(image->target, kind);
 	struct chunk_spans *spans = image->state->chunks[chunk_number(kind)];
 	size_t after = vec_upper_bound(&spans->sorted, first, key);
 
@@ -36,10 +58,13 @@ void *image_chunk(struct image *image, enum chunk_kind kind, uint64_t key)
 {
 	struct chunk_spans **spans = &image->state->chunks[chunk_number(kind)];
 
-	if (unlikely(!*spans))
-		*spans = arena_new(target_arena(image->target), struct chunk_spans);
-	else if (likely((*spans)->recent.first <= key && key <= (*spans)->recent.last))
+	if (unlikely(!*spans)) {
+		*spans = arena_new(arena_for(image->target, kind), struct chunk_spans);
+		if (is_about_code(kind))
+			vec_push(&image->target->code_spans, spans);
+	} else if (likely((*spans)->recent.first <= key && key <= (*spans)->recent.last)) {
 		return (*spans)->recent.unpacked;
+	}
 	(*spans)->recent = find_span(image, kind, key);
 	return (*spans)->recent.unpacked;
 }

@@ -102,6 +102,10 @@ void target_free(struct target *target)
 		map_free(&(*image)->state->bodies);
 	vec_for_each(list, &target->name_lists)
 		buffer_free(&list->names);
+	arena_free(&target->code_arena);
+	vec_free(&target->code_spans);
+	arena_free(&target->body_arena);
+	vec_free(&target->with_bodies);
 	map_free(&target->types);
 	vec_for_each(map, &target->maps)
 		map_free(*map);

@@ -65,6 +65,14 @@ string_vec image_paths(struct image *image);
 struct arena *target_arena(struct target *target);
 /* An empty table, which is freed with the target. */
 struct map *target_new_map(struct target *target);
+
+/*
+ * What a target has read lives as long as it does, unless a walk along the code calls these to keep
+ * its memory small. The first may free all line rows, scopes with their variables, frame rules,
+ * instructions and jumps; the second, all bodies. They are read again if they are asked for.
+ */
+void target_forget_code(struct target *target);
+void target_forget_bodies(struct target *target);
 /* Takes the error, and shows it to the user after the answers, once however often it is given. */
 void target_note(struct target *target, struct error *note);
 

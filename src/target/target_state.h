@@ -8,6 +8,9 @@
 #include "target/rows.h"
 #include "target/snapshot.h"
 
+/* Forgetting less than this would only have the same chunks unpacked again. */
+#define KEPT_BYTES (2 << 20)
+
 struct snapshot {
 	struct cache *cache;
 	/* Files that were named by path, in place of their cached images. May be NULL. */
@@ -83,6 +86,10 @@ struct target {
 	struct map definers;       /* by tag: what target_modules_defining gave */
 	VEC(struct map *) maps;    /* from target_new_map */
 	VEC(struct name_list) name_lists;
+	struct arena code_arena;               /* see target_forget_code */
+	VEC(struct chunk_spans **) code_spans; /* the images' pointers into it */
+	struct arena body_arena;               /* see target_forget_bodies */
+	image_vec with_bodies;                 /* the images that have some in it */
 	image_vec modules;
 	bool has_modules;
 	bool is_from_clang; /* by the kernel's banner */
