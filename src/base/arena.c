@@ -18,6 +18,11 @@ struct arena_block {
 	uint8_t data[];
 };
 
+struct arena_owned {
+	struct arena_owned *next;
+	void *memory;
+};
+
 static struct arena_block *add_block(struct arena *arena, struct arena_block **list, size_t size)
 {
 	size_t whole = sizeof(struct arena_block) + size;
@@ -122,6 +127,20 @@ char *arena_join(struct arena *arena, const char *const *strings)
 	return joined;
 }
 
+void *arena_take(struct arena *arena, void *memory, size_t size)
+{
+	if (size > LARGEST_BLOCK) {
+		struct arena_owned owned = { arena->owned, memory };
+
+		arena->owned = arena_copy(arena, &owned, sizeof(owned));
+		return memory;
+	}
+
+	void *copy = size ? arena_copy(arena, memory, size) : NULL;
+	free(memory);
+	return copy;
+}
+
 void arena_adopt(struct arena *to, struct arena *from)
 {
 	struct arena_block *last = from->blocks;
@@ -133,11 +152,17 @@ void arena_adopt(struct arena *to, struct arena *from)
 	last->next = to->blocks;
 	to->blocks = from->blocks;
 	to->size += from->size;
+	for (struct arena_owned *owned; (owned = from->owned); to->owned = owned) {
+		from->owned = owned->next;
+		owned->next = to->owned;
+	}
 	*from = (struct arena){ 0 };
 }
 
 void arena_free(struct arena *arena)
 {
+	for (struct arena_owned *owned = arena->owned; owned; owned = owned->next)
+		free(owned->memory);
 	for (struct arena_block *block = arena->blocks, *next; block; block = next) {
 		next = block->next;
 		free(block);

@@ -8,6 +8,7 @@ struct arena {
 	uint8_t *next;
 	size_t left;
 	size_t size; /* of all its blocks */
+	struct arena_owned *owned;
 };
 
 /* Zeroed, and aligned for any of our structs. Never NULL. */
@@ -28,6 +29,12 @@ __attribute__((returns_nonnull)) char *arena_printf(struct arena *arena, const c
 /* The strings, one after another. For loops in which arena_printf would be too slow. */
 #define arena_concat(arena, ...) arena_join(arena, (const char *const[]){ __VA_ARGS__, NULL })
 __attribute__((returns_nonnull)) char *arena_join(struct arena *arena, const char *const *strings);
+
+/*
+ * Takes `size` bytes from malloc, and gives their address in the arena. A large block stays where it
+ * is, as a copy would double the peak of memory.
+ */
+void *arena_take(struct arena *arena, void *memory, size_t size);
 
 /* Moves all of `from`'s memory to `to`, and leaves `from` empty. */
 void arena_adopt(struct arena *to, struct arena *from);

@@ -14,3 +14,8 @@ uint64_t hash_string(const char *string)
 {
 	return XXH3_64bits(string, strlen(string));
 }
+
+uint64_t hash_next_string(const char *string, uint64_t hash)
+{
+	return hash_bytes(string, strlen(string), hash);
+}

@@ -10,3 +10,5 @@ enum {
 
 uint64_t hash_bytes(const void *data, size_t size, uint64_t seed);
 uint64_t hash_string(const char *string);
+/* Continues the hash of a list. */
+uint64_t hash_next_string(const char *string, uint64_t hash);

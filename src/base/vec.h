@@ -48,6 +48,11 @@ __attribute__((returns_nonnull)) void *vec_grow(struct arena *arena, void *items
 	                arena_copy(arena, (from)->items, (from)->count * vec_item_size(from)), \
 	        (vec)->count = (vec)->capacity = (from)->count))
 
+/* Makes a vector on the heap the arena's. */
+#define vec_move_to(arena, vec) \
+	((void)((vec)->items = arena_take(arena, (vec)->items, (vec)->count * vec_item_size(vec)), \
+	        (vec)->capacity = (vec)->count))
+
 #define vec_last(vec) (&(vec)->items[(vec)->count - 1])
 
 /* `item` points at each element in turn. The vector must not grow meanwhile. */

@@ -11,8 +11,12 @@ void check_next_word(struct unquoted_words *words, const struct spec_input *inpu
                      const struct planned_spec *planned)
 {
 	struct arena *arena = &words->arena;
-	size_t index = words->next++;
+	size_t index = words->next;
 
+	if (planned == words->last)
+		return;
+	words->last = planned;
+	words->next++;
 	if (!is_operand(input, index)) {
 		words->variables = NULL;
 	} else if (words->variables && is_stray_argument(planned, words->variables)) {

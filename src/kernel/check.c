@@ -3,13 +3,15 @@
 
 #include <inttypes.h>
 
+#include "base/hash.h"
 #include "base/str.h"
 #include "kernel/fields.h"
 #include "kernel/tracepoint.h"
 
 enum {
 	/* What old kernels' buffers keep of a word that a removal matches. */
-	REMOVAL_BUFFER_TEXT = 63
+	REMOVAL_BUFFER_TEXT = 63,
+	LINE_ARENA_LIMIT = 8 << 10
 };
 
 struct checked_probe {
@@ -19,10 +21,11 @@ struct checked_probe {
 };
 
 struct checked_event {
-	const char *group;
+	const char *group; /* these two are from the latest line that named it */
 	const char *name;
 	enum probe_kind kind;
-	VEC(struct checked_probe *) probes;
+	uint64_t field_types; /* a hash of their names and types */
+	VEC(struct checked_probe *) probes; /* none with `only_adds` */
 	size_t live_count; /* 0: it was removed */
 };
 
@@ -195,38 +198,31 @@ static const char *listed_place(const struct check *check)
 
 	if (!anchor->symbol)
 		return check->definition.place;
-	if (!anchor->offset)
-		return full_symbol(check);
-
-	CLEANUP(buffer_free) struct buffer offset = { 0 };
-	buffer_put_decimal(&offset, anchor->offset);
-	return arena_concat(check->arena, full_symbol(check), "+", buffer_string(&offset));
+	return anchor->offset ? arena_printf(check->arena, "%s+%" PRId64, full_symbol(check), anchor->offset)
+	                      : full_symbol(check);
 }
 
-static bool have_same_types(const field_vec *a, const field_vec *b)
+static uint64_t hash_field_types(const field_vec *fields)
 {
-	if (a->count != b->count)
-		return false;
-	for (size_t i = 0; i < a->count; i++) {
-		const struct field *x = &a->items[i];
-		const struct field *y = &b->items[i];
-		if (!streq(x->name, y->name) || !same_field_type(x->type, y->type))
-			return false;
-	}
-	return true;
+	uint64_t hash = 0;
+
+	vec_for_each(field, fields)
+		hash = hash_field(field->name, field->type, hash);
+	return hash;
 }
 
 /* What trace_kprobe_has_same_kprobe compares. */
-static const char *probe_key(const struct check *check, const struct checked_probe *probe)
+static uint64_t probe_key(const struct check *check, const struct checked_event *event,
+                          const field_vec *fields)
 {
-	CLEANUP(buffer_free) struct buffer fetches = { 0 };
+	const struct anchor *anchor = &check->definition.anchor;
+	const uint64_t numbers[] = { (uintptr_t)event, (uint64_t)anchor->offset };
+	uint64_t hash = hash_bytes(numbers, sizeof(numbers), 0);
 
-	vec_for_each(field, &probe->fields) {
-		buffer_put_u8(&fetches, ' ');
-		buffer_append_string(&fetches, field->text);
-	}
-	return arena_concat(check->arena, check->result.event, " ", probe->place,
-	                    fetches.size ? buffer_string(&fetches) : "");
+	hash = hash_next_string(anchor->symbol ? full_symbol(check) : check->definition.place, hash);
+	vec_for_each(field, fields)
+		hash = hash_next_string(field->text, hash);
+	return hash;
 }
 
 static void remove_probe(struct checked_event *event, struct checked_probe *probe)
@@ -237,19 +233,21 @@ static void remove_probe(struct checked_event *event, struct checked_probe *prob
 
 /* append_trace_kprobe; before it existed, the new probe took the old one's place. */
 static enum refusal join_event(struct check *check, struct checked_event *event,
-                               const struct checked_probe *probe, const char *key)
+                               uint64_t field_types, uint64_t key)
 {
-	const struct checked_probe *twin = string_map_get(&check->checker->probes, key).pointer;
+	const struct checked_probe *twin = map_get(&check->checker->probes, key).pointer;
 
 	if (!check->kernel->features.shared_events) {
 		check->result.warning = "on this kernel it replaces the earlier probe of its event";
-		remove_probe(event, event->probes.items[0]);
+		vec_for_each(earlier, &event->probes)
+			(*earlier)->is_removed = true;
+		event->live_count = 0;
 		return ACCEPTED;
 	}
 	if (event->kind != check->definition.probe_kind)
 		return refuse(check->why, REFUSED_EVENT_CLASH,
 		              "an event cannot have both probes and return probes");
-	if (!have_same_types(&event->probes.items[0]->fields, &probe->fields))
+	if (event->field_types != field_types)
 		return refuse(check->why, REFUSED_EVENT_CLASH,
 		              "an earlier line gave its event other fields");
 	return twin && !twin->is_removed ? REFUSED_DUPLICATE : ACCEPTED;
@@ -264,36 +262,50 @@ static struct checked_event *find_event(struct check *check)
 
 	check->result.event = arena_concat(check->arena, group, "/", name);
 
-	union map_value *slot = string_map_slot(&checker->events, check->result.event);
-	if (!slot->pointer) {
-		struct checked_event *event = arena_new(check->arena, struct checked_event);
-		*event = (struct checked_event){ .group = group, .name = name };
-		slot->pointer = event;
-		vec_push_in(check->arena, &checker->event_list, event);
+	struct checked_event *event = string_map_get(&checker->events, check->result.event).pointer;
+	if (!event) {
+		event = arena_new(&checker->arena, struct checked_event);
+		string_map_slot(&checker->events, arena_strdup(&checker->arena, check->result.event))->pointer = event;
+		if (!checker->only_adds)
+			vec_push_in(&checker->arena, &checker->event_list, event);
 	}
-	return slot->pointer;
+	event->group = group;
+	event->name = name;
+	return event;
+}
+
+/* What a removal is matched against. */
+static const struct checked_probe *keep_probe(struct check *check, struct checked_event *event, field_vec fields)
+{
+	static const struct checked_probe never_removed;
+
+	if (check->checker->only_adds)
+		return &never_removed;
+
+	struct checked_probe *probe = arena_new(check->arena, struct checked_probe);
+	*probe = (struct checked_probe){ listed_place(check), .fields = fields };
+	return *vec_push_in(check->arena, &event->probes, probe);
 }
 
 static enum refusal add_probe(struct check *check)
 {
 	struct checked_event *event = find_event(check);
-	struct checked_probe *probe = arena_new(check->arena, struct checked_probe);
+	field_vec fields = { 0 };
 
 	UNLESS_REFUSED(check_place(check));
-	UNLESS_REFUSED(check_arguments(check, &probe->fields));
-	probe->place = listed_place(check);
+	UNLESS_REFUSED(check_arguments(check, &fields));
 
-	const char *key = probe_key(check, probe);
+	uint64_t field_types = hash_field_types(&fields), key = probe_key(check, event, &fields);
 	if (event->live_count)
-		UNLESS_REFUSED(join_event(check, event, probe, key));
+		UNLESS_REFUSED(join_event(check, event, field_types, key));
 	else if (kernel_has_static_event(check->kernel, event->group, event->name))
 		return refuse(check->why, REFUSED_EVENT_CLASH, "a tracepoint has this name");
 
 	if (!event->live_count++)
 		event->probes.count = 0;
 	event->kind = check->definition.probe_kind;
-	vec_push_in(check->arena, &event->probes, probe);
-	string_map_slot(&check->checker->probes, key)->pointer = probe;
+	event->field_types = field_types;
+	map_slot(&check->checker->probes, key)->pointer = (void *)keep_probe(check, event, fields);
 	return ACCEPTED;
 }
 
@@ -369,10 +381,11 @@ static enum refusal run_line(struct check *check, const char *line)
 struct checked_line check_line(struct checker *checker, const char *line)
 {
 	const char *why = NULL;
-	struct check check = {
-		.checker = checker, .kernel = checker->kernel, .arena = &checker->arena, .why = &why
-	};
+	struct check check = { .checker = checker, .kernel = checker->kernel,
+		.arena = checker->only_adds ? &checker->line_arena : &checker->arena, .why = &why };
 
+	if (checker->line_arena.size > LINE_ARENA_LIMIT)
+		arena_free(&checker->line_arena);
 	check.result.refusal = run_line(&check, line);
 	if (check.result.refusal != ACCEPTED) {
 		check.result.why = why ? why : refusal_message(check.result.refusal);
@@ -385,6 +398,7 @@ struct checked_line check_line(struct checker *checker, const char *line)
 void checker_free(struct checker *checker)
 {
 	string_map_free(&checker->events);
-	string_map_free(&checker->probes);
+	map_free(&checker->probes);
+	arena_free(&checker->line_arena);
 	arena_free(&checker->arena);
 }

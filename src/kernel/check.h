@@ -5,17 +5,19 @@
 #include "kernel/definition.h"
 #include "kernel/verdict.h"
 
-/* The events that the accepted lines have made. Start with the first two members. */
+/* The events that the accepted lines have made. Start with the first three members. */
 struct checker {
 	struct kernel *kernel;
 	enum probe_time time;
+	bool only_adds; /* no line is a removal, so it need not keep the probes' words */
 	struct arena arena;
+	struct arena line_arena; /* with `only_adds` */
 	struct string_map events; /* by "GROUP/EVENT" */
 	VEC(struct checked_event *) event_list;
-	struct string_map probes; /* by event, place and fetches */
+	struct map probes; /* by a hash of event, place and fetches */
 };
 
-/* Its strings live as long as the checker. */
+/* Its strings live as long as the checker; with `only_adds`, until the next line. */
 struct checked_line {
 	enum refusal refusal;
 	const char *why;       /* if refused */

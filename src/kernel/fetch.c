@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "base/hash.h"
 #include "base/str.h"
 #include "kernel/fetch_source.h"
 #include "kernel/tokens.h"
@@ -293,6 +294,11 @@ struct fetch_context kernel_fetch_context(struct kernel *kernel, struct anchor a
 bool same_field_type(struct field_type a, struct field_type b)
 {
 	return streq(a.name, b.name) && a.count == b.count;
+}
+
+uint64_t hash_field(const char *name, struct field_type type, uint64_t hash)
+{
+	return hash_next_string(type.name, hash_next_string(name, hash) + type.count);
 }
 
 bool field_type_is_string(struct field_type type)

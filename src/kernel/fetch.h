@@ -38,6 +38,8 @@ struct field_type {
 
 /* trace_probe_compare_arg_type: the probes of one event must agree on each field. */
 bool same_field_type(struct field_type a, struct field_type b);
+/* Continues a hash that is equal for lists of fields that agree, in names and types. */
+uint64_t hash_field(const char *name, struct field_type type, uint64_t hash);
 bool field_type_is_string(struct field_type type);
 bool field_type_is_signed(struct field_type type);
 

@@ -142,11 +142,9 @@ struct where_answer *locate_log_ref(struct where_query *query, const struct log_
 	image_place_vec *places = &answer->located.places;
 
 	answer->error = locate(query, ref, &answer->located);
-
-	AUTO_VEC image_place_vec on_heap = *places;
-	*places = (image_place_vec){ 0 };
-	if (!answer->error)
-		vec_copy_in(arena, places, &on_heap);
+	if (answer->error)
+		places->count = 0;
+	vec_move_to(arena, places);
 	return answer;
 }
 

@@ -13,12 +13,39 @@ enum priority {
 	GIVEN_BY_USER
 };
 
-/* The sites of one event that have the same fields. */
+/* The sites of one request that have the same fields and filter. */
 struct field_set {
-	const struct name_request *request;
-	const struct planned_site *site; /* the first */
+	struct name_request *request;
+	const struct filter *filter;
 	const char *event;
-	struct field_set *next; /* with the same hash */
+	struct field_set *next; /* with the same request and fields */
+};
+
+/* All that naming needs of a site, so that the site itself can be freed meanwhile. */
+struct site_naming {
+	union {
+		struct field_set *set;
+		const char *event; /* once `order` is NAMED */
+	};
+	uint8_t order;
+};
+
+/*
+ * Bits of a site's order. Printed sites come first, so that their numbers have no gaps; complete
+ * ones, for the plain name. Duplicated entries follow the others, whose events then keep their
+ * names in a cache without them.
+ */
+enum {
+	INCOMPLETE = 1,
+	DUPLICATE = 2,
+	UNPRINTED = 4,
+	NAMED = 8
+};
+
+struct spec_naming {
+	struct name_request *request; /* unless the spec is named by site */
+	VEC(struct site_naming) sites;
+	size_t given; /* how many of them have been given their events */
 };
 
 /* One spec's request for one base name. */
@@ -41,6 +68,7 @@ struct name_use {
 };
 
 struct namer {
+	struct plan *plan;
 	struct arena *arena; /* the plan's */
 	struct arena scratch;
 	const char *group; /* of a spec that gives none */
@@ -48,10 +76,9 @@ struct namer {
 	bool ignores_fields;
 	struct string_map names; /* each that is wanted or in use, to its name_use */
 	VEC(struct name_request *) requests;
-	/* In the plan's order: one for each spec, or for each site if the spec is named by site. */
-	VEC(struct name_request *) in_order;
-	size_t next;           /* in `in_order`: the first of the spec that is named next */
-	struct map field_sets; /* of one spec */
+	struct spec_naming *specs; /* in the plan's order */
+	const struct planned_spec *adding;
+	struct map field_sets; /* of that spec, by a hash of request and fields */
 };
 
 /* Empty if the name is free. */
@@ -100,16 +127,6 @@ static struct name_request *request_name(struct namer *namer, struct planned_spe
 	return request;
 }
 
-/* A spec without sites requests its name too, so that the others' names hold on every kernel. */
-static void request_names(struct namer *namer, struct planned_spec *planned)
-{
-	if (!spec_names_by_site(planned->spec))
-		vec_push(&namer->in_order, request_name(namer, planned, NULL));
-	else
-		vec_for_each(site, &planned->sites)
-			vec_push(&namer->in_order, request_name(namer, planned, &site->site));
-}
-
 static int compare_requests(const void *a, const void *b)
 {
 	const struct name_request *first = *(struct name_request *const *)a,
@@ -146,10 +163,9 @@ static void resolve_collisions(struct namer *namer)
 }
 
 /* The plain name goes to sites with every argument. Numbers skip names that others want. */
-static const char *new_event(struct namer *namer, struct name_request *request,
-                             const struct planned_site *site)
+static const char *new_event(struct namer *namer, struct name_request *request, bool is_complete)
 {
-	if (!request->is_plain_used && !count_unavailable(site)) {
+	if (!request->is_plain_used && is_complete) {
 		request->is_plain_used = true;
 		return request->name;
 	}
@@ -182,91 +198,100 @@ bool have_same_fields(const argument_vec *a, const argument_vec *b)
 	}
 }
 
-static uint64_t hash_fields(const struct name_request *request, const argument_vec *arguments)
+static struct field_set *field_set_of(struct namer *namer, struct name_request *request,
+                                      const struct planned_site *site)
 {
 	uint64_t hash = (uintptr_t)request;
 
-	vec_for_each(argument, arguments) {
-		if (argument->unavailable)
-			continue;
-		hash = hash_bytes(argument->name, strlen(argument->name), hash);
-		hash = hash_bytes(argument->field.name, strlen(argument->field.name), hash);
-	}
-	return hash;
-}
+	vec_for_each(argument, &site->arguments)
+		if (!argument->unavailable)
+			hash = hash_field(argument->name, argument->field, hash);
 
-static const char *shared_event(struct namer *namer, struct name_request *request,
-                                const struct planned_site *site)
-{
-	union map_value *slot =
-		map_slot(&namer->field_sets, hash_fields(request, &site->arguments));
+	union map_value *slot = map_slot(&namer->field_sets, hash);
 	struct field_set *set = slot->pointer;
-
-	while (set && !(set->request == request &&
-	                have_same_fields(&set->site->arguments, &site->arguments) &&
-	                same_filter(set->site->filter, site->filter)))
+	while (set && !same_filter(set->filter, site->filter))
 		set = set->next;
 	if (!set) {
 		set = arena_new(&namer->scratch, struct field_set);
-		*set = (struct field_set){ request, site, new_event(namer, request, site),
-			                   slot->pointer };
+		*set = (struct field_set){ request, site->filter, .next = slot->pointer };
 		slot->pointer = set;
 	}
+	return set;
+}
+
+static struct spec_naming *naming_of(struct namer *namer, const struct planned_spec *planned)
+{
+	return &namer->specs[planned - namer->plan->specs.items];
+}
+
+void namer_add_sites(struct namer *namer, struct planned_spec *planned)
+{
+	struct spec_naming *naming = naming_of(namer, planned);
+
+	if (namer->adding != planned)
+		map_clear(&namer->field_sets);
+	namer->adding = planned;
+	vec_for_each(site, &planned->sites) {
+		struct name_request *request = naming->request ?: request_name(namer, planned, &site->site);
+
+		vec_push(&naming->sites,
+		         { .set = field_set_of(namer, request, site),
+		           .order = (site->is_printed ? 0 : UNPRINTED) | (site->site.is_duplicate ? DUPLICATE : 0) |
+		                    (count_unavailable(site) ? INCOMPLETE : 0) });
+	}
+}
+
+/* A spec without sites requests its name too, so that the others' names hold on every kernel. */
+void namer_settle(struct namer *namer)
+{
+	vec_for_each(planned, &namer->plan->specs)
+		if (!planned->is_repeat && !planned->spec->syntax_error && !spec_names_by_site(planned->spec))
+			naming_of(namer, planned)->request = request_name(namer, planned, NULL);
+	resolve_collisions(namer);
+}
+
+static const char *event_of(struct namer *namer, struct field_set *set, bool is_complete)
+{
+	if (namer->ignores_fields)
+		return set->request->name;
+	if (!set->event || !namer->can_share)
+		set->event = new_event(namer, set->request, is_complete);
 	return set->event;
 }
 
-/*
- * Printed sites come first, so that their numbers have no gaps; complete ones, for the plain name.
- * Duplicated entries follow the others, whose events then keep their names in a cache without them.
- */
-static unsigned naming_order(const struct planned_site *site)
+static void name_sites(struct namer *namer, struct planned_spec *planned, struct spec_naming *naming)
 {
-	return (site->is_printed ? 0 : 4) + (site->site.is_duplicate ? 2 : 0) +
-	       (count_unavailable(site) ? 1 : 0);
-}
+	const struct name_request *request = naming->request;
+	size_t left = naming->sites.count;
 
-static const char *event_of(struct namer *namer, struct name_request *request,
-                            const struct planned_site *site)
-{
-	if (namer->ignores_fields)
-		return request->name;
-	return namer->can_share ? shared_event(namer, request, site)
-	                        : new_event(namer, request, site);
-}
-
-static bool requests_names(const struct planned_spec *planned)
-{
-	return !planned->is_repeat && !planned->spec->syntax_error;
+	if (request && request->wanted && request->priority == GIVEN_BY_USER)
+		vec_push_in(namer->arena, &planned->remarks,
+		            arena_printf(namer->arena, "another spec is named %s too, so this one is %s",
+		                         request->wanted, request->name));
+	for (unsigned order = 0; left; order++) {
+		vec_for_each(site, &naming->sites) {
+			if (site->order != order)
+				continue;
+			site->event = event_of(namer, site->set, !(order & INCOMPLETE));
+			site->order = NAMED;
+			left--;
+		}
+	}
 }
 
 void name_events(struct namer *namer, struct planned_spec *planned)
 {
-	if (!requests_names(planned))
-		return;
+	struct spec_naming *naming = naming_of(namer, planned);
 
-	struct name_request **requests = &namer->in_order.items[namer->next];
-	bool by_site = spec_names_by_site(planned->spec);
-	size_t left = planned->sites.count;
-
-	namer->next += by_site ? left : 1;
-	if (!by_site && requests[0]->wanted && requests[0]->priority == GIVEN_BY_USER)
-		vec_push_in(namer->arena, &planned->remarks,
-		            arena_printf(namer->arena,
-		                         "another spec is named %s too, so this one is %s",
-		                         requests[0]->wanted, requests[0]->name));
-	map_clear(&namer->field_sets);
-	for (unsigned order = 0; left; order++) {
-		for (size_t i = 0; i < planned->sites.count; i++) {
-			struct planned_site *site = &planned->sites.items[i];
-			struct name_request *request = requests[by_site ? i : 0];
-
-			if (site->event || naming_order(site) != order)
-				continue;
-			site->group = request->group;
-			site->event = event_of(namer, request, site);
-			left--;
-		}
+	if (!naming->given)
+		name_sites(namer, planned, naming);
+	vec_for_each(site, &planned->sites) {
+		site->group = planned->spec->group ?: namer->group;
+		/* Only a cache that turned out corrupt gives more sites the second time. */
+		site->event = naming->given < naming->sites.count ? naming->sites.items[naming->given++].event : "corrupt";
 	}
+	if (naming->given == naming->sites.count)
+		vec_free(&naming->sites);
 }
 
 struct namer *namer_new(struct plan *plan)
@@ -274,22 +299,20 @@ struct namer *namer_new(struct plan *plan)
 	struct namer *namer = xcalloc(1, sizeof(*namer));
 	const struct plan_options *options = &plan->options;
 
+	namer->plan = plan;
 	namer->arena = target_arena(plan->kernel->target);
 	namer->group = options->group ?: "probe";
 	namer->can_share = plan->kernel->features.shared_events && !options->split;
 	namer->ignores_fields = options->backend->events_ignore_fields && !options->split;
-	vec_reserve(&namer->in_order, plan->specs.count);
-	vec_for_each(planned, &plan->specs)
-		if (requests_names(planned))
-			request_names(namer, planned);
-	resolve_collisions(namer);
+	namer->specs = arena_array(&namer->scratch, struct spec_naming, plan->specs.count);
 	return namer;
 }
 
 void namer_free(struct namer *namer)
 {
+	for (size_t i = 0; i < namer->plan->specs.count; i++)
+		vec_free(&namer->specs[i].sites);
 	map_free(&namer->field_sets);
-	vec_free(&namer->in_order);
 	vec_free(&namer->requests);
 	string_map_free(&namer->names);
 	arena_free(&namer->scratch);

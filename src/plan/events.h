@@ -3,14 +3,20 @@
 
 #include "plan/plan.h"
 
-/*
- * Settles which spec gets each name, whatever their order. The specs that are named by site must
- * have their sites; the others need none yet.
- */
+/* For a plan that has all its specs. They need no sites yet. */
 struct namer *namer_new(struct plan *plan);
 void namer_free(struct namer *namer);
 
-/* Sets the group and event of a spec's sites. Call it for each spec of the plan, in order. */
+/*
+ * Takes note of the sites that a spec has now, which may be a part of them. A spec that is named by
+ * site comes before namer_settle, and any other after it.
+ */
+void namer_add_sites(struct namer *namer, struct planned_spec *planned);
+
+/* Settles which spec gets each name, whatever their order. */
+void namer_settle(struct namer *namer);
+
+/* Sets the group and event of the sites that a spec has now: the same ones, in the same order. */
 void name_events(struct namer *namer, struct planned_spec *planned);
 
 /* Whether two sites record the same fields, as they must to share an event. */

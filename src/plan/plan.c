@@ -14,6 +14,11 @@
 #include "plan/summary.h"
 #include "plan/surprises.h"
 #include "query/btf_functions.h"
+#include "target/symbols.h"
+
+enum {
+	PART_SITES = 1024 /* of a glob that is planned in parts */
+};
 
 struct planner {
 	struct plan *plan;
@@ -22,6 +27,11 @@ struct planner {
 	struct string_map originals; /* each spec's key, to the first planned_spec with it */
 	struct map images;           /* those that have had their notes */
 	struct argument_pool pool;
+	struct namer *namer;
+	spec_visitor *visit; /* or NULL */
+	void *context;
+	struct arena visited; /* for sites that are freed after their visit */
+	struct map in_parts;  /* from the planned_spec of such a glob to its site_vec */
 };
 
 size_t count_unavailable(const struct planned_site *site)
@@ -94,27 +104,40 @@ static void note_unknown_entries(struct planner *planner, const struct site *sit
 			"gcc duplicated an inlined entry; add it again");
 }
 
+static struct error *find_sites(struct planner *planner, struct planned_spec *planned,
+                                struct site_options options, site_vec *sites)
+{
+	const struct plan *plan = planner->plan;
+	string_vec notes = { 0 };
+
+	options.within = plan->options.within;
+	options.no_inlines = plan->options.no_inlines;
+	options.sources = plan->options.sources;
+	options.suggester = &planner->suggester;
+	TRY(spec_sites(plan->kernel->target, planned->spec, &options, plan->site_arena, sites, &notes));
+	vec_for_each(text, &notes)
+		vec_push_in(planner->arena, &planned->notes, arena_strdup(planner->arena, *text));
+	return NULL;
+}
+
 static struct error *add_sites(struct planner *planner, struct planned_spec *planned,
                                size_t *alternative)
 {
-	const struct plan_options *options = &planner->plan->options;
-	struct kernel *kernel = planner->plan->kernel;
-	struct site_options site_options = { .within = options->within,
-		                             .no_inlines = options->no_inlines,
-		                             .sources = options->sources,
-		                             .alternative = alternative,
-		                             .suggester = &planner->suggester };
-	string_vec notes = { 0 };
 	site_vec sites;
 
-	TRY(spec_sites(kernel->target, planned->spec, &site_options, planner->plan->site_arena,
-	               &sites, &notes));
-	vec_for_each(text, &notes)
-		vec_push_in(planner->arena, &planned->notes, arena_strdup(planner->arena, *text));
+	TRY(find_sites(planner, planned, (struct site_options){ .alternative = alternative }, &sites));
 	if (planned->spec->point == POINT_PATH)
 		return plan_paths(planner->plan, &sites, planned, &planner->pool);
 	place_sites(planner->plan, &sites, planned);
 	return NULL;
+}
+
+static void note_sites(struct planner *planner, const struct planned_spec *planned)
+{
+	vec_for_each(site, &planned->sites) {
+		note_image(planner, site->site.at.image);
+		note_unknown_entries(planner, &site->site);
+	}
 }
 
 static struct error *add_fields(struct planner *planner, struct planned_spec *planned)
@@ -143,10 +166,7 @@ static void plan_alternative(struct planner *planner, struct planned_spec *plann
 		        error_hint(error, "narrow it with @FILE, MOD:, --within or --no-inlines"));
 		return;
 	}
-	vec_for_each(site, &planned->sites) {
-		note_image(planner, site->site.at.image);
-		note_unknown_entries(planner, &site->site);
-	}
+	note_sites(planner, planned);
 	if (!error && planned->spec->point != POINT_PATH)
 		error = add_fields(planner, planned);
 	if (error)
@@ -186,18 +206,114 @@ static void plan_spec(struct planner *planner, struct planned_spec *planned)
 }
 
 /* The back end has the last word on each site. */
-static void finish_spec(struct plan *plan, struct planned_spec *planned)
+static void encode_sites(struct planner *planner, struct planned_spec *planned,
+                         struct site_totals *totals)
 {
-	struct arena *arena = target_arena(plan->kernel->target);
+	struct plan *plan = planner->plan;
 
+	name_events(planner->namer, planned);
+	if (planned->error)
+		return;
+	plan->options.backend->encode_sites(plan, planned);
+	choose_printed_sites(plan, planned);
+	count_sites(plan, planned, totals);
+}
+
+static void keep_sites_in(struct planner *planner, struct arena *arena)
+{
+	planner->plan->site_arena = planner->pool.arena = arena;
+}
+
+static void drop_sites(struct planner *planner, struct planned_spec *planned)
+{
+	planned->sites = (planned_site_vec){ 0 };
+	arena_free(&planner->visited);
+}
+
+/*
+ * A glob can have a million sites. If nothing about one depends on the others but the name of its
+ * event, they are planned a part at a time, twice: for the names, and then for the lines.
+ */
+static bool goes_in_parts(const struct planner *planner, const struct spec *spec)
+{
+	vec_for_each(argument, &spec->arguments)
+		if (!argument_expands(*argument))
+			return false;
+	return planner->visit && !planner->plan->options.max_sites && spec_names_by_function(spec) &&
+	       spec->point == POINT_ENTRY && spec->functions.count == 1 && !spec->filter &&
+	       !spec->actions.count;
+}
+
+/* Plans the first of the sites that are left. A part ends with a symbol, as no probe moves past it. */
+static struct error *plan_part(struct planner *planner, struct planned_spec *planned, site_vec *left)
+{
+	site_vec part = { left->items, .count = MIN(left->count, (size_t)PART_SITES) };
+	struct image_place last = vec_last(&part)->at;
+	place_t end = MAX(image_kallsyms_at(last.image, last.place).end, last.place + 1);
+
+	while (part.count < left->count && part.items[part.count].at.image == last.image &&
+	       part.items[part.count].at.place < end)
+		part.count++;
+	left->items += part.count;
+	left->count -= part.count;
+	target_forget_code(planner->plan->kernel->target);
+	place_sites(planner->plan, &part, planned);
+	return add_fields(planner, planned);
+}
+
+static void name_in_parts(struct planner *planner, struct planned_spec *planned)
+{
+	site_vec *sites = arena_new(planner->arena, site_vec);
+	struct error *error = find_sites(planner, planned, (struct site_options){ .may_forget_code = true }, sites);
+
+	keep_sites_in(planner, &planner->visited);
+	for (site_vec left = *sites; !error && left.count; drop_sites(planner, planned)) {
+		error = plan_part(planner, planned, &left);
+		note_sites(planner, planned);
+		namer_add_sites(planner->namer, planned);
+	}
+	keep_sites_in(planner, planner->arena);
+	if (error)
+		give_up(planner, planned, SPEC_MISSING, error);
+	else
+		map_slot(&planner->in_parts, (uintptr_t)planned)->pointer = sites;
+}
+
+static void visit_in_parts(struct planner *planner, struct planned_spec *planned, site_vec left,
+                           struct site_totals *totals)
+{
+	for (; left.count; drop_sites(planner, planned)) {
+		/* name_in_parts has met any error. */
+		error_free(plan_part(planner, planned, &left));
+		encode_sites(planner, planned, totals);
+		planner->visit(planned, planner->context);
+	}
+}
+
+/* One spec goes through all steps before the next, while its facts are in the CPU's cache. */
+static void complete_spec(struct planner *planner, struct planned_spec *planned)
+{
+	struct plan *plan = planner->plan;
+	const site_vec *in_parts = map_get(&planner->in_parts, (uintptr_t)planned).pointer;
+	struct site_totals totals = { 0 };
+
+	if (!spec_names_by_site(planned->spec)) {
+		plan_spec(planner, planned);
+		namer_add_sites(planner->namer, planned);
+	}
+	plan->checker = (struct checker){ plan->kernel, plan->options.time, .only_adds = true };
+	if (in_parts)
+		visit_in_parts(planner, planned, *in_parts, &totals);
+	else
+		encode_sites(planner, planned, &totals);
+	checker_free(&plan->checker);
 	if (!planned->error) {
-		plan->options.backend->encode_sites(plan, planned);
-		choose_printed_sites(plan, planned);
-		note_surprises(plan, planned);
-		summarize_spec(plan, planned);
+		if (!in_parts)
+			note_surprises(plan, planned);
+		summarize_spec(plan, planned, &totals);
 	}
 	vec_for_each(remark, &planned->remarks)
-		vec_push_in(arena, &planned->notes, *remark);
+		vec_push_in(planner->arena, &planned->notes, *remark);
 }
 
 static void copy_original(struct planner *planner, struct planned_spec *repeat)
@@ -218,69 +334,68 @@ static void copy_original(struct planner *planner, struct planned_spec *repeat)
 		site->is_printed = false;
 }
 
-/* Those that are named by site are planned at once, as the names of all events depend on them. */
 static void add_specs(struct planner *planner, const spec_vec *specs)
 {
 	struct plan *plan = planner->plan;
 
 	vec_reserve_in(planner->arena, &plan->specs, specs->count);
 	vec_for_each(spec, specs) {
-		struct planned_spec *planned =
-			vec_push_in(planner->arena, &plan->specs,
-		                    { .spec = spec_as_meant(plan->kernel->target, spec) });
+		struct planned_spec *planned = vec_push_in(
+			planner->arena, &plan->specs, { .spec = spec_as_meant(plan->kernel->target, spec) });
 		union map_value *original = string_map_slot(&planner->originals, spec->key);
 
 		planned->is_repeat = original->pointer;
-		if (planned->is_repeat)
-			continue;
-		original->pointer = planned;
-		if (spec_names_by_site(planned->spec))
-			plan_spec(planner, planned);
+		if (!planned->is_repeat)
+			original->pointer = planned;
 	}
 }
 
-/* One spec goes through all steps before the next, while its facts are in the CPU's cache. */
-static void complete_spec(struct planner *planner, struct namer *namer,
-                          struct planned_spec *planned)
+/* The specs that are named by site come first, as any event's name may depend on them. */
+static void settle_names(struct planner *planner)
 {
-	if (planned->is_repeat) {
-		copy_original(planner, planned);
-		return;
+	vec_for_each(planned, &planner->plan->specs) {
+		if (planned->is_repeat || !spec_names_by_site(planned->spec))
+			continue;
+		if (goes_in_parts(planner, planned->spec)) {
+			name_in_parts(planner, planned);
+		} else {
+			plan_spec(planner, planned);
+			namer_add_sites(planner->namer, planned);
+		}
 	}
-	if (!spec_names_by_site(planned->spec))
-		plan_spec(planner, planned);
-	name_events(namer, planned);
-	finish_spec(planner->plan, planned);
+	namer_settle(planner->namer);
 }
 
 struct plan *visit_probes(struct target *target, const spec_vec *specs,
                           const struct plan_options *options, spec_visitor *visit, void *context)
 {
 	struct arena *arena = target_arena(target);
-	struct arena visited = { 0 };
 	struct plan *plan = arena_new(arena, struct plan);
-	struct planner planner = { .plan = plan, .arena = arena, .pool = { arena, arena } };
+	struct planner planner = { plan, arena, .pool = { arena, arena }, .visit = visit, .context = context };
 
 	*plan = (struct plan){ kernel_of(target), *options, .site_arena = arena };
 	plan_add_note(plan, kernel_release_note(plan->kernel));
 	add_specs(&planner, specs);
-
-	struct namer *namer = namer_new(plan);
+	planner.namer = namer_new(plan);
+	settle_names(&planner);
 	if (visit)
-		plan->site_arena = planner.pool.arena = &visited;
+		keep_sites_in(&planner, &planner.visited);
 	vec_for_each(planned, &plan->specs) {
-		complete_spec(&planner, namer, planned);
-		if (!visit)
-			continue;
-		visit(planned, context);
-		planned->sites = (planned_site_vec){ 0 };
-		arena_free(&visited);
+		if (planned->is_repeat)
+			copy_original(&planner, planned);
+		else
+			complete_spec(&planner, planned);
+		if (visit) {
+			visit(planned, context);
+			drop_sites(&planner, planned);
+		}
 	}
 	plan->site_arena = arena;
-	namer_free(namer);
+	namer_free(planner.namer);
 	string_map_free(&planner.originals);
 	argument_pool_free(&planner.pool);
 	map_free(&planner.images);
+	map_free(&planner.in_parts);
 	return plan;
 }
 

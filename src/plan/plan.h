@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "kernel/check.h"
 #include "kernel/fetch.h"
 #include "kernel/naming.h"
 #include "kernel/verdict.h"
@@ -88,6 +89,8 @@ struct planned_spec {
 	const char *hint;
 	string_vec notes;     /* what it lost, then the remarks */
 	string_vec remarks;   /* notes that report no loss, and so do not make it partial */
+	size_t site_count;     /* these two outlast the sites */
+	size_t accepted_count;
 	size_t printed_count; /* of the sites; of the earlier spec's, if this is a repeat */
 	bool is_repeat;       /* an earlier spec is the same one, and prints the lines */
 	bool is_too_large;    /* refused for max_sites, and left without sites */
@@ -99,6 +102,7 @@ struct plan {
 	VEC(struct planned_spec) specs; /* one for each spec, in order */
 	string_vec notes;               /* about the kernel and its images, each once */
 	struct arena *site_arena;       /* for the sites of the spec that is being planned */
+	struct checker checker; /* has that spec's lines so far; no two specs share an event */
 };
 
 /* How an argument is read, for people. */
@@ -126,10 +130,13 @@ struct backend {
 struct plan *plan_probes(struct target *target, const spec_vec *specs,
                          const struct plan_options *options);
 
-/* Gets each spec, in order, as soon as it is planned. Its sites are gone after the call. */
+/*
+ * Gets each spec, in order, as soon as it is planned. Its sites are gone after the call. A glob with
+ * many sites comes in several calls, before its status and notes are known.
+ */
 typedef void spec_visitor(const struct planned_spec *planned, void *context);
 
-/* The same plan but without sites, in the memory that the largest spec needs. */
+/* The same plan but without sites, and so in far less memory. For the tracefs back end. */
 struct plan *visit_probes(struct target *target, const spec_vec *specs,
                           const struct plan_options *options, spec_visitor *visit, void *context);
 

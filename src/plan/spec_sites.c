@@ -307,6 +307,7 @@ struct error *spec_sites(struct target *target, const struct spec *spec,
 		.query = { .file = spec->file,
 		           .within = options->within,
 		           .no_inlines = options->no_inlines,
+		           .may_forget_code = options->may_forget_code,
 		           .suggester = options->suggester },
 	};
 

@@ -8,6 +8,7 @@
 struct site_options {
 	const char *within; /* a glob, or NULL */
 	bool no_inlines;
+	bool may_forget_code; /* as in struct entry_query */
 	struct sources sources;
 	struct suggester *suggester; /* if a run of specs shares one */
 	/*

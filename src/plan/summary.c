@@ -1,6 +1,5 @@
 #include "plan/summary.h"
 
-#include "base/map.h"
 #include "base/str.h"
 #include "base/string_list.h"
 #include "plan/call_sites.h"
@@ -8,12 +7,6 @@
 enum {
 	MAX_LISTED_ARGUMENTS = 8, /* arguments that get a note of their own */
 	MAX_LISTED_FUNCTIONS = 3
-};
-
-/* The sites that are refused for one reason. */
-struct refusal_count {
-	size_t sites;
-	const char *message; /* of the first */
 };
 
 /* Each reason, and its count if there are several. */
@@ -33,25 +26,17 @@ static void append_reasons(struct buffer *text, const struct refusal_count count
 	}
 }
 
-/* Describes the refused sites that are printed, or of those that are not. */
-static const char *describe_refusals(const struct planned_spec *planned, bool are_printed,
-                                     struct arena *arena)
+static const char *describe_refusals(const struct refusal_count counts[REFUSAL_COUNT], size_t sites,
+                                     const char *fate, struct arena *arena)
 {
 	CLEANUP(buffer_free) struct buffer text = { 0 };
-	struct refusal_count counts[REFUSAL_COUNT] = { 0 };
-	size_t total = 0, sites = planned->sites.count;
+	size_t total = 0;
 
-	vec_for_each(site, &planned->sites) {
-		if (site->refusal != ACCEPTED && site->is_printed == are_printed) {
-			if (!counts[site->refusal].sites++)
-				counts[site->refusal].message = site_refusal_message(site);
-			total++;
-		}
-	}
+	for (size_t i = 0; i < REFUSAL_COUNT; i++)
+		total += counts[i].sites;
 	if (!total)
 		return NULL;
-	buffer_printf(&text, "%zu of %zu site%s %s", total, sites, plural(sites),
-	              are_printed ? "printed by force, though refused" : "left out, as refused");
+	buffer_printf(&text, "%zu of %zu site%s %s", total, sites, plural(sites), fate);
 	append_reasons(&text, counts, total);
 	return arena_strdup(arena, buffer_string(&text));
 }
@@ -76,24 +61,20 @@ static const char *advise_calls(const struct plan *plan, const struct planned_sp
 
 /* Which code the sites that were left out are in. */
 static const char *describe_lost_sites(const struct plan *plan, const struct planned_spec *planned,
-                                       struct arena *arena)
+                                       string_vec *holders, struct arena *arena)
 {
 	CLEANUP(buffer_free) struct buffer text = { 0 };
-	AUTO_VEC string_vec holders = { 0 };
 	bool is_one_function = planned->function && !is_glob(planned->function);
 
-	vec_for_each(site, &planned->sites) {
+	vec_for_each(site, &planned->sites)
 		if (is_one_function && is_lost_body(planned, site))
 			return arena_printf(arena, "calls of the out-of-line body are missed: %s",
 			                    advise_calls(plan, planned, site)
 			                            ?: "probe its callers");
-		if (!site->is_printed && site->symbol)
-			vec_push(&holders, site->symbol);
-	}
-	if (!holders.count)
+	if (!holders->count)
 		return NULL;
-	sort_unique_strings(&holders);
-	append_string_list(&text, &holders, MAX_LISTED_FUNCTIONS);
+	sort_unique_strings(holders);
+	append_string_list(&text, holders, MAX_LISTED_FUNCTIONS);
 	return arena_printf(arena, "what is missed is in %s", buffer_string(&text));
 }
 
@@ -104,67 +85,79 @@ struct lost_argument {
 	size_t sites;
 	bool has_other_reasons;
 };
-typedef VEC(struct lost_argument *) lost_argument_vec;
 
-static void find_lost_arguments(const struct planned_spec *planned, struct arena *arena,
-                                lost_argument_vec *losses)
+static void count_lost_argument(const struct argument *argument, struct site_totals *totals,
+                                struct arena *arena)
 {
-	CLEANUP(string_map_free) struct string_map by_name = { 0 };
+	struct lost_argument *lost = string_map_get(&totals->losses_by_name, argument->name).pointer;
 
+	if (!lost) {
+		lost = arena_new(arena, struct lost_argument);
+		lost->name = arena_strdup(arena, argument->name);
+		lost->reason = arena_strdup(arena, argument->unavailable);
+		string_map_slot(&totals->losses_by_name, lost->name)->pointer = lost;
+		vec_push(&totals->losses, lost);
+	}
+	lost->sites++;
+	lost->has_other_reasons |= !streq(lost->reason, argument->unavailable);
+}
+
+static void count_refusal(const struct planned_site *site, struct site_totals *totals)
+{
+	struct refusal_count *count = &(site->is_printed ? totals->forced : totals->left_out)[site->refusal];
+
+	if (!count->sites++)
+		count->message = site_refusal_message(site);
+	if (site->refusal == REFUSED_INIT_CODE)
+		*(is_module(site->site.at.image) ? &totals->has_module_init : &totals->has_kernel_init) = true;
+	if (!site->is_printed && site->symbol)
+		vec_push(&totals->holders, site->symbol);
+}
+
+void count_sites(const struct plan *plan, const struct planned_spec *planned,
+                 struct site_totals *totals)
+{
+	totals->sites += planned->sites.count;
 	vec_for_each(site, &planned->sites) {
-		vec_for_each(argument, &site->arguments) {
-			if (!argument->unavailable || !site->is_printed)
-				continue;
-
-			union map_value *slot = string_map_slot(&by_name, argument->name);
-			struct lost_argument *lost = slot->pointer;
-			if (!lost) {
-				lost = slot->pointer = arena_new(arena, struct lost_argument);
-				*lost = (struct lost_argument){ argument->name,
-					                        argument->unavailable, 0, false };
-				vec_push(losses, lost);
-			}
-			lost->sites++;
-			lost->has_other_reasons |= !streq(lost->reason, argument->unavailable);
-		}
+		totals->printed += site->is_printed;
+		if (site->refusal == ACCEPTED)
+			totals->accepted++;
+		else
+			count_refusal(site, totals);
+		vec_for_each(argument, &site->arguments)
+			if (argument->unavailable && site->is_printed)
+				count_lost_argument(argument, totals, target_arena(plan->kernel->target));
 	}
 }
 
-static void note_lost_arguments(struct planned_spec *planned, struct arena *arena)
+static void note_lost_arguments(struct planned_spec *planned, const struct site_totals *totals,
+                                struct arena *arena)
 {
-	AUTO_VEC lost_argument_vec losses = { 0 };
+	size_t count = totals->losses.count;
 
-	find_lost_arguments(planned, arena, &losses);
-	for (size_t i = 0; i < MIN(losses.count, (size_t)MAX_LISTED_ARGUMENTS); i++) {
-		const struct lost_argument *lost = losses.items[i];
+	for (size_t i = 0; i < MIN(count, (size_t)MAX_LISTED_ARGUMENTS); i++) {
+		const struct lost_argument *lost = totals->losses.items[i];
 		vec_push_in(arena, &planned->notes,
 		            arena_printf(arena, "%s is unavailable at %zu of %zu site%s: %s%s",
 		                         lost->name, lost->sites, planned->printed_count,
 		                         plural(planned->printed_count), lost->reason,
 		                         lost->has_other_reasons ? ", among other reasons" : ""));
 	}
-	if (losses.count > MAX_LISTED_ARGUMENTS)
+	if (count > MAX_LISTED_ARGUMENTS)
 		vec_push_in(
 			arena, &planned->notes,
 			arena_printf(arena,
 		                     "%zu more argument%s unavailable somewhere; --json lists all",
-		                     losses.count - MAX_LISTED_ARGUMENTS,
-		                     losses.count - MAX_LISTED_ARGUMENTS == 1 ? " is" : "s are"));
+		                     count - MAX_LISTED_ARGUMENTS,
+		                     count - MAX_LISTED_ARGUMENTS == 1 ? " is" : "s are"));
 }
 
-static bool has_refusal(const struct planned_spec *planned, enum refusal refusal, bool in_module)
+static const char *refusal_hint(const struct plan *plan, const struct planned_spec *planned,
+                                const struct site_totals *totals)
 {
-	vec_for_each(site, &planned->sites)
-		if (site->refusal == refusal && is_module(site->site.at.image) == in_module)
-			return true;
-	return false;
-}
-
-static const char *refusal_hint(const struct plan *plan, const struct planned_spec *planned)
-{
-	if (has_refusal(planned, REFUSED_INIT_CODE, true))
+	if (totals->has_module_init)
 		return "with --before-load, a probe that is defined before insmod fires there";
-	if (has_refusal(planned, REFUSED_INIT_CODE, false))
+	if (totals->has_kernel_init)
 		return "only boot-time tracing reaches it: see --format bootconfig";
 	if (!planned->function || is_glob(planned->function))
 		return NULL;
@@ -174,19 +167,22 @@ static const char *refusal_hint(const struct plan *plan, const struct planned_sp
 	return NULL;
 }
 
-void summarize_spec(const struct plan *plan, struct planned_spec *planned)
+void summarize_spec(const struct plan *plan, struct planned_spec *planned, struct site_totals *totals)
 {
 	struct arena *arena = target_arena(plan->kernel->target);
-	const char *left_out = describe_refusals(planned, false, arena);
-	const char *forced = describe_refusals(planned, true, arena);
+	const char *left_out = describe_refusals(totals->left_out, totals->sites, "left out, as refused", arena);
+	const char *forced = describe_refusals(totals->forced, totals->sites, "printed by force, though refused", arena);
 
+	planned->site_count = totals->sites;
+	planned->accepted_count = totals->accepted;
+	planned->printed_count = totals->printed;
 	if (!planned->printed_count) {
 		planned->error = left_out;
-		planned->hint = refusal_hint(plan, planned);
+		planned->hint = refusal_hint(plan, planned, totals);
 	} else if (left_out) {
 		const char *lost = planned->spec->point == POINT_PATH
 		                           ? NULL
-		                           : describe_lost_sites(plan, planned, arena);
+		                           : describe_lost_sites(plan, planned, &totals->holders, arena);
 
 		vec_push_in(arena, &planned->notes, left_out);
 		if (lost)
@@ -194,12 +190,13 @@ void summarize_spec(const struct plan *plan, struct planned_spec *planned)
 	}
 	if (forced)
 		vec_push_in(arena, &planned->notes, forced);
-	note_lost_arguments(planned, arena);
+	note_lost_arguments(planned, totals, arena);
 
 	/* Until the remarks are added, every note reports a loss. */
 	planned->status = planned->notes.count ? SPEC_PARTIAL : SPEC_OK;
-	vec_for_each(site, &planned->sites)
-		if (site->refusal == ACCEPTED)
-			return;
-	planned->status = SPEC_REFUSED;
+	if (!totals->accepted)
+		planned->status = SPEC_REFUSED;
+	vec_free(&totals->holders);
+	vec_free(&totals->losses);
+	string_map_free(&totals->losses_by_name);
 }

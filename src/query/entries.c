@@ -228,6 +228,8 @@ static void visit_named(struct search *search, named_function_vec *found)
 			add_parts(search);
 		if (search->is_done)
 			break;
+		if (search->query->may_forget_code && named > found->items && named[-1].image != named->image)
+			target_forget_code(search->target);
 	}
 }
 
@@ -272,7 +274,7 @@ void find_entries(struct target *target, const struct entry_query *query, struct
                   site_vec *sites, struct entry_misses *misses)
 {
 	struct entry_misses ignored = { 0 };
-	AUTO_VEC site_vec found = { 0 };
+	site_vec found = { 0 };
 	CLEANUP(search_free)
 	struct search search = { target,
 		                 query,
@@ -288,11 +290,17 @@ void find_entries(struct target *target, const struct entry_query *query, struct
 		vec_for_each(image, &selection)
 			search_image(&search, *image);
 	vec_sort(&found, compare_sites);
-	if (found.count)
-		vec_reserve_in(arena, sites, found.count);
+
 	/* Copies that start at one address are one site, unless each is wanted for its lines. */
+	size_t kept = 0;
 	vec_for_each(site, &found)
-		if (site == found.items || query->with_split_parts ||
-		    !is_same_entry(site - 1, site))
-			sites->items[sites->count++] = *site;
+		if (!kept || query->with_split_parts || !is_same_entry(&found.items[kept - 1], site))
+			found.items[kept++] = *site;
+	found.count = kept;
+	vec_move_to(arena, &found);
+	if (!sites->count)
+		*sites = found;
+	else
+		vec_for_each(site, &found)
+			vec_push_in(arena, sites, *site);
 }

@@ -31,9 +31,9 @@ static void add_hit(struct name_search *search, struct image *image,
 	struct arena *arena = target_arena(search->target);
 
 	if (search->query.table == NAMES_OF_SYMBOLS) {
-		vec_push_in(arena, &search->symbols, { image, name_cursor_symbol(cursor, arena) });
+		vec_push(&search->symbols, { image, name_cursor_symbol(cursor, arena) });
 	} else if (search->query.table == NAMES_OF_FUNCTIONS) {
-		vec_push_in(arena, &search->functions,
+		vec_push(&search->functions,
 		            { image, name_cursor_function(cursor, arena) });
 	} else {
 		struct file_row file = name_cursor_file(cursor, arena);
@@ -178,19 +178,25 @@ static void search_if_in_memory(struct name_search *search, struct image *image)
 		search_image(search, image);
 }
 
-static void run_search(struct name_search *search, struct image *only)
+static void search_all_images(struct name_search *search)
 {
 	struct target *target = search->target;
 
-	if (only) {
-		search_image(search, only);
-		return;
-	}
 	vec_for_each(release_id, &target->release_ids)
 		search_release(search, target->snapshot->cache, *release_id, NULL);
 	search_if_in_memory(search, target->kernel);
 	vec_for_each(image, &target->pinned)
 		search_if_in_memory(search, *image);
+}
+
+static void run_search(struct name_search *search, struct image *only)
+{
+	if (only)
+		search_image(search, only);
+	else
+		search_all_images(search);
+	vec_move_to(target_arena(search->target), &search->symbols);
+	vec_move_to(target_arena(search->target), &search->functions);
 }
 
 static struct name_search search_for(struct target *target, enum name_table which, enum match match,

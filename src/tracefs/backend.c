@@ -188,10 +188,10 @@ static void encode_arguments(const struct plan *plan, struct planned_site *site,
 }
 
 /* The kernel must accept the line, and put the probe on the instruction that the plan means. */
-static void check_definition(struct plan *plan, struct checker *checker, struct planned_site *site,
+static void check_definition(struct plan *plan, struct planned_site *site,
                              const char *definition)
 {
-	struct checked_line checked = check_line(checker, definition);
+	struct checked_line checked = check_line(&plan->checker, definition);
 
 	if (checked.refusal != ACCEPTED) {
 		site->refusal = checked.refusal;
@@ -202,16 +202,16 @@ static void check_definition(struct plan *plan, struct checker *checker, struct 
 	}
 }
 
-static void check_site(struct plan *plan, struct checker *checker, struct planned_site *site)
+static void check_site(struct plan *plan, struct planned_site *site)
 {
 	struct arena *arena = target_arena(plan->kernel->target);
 
 	if (has_settings(site))
 		check_settings(plan->kernel, site, arena);
 	if (site->refusal == ACCEPTED)
-		check_definition(plan, checker, site, site_definition(site));
+		check_definition(plan, site, site_definition(site));
 	if (site->refusal == ACCEPTED && site->is_latency)
-		check_definition(plan, checker, site,
+		check_definition(plan, site,
 		                 site_settings(site, site->event, arena).items[1].text);
 }
 
@@ -223,12 +223,9 @@ static void note_unchecked_symbols(struct plan *plan, const struct planned_site 
 			                    "@SYMBOL is not also the name of one in vmlinux");
 }
 
-/* No two specs share an event, so each spec's lines are checked by themselves. */
 static void encode_sites(struct plan *plan, struct planned_spec *planned)
 {
 	struct target *target = plan->kernel->target;
-	CLEANUP(checker_free)
-	struct checker checker = { .kernel = plan->kernel, .time = plan->options.time };
 	CLEANUP(buffer_free) struct buffer line = { 0 };
 
 	vec_for_each(site, &planned->sites) {
@@ -251,7 +248,7 @@ static void encode_sites(struct plan *plan, struct planned_spec *planned)
 		append_definition_body(&line, site);
 		site->backend_data =
 			arena_strndup(plan->site_arena, (const char *)line.data, line.size);
-		check_site(plan, &checker, site);
+		check_site(plan, site);
 	}
 }
 
