@@ -31,8 +31,8 @@ __attribute__((returns_nonnull)) char *arena_printf(struct arena *arena, const c
 __attribute__((returns_nonnull)) char *arena_join(struct arena *arena, const char *const *strings);
 
 /*
- * Takes `size` bytes from malloc, and gives their address in the arena. A large block stays where it
- * is, as a copy would double the peak of memory.
+ * Takes `size` bytes from malloc, and gives their address in the arena. A large block stays where
+ * it is, as a copy would double the peak of memory.
  */
 void *arena_take(struct arena *arena, void *memory, size_t size);
 

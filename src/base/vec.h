@@ -49,7 +49,7 @@ __attribute__((returns_nonnull)) void *vec_grow(struct arena *arena, void *items
 	        (vec)->count = (vec)->capacity = (from)->count))
 
 /* Makes a vector on the heap the arena's. */
-#define vec_move_to(arena, vec) \
+#define vec_move_to(arena, vec)                                                                    \
 	((void)((vec)->items = arena_take(arena, (vec)->items, (vec)->count * vec_item_size(vec)), \
 	        (vec)->capacity = (vec)->count))
 

@@ -8,7 +8,7 @@
 struct unquoted_words {
 	string_vec hints;
 	const struct planned_spec *last; /* a glob's further parts are passed over */
-	size_t next;                 /* the index of the spec that is checked next */
+	size_t next;                     /* the index of the spec that is checked next */
 	const char *quoted;          /* the last function, with the words that seem its arguments */
 	const string_vec *variables; /* at that function; NULL if no argument can follow */
 	bool has_hint;               /* the last of `hints` is for that function */

@@ -24,9 +24,9 @@ struct checked_event {
 	const char *group; /* these two are from the latest line that named it */
 	const char *name;
 	enum probe_kind kind;
-	uint64_t field_types; /* a hash of their names and types */
+	uint64_t field_types;               /* a hash of their names and types */
 	VEC(struct checked_probe *) probes; /* none with `only_adds` */
-	size_t live_count; /* 0: it was removed */
+	size_t live_count;                  /* 0: it was removed */
 };
 
 /* One line on its way through the checks. */
@@ -198,7 +198,8 @@ static const char *listed_place(const struct check *check)
 
 	if (!anchor->symbol)
 		return check->definition.place;
-	return anchor->offset ? arena_printf(check->arena, "%s+%" PRId64, full_symbol(check), anchor->offset)
+	return anchor->offset ? arena_printf(check->arena, "%s+%" PRId64, full_symbol(check),
+	                                     anchor->offset)
 	                      : full_symbol(check);
 }
 
@@ -219,7 +220,8 @@ static uint64_t probe_key(const struct check *check, const struct checked_event 
 	const uint64_t numbers[] = { (uintptr_t)event, (uint64_t)anchor->offset };
 	uint64_t hash = hash_bytes(numbers, sizeof(numbers), 0);
 
-	hash = hash_next_string(anchor->symbol ? full_symbol(check) : check->definition.place, hash);
+	hash = hash_next_string(anchor->symbol ? full_symbol(check) : check->definition.place,
+	                        hash);
 	vec_for_each(field, fields)
 		hash = hash_next_string(field->text, hash);
 	return hash;
@@ -265,7 +267,9 @@ static struct checked_event *find_event(struct check *check)
 	struct checked_event *event = string_map_get(&checker->events, check->result.event).pointer;
 	if (!event) {
 		event = arena_new(&checker->arena, struct checked_event);
-		string_map_slot(&checker->events, arena_strdup(&checker->arena, check->result.event))->pointer = event;
+		string_map_slot(&checker->events,
+		                arena_strdup(&checker->arena, check->result.event))
+			->pointer = event;
 		if (!checker->only_adds)
 			vec_push_in(&checker->arena, &checker->event_list, event);
 	}
@@ -275,7 +279,8 @@ static struct checked_event *find_event(struct check *check)
 }
 
 /* What a removal is matched against. */
-static const struct checked_probe *keep_probe(struct check *check, struct checked_event *event, field_vec fields)
+static const struct checked_probe *keep_probe(struct check *check, struct checked_event *event,
+                                              field_vec fields)
 {
 	static const struct checked_probe never_removed;
 
@@ -381,8 +386,10 @@ static enum refusal run_line(struct check *check, const char *line)
 struct checked_line check_line(struct checker *checker, const char *line)
 {
 	const char *why = NULL;
-	struct check check = { .checker = checker, .kernel = checker->kernel,
-		.arena = checker->only_adds ? &checker->line_arena : &checker->arena, .why = &why };
+	struct check check = { .checker = checker,
+		               .kernel = checker->kernel,
+		               .arena = checker->only_adds ? &checker->line_arena : &checker->arena,
+		               .why = &why };
 
 	if (checker->line_arena.size > LINE_ARENA_LIMIT)
 		arena_free(&checker->line_arena);
@@ -393,6 +400,11 @@ struct checked_line check_line(struct checker *checker, const char *line)
 		check.result.is_pending = false;
 	}
 	return check.result;
+}
+
+void checker_forget_places(struct checker *checker)
+{
+	map_clear(&checker->probes);
 }
 
 void checker_free(struct checker *checker)

@@ -11,7 +11,7 @@ struct checker {
 	enum probe_time time;
 	bool only_adds; /* no line is a removal, so it need not keep the probes' words */
 	struct arena arena;
-	struct arena line_arena; /* with `only_adds` */
+	struct arena line_arena;  /* with `only_adds` */
 	struct string_map events; /* by "GROUP/EVENT" */
 	VEC(struct checked_event *) event_list;
 	struct map probes; /* by a hash of event, place and fetches */
@@ -28,4 +28,6 @@ struct checked_line {
 };
 
 struct checked_line check_line(struct checker *checker, const char *line);
+/* With `only_adds`, to save memory: no later line is for a place that an earlier one had. */
+void checker_forget_places(struct checker *checker);
 void checker_free(struct checker *checker);

@@ -319,7 +319,7 @@ bool is_reserved_field(const char *name)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(reserved); i++)
-		if (streq(name, reserved[i]))
+		if (*name == *reserved[i] && streq(name, reserved[i]))
 			return true;
 	return false;
 }

@@ -232,12 +232,13 @@ void namer_add_sites(struct namer *namer, struct planned_spec *planned)
 		map_clear(&namer->field_sets);
 	namer->adding = planned;
 	vec_for_each(site, &planned->sites) {
-		struct name_request *request = naming->request ?: request_name(namer, planned, &site->site);
+		struct name_request *request =
+			naming->request ?: request_name(namer, planned, &site->site);
 
-		vec_push(&naming->sites,
-		         { .set = field_set_of(namer, request, site),
-		           .order = (site->is_printed ? 0 : UNPRINTED) | (site->site.is_duplicate ? DUPLICATE : 0) |
-		                    (count_unavailable(site) ? INCOMPLETE : 0) });
+		vec_push(&naming->sites, { .set = field_set_of(namer, request, site),
+		                           .order = (site->is_printed ? 0 : UNPRINTED) |
+		                                    (site->site.is_duplicate ? DUPLICATE : 0) |
+		                                    (count_unavailable(site) ? INCOMPLETE : 0) });
 	}
 }
 
@@ -245,9 +246,11 @@ void namer_add_sites(struct namer *namer, struct planned_spec *planned)
 void namer_settle(struct namer *namer)
 {
 	vec_for_each(planned, &namer->plan->specs)
-		if (!planned->is_repeat && !planned->spec->syntax_error && !spec_names_by_site(planned->spec))
+		if (!planned->is_repeat && !planned->spec->syntax_error &&
+		    !spec_names_by_site(planned->spec))
 			naming_of(namer, planned)->request = request_name(namer, planned, NULL);
 	resolve_collisions(namer);
+	map_free(&namer->field_sets);
 }
 
 static const char *event_of(struct namer *namer, struct field_set *set, bool is_complete)
@@ -259,14 +262,16 @@ static const char *event_of(struct namer *namer, struct field_set *set, bool is_
 	return set->event;
 }
 
-static void name_sites(struct namer *namer, struct planned_spec *planned, struct spec_naming *naming)
+static void name_sites(struct namer *namer, struct planned_spec *planned,
+                       struct spec_naming *naming)
 {
 	const struct name_request *request = naming->request;
 	size_t left = naming->sites.count;
 
 	if (request && request->wanted && request->priority == GIVEN_BY_USER)
 		vec_push_in(namer->arena, &planned->remarks,
-		            arena_printf(namer->arena, "another spec is named %s too, so this one is %s",
+		            arena_printf(namer->arena,
+		                         "another spec is named %s too, so this one is %s",
 		                         request->wanted, request->name));
 	for (unsigned order = 0; left; order++) {
 		vec_for_each(site, &naming->sites) {
@@ -288,7 +293,9 @@ void name_events(struct namer *namer, struct planned_spec *planned)
 	vec_for_each(site, &planned->sites) {
 		site->group = planned->spec->group ?: namer->group;
 		/* Only a cache that turned out corrupt gives more sites the second time. */
-		site->event = naming->given < naming->sites.count ? naming->sites.items[naming->given++].event : "corrupt";
+		site->event = naming->given < naming->sites.count
+		                      ? naming->sites.items[naming->given++].event
+		                      : "corrupt";
 	}
 	if (naming->given == naming->sites.count)
 		vec_free(&naming->sites);

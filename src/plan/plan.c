@@ -114,7 +114,8 @@ static struct error *find_sites(struct planner *planner, struct planned_spec *pl
 	options.no_inlines = plan->options.no_inlines;
 	options.sources = plan->options.sources;
 	options.suggester = &planner->suggester;
-	TRY(spec_sites(plan->kernel->target, planned->spec, &options, plan->site_arena, sites, &notes));
+	TRY(spec_sites(plan->kernel->target, planned->spec, &options, plan->site_arena, sites,
+	               &notes));
 	vec_for_each(text, &notes)
 		vec_push_in(planner->arena, &planned->notes, arena_strdup(planner->arena, *text));
 	return NULL;
@@ -125,7 +126,8 @@ static struct error *add_sites(struct planner *planner, struct planned_spec *pla
 {
 	site_vec sites;
 
-	TRY(find_sites(planner, planned, (struct site_options){ .alternative = alternative }, &sites));
+	TRY(find_sites(planner, planned, (struct site_options){ .alternative = alternative },
+	               &sites));
 	if (planned->spec->point == POINT_PATH)
 		return plan_paths(planner->plan, &sites, planned, &planner->pool);
 	place_sites(planner->plan, &sites, planned);
@@ -239,13 +241,15 @@ static bool goes_in_parts(const struct planner *planner, const struct spec *spec
 	vec_for_each(argument, &spec->arguments)
 		if (!argument_expands(*argument))
 			return false;
-	return planner->visit && !planner->plan->options.max_sites && spec_names_by_function(spec) &&
-	       spec->point == POINT_ENTRY && spec->functions.count == 1 && !spec->filter &&
-	       !spec->actions.count;
+	return planner->visit && !planner->plan->options.max_sites &&
+	       spec_names_by_function(spec) && spec->point == POINT_ENTRY &&
+	       spec->functions.count == 1 && !spec->filter && !spec->actions.count;
 }
 
-/* Plans the first of the sites that are left. A part ends with a symbol, as no probe moves past it. */
-static struct error *plan_part(struct planner *planner, struct planned_spec *planned, site_vec *left)
+/* Plans the first of the sites that are left. A part ends with a symbol, as no probe moves past it.
+ */
+static struct error *plan_part(struct planner *planner, struct planned_spec *planned,
+                               site_vec *left)
 {
 	site_vec part = { left->items, .count = MIN(left->count, (size_t)PART_SITES) };
 	struct image_place last = vec_last(&part)->at;
@@ -264,7 +268,8 @@ static struct error *plan_part(struct planner *planner, struct planned_spec *pla
 static void name_in_parts(struct planner *planner, struct planned_spec *planned)
 {
 	site_vec *sites = arena_new(planner->arena, site_vec);
-	struct error *error = find_sites(planner, planned, (struct site_options){ .may_forget_code = true }, sites);
+	struct error *error = find_sites(planner, planned,
+	                                 (struct site_options){ .may_forget_code = true }, sites);
 
 	keep_sites_in(planner, &planner->visited);
 	for (site_vec left = *sites; !error && left.count; drop_sites(planner, planned)) {
@@ -286,6 +291,7 @@ static void visit_in_parts(struct planner *planner, struct planned_spec *planned
 		/* name_in_parts has met any error. */
 		error_free(plan_part(planner, planned, &left));
 		encode_sites(planner, planned, totals);
+		checker_forget_places(&planner->plan->checker);
 		planner->visit(planned, planner->context);
 	}
 }
@@ -340,8 +346,9 @@ static void add_specs(struct planner *planner, const spec_vec *specs)
 
 	vec_reserve_in(planner->arena, &plan->specs, specs->count);
 	vec_for_each(spec, specs) {
-		struct planned_spec *planned = vec_push_in(
-			planner->arena, &plan->specs, { .spec = spec_as_meant(plan->kernel->target, spec) });
+		struct planned_spec *planned =
+			vec_push_in(planner->arena, &plan->specs,
+		                    { .spec = spec_as_meant(plan->kernel->target, spec) });
 		union map_value *original = string_map_slot(&planner->originals, spec->key);
 
 		planned->is_repeat = original->pointer;
@@ -371,7 +378,8 @@ struct plan *visit_probes(struct target *target, const spec_vec *specs,
 {
 	struct arena *arena = target_arena(target);
 	struct plan *plan = arena_new(arena, struct plan);
-	struct planner planner = { plan, arena, .pool = { arena, arena }, .visit = visit, .context = context };
+	struct planner planner = { plan, arena, .pool = { arena, arena }, .visit = visit,
+		                   .context = context };
 
 	*plan = (struct plan){ kernel_of(target), *options, .site_arena = arena };
 	plan_add_note(plan, kernel_release_note(plan->kernel));

@@ -87,9 +87,9 @@ struct planned_spec {
 	planned_site_vec sites; /* by image, then place */
 	const char *error;      /* why it is missing or refused, or NULL */
 	const char *hint;
-	string_vec notes;     /* what it lost, then the remarks */
-	string_vec remarks;   /* notes that report no loss, and so do not make it partial */
-	size_t site_count;     /* these two outlast the sites */
+	string_vec notes;   /* what it lost, then the remarks */
+	string_vec remarks; /* notes that report no loss, and so do not make it partial */
+	size_t site_count;  /* these two outlast the sites */
 	size_t accepted_count;
 	size_t printed_count; /* of the sites; of the earlier spec's, if this is a repeat */
 	bool is_repeat;       /* an earlier spec is the same one, and prints the lines */
@@ -131,8 +131,8 @@ struct plan *plan_probes(struct target *target, const spec_vec *specs,
                          const struct plan_options *options);
 
 /*
- * Gets each spec, in order, as soon as it is planned. Its sites are gone after the call. A glob with
- * many sites comes in several calls, before its status and notes are known.
+ * Gets each spec, in order, as soon as it is planned. Its sites are gone after the call. A glob
+ * with many sites comes in several calls, before its status and notes are known.
  */
 typedef void spec_visitor(const struct planned_spec *planned, void *context);
 

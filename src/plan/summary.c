@@ -89,7 +89,8 @@ struct lost_argument {
 static void count_lost_argument(const struct argument *argument, struct site_totals *totals,
                                 struct arena *arena)
 {
-	struct lost_argument *lost = string_map_get(&totals->losses_by_name, argument->name).pointer;
+	struct lost_argument *lost =
+		string_map_get(&totals->losses_by_name, argument->name).pointer;
 
 	if (!lost) {
 		lost = arena_new(arena, struct lost_argument);
@@ -104,12 +105,14 @@ static void count_lost_argument(const struct argument *argument, struct site_tot
 
 static void count_refusal(const struct planned_site *site, struct site_totals *totals)
 {
-	struct refusal_count *count = &(site->is_printed ? totals->forced : totals->left_out)[site->refusal];
+	struct refusal_count *count =
+		&(site->is_printed ? totals->forced : totals->left_out)[site->refusal];
 
 	if (!count->sites++)
 		count->message = site_refusal_message(site);
 	if (site->refusal == REFUSED_INIT_CODE)
-		*(is_module(site->site.at.image) ? &totals->has_module_init : &totals->has_kernel_init) = true;
+		*(is_module(site->site.at.image) ? &totals->has_module_init
+		                                 : &totals->has_kernel_init) = true;
 	if (!site->is_printed && site->symbol)
 		vec_push(&totals->holders, site->symbol);
 }
@@ -126,7 +129,8 @@ void count_sites(const struct plan *plan, const struct planned_spec *planned,
 			count_refusal(site, totals);
 		vec_for_each(argument, &site->arguments)
 			if (argument->unavailable && site->is_printed)
-				count_lost_argument(argument, totals, target_arena(plan->kernel->target));
+				count_lost_argument(argument, totals,
+				                    target_arena(plan->kernel->target));
 	}
 }
 
@@ -167,11 +171,14 @@ static const char *refusal_hint(const struct plan *plan, const struct planned_sp
 	return NULL;
 }
 
-void summarize_spec(const struct plan *plan, struct planned_spec *planned, struct site_totals *totals)
+void summarize_spec(const struct plan *plan, struct planned_spec *planned,
+                    struct site_totals *totals)
 {
 	struct arena *arena = target_arena(plan->kernel->target);
-	const char *left_out = describe_refusals(totals->left_out, totals->sites, "left out, as refused", arena);
-	const char *forced = describe_refusals(totals->forced, totals->sites, "printed by force, though refused", arena);
+	const char *left_out =
+		describe_refusals(totals->left_out, totals->sites, "left out, as refused", arena);
+	const char *forced = describe_refusals(totals->forced, totals->sites,
+	                                       "printed by force, though refused", arena);
 
 	planned->site_count = totals->sites;
 	planned->accepted_count = totals->accepted;
@@ -180,9 +187,10 @@ void summarize_spec(const struct plan *plan, struct planned_spec *planned, struc
 		planned->error = left_out;
 		planned->hint = refusal_hint(plan, planned, totals);
 	} else if (left_out) {
-		const char *lost = planned->spec->point == POINT_PATH
-		                           ? NULL
-		                           : describe_lost_sites(plan, planned, &totals->holders, arena);
+		const char *lost =
+			planned->spec->point == POINT_PATH
+				? NULL
+				: describe_lost_sites(plan, planned, &totals->holders, arena);
 
 		vec_push_in(arena, &planned->notes, left_out);
 		if (lost)

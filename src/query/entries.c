@@ -228,7 +228,8 @@ static void visit_named(struct search *search, named_function_vec *found)
 			add_parts(search);
 		if (search->is_done)
 			break;
-		if (search->query->may_forget_code && named > found->items && named[-1].image != named->image)
+		if (search->query->may_forget_code && named > found->items &&
+		    named[-1].image != named->image)
 			target_forget_code(search->target);
 	}
 }
@@ -294,7 +295,8 @@ void find_entries(struct target *target, const struct entry_query *query, struct
 	/* Copies that start at one address are one site, unless each is wanted for its lines. */
 	size_t kept = 0;
 	vec_for_each(site, &found)
-		if (!kept || query->with_split_parts || !is_same_entry(&found.items[kept - 1], site))
+		if (!kept || query->with_split_parts ||
+		    !is_same_entry(&found.items[kept - 1], site))
 			found.items[kept++] = *site;
 	found.count = kept;
 	vec_move_to(arena, &found);

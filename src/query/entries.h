@@ -17,7 +17,7 @@ struct entry_query {
 	 */
 	bool with_split_parts;
 	bool one_per_copy;           /* only the entry that DWARF names, where gcc made several */
-	bool may_forget_code; /* the caller holds nothing that target_forget_code frees */
+	bool may_forget_code;        /* the caller holds nothing that target_forget_code frees */
 	struct suggester *suggester; /* for no_entries_error, if a run of look-ups shares one */
 };
 

@@ -6,9 +6,9 @@
 
 struct site {
 	struct image_place at;
-	uint32_t view;           /* the DWARF location view: which line row at this place */
 	const struct body *body; /* NULL where only a symbol is known */
 	uint32_t instance;       /* the index in `body` of the function's copy */
+	uint32_t view;           /* the DWARF location view: which line row at this place */
 	const char *function;    /* its name in the source, else the symbol's */
 	const char *found_as;    /* the name that led here, such as an alias; NULL: `function` */
 	const char *file;        /* NULL if unknown */
@@ -17,12 +17,12 @@ struct site {
 	bool is_entry;          /* the copy starts here, whether or not it is inlined */
 	bool is_duplicate; /* it is a further entry of the copy, not the one that its DIE names */
 	bool lacks_locations; /* those in the debug info may not be for this entry of the copy */
+	unsigned call_flags;  /* enum call_flag, if it has a `callee` */
 	/* NAME, if the site is the entry of sys_NAME's wrapper, whose one parameter is pt_regs. */
 	const char *syscall;
 	const struct merged_tail *merged_tails; /* other lines that a line's site fires for */
 	/* If not NULL, the site calls this entry, whose names it has. It then has no `body`. */
 	const struct site *callee;
-	unsigned call_flags;           /* enum call_flag */
 	const struct path_point *path; /* for a site of %path: see plan/path.h */
 };
 typedef VEC(struct site) site_vec;

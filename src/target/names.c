@@ -33,8 +33,7 @@ static void add_hit(struct name_search *search, struct image *image,
 	if (search->query.table == NAMES_OF_SYMBOLS) {
 		vec_push(&search->symbols, { image, name_cursor_symbol(cursor, arena) });
 	} else if (search->query.table == NAMES_OF_FUNCTIONS) {
-		vec_push(&search->functions,
-		            { image, name_cursor_function(cursor, arena) });
+		vec_push(&search->functions, { image, name_cursor_function(cursor, arena) });
 	} else {
 		struct file_row file = name_cursor_file(cursor, arena);
 		if (is_path_suffix(file.path, search->suffix))
@@ -299,9 +298,18 @@ symbol_hit_vec target_symbols(struct target *target, struct image *only, enum ma
 	if (all && !all->has_shadowed)
 		return all->hits;
 
+	/* The lines of one function in a module ask for its symbol one after another. */
+	const symbol_hit_vec *recent = &target->recent_in_module;
+	bool is_in_module = match == MATCH_EXACT && only;
+	if (is_in_module && recent->count && recent->items->image == only &&
+	    streq(recent->items->symbol.name, name))
+		return *recent;
+
 	struct name_search search = search_for(target, NAMES_OF_SYMBOLS, match, name);
 	run_search(&search, only);
 	vec_sort(&search.symbols, compare_symbol_hits);
+	if (is_in_module)
+		target->recent_in_module = search.symbols;
 	return search.symbols;
 }
 

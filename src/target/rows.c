@@ -17,7 +17,8 @@ void *image_chunk_in(struct arena *arena, struct image *image, enum chunk_kind k
 static bool is_about_code(enum chunk_kind kind)
 {
 	return kind == CHUNK_LINES || kind == CHUNK_SCOPES || kind == CHUNK_FRAMES ||
-	       kind == CHUNK_CODE || kind == CHUNK_JUMPS;
+	       kind == CHUNK_CODE || kind == CHUNK_JUMPS || kind == CHUNK_GLOBALS ||
+	       kind == CHUNK_DUPLICATED_ENTRIES || kind == CHUNK_TAGS;
 }
 
 static struct arena *arena_for(struct target *target, enum chunk_kind kind)

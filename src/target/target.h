@@ -68,7 +68,7 @@ struct map *target_new_map(struct target *target);
 
 /*
  * What a target has read lives as long as it does, unless a walk along the code calls these to keep
- * its memory small. The first may free all line rows, scopes with their variables, frame rules,
+ * its memory small. The first may free all line rows, variables, scopes, frame rules,
  * instructions and jumps; the second, all bodies. They are read again if they are asked for.
  */
 void target_forget_code(struct target *target);

@@ -76,15 +76,16 @@ struct target {
 	image_vec pinned;    /* modules that -m named by path or build-id, which always win */
 	image_vec selection;
 	image_vec all_images;
-	struct string_map images;  /* by build-id */
-	struct string_map choices; /* by module name */
-	struct map types;          /* unpacked, by id, which tells the content in any image */
-	struct map made_types;     /* by id: see target_make_type */
-	struct string_map symbols; /* the names that were looked up: see names.c */
-	struct map btf_references; /* by type id: see btf_types.c */
-	struct map owners;         /* by image id in the cache: what its rows are here */
-	struct map definers;       /* by tag: what target_modules_defining gave */
-	VEC(struct map *) maps;    /* from target_new_map */
+	struct string_map images;        /* by build-id */
+	struct string_map choices;       /* by module name */
+	struct map types;                /* unpacked, by id, which tells the content in any image */
+	struct map made_types;           /* by id: see target_make_type */
+	struct string_map symbols;       /* the names that were looked up: see names.c */
+	symbol_hit_vec recent_in_module; /* the last name that was looked up in one */
+	struct map btf_references;       /* by type id: see btf_types.c */
+	struct map owners;               /* by image id in the cache: what its rows are here */
+	struct map definers;             /* by tag: what target_modules_defining gave */
+	VEC(struct map *) maps;          /* from target_new_map */
 	VEC(struct name_list) name_lists;
 	struct arena code_arena;               /* see target_forget_code */
 	VEC(struct chunk_spans **) code_spans; /* the images' pointers into it */

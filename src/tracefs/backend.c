@@ -188,8 +188,7 @@ static void encode_arguments(const struct plan *plan, struct planned_site *site,
 }
 
 /* The kernel must accept the line, and put the probe on the instruction that the plan means. */
-static void check_definition(struct plan *plan, struct planned_site *site,
-                             const char *definition)
+static void check_definition(struct plan *plan, struct planned_site *site, const char *definition)
 {
 	struct checked_line checked = check_line(&plan->checker, definition);
 
@@ -211,8 +210,7 @@ static void check_site(struct plan *plan, struct planned_site *site)
 	if (site->refusal == ACCEPTED)
 		check_definition(plan, site, site_definition(site));
 	if (site->refusal == ACCEPTED && site->is_latency)
-		check_definition(plan, site,
-		                 site_settings(site, site->event, arena).items[1].text);
+		check_definition(plan, site, site_settings(site, site->event, arena).items[1].text);
 }
 
 static void note_unchecked_symbols(struct plan *plan, const struct planned_site *site)

@@ -71,7 +71,10 @@ bool built_by_clang(const struct probe_context *context)
 {
 	if (context->unit == NO_UNIT)
 		return btf_is_from_clang(context->site->at.image);
-	return strstr(image_unit(context->site->at.image, context->unit)->producer, "clang");
+
+	/* gcc's producer is long, as it has all the options. */
+	const char *producer = image_unit(context->site->at.image, context->unit)->producer;
+	return !starts_with(producer, "GNU ") && strstr(producer, "clang");
 }
 
 bool built_by_rustc(const struct probe_context *context)
