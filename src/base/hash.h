@@ -10,5 +10,5 @@ enum {
 
 uint64_t hash_bytes(const void *data, size_t size, uint64_t seed);
 uint64_t hash_string(const char *string);
-/* Continues the hash of a list. */
+/* Continues the hash of a list. Start from 0 or from a hash: seeds that are alike can collide. */
 uint64_t hash_next_string(const char *string, uint64_t hash);

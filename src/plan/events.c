@@ -201,7 +201,8 @@ bool have_same_fields(const argument_vec *a, const argument_vec *b)
 static struct field_set *field_set_of(struct namer *namer, struct name_request *request,
                                       const struct planned_site *site)
 {
-	uint64_t hash = (uintptr_t)request;
+	uintptr_t address = (uintptr_t)request;
+	uint64_t hash = hash_bytes(&address, sizeof(address), 0);
 
 	vec_for_each(argument, &site->arguments)
 		if (!argument->unavailable)
@@ -209,7 +210,7 @@ static struct field_set *field_set_of(struct namer *namer, struct name_request *
 
 	union map_value *slot = map_slot(&namer->field_sets, hash);
 	struct field_set *set = slot->pointer;
-	while (set && !same_filter(set->filter, site->filter))
+	while (set && !(set->request == request && same_filter(set->filter, site->filter)))
 		set = set->next;
 	if (!set) {
 		set = arena_new(&namer->scratch, struct field_set);

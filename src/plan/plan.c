@@ -8,17 +8,13 @@
 #include "plan/latency.h"
 #include "plan/module_or_function.h"
 #include "plan/not_functions.h"
+#include "plan/parts.h"
 #include "plan/path.h"
 #include "plan/placement.h"
 #include "plan/spec_sites.h"
 #include "plan/summary.h"
 #include "plan/surprises.h"
 #include "query/btf_functions.h"
-#include "target/symbols.h"
-
-enum {
-	PART_SITES = 1024 /* of a glob that is planned in parts */
-};
 
 struct planner {
 	struct plan *plan;
@@ -31,7 +27,7 @@ struct planner {
 	spec_visitor *visit; /* or NULL */
 	void *context;
 	struct arena visited; /* for sites that are freed after their visit */
-	struct map in_parts;  /* from the planned_spec of such a glob to its site_vec */
+	struct map in_parts;  /* from the planned_spec of such a glob to its site_parts */
 };
 
 size_t count_unavailable(const struct planned_site *site)
@@ -246,34 +242,26 @@ static bool goes_in_parts(const struct planner *planner, const struct spec *spec
 	       spec->functions.count == 1 && !spec->filter && !spec->actions.count;
 }
 
-/* Plans the first of the sites that are left. A part ends with a symbol, as no probe moves past it.
- */
 static struct error *plan_part(struct planner *planner, struct planned_spec *planned,
-                               site_vec *left)
+                               struct site_parts *parts)
 {
-	site_vec part = { left->items, .count = MIN(left->count, (size_t)PART_SITES) };
-	struct image_place last = vec_last(&part)->at;
-	place_t end = MAX(image_kallsyms_at(last.image, last.place).end, last.place + 1);
+	site_vec part = next_part(parts);
 
-	while (part.count < left->count && part.items[part.count].at.image == last.image &&
-	       part.items[part.count].at.place < end)
-		part.count++;
-	left->items += part.count;
-	left->count -= part.count;
-	target_forget_code(planner->plan->kernel->target);
 	place_sites(planner->plan, &part, planned);
 	return add_fields(planner, planned);
 }
 
 static void name_in_parts(struct planner *planner, struct planned_spec *planned)
 {
-	site_vec *sites = arena_new(planner->arena, site_vec);
+	site_vec sites;
 	struct error *error = find_sites(planner, planned,
-	                                 (struct site_options){ .may_forget_code = true }, sites);
+	                                 (struct site_options){ .may_forget_code = true }, &sites);
+	struct site_parts all = site_parts_of(sites, planner->arena);
 
 	keep_sites_in(planner, &planner->visited);
-	for (site_vec left = *sites; !error && left.count; drop_sites(planner, planned)) {
-		error = plan_part(planner, planned, &left);
+	for (struct site_parts parts = all; !error && parts.left.count;
+	     drop_sites(planner, planned)) {
+		error = plan_part(planner, planned, &parts);
 		note_sites(planner, planned);
 		namer_add_sites(planner->namer, planned);
 	}
@@ -281,15 +269,16 @@ static void name_in_parts(struct planner *planner, struct planned_spec *planned)
 	if (error)
 		give_up(planner, planned, SPEC_MISSING, error);
 	else
-		map_slot(&planner->in_parts, (uintptr_t)planned)->pointer = sites;
+		map_slot(&planner->in_parts, (uintptr_t)planned)->pointer =
+			arena_copy(planner->arena, &all, sizeof(all));
 }
 
-static void visit_in_parts(struct planner *planner, struct planned_spec *planned, site_vec left,
-                           struct site_totals *totals)
+static void visit_in_parts(struct planner *planner, struct planned_spec *planned,
+                           struct site_parts parts, struct site_totals *totals)
 {
-	for (; left.count; drop_sites(planner, planned)) {
+	for (; parts.left.count; drop_sites(planner, planned)) {
 		/* name_in_parts has met any error. */
-		error_free(plan_part(planner, planned, &left));
+		error_free(plan_part(planner, planned, &parts));
 		encode_sites(planner, planned, totals);
 		checker_forget_places(&planner->plan->checker);
 		planner->visit(planned, planner->context);
@@ -300,7 +289,7 @@ static void visit_in_parts(struct planner *planner, struct planned_spec *planned
 static void complete_spec(struct planner *planner, struct planned_spec *planned)
 {
 	struct plan *plan = planner->plan;
-	const site_vec *in_parts = map_get(&planner->in_parts, (uintptr_t)planned).pointer;
+	const struct site_parts *in_parts = map_get(&planner->in_parts, (uintptr_t)planned).pointer;
 	struct site_totals totals = { 0 };
 
 	if (!spec_names_by_site(planned->spec)) {
