@@ -53,7 +53,7 @@ static struct error *read_definitions(struct common_options *common, numbered_li
 	vec_for_each(path, &common->operands)
 		TRY(read_input_lines(*path, &common->arena, &read));
 	vec_for_each(line, &read)
-		vec_push_in(&common->arena, lines, { line->text, line->number });
+		vec_push_in(&common->arena, lines, { line->text, line->number, line->is_indented });
 	return NULL;
 }
 

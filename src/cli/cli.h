@@ -51,6 +51,7 @@ uint64_t number_option(const char *option, const char *text, uint64_t least, uin
 struct input_line {
 	const char *text; /* without its line ending and surrounding blanks; never empty */
 	size_t number;
+	bool is_indented;
 };
 typedef VEC(struct input_line) input_line_vec;
 

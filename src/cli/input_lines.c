@@ -132,9 +132,10 @@ struct error *read_input_lines(const char *path, struct arena *arena, input_line
 		/* Any line can start with one, because files get joined with cat. */
 		if (starts_with(text, BYTE_ORDER_MARK))
 			text += strlen(BYTE_ORDER_MARK);
-		text = trim(text);
-		if (!is_blank_or_comment(text, arena))
-			vec_push_in(arena, lines, { text, number });
+
+		char *start = trim(text);
+		if (!is_blank_or_comment(start, arena))
+			vec_push_in(arena, lines, { start, number, start != text });
 	}
 	return NULL;
 }

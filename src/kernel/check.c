@@ -46,7 +46,8 @@ static enum refusal check_first_word(struct check *check)
 
 	if (definition->kind == DEFINITION_REMOVAL)
 		return definition->is_indented && !features->indented_removals
-		               ? refuse(check->why, REFUSED_SYNTAX, NOT_A_DEFINITION)
+		               ? refuse(check->why, REFUSED_SYNTAX,
+		                        "no blank may come before a removal")
 		               : ACCEPTED;
 	if (!definition->event || strlen(definition->event) <= MAX_EVENT_NAME)
 		return ACCEPTED;

@@ -28,7 +28,10 @@ struct kernel_verdicts check_definitions(struct target *target, enum probe_time 
 		vec_push_in(arena, &result.notes, release_note);
 	vec_reserve_in(arena, &result.lines, lines->count);
 	vec_for_each(line, lines) {
-		struct checked_line checked = check_line(&checker, line->text);
+		/* Only to a removal do blanks before it matter. */
+		bool keeps_blank = line->is_indented && *line->text == '-';
+		struct checked_line checked = check_line(
+			&checker, keeps_blank ? arena_concat(arena, " ", line->text) : line->text);
 		struct image *image = checked.at.image;
 		const char *unchecked = image && map_add(&seen_images, (uintptr_t)image)
 		                                ? kernel_unchecked(checker.kernel, image)

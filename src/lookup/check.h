@@ -6,6 +6,7 @@
 struct numbered_line {
 	const char *text;
 	size_t number;
+	bool is_indented; /* blanks were taken off its start */
 };
 typedef VEC(struct numbered_line) numbered_line_vec;
 

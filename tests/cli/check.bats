@@ -42,6 +42,11 @@ refused\tp:c caller x=%rdi\tbad-register: x=%rdi: this architecture has no such 
 		'p:e arrives' '-:e' 'r:e arrives' '-:f')" 'ok duplicate event-clash event-clash ok ok ok unknown-event'
 }
 
+@test "only old kernels take a removal after a blank" {
+	assert_equal "$(verdicts 6.12 ' p:e caller' ' -:e' $'\t-:e' '-:e')" 'ok syntax syntax ok'
+	assert_equal "$(verdicts 4.4 'p:e caller' ' -:e')" 'ok ok'
+}
+
 @test "on an old kernel a line replaces its event's earlier one, with a warning" {
 	run --separate-stderr dbgidx check -k 4.4 - <<<$'p:e caller\np:e disappears'
 	assert_status 0

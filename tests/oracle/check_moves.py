@@ -30,7 +30,7 @@ for address, name in re.findall(r"(\w+) \w (\S+)", output_of("nm", vmlinux)):
 def table(name, entry_size):
     """Each entry's two relative pointers."""
     start, end = addresses[f"__start_{name}"], addresses[f"__stop_{name}"]
-    if not start:
+    if start == end:
         return
     limits = (f"--start-address={start[0]}", f"--stop-address={end[0]}")
     rows = re.findall(r"^ \w{16} (.{35})", output_of(objdump, "-s", *limits, vmlinux), re.M)

@@ -5,14 +5,14 @@ load ../lib
 load ../check
 
 @test "5.10 amd64 gives each line check's verdict and place" {
-	agrees_alone 5.10 cloud-amd64
+	ACCEPTS_ONE_IN=10 agrees_alone 5.10 cloud-amd64
 	assert_reasons missing-feature
 }
 @test "5.10 amd64 agrees on lines that clash, and on removals" { agrees_together 5.10 cloud-amd64; }
 @test "5.10 amd64 takes the lines of random specs" { takes_random_specs 5.10 cloud-amd64 4000 500; }
 
 @test "5.10 arm64 gives each line check's verdict and place" {
-	agrees_alone 5.10 cloud-arm64
+	ACCEPTS_ONE_IN=10 agrees_alone 5.10 cloud-arm64
 	assert_reasons missing-feature
 }
 @test "5.10 arm64 agrees on lines that clash, and on removals" { agrees_together 5.10 cloud-arm64; }

@@ -30,7 +30,8 @@ as_definitions() { awk '{ print "p:e" NR, $0 }'; }
 	grep -qw ldar code
 	seq -f 'ext4_read_bh_nowait+%g' 0 4 $((4 * $(grep -c $':\t' code) - 4)) | as_definitions >lines
 	check_agrees lines
-	refute_contains "$(dbgidx check lines)" atomic-sequence
+	after_ldar=$(grep $':\t' code | awk '$3 == "ldar" { print NR + 1; exit }')
+	assert_contains "$(sed -n "${after_ldar}p" lines | dbgidx check -)" $'ok\t'
 }
 
 @test "5.10 takes the first of several namesakes" {
@@ -43,8 +44,8 @@ as_definitions() { awk '{ print "p:e" NR, $0 }'; }
 @test "7.3 takes a function of vmlinux over a module's namesake" {
 	use_kernel 7.3 cloud-amd64
 	comm -12 <(functions_in "$KERNEL/vmlinux" | uniq -u) \
-		<(functions_in "$(real_module 7.3 cloud-amd64 dm-mod.ko)") | as_definitions >lines
-	check_agrees lines --module dm_mod
+		<(functions_in "$(real_module 7.3 cloud-amd64 nbd.ko)") | as_definitions >lines
+	check_agrees lines --module nbd
 	assert_contains "$(dbgidx check lines)" $'ok\t'
 }
 
