@@ -92,14 +92,13 @@ static void draw_progress(struct add_progress progress)
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	int64_t tick =
 		now.tv_sec * REDRAWS_PER_SECOND + now.tv_nsec * REDRAWS_PER_SECOND / 1000000000;
-	if (tick == drawn_tick)
+	if (!progress.total || (tick == drawn_tick && progress.done < progress.total))
 		return;
 	drawn_tick = tick;
 
-	buffer_printf(&line, "indexing %zu", progress.done + 1);
-	if (progress.total)
-		buffer_printf(&line, " of %zu", progress.total);
-	buffer_append_string(&line, ": ");
+	buffer_printf(&line, "indexing, %u%% of %.1f MB: ",
+	              (unsigned)(progress.done * 100 / progress.total),
+	              (double)progress.total / 1e6);
 	append_printable(&line, last_component(progress.current));
 	ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
 	fprintf(stderr, CLEAR_LINE "%.*s", (window.ws_col ?: 80) - 1, buffer_string(&line));

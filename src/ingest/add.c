@@ -57,12 +57,20 @@ static void list_files(struct ingest_state *state, origin_vec *files)
 	vec_sort(&found, compare_found);
 	vec_for_each(file, &found) {
 		if (string_map_slot(&state->seen_paths, file->path)->number++ == 0)
-			vec_push_in(
-				state_arena(state), files,
-				(struct origin){ file->shown, file->path, NULL, file->is_named });
+			vec_push_in(state_arena(state), files,
+			            (struct origin){ file->shown, file->path, NULL, file->is_named,
+			                             file->size });
 		else
 			vec_push_in(state_arena(state), &state->used_paths, file->shown);
 	}
+}
+
+static void add_to_progress_total(struct ingest_state *state, origin_vec files)
+{
+	HOLD(&state->lock);
+
+	vec_for_each(file, &files)
+		state->progress.total += file->size;
 }
 
 struct file_loop {
@@ -77,14 +85,13 @@ static void ingest_nth_file(void *context, size_t index, unsigned worker)
 	(void)worker;
 	if (loop->state->has_stopped)
 		return;
-	record_progress(loop->state, loop->files[index].shown);
+	record_progress(loop->state, loop->files[index].shown, 0);
 	ingest_from_disk(loop->state, &loop->files[index]);
 }
 
 static void ingest_files(struct ingest_state *state, origin_vec files)
 {
 	state->has_few_files = files.count < runner_workers(state->runner);
-	state->progress.total = state->progress.done + files.count;
 	runner_for_each(state->runner, files.count, ingest_nth_file,
 	                &(struct file_loop){ state, files.items });
 }
@@ -114,6 +121,8 @@ static void retry_postponed(struct ingest_state *state)
 		}
 	}
 	vec_sort(&files, compare_origins);
+	add_to_progress_total(state, files);
+	add_to_progress_total(state, packages);
 	ingest_files(state, files);
 	ingest_packages(state, packages, &members);
 }
@@ -142,6 +151,7 @@ static void merge_caches(struct ingest_state *state)
 		interrupts_hold();
 		struct error *error = cache_merge(state->cache, cache->shown, &counts);
 		interrupts_release();
+		record_progress(state, cache->shown, cache->size);
 		if (error && error->kind == ERROR_INPUT)
 			vec_push_in(state_arena(state), &state->result->failures,
 			            (struct add_failure){ cache->shown, error });
@@ -220,6 +230,7 @@ static struct error *run_steps(struct ingest_state *state)
 	TRY(load_cached_builds(state));
 	TRY(fetch_files(state, &files));
 	list_files(state, &files);
+	add_to_progress_total(state, files);
 	if (state->request->kernel)
 		TRY(ingest_kernel_first(state, &files));
 	ingest_files(state, files);

@@ -4,9 +4,10 @@
 #include "facts/add_result.h"
 #include "store/cache.h"
 
+/* In bytes of input on disk, since a package does not say how many members it has. */
 struct add_progress {
-	size_t done;
-	size_t total; /* 0 while packages are being read, when it is not known */
+	uint64_t done;
+	uint64_t total; /* grows only if a file has to be read again */
 	const char *current;
 };
 

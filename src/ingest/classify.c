@@ -8,6 +8,7 @@ struct job {
 	struct ingest_state *state;
 	const struct origin *origin;
 	struct elf_file file;
+	bool is_deferred; /* a package or a cache, which is read later */
 };
 
 static void job_close(struct job *job)
@@ -116,6 +117,7 @@ static void defer_to(struct job *job, origin_vec *list)
 	HOLD(&job->state->lock);
 
 	vec_push_in(state_arena(job->state), list, *job->origin);
+	job->is_deferred = true;
 }
 
 static struct error *ingest_content(struct job *job)
@@ -164,6 +166,8 @@ void ingest_from_disk(struct ingest_state *state, const struct origin *origin)
 		finish_job(&job, error_new("this is the cache that is being added to"));
 	else
 		finish_job(&job, input_open(origin->path, &job.file.input));
+	if (!job.is_deferred)
+		record_progress(state, origin->shown, origin->size);
 }
 
 void ingest_member(struct ingest_state *state, const struct origin *origin, uint8_t *data,

@@ -21,7 +21,8 @@ static struct error *fetch_file(struct fetching *fetching, enum fetch_kind kind,
 	vec_push_in(arena, fetching->files,
 	            (struct origin){ .shown = build_id,
 	                             .path = arena_strdup(arena, file->path),
-	                             .is_named = true });
+	                             .is_named = true,
+	                             .size = (uint64_t)file->input.status.st_size });
 	return NULL;
 }
 

@@ -157,7 +157,7 @@ static struct error *follow_debug_link(struct job *job)
 	bool is_new = string_map_slot(&job->state->seen_paths, path)->number++ == 0;
 	pthread_mutex_unlock(&job->state->lock);
 	if (is_new)
-		ingest_from_disk(job->state, &(struct origin){ path, path, NULL, true });
+		ingest_from_disk(job->state, &(struct origin){ path, path, NULL, true, 0 });
 	return NULL;
 }
 

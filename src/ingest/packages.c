@@ -1,4 +1,5 @@
 /* Workers take turns to read the next member of the packages, and each indexes what it read. */
+#include "base/macros.h"
 #include "ingest/pool.h"
 #include "ingest/state.h"
 #include "input/package.h"
@@ -11,6 +12,7 @@ struct package_queue {
 	origin_vec packages;
 	size_t next_package;
 	struct package *open;
+	uint64_t bytes_done; /* of the package that was opened last */
 };
 
 struct origin member_origin(struct ingest_state *state, const struct origin *package,
@@ -38,6 +40,16 @@ static void record_corruption(struct ingest_state *state, const struct origin *o
 		arena_printf(state_arena(state), "%s%s!", origin->package->path, corrupt_package));
 }
 
+/* A package that is not open has ended, or failed. */
+static void record_package_progress(struct package_queue *queue, const char *shown)
+{
+	uint64_t size = queue->packages.items[queue->next_package - 1].size;
+	uint64_t done = queue->open ? MIN(package_bytes_read(queue->open), size) : size;
+
+	record_progress(queue->state, shown, done - queue->bytes_done);
+	queue->bytes_done = done;
+}
+
 static bool open_next_package(struct package_queue *queue)
 {
 	while (!queue->open && queue->next_package < queue->packages.count) {
@@ -46,6 +58,8 @@ static bool open_next_package(struct package_queue *queue)
 		record_failure(queue->state, package->shown,
 		               package_open(package->path, runner_workers(queue->state->runner),
 		                            &queue->open));
+		queue->bytes_done = 0;
+		record_package_progress(queue, package->shown);
 	}
 	return queue->open;
 }
@@ -57,14 +71,15 @@ static bool next_member(struct package_queue *queue, struct package_member *memb
 	HOLD(&queue->lock);
 
 	while (!queue->state->has_stopped && open_next_package(queue)) {
+		const struct origin *package = &queue->packages.items[queue->next_package - 1];
 		struct error *error = package_next(queue->open, member);
 
 		if (!error && !member->data) {
 			package_close(TAKE(queue->open));
+			record_package_progress(queue, package->shown);
 		} else {
-			*origin = member_origin(queue->state,
-			                        &queue->packages.items[queue->next_package - 1],
-			                        member->name);
+			*origin = member_origin(queue->state, package, member->name);
+			record_package_progress(queue, origin->shown);
 			if (!error &&
 			    (!queue->only || string_map_get(queue->only, origin->path).number))
 				return true;
@@ -83,7 +98,6 @@ static bool ingest_next_member(void *context)
 
 	if (!next_member(queue, &member, &origin))
 		return false;
-	record_progress(queue->state, origin.shown);
 	ingest_member(queue->state, &origin, TAKE(member.data), member.size);
 	return true;
 }
@@ -96,7 +110,6 @@ void ingest_packages(struct ingest_state *state, origin_vec packages, const stru
 		                       .packages = packages };
 
 	state->has_few_files = false;
-	state->progress.total = 0;
 	pool_repeat(state->runner, ingest_next_member, &queue);
 	if (queue.open)
 		package_close(queue.open);

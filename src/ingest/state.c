@@ -65,15 +65,15 @@ void record_failure(struct ingest_state *state, const char *shown, struct error 
 	}
 }
 
-void record_progress(struct ingest_state *state, const char *shown)
+void record_progress(struct ingest_state *state, const char *shown, uint64_t bytes)
 {
 	if (!state->request->show_progress)
 		return;
 
 	HOLD(&state->lock);
 	state->progress.current = shown;
+	state->progress.done += bytes;
 	state->request->show_progress(state->progress);
-	state->progress.done++;
 }
 
 void postpone(struct ingest_state *state, const struct origin *origin,

@@ -14,6 +14,7 @@ struct origin {
 	const char *path;             /* for the cache */
 	const struct origin *package; /* NULL for a file on disk */
 	bool is_named;                /* the user asked for this very file */
+	uint64_t size;                /* of a file on disk, for the progress */
 };
 typedef VEC(struct origin) origin_vec;
 
@@ -95,7 +96,8 @@ struct build_state *find_build(struct ingest_state *state, const struct identity
  * not the input's fault stops all work.
  */
 void record_failure(struct ingest_state *state, const char *shown, struct error *error);
-void record_progress(struct ingest_state *state, const char *shown);
+/* Shows that work is at `shown`, and that `bytes` more of the input are done. */
+void record_progress(struct ingest_state *state, const char *shown, uint64_t bytes);
 void postpone(struct ingest_state *state, const struct origin *origin,
               const struct identity *identity, bool is_copy);
 /* Whether `have` is at least `offered` in every part. */

@@ -107,6 +107,11 @@ void package_close(struct package *package)
 	free(package);
 }
 
+uint64_t package_bytes_read(const struct package *package)
+{
+	return stream_file_offset(package->top);
+}
+
 static char *member_name(const struct level *level, const struct archive_member *entry)
 {
 	const char *name = entry->name;

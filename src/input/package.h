@@ -20,6 +20,8 @@ void package_member_free(struct package_member *member);
 /* Decompression uses up to `threads` threads. Errors do not name the package. */
 MUST_CHECK struct error *package_open(const char *path, unsigned threads, struct package **package);
 void package_close(struct package *package);
+/* How much of its file has been read. */
+uint64_t package_bytes_read(const struct package *package);
 
 /* After an error, `member->name` says where it is, and a further call goes on with what is left. */
 MUST_CHECK struct error *package_next(struct package *package, struct package_member *member);

@@ -120,6 +120,13 @@ struct stream *stream_of_file(int fd)
 	return &file->stream;
 }
 
+uint64_t stream_file_offset(const struct stream *top)
+{
+	while (top->source)
+		top = top->source;
+	return (uint64_t)((const struct file_stream *)top)->offset;
+}
+
 struct decoded_stream {
 	struct stream stream;
 	struct decoder *decoder;

@@ -25,6 +25,9 @@ struct stream *stream_of_file(int fd);
 struct stream *stream_of_bytes(struct bytes bytes);
 struct stream *stream_decoding(struct stream *source, enum codec codec, unsigned threads);
 
+/* How much has been read of the file at the bottom, which must be from `stream_of_file`. */
+uint64_t stream_file_offset(const struct stream *top);
+
 /* Closes the layers from `*top` down to `keep`, which may be NULL, and leaves `*top` at that. */
 void stream_close_to(struct stream **top, const struct stream *keep);
 void stream_close(struct stream **top);

@@ -290,8 +290,24 @@ section_offset() { echo $((0x$(readelf -SW "$1" | sed 's/.*\] //' | awk -v name=
 
 @test "progress is shown on a terminal only" {
 	run script -qec "$(printf '%q' "$DBGIDX") add vmlinux" /dev/null </dev/null
-	assert_contains "$output" "indexing 1 of 1: vmlinux"
+	assert_contains "$output" "indexing, 0% of "
+	assert_contains "$output" " MB: vmlinux"
 	refute_contains "$(dbgidx add vmlinux 2>&1)" indexing
+}
+
+@test "progress counts the bytes of files, packages and caches, up to one total" {
+	local work=$BATS_TEST_TMPDIR total
+	head -c 3000000 /dev/urandom >"$work/padding"
+	tar czf "$work/package.tar.gz" stripped.ko -C "$work" padding
+	dbgidx add --cache "$work/other.db" vmlinux
+	set -- vmlinux "$work/package.tar.gz" "$work/other.db"
+	total=$(cat "$@" | wc -c | awk '{ printf "%.1f", $1 / 1e6 }')
+
+	run -0 script -qec "$(printf '%q ' "$DBGIDX" add "$@")" /dev/null </dev/null
+	assert_equal "$(grep -oP '% of \K[0-9.]+' <<<"$output" | uniq)" "$total"
+	grep -oP 'indexing, \K[0-9]+' <<<"$output" >"$work/percents"
+	sort -nc "$work/percents"
+	assert_equal "$(sed -n '1p; $p' "$work/percents" | xargs)" '0 100'
 }
 
 # bats test_tags=native
