@@ -68,18 +68,17 @@ static const struct argp add_argp = {
 		},
 	.parser = parse_option,
 	.args_doc = "PATH...\n--debuginfod BUILD-ID...",
-	.doc = "Index kernels and modules into the cache.\v"
-	       "A PATH is a vmlinux, a boot image (vmlinuz), a module (plain, .xz, .gz or .zst), a "
-	       "separate debug file, a folder, a .deb, .ddeb, .rpm or .tar package, or another "
-	       "cache; - is standard input, and 'running' is this host's kernel with its modules. "
-	       "Files of one build-id complete each other, and what is cached is not indexed "
-	       "again, "
-	       "unless an older dbgidx indexed it differently.\n\n"
+	.doc = "Index kernels and modules into the cache.\n\n"
 	       "Examples:\n"
 	       "  dbgidx add running\n"
 	       "  dbgidx add linux-image-*-dbg_*.deb\n"
 	       "  dbgidx add /usr/lib/debug /lib/modules\n"
-	       "  dbgidx add -k 5f1e9c0a drivers/mine.ko",
+	       "  dbgidx add -k 5f1e9c0a drivers/mine.ko\v"
+	       "A PATH is a vmlinux, a boot image (vmlinuz), a module (plain or compressed), a "
+	       "separate debug file, a folder, a .deb, .ddeb, .rpm or .tar package, or another "
+	       "cache. - is standard input, and 'running' is this host's kernel with its "
+	       "modules. What is cached already is not indexed again, unless an older dbgidx "
+	       "indexed it differently.",
 };
 
 static void draw_progress(struct add_progress progress)

@@ -40,10 +40,11 @@ static const struct argp callers_argp = {
 			{ 0 } },
 	.parser = parse_option,
 	.args_doc = "[MOD:]FUNC[@SRC]...",
-	.doc = "List the direct calls, tail calls and inlined copies of a function.\v"
-	       "Calls from modules count, and calls through a pointer are not seen. "
-	       "The spec FUNC%call probes these places.\n\n"
-	       "Example:\n  dbgidx callers -k 6.12 vfs_read",
+	.doc = "List the direct calls, tail calls and inlined copies of a function.\n\n"
+	       "Example:\n"
+	       "  dbgidx callers -k 6.12 vfs_read\v"
+	       "Calls from modules count, and calls through a pointer are not seen. The spec "
+	       "FUNC%call probes these places.",
 	.children = children,
 };
 
@@ -56,10 +57,10 @@ static const struct argp callees_argp = {
 	.parser = parse_option,
 	.args_doc = "[MOD:]FUNC[@SRC]...",
 	.doc = "List the direct calls and tail calls that a function makes, and what is inlined "
-	       "into "
-	       "it.\v"
-	       "A call that comes from inlined code ends with the name of that function.\n\n"
-	       "Example:\n  dbgidx callees -k 6.12 vfs_read",
+	       "into it.\n\n"
+	       "Example:\n"
+	       "  dbgidx callees -k 6.12 vfs_read\v"
+	       "A call that comes from inlined code ends with the name of that function.",
 	.children = children,
 };
 

@@ -35,14 +35,14 @@ static const struct argp check_argp = {
 		},
 	.parser = parse_option,
 	.args_doc = "FILE...",
-	.doc = "Tell what the kernel will say to each line of kprobe definitions, when they are "
-	       "written to kprobe_events in order and its modules are loaded. FILE may be -, for "
-	       "standard input.\v"
-	       "Each row has three tab-separated fields: ok or refused, the line, and the place "
-	       "where the kernel puts the probe or the reason. The exit status is 1 if a line is "
-	       "refused.\n\n"
+	.doc = "Tell whether the kernel will accept each line of a file of kprobe "
+	       "definitions.\n\n"
 	       "Example:\n"
-	       "  dbgidx check -k 6.12 probes.kprobe",
+	       "  dbgidx check -k 6.12 probes.kprobe\v"
+	       "The lines are taken as written to kprobe_events in order, with the kernel's "
+	       "modules loaded. FILE may be -, for standard input. Each row has three "
+	       "tab-separated fields: ok or refused, the line, and the place where the kernel "
+	       "puts the probe or the reason. The exit status is 1 if a line is refused.",
 	.children = (const struct argp_child[]){ { .argp = &selection_argp }, { 0 } },
 };
 

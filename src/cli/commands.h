@@ -1,14 +1,9 @@
-/* The commands, in the order that --help lists them. Each is in the file of its name. */
+/* The commands. Each is in the file of its name, and main.c lists them. */
 #pragma once
 
 #include "cli/cli.h"
 
-/* clang-format off */
-#define FOR_EACH_COMMAND(X) \
-	X(add) X(probe) X(trace) X(sym) X(where) X(funcs) X(lines) X(vars) X(type) X(check) X(diff) \
-	X(callers) X(callees) X(decode) \
-	X(list) X(id) X(rm) X(export) X(verify)
-/* clang-format on */
-
-#define DECLARE_COMMAND(name) extern const struct command name##_command;
-FOR_EACH_COMMAND(DECLARE_COMMAND)
+extern const struct command add_command, callees_command, callers_command, check_command,
+	decode_command, diff_command, export_command, funcs_command, id_command, lines_command,
+	list_command, probe_command, rm_command, sym_command, trace_command, type_command,
+	vars_command, verify_command, where_command;

@@ -84,11 +84,12 @@ static const struct argp argp = {
 	.options = option_table,
 	.parser = parse_option,
 	.args_doc = "-f SPECS [FILE]",
-	.doc = "Make the kernel's trace of some probes readable, one line an event.\v"
-	       "FILE, or standard input, is from 'sh probes.sh watch', trace or trace_pipe. Enums "
-	       "print as their constants, ports and addresses in host order, and errors by name. "
-	       "Give the options that chose the probes' sites again.\n\n"
-	       "Example:\n  ssh web1 sh probes.sh watch | dbgidx decode -f probes.txt",
+	.doc = "Make the kernel's trace of some probes readable, one line an event.\n\n"
+	       "Example:\n"
+	       "  ssh web1 sh probes.sh watch | dbgidx decode -f probes.txt\v"
+	       "FILE, or standard input, is from 'sh probes.sh watch', trace or trace_pipe. "
+	       "Enums print as their constants, ports and addresses in host order, and errors by "
+	       "name. Give the options that chose the probes' sites again.",
 	.children = children,
 };
 

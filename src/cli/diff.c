@@ -55,13 +55,12 @@ static const struct argp diff_argp = {
 	.parser = parse_option,
 	.args_doc = "OLD NEW [SPEC...]",
 	.doc = "Tell what changes for these specs between the kernels OLD and NEW, each given as "
-	       "for -k.\v"
-	       "Each row has four tab-separated fields: lost or changed, the spec, the kind of "
-	       "change, "
-	       "and its details. Offsets that merely moved are not listed. The exit status is 1 if "
-	       "something that worked is lost.\n\n"
+	       "for -k.\n\n"
 	       "Example:\n"
-	       "  dbgidx diff 6.1 6.12 -f probes.txt",
+	       "  dbgidx diff 6.1 6.12 -f probes.txt\v"
+	       "Each row has four tab-separated fields: lost or changed, the spec, the kind of "
+	       "change, and its details. Offsets that merely moved are not listed. The exit "
+	       "status is 1 if something that worked is lost.",
 	.children = (const struct argp_child[]){ { .argp = &site_options_argp }, { 0 } },
 };
 

@@ -46,11 +46,11 @@ static const struct argp export_argp = {
 		},
 	.parser = parse_option,
 	.args_doc = "FILE [KERNEL...]",
-	.doc = "Copy kernels, with their modules, into a new cache.\v"
-	       "Without a selection, everything is copied. With -m, only those modules go with "
-	       "their kernels. FILE must not exist, and appears only when it is complete.\n\n"
+	.doc = "Copy kernels, with their modules, into a new cache.\n\n"
 	       "Example:\n"
-	       "  dbgidx export -k '6.12.*' fleet.db",
+	       "  dbgidx export -k '6.12.*' fleet.db\v"
+	       "Without a selection, everything is copied. With -m, only those modules go with "
+	       "their kernels. FILE must not exist, and appears only when it is complete.",
 	.children = (const struct argp_child[]){ { .argp = &selection_argp }, { 0 } },
 };
 

@@ -34,10 +34,11 @@ static const struct argp argp = {
 	.options = option_table,
 	.parser = parse_option,
 	.args_doc = "[[MOD:]GLOB...]",
-	.doc = "List the functions that can be probed, one name a line.\v"
+	.doc = "List the functions that can be probed, one name a line.\n\n"
+	       "Example:\n"
+	       "  dbgidx funcs -k 6.12 'vfs_*'\v"
 	       "Functions that are only inlined are listed too, and clones under the name that "
-	       "they have in the source. With --json, each has its module.\n\n"
-	       "Example:\n  dbgidx funcs -k 6.12 'vfs_*'",
+	       "they have in the source. With --json, each has its module.",
 	.children = children,
 };
 

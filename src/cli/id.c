@@ -5,11 +5,12 @@
 
 static const struct argp id_argp = {
 	.args_doc = "FILE...",
-	.doc = "Print the build-id of a kernel, boot image or module, which may be compressed.\v"
-	       "With several files, each build-id is followed by its file. --json adds the kind, "
-	       "name, release and architecture. The cache is not used.\n\n"
+	.doc = "Print the build-id of a kernel, boot image or module, which may be "
+	       "compressed.\n\n"
 	       "Example:\n"
-	       "  dbgidx id /lib/modules/*/kernel/drivers/md/dm-mod.ko.xz",
+	       "  dbgidx id /lib/modules/*/kernel/drivers/md/dm-mod.ko.xz\v"
+	       "With several files, each build-id is followed by its file. --json adds the kind, "
+	       "name, release and architecture. The cache is not used.",
 };
 
 /* Only JSON needs more than the build-id, which is far quicker to read. */

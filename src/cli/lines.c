@@ -35,11 +35,12 @@ static const struct argp argp = {
 	.parser = parse_option,
 	.args_doc =
 		"[MOD:]FUNC[@SRC][:RLINE[+COUNT|-RLINE2]]...\n[MOD:]SRC[:LINE[+COUNT|-LINE2]]...",
-	.doc = "Show which lines of a function or a file can be probed.\v"
+	.doc = "Show which lines of a function or a file can be probed.\n\n"
+	       "Example:\n"
+	       "  dbgidx lines -k 6.12 -s ~/linux vfs_read\v"
 	       "A line that has a number can be given to 'dbgidx probe', as FUNC:NUMBER or "
-	       "SRC:NUMBER. In a function, numbers count from its first line, which is 0. Without "
-	       "-s, only the numbers are shown.\n\n"
-	       "Example:\n  dbgidx lines -k 6.12 -s ~/linux vfs_read",
+	       "SRC:NUMBER. In a function, numbers count from its first line, which is 0. "
+	       "Without -s, only the numbers are shown.",
 	.children = children,
 };
 

@@ -48,12 +48,13 @@ static const struct argp list_argp = {
 		},
 	.parser = parse_option,
 	.args_doc = "[KERNEL...]",
-	.doc = "List the cached kernels and modules.\v"
-	       "A row has, separated by tabs: release, architecture, name (vmlinux for a kernel), "
-	       "build-id, parts, state and a path. A terminal gets a shorter table, in which a "
-	       "kernel's modules are only counted unless there is a selection.\n\n"
-	       "Example:\n"
-	       "  dbgidx list -k 6.12 --modules",
+	.doc = "List the cached kernels and modules.\n\n"
+	       "Examples:\n"
+	       "  dbgidx list\n"
+	       "  dbgidx list -k 6.12 --modules\v"
+	       "A row has, separated by tabs: release, architecture, name (vmlinux for a "
+	       "kernel), build-id, parts, state and a path. A terminal gets a shorter table, in "
+	       "which a kernel's modules are only counted unless there is a selection.",
 	.children = (const struct argp_child[]){ { .argp = &selection_argp }, { 0 } },
 };
 

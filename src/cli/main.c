@@ -8,8 +8,31 @@
 #include "base/str.h"
 #include "cli/commands.h"
 
-#define COMMAND_ADDRESS(name) &name##_command,
-static const struct command *const commands[] = { FOR_EACH_COMMAND(COMMAND_ADDRESS) };
+/* In the order of --help. */
+static const struct {
+	const struct command *command;
+	const char *heading; /* of the group that starts here, or NULL */
+} commands[] = {
+	{ &add_command, "Index and probe" },
+	{ &trace_command, NULL },
+	{ &probe_command, NULL },
+	{ &decode_command, NULL },
+	{ &funcs_command, "Look things up" },
+	{ &lines_command, NULL },
+	{ &vars_command, NULL },
+	{ &type_command, NULL },
+	{ &callers_command, NULL },
+	{ &callees_command, NULL },
+	{ &sym_command, NULL },
+	{ &where_command, NULL },
+	{ &check_command, "Check probes against a kernel" },
+	{ &diff_command, NULL },
+	{ &list_command, "Manage the cache" },
+	{ &id_command, NULL },
+	{ &rm_command, NULL },
+	{ &export_command, NULL },
+	{ &verify_command, NULL },
+};
 
 static void exit_without_memory(void)
 {
@@ -23,20 +46,29 @@ static void flush_output(void)
 	write_output(&(struct buffer){ 0 });
 }
 
+/* Shell completion takes each line that starts with two spaces and a letter for a command. */
 static void print_help(void)
 {
 	puts("Usage: dbgidx COMMAND [OPTION...] [OPERAND...]\n"
-	     "Index Linux debug info once, then make kprobe definitions for any cached kernel.\n");
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		printf("  %-9s%s\n", commands[i]->name, commands[i]->summary);
-	puts("\nSee 'dbgidx COMMAND --help', or the manual: man dbgidx.");
+	     "Probe Linux kernels by function, source line and variable.\n\n"
+	     "Watch a function on this host:\n"
+	     "  $ sudo dbgidx trace 'vfs_read count file->f_inode->i_ino'\n"
+	     "Index any kernel once, then print kprobe definitions for it:\n"
+	     "  $ dbgidx add linux-image-*-dbg_*.deb\n"
+	     "  $ dbgidx probe -k 6.12 'vfs_read count'");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (commands[i].heading)
+			printf("\n%s:\n", commands[i].heading);
+		printf("  %-9s%s\n", commands[i].command->name, commands[i].command->summary);
+	}
+	puts("\n'dbgidx help COMMAND' has examples and options. 'man dbgidx' has the syntax.");
 }
 
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (streq(commands[i]->name, name))
-			return commands[i];
+		if (streq(commands[i].command->name, name))
+			return commands[i].command;
 	return NULL;
 }
 
@@ -46,14 +78,14 @@ static _Noreturn void unknown_command(const char *name)
 	unsigned least = typo_limit(name) + 1;
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		const char *known = commands[i]->name;
+		const char *known = commands[i].command->name;
 		unsigned distance = *name && (starts_with(known, name) || starts_with(name, known))
 		                            ? 1
 		                            : edit_distance(name, known, least);
 
 		if (distance < least) {
 			least = distance;
-			nearest = commands[i];
+			nearest = commands[i].command;
 		}
 	}
 	if (name[0] == '-')

@@ -9,7 +9,8 @@
 
 enum {
 	OPTION_CACHE = 0x1000,
-	OPTION_JSON
+	OPTION_JSON,
+	OPTION_USAGE
 };
 
 static const char *command_name = "dbgidx";
@@ -37,7 +38,11 @@ static error_t parse_common(int key, char *value, struct argp_state *state)
 		common->json = true;
 		return 0;
 	case 'h':
+	case '?':
 		argp_state_help(state, state->out_stream, ARGP_HELP_STD_HELP);
+		return 0;
+	case OPTION_USAGE:
+		argp_state_help(state, state->out_stream, ARGP_HELP_USAGE | ARGP_HELP_EXIT_OK);
 		return 0;
 	case ARGP_KEY_ARG:
 		vec_push_in(&common->arena, &common->operands, value);
@@ -45,6 +50,13 @@ static error_t parse_common(int key, char *value, struct argp_state *state)
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
+}
+
+/* Leaves out argp's paragraph on the arguments of short options. */
+static char *filter_help(int key, const char *text, void *input)
+{
+	(void)input;
+	return key == ARGP_KEY_HELP_DUP_ARGS_NOTE ? NULL : (char *)text;
 }
 
 /* cron and system services may leave HOME unset. A bare chroot has no users either. */
@@ -75,21 +87,25 @@ void parse_command(const struct argp *argp, int argc, char **argv, void *input,
                    struct common_options *common)
 {
 	static const struct argp_option options[] = {
+		{ NULL, 0, NULL, 0, "Every command:", -1 },
 		{ "cache", OPTION_CACHE, "FILE", 0,
 		  "the cache (default: $DBGIDX_CACHE, else ~/.cache/dbgidx/cache.db)", 0 },
 		{ "json", OPTION_JSON, NULL, 0, "print JSON", 0 },
-		{ NULL, 'h', NULL, 0, "the same as --help", -1 },
+		{ "help", 'h', NULL, 0, "print this help", 0 },
+		{ NULL, '?', NULL, OPTION_ALIAS, NULL, 0 },
+		{ "usage", OPTION_USAGE, NULL, 0, "print only the usage", 0 },
 		{ 0 },
 	};
 	const struct argp_child children[] = { { .argp = argp }, { 0 } };
 	const struct argp whole = { .options = options,
 		                    .parser = parse_common,
-		                    .children = children };
+		                    .children = children,
+		                    .help_filter = filter_help };
 	struct parser_inputs inputs = { common, input };
 
 	command_name = argv[0];
 	argp_err_exit_status = EXIT_UNUSABLE;
-	if (argp_parse(&whole, argc, argv, ARGP_IN_ORDER, NULL, &inputs) != 0)
+	if (argp_parse(&whole, argc, argv, ARGP_IN_ORDER | ARGP_NO_HELP, NULL, &inputs) != 0)
 		exit(EXIT_UNUSABLE);
 	if (!common->cache)
 		common->cache = default_cache(&common->arena);

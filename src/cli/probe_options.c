@@ -55,20 +55,18 @@ static const struct argp_option option_table[] = {
 };
 
 static const char help_text[] =
-	"Print kprobe definitions that the kernel will accept, for every copy of a function.\v"
+	"Print kprobe definitions for every copy of a function or source line.\n\n"
+	"Examples:\n"
+	"  dbgidx probe -k 6.1 'vfs_read count file->f_inode->i_ino'\n"
+	"  dbgidx probe -k 6.1 vfs_read:12 'dm_mod:dev_create%return $retval'\n"
+	"  dbgidx probe --all-kernels -f probes.txt --format script >probes.sh\v"
 	"A SPEC is one word for the shell:\n"
 	"  [?][[GROUP:]EVENT=][MOD:]FUNC[|FUNC...][@SRC][POINT] [ARG...]\n"
 	"  [?][[GROUP:]EVENT=][MOD:]SRC:LINE|SRC;PATTERN [ARG...]\n"
-	"Each may end with [if FILTER] [do stack,hist(FIELD)]. "
-	"POINT is :RLINE, :*, :LABEL, +OFFSET, ;PATTERN, %return, %call, %latency or %path. FUNC "
-	"may be a "
-	"glob. A|B takes the first "
-	"that gives a line, and ? makes a spec optional. Sites that the kernel would refuse are "
-	"left out, and counted on standard error.\n\n"
-	"Examples:\n"
-	"  dbgidx probe -k 6.1 'vfs_read count file->f_inode->i_ino'\n"
-	"  dbgidx probe -m e1000e e1000e_up 'e1000e_down%return'\n"
-	"  dbgidx probe --all-kernels -f probes.txt --format script";
+	"Each may end with [if FILTER] [do stack,hist(FIELD)]. POINT is :RLINE, :*, "
+	":LABEL, +OFFSET, ;PATTERN, %return, %call, %latency or %path. FUNC may be a "
+	"glob. A|B takes the first that gives a line, and ? makes a spec optional. Sites "
+	"that the kernel would refuse are left out, and counted on standard error.";
 
 static const char *group_named(const char *name)
 {

@@ -48,14 +48,14 @@ static const struct argp rm_argp = {
 		},
 	.parser = parse_option,
 	.args_doc = "[KERNEL|MODULE...]",
-	.doc = "Remove kernels or modules from the cache, and free their space.\v"
-	       "Removing a kernel also removes the modules that no other kernel has. With -m, only "
-	       "those modules are removed, from the kernels that -k selects. A name also removes "
-	       "the "
-	       "superseded builds of that name; a build-id or a path removes one build.\n\n"
+	.doc = "Remove kernels or modules from the cache, and free their space.\n\n"
 	       "Examples:\n"
 	       "  dbgidx rm '6.1.*'\n"
-	       "  dbgidx rm -k 6.12 -m e1000e",
+	       "  dbgidx rm -k 6.12 -m e1000e\v"
+	       "Removing a kernel also removes the modules that no other kernel has. With -m, "
+	       "only those modules are removed, from the kernels that -k selects. A name also "
+	       "removes the superseded builds of that name; a build-id or a path removes one "
+	       "build.",
 	.children = (const struct argp_child[]){ { .argp = &selection_argp }, { 0 } },
 };
 

@@ -27,6 +27,7 @@ static error_t parse_selection(int key, char *value, struct argp_state *state)
 }
 
 static const struct argp_option selection_options[] = {
+	{ NULL, 0, NULL, 0, "Kernels and modules:", -2 },
 	{ "kernel", 'k', "KERNEL", 0,
 	  "a release or a prefix of one, a build-id, a path, or 'running'; a glob or a further -k "
 	  "selects several",

@@ -42,7 +42,7 @@ static const struct argp_option options[] = {
 	{ "no-inlines", OPTION_NO_INLINES, NULL, 0, "only out-of-line bodies", 0 },
 	{ "within", OPTION_WITHIN, "FUNC", 0, "only the copies inlined into FUNC, a glob", 0 },
 	{ "before-load", OPTION_BEFORE_LOAD, NULL, 0,
-	  "the lines are added before insmod: keep a module's init code", 0 },
+	  "keep a module's init code, for probes added before insmod", 0 },
 	{ 0 },
 };
 

@@ -17,11 +17,13 @@ static const struct argp_child children[] = { { .argp = &selection_argp }, { 0 }
 static const struct argp argp = {
 	.parser = parse_option,
 	.args_doc = "[MOD:]NAME...",
-	.doc = "Show where a symbol lives: its module, file, section, range, aliases and clones.\v"
-	       "NAME may be a glob. A function is also found through its clones, and if it is only "
-	       "inlined. A range is of link-time addresses in the kernel, and of offsets in the "
-	       "section in a module.\n\n"
-	       "Example:\n  dbgidx sym -k 6.12 finish_task_switch 'dm_mod:dev_*'",
+	.doc = "Show where a symbol lives: its module, file, section, range, aliases and "
+	       "clones.\n\n"
+	       "Example:\n"
+	       "  dbgidx sym -k 6.12 finish_task_switch 'dm_mod:dev_*'\v"
+	       "NAME may be a glob. A function is also found through its clones, and if it is "
+	       "only inlined. A range is of link-time addresses in the kernel, and of offsets in "
+	       "the section in a module.",
 	.children = children,
 };
 

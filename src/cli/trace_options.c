@@ -27,7 +27,7 @@ static const struct argp_option option_table[] = {
 	{ "pid", 'p', "PID", 0, "this process and its children, until it ends", 0 },
 	{ "system", OPTION_SYSTEM, NULL, 0, "every task, even with CMD or -p", 0 },
 	{ "duration", OPTION_DURATION, "SECONDS", 0, "end after this long", 0 },
-	{ NULL, 0, NULL, 0, "Room in the kernel:", 3 },
+	{ NULL, 0, NULL, 0, "Buffers and tables:", 3 },
 	{ "buffer-size", OPTION_BUFFER_SIZE, "KB", 0, "for the events of each CPU", 0 },
 	{ "maxactive", OPTION_MAXACTIVE, "N", 0, "let each return probe follow N calls at once",
 	  0 },
@@ -36,14 +36,15 @@ static const struct argp_option option_table[] = {
 };
 
 static const char help_text[] =
-	"Add probes to this host's kernel, print their events, and take them away again.\v"
+	"Add probes to this host's kernel, print their events, then remove them.\n\n"
+	"Examples:\n"
+	"  sudo dbgidx trace 'vfs_read count if count > 65536'\n"
+	"  sudo dbgidx trace 'sys_openat filename:ustring' -- ls\n"
+	"  sudo dbgidx trace 'vfs_fsync_range%latency do hist(ns)' --duration 10\v"
 	"It needs root. A SPEC is as for 'dbgidx probe', and may end with\n"
 	"  [if FILTER] [do stack,hist(FIELD)]\n"
-	"With CMD, it traces that and its children until it ends, and exits with its status. "
-	"Otherwise Ctrl-C ends it.\n\n"
-	"Examples:\n"
-	"  dbgidx trace 'tcp_connect sk->__sk_common.skc_dport' -- curl example.org\n"
-	"  dbgidx trace 'vfs_fsync_range%latency do hist(ns)' --duration 10";
+	"With CMD, it traces that and its children until it ends, and exits with its "
+	"status. Otherwise Ctrl-C ends it.";
 
 static int64_t milliseconds_in(const char *text)
 {

@@ -54,14 +54,13 @@ static const struct argp argp = {
 	.options = option_table,
 	.parser = parse_option,
 	.args_doc = "[MOD:]NAME[.MEMBER]...",
-	.doc = "Show a type's layout, an enum's constants, or one member.\v"
-	       "NAME is a tag, with or without struct, union or enum; a typedef; an enum constant; "
-	       "or "
-	       "a glob. Each member has its offset and its size. Several kernels stand side by "
-	       "side.\n\n"
+	.doc = "Show a type's layout, an enum's constants, or one member.\n\n"
 	       "Examples:\n"
 	       "  dbgidx type -k 6.12 tcp_sock skb_drop_reason\n"
-	       "  dbgidx type --all-kernels tcp_sock.bytes_acked",
+	       "  dbgidx type --all-kernels tcp_sock.bytes_acked\v"
+	       "NAME is a tag, with or without struct, union or enum; a typedef; an enum "
+	       "constant; or a glob. Each member has its offset and its size. Several kernels "
+	       "stand side by side.",
 	.children = children,
 };
 

@@ -74,9 +74,11 @@ static const struct argp argp = {
 	.parser = parse_option,
 	.args_doc = "SPEC...",
 	.doc = "List the variables that a probe can read at each site of a spec, with their C "
-	       "types and where they are.\v"
-	       "JSON also has the variables that cannot be read.\n\n"
-	       "Example:\n  dbgidx vars -k 6.12 --range vfs_read:12",
+	       "types and where they are.\n\n"
+	       "Examples:\n"
+	       "  dbgidx vars -k 6.12 vfs_read\n"
+	       "  dbgidx vars -k 6.12 --all vfs_read:12\v"
+	       "JSON also has the variables that cannot be read.",
 	.children = (const struct argp_child[]){ { .argp = &selection_argp },
 	                                         { .argp = &site_options_argp },
 	                                         { 0 } },

@@ -7,11 +7,11 @@
 
 static const struct argp verify_argp = {
 	.args_doc = "[FILE]",
-	.doc = "Check every page, row, packed chunk and type of the cache.\v"
-	       "The exit status is 2 if it is corrupt. A write that was interrupted is rolled back "
-	       "first.\n\n"
+	.doc = "Check every page, row, packed chunk and type of the cache.\n\n"
 	       "Example:\n"
-	       "  dbgidx verify fleet.db",
+	       "  dbgidx verify fleet.db\v"
+	       "The exit status is 2 if it is corrupt. A write that was interrupted is rolled "
+	       "back first.",
 };
 
 static void print_result(const struct verification *result, bool json)

@@ -73,13 +73,14 @@ static const struct argp argp = {
 	.options = option_table,
 	.parser = parse_option,
 	.args_doc = "LOC...\n-f FILE",
-	.doc = "Show the function, source line and inlined calls at a place in the code.\v"
+	.doc = "Show the function, source line and inlined calls at a place in the code.\n\n"
+	       "Examples:\n"
+	       "  dbgidx where -k 6.12 vfs_read+0x31\n"
+	       "  dmesg | dbgidx where --annotate -f -\v"
 	       "LOC is [MOD:]SYM+OFF, a link-time address, or SYM+0x1a/0x90 [MOD] as in an oops. "
 	       "The size picks among symbols of one name, and must be that of the cached build. "
 	       "A return address in a backtrace is looked up one byte earlier, in its call. "
-	       "Without -k, the release in a report chooses its kernel.\n\n"
-	       "Examples:\n  dbgidx where -k 6.12 vfs_read+0x31\n"
-	       "  dmesg | dbgidx where --annotate -f -",
+	       "Without -k, the release in a report chooses its kernel.",
 	.children = children,
 };
 

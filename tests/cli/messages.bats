@@ -93,6 +93,21 @@ setup() { cd "$BATS_FILE_TMPDIR" || return; }
 	done
 }
 
+@test "each command has help, which starts with examples and ends its options with the common ones" {
+	local command count=0
+	assert_contains "$(dbgidx --help | head -n 8)" 'dbgidx trace'
+	assert_equal "$(dbgidx help)" "$(dbgidx --help)"
+	for command in $(dbgidx --help | awk '/^  [a-z]/ { print $1 }'); do
+		run -0 dbgidx help "$command"
+		assert_output "$(dbgidx "$command" '-?')"
+		assert_contains "$(sed '/^ *-/q' <<<"$output")" $'\nExample'
+		assert_contains "$(grep -E '^(  -|      --)' <<<"$output" | tail -n 4)" --cache
+		assert_contains "$(dbgidx "$command" --usage)" "Usage: dbgidx $command ["
+		count=$((count + 1))
+	done
+	assert_equal "$count" "$(cat "$ROOT"/src/cli/*.c | grep -c '^const struct command ')"
+}
+
 @test "help has several spellings, and a mistyped command gets a suggestion" {
 	assert_equal "$(dbgidx help probe)" "$(dbgidx probe --help)"
 	assert_equal "$(dbgidx vars -h)" "$(dbgidx vars --help)"
