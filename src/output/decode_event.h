@@ -1,4 +1,4 @@
-/* The line of one decoded event. docs/decoding.md describes both forms. */
+/* The line of one decoded event. docs/decoding.md and docs/json.md describe its forms. */
 #pragma once
 
 #include "output/decode_sites.h"

@@ -1,4 +1,4 @@
-/* probe --json. docs/formats.md lists the keys. */
+/* probe --json. docs/json.md lists the keys. */
 #include "output/formats.h"
 #include "output/read_json.h"
 #include "output/settings_json.h"

@@ -1,4 +1,4 @@
-/* An argument's `read` in `probe --json`. docs/formats.md lists the keys. */
+/* An argument's `read` in `probe --json`. docs/json.md lists the keys. */
 #pragma once
 
 #include "output/json.h"

@@ -1,4 +1,4 @@
-/* dbgidx type --json. docs/types.md lists the keys. */
+/* dbgidx type --json. docs/json.md lists the keys. */
 #include "output/json.h"
 #include "output/types.h"
 #include "target/debug.h"

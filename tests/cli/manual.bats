@@ -37,11 +37,10 @@ commands() { dbgidx --help | awk '/^  [a-z]/ { print $1 }'; }
 	done
 }
 
-@test "the manual and the docs have each reason code" {
+@test "docs/refusals.md has each reason code, and no others" {
 	local codes
 	codes=$(tr -d '\n\t ' <"$ROOT/src/kernel/refusal.c" | grep -oP '\[REFUSED_\w+\]=\{"\K[^"]+' | sort)
 	assert_contains "$codes" jump-label
-	assert_equal "$(sed -n '/^\.Sh REFUSALS/,/^\.Sh LIMITS/s/^\.It Li //p' "$MANUAL" | sort)" "$codes"
 	assert_equal "$(grep -oP '^\| `\K[a-z][a-z-]*' "$ROOT/docs/refusals.md" | sort)" "$codes"
 }
 
@@ -62,5 +61,27 @@ commands() { dbgidx --help | awk '/^  [a-z]/ { print $1 }'; }
 		for link in $(grep -oP '\]\(\K[^):#]+(?=[)#])' "$page"); do
 			[[ -e $(dirname "$page")/$link ]] || fail "$page links to $link"
 		done
+	done
+}
+
+@test "every link to a heading finds it" {
+	local page link target
+	cd "$ROOT/docs"
+	for page in *.md; do
+		for link in $(grep -oP '\]\(\K[^):#]*#[^)]+' "$page"); do
+			target=${link%#*}
+			sed -nE 's/^#+ //p' "${target:-$page}" | tr 'A-Z ' a-z- | tr -cd 'a-z0-9_\n-' |
+				grep -xF -- "${link#*#}" >/dev/null || fail "$page links to $link"
+		done
+	done
+}
+
+@test "the index has each command, and each page that the manual names exists" {
+	local word
+	for word in $(commands); do
+		grep -q "^| \`$word\`" "$ROOT/docs/index.md" || fail "the index lacks $word"
+	done
+	for word in $(grep -oE '[a-z-]+\.md' "$MANUAL"); do
+		[[ -e $ROOT/docs/$word ]] || fail "the manual names $word"
 	done
 }

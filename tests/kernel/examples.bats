@@ -16,19 +16,21 @@ check_page() (
 	cp "$DBGIDX_CACHE" "$work/cache.db"
 	trap 'rm -rf "$work"' EXIT
 	cd "$work/page" &&
-		KERNEL=$(real_kernel 6.12 cloud-amd64) DBGIDX_CACHE=$work/cache.db PATH=$work/bin:$PATH \
+		ln -s "$("$ROOT/scripts/get-source" 6.12)" linux-source-6.12 &&
+		KERNEL=$(real_kernel 6.12 cloud-amd64) DBGIDX=$DBGIDX DBGIDX_CACHE=$work/cache.db PATH=$work/bin:$PATH \
 			"$BATS_TEST_DIRNAME/check_examples.py" "$1"
 )
 
 @test "the README's examples print what they show" {
-	check_page "$ROOT/README.md"
+	run -0 check_page "$ROOT/README.md"
+	assert_contains "$output" 'reason=SKB_DROP_REASON_NO_SOCKET len=40'
 }
 
 @test "the examples in docs/ print what they show" {
 	local page failed=0
-	# The guide for CI has a test of its own, with other kernels.
+	# The guide for CI and the tutorial have tests of their own.
 	for page in "$ROOT"/docs/*.md; do
-		[[ $page != */ci.md ]] && grep -q '^```console' "$page" || continue
+		[[ $page != */ci.md && $page != */tutorial.md ]] && grep -q '^```console' "$page" || continue
 		check_page "$page" || failed=1
 	done
 	((!failed))

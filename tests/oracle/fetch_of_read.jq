@@ -1,5 +1,5 @@
 # From `probe --json`, the arguments whose `read` and `fetch` disagree. It spells each read in the
-# fetch syntax of a kernel that has every feature, as docs/formats.md describes the keys.
+# fetch syntax of a kernel that has every feature, as docs/json.md describes the keys.
 def signed: if . < 0 then "\(.)" else "+\(.)" end;
 def access(inner): (.offset | signed) as $text
 	| "\($text[:1])\(if .user then "u" else "" end)\($text[1:])(\(inner))";
