@@ -40,7 +40,7 @@ static const char help_text[] =
 	"Examples:\n"
 	"  sudo dbgidx trace 'vfs_read count if count > 65536'\n"
 	"  sudo dbgidx trace 'sys_openat filename:ustring' -- ls\n"
-	"  sudo dbgidx trace 'vfs_fsync_range%latency do hist(ns)' --duration 10\v"
+	"  sudo dbgidx trace 'sys_fsync%latency do hist(ns)' --duration 10\v"
 	"It needs root. A SPEC is as for 'dbgidx probe', and may end with\n"
 	"  [if FILTER] [do stack,hist(FIELD)]\n"
 	"With CMD, it traces that and its children until it ends, and exits with its "
