@@ -79,7 +79,7 @@ share/zsh/site-functions/_dbgidx"
 	assert_equal "$(grep -vxFf <(tar tf dbgidx-*.tar.gz | cut -d / -f 2-) <<<"$tracked")" ""
 }
 
-@test "the README's first command works, and its probes fire" {
+@test "the README's demo works, and its probes fire" {
 	run cat demo.log
 	refute_contains "$output" $'\nstatus '
 	assert_contains "$output" 'filename="/proc/version"'
