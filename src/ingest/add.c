@@ -69,8 +69,8 @@ static void add_to_progress_total(struct ingest_state *state, origin_vec files)
 {
 	HOLD(&state->lock);
 
-	vec_for_each(file, &files)
-		state->progress.total += file->size;
+	for (size_t i = 0; i < files.count; i++)
+		state->progress.total += files.items[i].size;
 }
 
 struct file_loop {
