@@ -68,18 +68,17 @@ static const struct argp add_argp = {
 		},
 	.parser = parse_option,
 	.args_doc = "PATH...\n--debuginfod BUILD-ID...",
-	.doc = "Index kernels and modules into the cache.\v"
-	       "A PATH is a vmlinux, a boot image (vmlinuz), a module (plain, .xz, .gz or .zst), a "
-	       "separate debug file, a folder, a .deb, .ddeb, .rpm or .tar package, or another "
-	       "cache; - is standard input, and 'running' is this host's kernel with its modules. "
-	       "Files of one build-id complete each other, and what is cached is not indexed "
-	       "again, "
-	       "unless an older dbgidx indexed it differently.\n\n"
+	.doc = "Index kernels and modules into the cache.\n\n"
 	       "Examples:\n"
 	       "  dbgidx add running\n"
 	       "  dbgidx add linux-image-*-dbg_*.deb\n"
 	       "  dbgidx add /usr/lib/debug /lib/modules\n"
-	       "  dbgidx add -k 5f1e9c0a drivers/mine.ko",
+	       "  dbgidx add -k 5f1e9c0a drivers/mine.ko\v"
+	       "A PATH is a vmlinux, a boot image (vmlinuz), a module (plain or compressed), a "
+	       "separate debug file, a folder, a .deb, .ddeb, .rpm or .tar package, or another "
+	       "cache. - is standard input, and 'running' is this host's kernel with its "
+	       "modules. What is cached already is not indexed again, unless an older dbgidx "
+	       "indexed it differently.",
 };
 
 static void draw_progress(struct add_progress progress)
@@ -92,14 +91,13 @@ static void draw_progress(struct add_progress progress)
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	int64_t tick =
 		now.tv_sec * REDRAWS_PER_SECOND + now.tv_nsec * REDRAWS_PER_SECOND / 1000000000;
-	if (tick == drawn_tick)
+	if (!progress.total || (tick == drawn_tick && progress.done < progress.total))
 		return;
 	drawn_tick = tick;
 
-	buffer_printf(&line, "indexing %zu", progress.done + 1);
-	if (progress.total)
-		buffer_printf(&line, " of %zu", progress.total);
-	buffer_append_string(&line, ": ");
+	buffer_printf(&line, "indexing, %u%% of %.1f MB: ",
+	              (unsigned)(progress.done * 100 / progress.total),
+	              (double)progress.total / 1e6);
 	append_printable(&line, last_component(progress.current));
 	ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
 	fprintf(stderr, CLEAR_LINE "%.*s", (window.ws_col ?: 80) - 1, buffer_string(&line));
