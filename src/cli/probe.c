@@ -8,12 +8,15 @@
 #include "cli/unquoted_words.h"
 #include "lookup/diff_statements.h"
 #include "output/formats.h"
+#include "plan/outline.h"
 
 struct run {
 	struct probe_options options;
 	struct spec_input input;
 	struct session session;
-	kernel_plan_vec kernels;
+	plan_vec plans; /* one for each kernel so far; most are outlines */
+	struct json_stream json;
+	struct c_header *header;
 	struct buffer output;
 	string_vec format_notes;
 	struct unquoted_words unquoted;
@@ -28,7 +31,7 @@ static void run_free(struct run *run)
 	buffer_free(&run->label);
 	unquoted_words_free(&run->unquoted);
 	buffer_free(&run->output);
-	vec_free(&run->kernels);
+	vec_free(&run->plans);
 	session_close(&run->session);
 	spec_input_free(&run->input);
 	probe_options_free(&run->options);
@@ -63,51 +66,108 @@ static struct error *choose_format(struct run *run)
 	                    run->session.targets.count);
 }
 
-static void plan_kernel(struct run *run, struct target *target)
+static bool has_line_spec(const spec_vec *specs)
+{
+	vec_for_each(spec, specs)
+		if (spec->point == POINT_LINE)
+			return true;
+	return false;
+}
+
+static void visit_spec(const struct planned_spec *planned, void *context)
+{
+	struct run *run = context;
+
+	if (!run->plans.count)
+		check_next_word(&run->unquoted, &run->input, planned);
+	if (run->options.format != FORMAT_KPROBE)
+		return;
+	format_kprobe(&run->output, planned);
+	session_offer_output(&run->session, &run->output);
+}
+
+static struct kernel_plan plan_kernel(struct run *run, struct target *target)
 {
 	const struct plan_options *options = &run->options.plan;
-	struct plan *plan = plan_probes(target, &run->input.specs, options);
-	AUTO_VEC VEC(const struct plan *) earlier = { 0 };
+	const spec_vec *specs = &run->input.specs;
+	enum format format = run->options.format;
 
-	vec_for_each(other, &run->kernels)
-		vec_push(&earlier, other->plan);
-	note_statement_changes(plan, earlier.items, earlier.count);
+	/* These two need no site once they have seen it, but to compare lines between kernels. */
+	if (format == FORMAT_KPROBE || (format == FORMAT_MATRIX && !has_line_spec(specs)))
+		return (struct kernel_plan){ .plan = visit_probes(target, specs, options,
+			                                          visit_spec, run) };
 
-	struct kernel_plan *kernel = vec_push(&run->kernels, { .plan = plan });
-	if (run->options.format != FORMAT_SCRIPT && run->options.format != FORMAT_C)
-		return;
+	struct plan *plan = plan_probes(target, specs, options);
+	struct kernel_plan kernel = { .plan = plan };
+	vec_for_each(planned, &plan->specs)
+		visit_spec(planned, run);
+	note_statement_changes(plan, run->plans.items, run->plans.count);
+	if (format != FORMAT_SCRIPT && format != FORMAT_C)
+		return kernel;
 
 	image_vec shadowed = target_shadowed_modules(target);
 	vec_for_each(module, &shadowed)
-		vec_push_in(target_arena(target), &kernel->variants,
-		            { *module, plan_probes(target_with_module(target, *module),
-		                                   &run->input.specs, options) });
+		vec_push_in(target_arena(target), &kernel.variants,
+		            { *module,
+		              plan_probes(target_with_module(target, *module), specs, options) });
+	return kernel;
 }
 
-static void format_plans(struct run *run)
+static void start_output(struct run *run)
 {
-	const struct plan *first = run->kernels.items[0].plan;
+	if (run->options.format == FORMAT_JSON)
+		run->json = json_plans_start(&run->output);
+	else if (run->options.format == FORMAT_SCRIPT)
+		script_start(&run->output);
+	else if (run->options.format == FORMAT_C)
+		run->header = c_header_start();
+}
 
-	switch (run->options.format) {
-	case FORMAT_JSON:
-		format_json(&run->output, &run->kernels);
-		break;
-	case FORMAT_SCRIPT:
-		format_script(&run->output, &run->kernels);
-		break;
-	case FORMAT_BOOTCONFIG:
-		run->format_error = format_bootconfig(&run->output, first, &run->format_notes);
-		break;
-	case FORMAT_BPFTRACE:
-		run->is_unguarded = !format_bpftrace(&run->output, first, &run->format_notes);
-		break;
-	case FORMAT_C:
-		format_c_header(&run->output, &run->kernels);
-		break;
-	default:
-		format_matrix(&run->output, &run->kernels,
+static void add_to_output(struct run *run, const struct kernel_plan *kernel)
+{
+	if (run->options.format == FORMAT_JSON)
+		json_plans_add(&run->json, kernel->plan);
+	else if (run->options.format == FORMAT_SCRIPT)
+		script_add(&run->output, kernel);
+	else if (run->options.format == FORMAT_C)
+		c_header_add(run->header, kernel);
+	else if (run->options.format == FORMAT_BOOTCONFIG)
+		run->format_error =
+			format_bootconfig(&run->output, kernel->plan, &run->format_notes);
+	else if (run->options.format == FORMAT_BPFTRACE)
+		run->is_unguarded =
+			!format_bpftrace(&run->output, kernel->plan, &run->format_notes);
+}
+
+static void end_output(struct run *run)
+{
+	if (run->options.format == FORMAT_JSON)
+		json_plans_end(&run->json);
+	else if (run->options.format == FORMAT_SCRIPT)
+		script_end(&run->output);
+	else if (run->options.format == FORMAT_C)
+		c_header_end(TAKE(run->header), &run->output);
+	else if (run->options.format == FORMAT_MATRIX)
+		format_matrix(&run->output, &run->plans,
 		              isatty(STDOUT_FILENO) && !getenv("NO_COLOR"));
+}
+
+/* Of many kernels, one is in memory at a time, and any whose lines the others are compared with. */
+static void add_kernel(struct run *run, struct target *target)
+{
+	bool is_one_of_many = run->session.targets.count > 1;
+
+	if (is_one_of_many)
+		target_reset(target);
+
+	struct kernel_plan kernel = plan_kernel(run, target);
+	add_to_output(run, &kernel);
+	if (is_one_of_many &&
+	    !is_first_with_a_line(kernel.plan, run->plans.items, run->plans.count)) {
+		kernel.plan = plan_outline(kernel.plan, &run->input.specs, &run->input.arena);
+		target_reset(target);
 	}
+	vec_push(&run->plans, kernel.plan);
 }
 
 static void warn_of_file_lines(struct run *run)
@@ -132,11 +192,11 @@ static enum exit_status report_run(struct run *run)
 		status = MAX(status, EXIT_INCOMPLETE);
 	vec_for_each(text, &run->format_notes)
 		note("%s", *text);
-	if (run->kernels.count > 1)
+	if (run->plans.count > 1)
 		warn_of_file_lines(run);
-	vec_for_each(kernel, &run->kernels) {
-		enum exit_status own = report_plan(kernel->plan, &run->input,
-		                                   run->kernels.count > 1, run->options.strict);
+	vec_for_each(plan, &run->plans) {
+		enum exit_status own =
+			report_plan(*plan, &run->input, run->plans.count > 1, run->options.strict);
 		status = MAX(status, own);
 	}
 	vec_for_each(text, &run->unquoted.hints)
@@ -144,30 +204,14 @@ static enum exit_status report_run(struct run *run)
 	return MAX(status, run->input.status);
 }
 
-static void print_definitions(const struct planned_spec *planned, void *context)
-{
-	struct run *run = context;
-
-	check_next_word(&run->unquoted, &run->input, planned);
-	format_kprobe(&run->output, planned);
-	session_offer_output(&run->session, &run->output);
-}
-
 static struct error *plan_and_format(struct run *run)
 {
 	TRY(session_open(&run->session, &run->options.common, &run->options.selection));
 	TRY(choose_format(run));
-	if (run->options.format == FORMAT_KPROBE) {
-		vec_push(&run->kernels,
-		         { .plan = visit_probes(run->session.targets.items[0], &run->input.specs,
-		                                &run->options.plan, print_definitions, run) });
-		return session_finish(&run->session);
-	}
+	start_output(run);
 	vec_for_each(target, &run->session.targets)
-		plan_kernel(run, *target);
-	format_plans(run);
-	vec_for_each(planned, &run->kernels.items[0].plan->specs)
-		check_next_word(&run->unquoted, &run->input, planned);
+		add_kernel(run, *target);
+	end_output(run);
 	return session_finish(&run->session);
 }
 

@@ -199,15 +199,34 @@ static void note_changes(struct plan *plan, struct planned_spec *planned,
 		planned->status = SPEC_PARTIAL;
 }
 
+/* The first of the plans that has lines for a spec; or NULL. */
+static const struct planned_spec *first_with(const struct plan *const *plans, size_t count,
+                                             size_t spec)
+{
+	for (size_t i = 0; i < count; i++)
+		if (plans[i]->specs.items[spec].printed_count)
+			return &plans[i]->specs.items[spec];
+	return NULL;
+}
+
 void note_statement_changes(struct plan *plan, const struct plan *const *earlier, size_t count)
 {
 	for (size_t spec = 0; spec < plan->specs.count; spec++) {
-		size_t first = 0;
+		const struct planned_spec *before = first_with(earlier, count, spec);
 
-		while (first < count && !earlier[first]->specs.items[spec].printed_count)
-			first++;
-		if (first < count && !plan->specs.items[spec].is_repeat)
-			note_changes(plan, &plan->specs.items[spec],
-			             &earlier[first]->specs.items[spec]);
+		if (before && !plan->specs.items[spec].is_repeat)
+			note_changes(plan, &plan->specs.items[spec], before);
 	}
+}
+
+bool is_first_with_a_line(const struct plan *plan, const struct plan *const *earlier, size_t count)
+{
+	for (size_t spec = 0; spec < plan->specs.count; spec++) {
+		const struct planned_spec *planned = &plan->specs.items[spec];
+
+		if (planned->spec->point == POINT_LINE && planned->printed_count &&
+		    !first_with(earlier, count, spec))
+			return true;
+	}
+	return false;
 }

@@ -22,3 +22,5 @@ statement_change_vec find_statement_changes(const struct planned_spec *before, s
  * statement than in the first of the `earlier` plans that has it.
  */
 void note_statement_changes(struct plan *plan, const struct plan *const *earlier, size_t count);
+/* Whether later plans will be compared with this one, which must then keep its sites. */
+bool is_first_with_a_line(const struct plan *plan, const struct plan *const *earlier, size_t count);

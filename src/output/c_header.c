@@ -1,6 +1,7 @@
 /* --format c: the tables that include/dbgidx/tables.h describes, for any number of kernels. */
 #include <inttypes.h>
 
+#include "base/memory.h"
 #include "base/str.h"
 #include "base/string_list.h"
 #include "bpf/steps.h"
@@ -35,7 +36,7 @@ static const struct {
 	[SYMBOLS] = { "symbols", "char *const" },
 };
 
-struct header {
+struct c_header {
 	struct arena arena;
 	struct buffer tables;
 	struct buffer kernels; /* the rows of dbgidx_kernels */
@@ -47,7 +48,7 @@ struct header {
 	struct string_map indexes; /* of modules and symbols, each plus one, by their rows */
 };
 
-static const char *c_string(struct header *header, const char *text)
+static const char *c_string(struct c_header *header, const char *text)
 {
 	CLEANUP(buffer_free) struct buffer out = { 0 };
 
@@ -58,7 +59,7 @@ static const char *c_string(struct header *header, const char *text)
 }
 
 PRINTF_LIKE(3, 4)
-static void add_row(struct header *header, enum array array, const char *format, ...)
+static void add_row(struct c_header *header, enum array array, const char *format, ...)
 {
 	struct rows *rows = &header->rows[array];
 	va_list arguments;
@@ -71,7 +72,7 @@ static void add_row(struct header *header, enum array array, const char *format,
 	rows->count++;
 }
 
-static uint32_t add_row_once(struct header *header, enum array array, const char *row)
+static uint32_t add_row_once(struct c_header *header, enum array array, const char *row)
 {
 	union map_value *index = string_map_slot(&header->indexes, row);
 
@@ -82,7 +83,7 @@ static uint32_t add_row_once(struct header *header, enum array array, const char
 	return (uint32_t)index->number - 1;
 }
 
-static uint32_t add_module(struct header *header, const struct image *module)
+static uint32_t add_module(struct c_header *header, const struct image *module)
 {
 	return add_row_once(header, MODULES,
 	                    arena_concat(&header->arena, "{ ",
@@ -98,7 +99,7 @@ static const char *flag_names(unsigned flags)
 	return names[flags];
 }
 
-static void add_steps(struct header *header, const struct site_steps *steps)
+static void add_steps(struct c_header *header, const struct site_steps *steps)
 {
 #define OP(name) [DBGIDX_##name] = "DBGIDX_" #name
 	static const char *const ops[] = {
@@ -123,7 +124,7 @@ static void add_steps(struct header *header, const struct site_steps *steps)
 }
 
 /* Kernels that agree on an enum share its list. */
-static const char *enumerators_of(struct header *header, const struct argument *argument)
+static const char *enumerators_of(struct c_header *header, const struct argument *argument)
 {
 	CLEANUP(buffer_free) struct buffer list = { 0 };
 	enumerator_vec constants = { 0 };
@@ -151,7 +152,7 @@ static const char *enumerators_of(struct header *header, const struct argument *
 	return arena_printf(&header->arena, "dbgidx_enum_%" PRIu64, number);
 }
 
-static void add_fields(struct header *header, const struct site_steps *steps)
+static void add_fields(struct c_header *header, const struct site_steps *steps)
 {
 	static const char *const kinds[] = { [DBGIDX_NUMBER] = "DBGIDX_NUMBER",
 		                             [DBGIDX_STRING] = "DBGIDX_STRING",
@@ -171,7 +172,7 @@ static void add_fields(struct header *header, const struct site_steps *steps)
 }
 
 /* GROUP__EVENT if the spec names a group, as two groups may have an event of one name. */
-static const char *event_identifier(struct header *header, const struct spec *spec,
+static const char *event_identifier(struct c_header *header, const struct spec *spec,
                                     const struct planned_site *site)
 {
 	char *name = arena_concat(&header->arena, spec->group ?: "", spec->group ? "__" : "",
@@ -182,7 +183,7 @@ static const char *event_identifier(struct header *header, const struct spec *sp
 	return name;
 }
 
-static void add_site(struct header *header, const struct planned_site *site, const char *event)
+static void add_site(struct c_header *header, const struct planned_site *site, const char *event)
 {
 	const struct arch *arch = site->site.at.image->arch;
 	const struct calling_convention *convention = arch->convention;
@@ -207,7 +208,7 @@ static void add_site(struct header *header, const struct planned_site *site, con
 }
 
 /* A program may name what only some kernels or sites have, so these are listed for all. */
-static void add_names(struct header *header, const struct planned_spec *planned)
+static void add_names(struct c_header *header, const struct planned_spec *planned)
 {
 	const struct spec *spec = planned->spec;
 
@@ -221,12 +222,12 @@ static void add_names(struct header *header, const struct planned_spec *planned)
 	vec_for_each(site, &planned->sites) {
 		vec_push(&header->events, event_identifier(header, spec, site));
 		vec_for_each(argument, &site->arguments)
-			vec_push(&header->fields, argument->name);
+			vec_push(&header->fields, arena_strdup(&header->arena, argument->name));
 	}
 }
 
 /* Gives why the first spec that must have a site has none; or NULL. */
-static const char *add_specs(struct header *header, const struct plan *plan)
+static const char *add_specs(struct c_header *header, const struct plan *plan)
 {
 	const char *error = NULL;
 
@@ -246,7 +247,8 @@ static const char *add_specs(struct header *header, const struct plan *plan)
 }
 
 /* `variant` is the build of a module that this plan has in the usual one's place; or NULL. */
-static void add_kernel(struct header *header, const struct plan *plan, const struct image *variant)
+static void add_kernel(struct c_header *header, const struct plan *plan,
+                       const struct image *variant)
 {
 	struct target *target = plan->kernel->target;
 	const struct image *vmlinux = target_kernel(target);
@@ -290,15 +292,20 @@ static void append_enum(struct buffer *out, const char *tag, const char *prefix,
 	vec_free(names);
 }
 
-void format_c_header(struct buffer *out, const kernel_plan_vec *kernels)
+struct c_header *c_header_start(void)
 {
-	struct header header = { 0 };
+	return xcalloc(1, sizeof(struct c_header));
+}
 
-	vec_for_each(kernel, kernels) {
-		add_kernel(&header, kernel->plan, NULL);
-		vec_for_each(variant, &kernel->variants)
-			add_kernel(&header, variant->plan, variant->module);
-	}
+void c_header_add(struct c_header *header, const struct kernel_plan *kernel)
+{
+	add_kernel(header, kernel->plan, NULL);
+	vec_for_each(variant, &kernel->variants)
+		add_kernel(header, variant->plan, variant->module);
+}
+
+void c_header_end(struct c_header *header, struct buffer *out)
+{
 	buffer_printf(out,
 	              "/* Made by `dbgidx probe --format c`. Include it in the BPF program and in "
 	              "its loader. */\n"
@@ -309,17 +316,18 @@ void format_c_header(struct buffer *out, const kernel_plan_vec *kernels)
 	              "#error \"this header is for the runtime of another dbgidx: make it again\"\n"
 	              "#endif\n\n",
 	              DBGIDX_TABLES_VERSION);
-	append_enum(out, "dbgidx_event_id", "DBGIDX_EVENT", &header.events);
-	append_enum(out, "dbgidx_field_id", "DBGIDX_FIELD", &header.fields);
+	append_enum(out, "dbgidx_event_id", "DBGIDX_EVENT", &header->events);
+	append_enum(out, "dbgidx_field_id", "DBGIDX_FIELD", &header->fields);
 	buffer_printf(out,
 	              "#ifndef __bpf__\n\n%s"
 	              "static const struct dbgidx_kernel dbgidx_kernels[%u] "
 	              "__attribute__((unused)) = {\n%s};\n\n"
 	              "#endif\n#endif\n",
-	              buffer_string(&header.tables), header.kernel_count + 1,
-	              buffer_string(&header.kernels));
-	buffer_free(&header.tables);
-	buffer_free(&header.kernels);
-	string_map_free(&header.enums);
-	arena_free(&header.arena);
+	              buffer_string(&header->tables), header->kernel_count + 1,
+	              buffer_string(&header->kernels));
+	buffer_free(&header->tables);
+	buffer_free(&header->kernels);
+	string_map_free(&header->enums);
+	arena_free(&header->arena);
+	free(header);
 }

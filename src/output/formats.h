@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "output/json.h"
 #include "plan/plan.h"
 
 /* The same specs and options, planned with another build of one module in the winner's place. */
@@ -17,8 +18,6 @@ struct kernel_plan {
 	/* One for each shadowed module. Only the script and the C header need them. */
 	VEC(struct module_variant) variants;
 };
-/* In the session's order. Every plan is of the same specs. */
-typedef VEC(struct kernel_plan) kernel_plan_vec;
 
 /* "ok", "partial", "refused" or "missing". */
 const char *spec_status_name(enum spec_status status);
@@ -26,14 +25,28 @@ const char *spec_status_name(enum spec_status status);
 /* One spec's lines for kprobe_events. */
 void format_kprobe(struct buffer *out, const struct planned_spec *planned);
 
-void format_json(struct buffer *out, const kernel_plan_vec *kernels);
-
-/* For people: a row for each spec, and a column for each kernel. */
-void format_matrix(struct buffer *out, const kernel_plan_vec *kernels, bool colour);
-
-/* One guarded shell script for all the kernels. Call it before session_finish: it reads the cache.
+/*
+ * The formats for several kernels take one at a time, in the session's order, and keep nothing of
+ * its plan. Every plan is of the same specs. Add them before session_finish: that reads the cache.
  */
-void format_script(struct buffer *out, const kernel_plan_vec *kernels);
+
+struct json_stream json_plans_start(struct buffer *out);
+void json_plans_add(struct json_stream *stream, const struct plan *plan);
+void json_plans_end(struct json_stream *stream);
+
+/* One guarded shell script for all the kernels. */
+void script_start(struct buffer *out);
+void script_add(struct buffer *out, const struct kernel_plan *kernel);
+void script_end(struct buffer *out);
+
+/* For plans of libbpf_backend. */
+struct c_header *c_header_start(void);
+void c_header_add(struct c_header *header, const struct kernel_plan *kernel);
+/* Frees the header. */
+void c_header_end(struct c_header *header, struct buffer *out);
+
+/* For people: a row for each spec, and a column for each kernel. The plans need no sites. */
+void format_matrix(struct buffer *out, const plan_vec *plans, bool colour);
 
 /*
  * For one kernel, planned AT_BOOT_TIME. Appends to `notes`, in the target's arena, what was left
@@ -47,6 +60,3 @@ MUST_CHECK struct error *format_bootconfig(struct buffer *out, const struct plan
  * to run. False if it cannot check every build-id that it depends on.
  */
 bool format_bpftrace(struct buffer *out, const struct plan *plan, string_vec *notes);
-
-/* For plans of libbpf_backend. */
-void format_c_header(struct buffer *out, const kernel_plan_vec *kernels);

@@ -33,17 +33,15 @@ static const char *printable(struct arena *arena, const char *text)
 static const char *cell_text(struct arena *arena, const struct planned_spec *spec)
 {
 	const char *status = spec_status_name(spec->status);
-	size_t accepted = 0;
+	size_t accepted = spec->accepted_count;
 
 	if (spec->status == SPEC_MISSING)
 		return spec->spec->is_optional ? "-" : status;
 	if (spec->status == SPEC_REFUSED)
 		return status;
-	vec_for_each(site, &spec->sites)
-		accepted += site->refusal == ACCEPTED;
-	if (accepted == spec->sites.count)
+	if (accepted == spec->site_count)
 		return arena_printf(arena, "%s %zu", status, accepted);
-	return arena_printf(arena, "%s %zu/%zu", status, accepted, spec->sites.count);
+	return arena_printf(arena, "%s %zu/%zu", status, accepted, spec->site_count);
 }
 
 static const char *cell_colour(const struct planned_spec *spec)
@@ -53,14 +51,14 @@ static const char *cell_colour(const struct planned_spec *spec)
 	return spec->status == SPEC_PARTIAL || spec->spec->is_optional ? "\033[33m" : "\033[31m";
 }
 
-static void fill(struct matrix *matrix, const kernel_plan_vec *kernels)
+static void fill(struct matrix *matrix, const plan_vec *plans)
 {
 	struct arena *arena = &matrix->arena;
 
-	vec_for_each(kernel, kernels) {
-		struct column column = { .plan = kernel->plan };
-		column.title = printable(arena, target_release(kernel->plan->kernel->target));
-		vec_for_each(spec, &kernel->plan->specs) {
+	vec_for_each(plan, plans) {
+		struct column column = { .plan = *plan };
+		column.title = printable(arena, target_release((*plan)->kernel->target));
+		vec_for_each(spec, &(*plan)->specs) {
 			const char *cell = cell_text(arena, spec);
 			vec_push_in(arena, &column.cells, cell);
 			column.width = MAX(column.width, strlen(cell));
@@ -68,7 +66,7 @@ static void fill(struct matrix *matrix, const kernel_plan_vec *kernels)
 		vec_push_in(arena, &matrix->columns, column);
 	}
 	matrix->spec_width = strlen("spec");
-	vec_for_each(spec, &kernels->items[0].plan->specs) {
+	vec_for_each(spec, &plans->items[0]->specs) {
 		const char *text = printable(arena, spec->spec->text);
 		vec_push_in(arena, &matrix->specs, text);
 		if (strlen(text) <= WIDEST_SPEC)
@@ -126,13 +124,13 @@ static size_t start_row(struct buffer *out, const struct matrix *matrix, const c
 	return matrix->spec_width;
 }
 
-void format_matrix(struct buffer *out, const kernel_plan_vec *kernels, bool colour)
+void format_matrix(struct buffer *out, const plan_vec *plans, bool colour)
 {
 	struct matrix matrix = { 0 };
 
-	if (!kernels->items)
+	if (!plans->items)
 		return;
-	fill(&matrix, kernels);
+	fill(&matrix, plans);
 	if (!releases_fit_as_titles(&matrix))
 		number_columns(out, &matrix);
 

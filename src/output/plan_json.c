@@ -135,23 +135,29 @@ static void put_spec(struct json_stream *stream, struct kernel *kernel,
 	json_close(stream);
 }
 
-void format_json(struct buffer *out, const kernel_plan_vec *kernels)
+struct json_stream json_plans_start(struct buffer *out)
 {
 	struct json_stream stream = { .out = out };
 
 	json_open_object(&stream, NULL, NULL);
 	json_open_array(&stream, "kernels");
-	vec_for_each(kernel, kernels) {
-		const struct plan *plan = kernel->plan;
-		json_open_object(&stream, NULL, json_kernel(plan->kernel->target));
-		if (plan->notes.count)
-			json_put(&stream, "notes", json_string_array(&plan->notes));
-		json_open_array(&stream, "probes");
-		vec_for_each(spec, &plan->specs)
-			put_spec(&stream, plan->kernel, spec);
-		json_close(&stream);
-		json_close(&stream);
-	}
-	json_close(&stream);
-	json_close(&stream);
+	return stream;
+}
+
+void json_plans_add(struct json_stream *stream, const struct plan *plan)
+{
+	json_open_object(stream, NULL, json_kernel(plan->kernel->target));
+	if (plan->notes.count)
+		json_put(stream, "notes", json_string_array(&plan->notes));
+	json_open_array(stream, "probes");
+	vec_for_each(spec, &plan->specs)
+		put_spec(stream, plan->kernel, spec);
+	json_close(stream);
+	json_close(stream);
+}
+
+void json_plans_end(struct json_stream *stream)
+{
+	json_close(stream);
+	json_close(stream);
 }

@@ -122,21 +122,26 @@ static void put_line_rows(struct buffer *out, const struct guarded_line *line,
 	}
 }
 
-void format_script(struct buffer *out, const kernel_plan_vec *kernels)
+void script_start(struct buffer *out)
 {
-	const char *marker = strstr(script_template, MARKER);
+	buffer_append(out, script_template,
+	              (size_t)(strstr(script_template, MARKER) - script_template));
+}
 
-	buffer_append(out, script_template, (size_t)(marker - script_template));
-	vec_for_each(kernel, kernels) {
-		CLEANUP(arena_free) struct arena arena = { 0 };
-		CLEANUP(string_map_free) struct string_map listed = { 0 };
-		guarded_line_vec lines = guard_lines(kernel, &arena);
+void script_add(struct buffer *out, const struct kernel_plan *kernel)
+{
+	CLEANUP(arena_free) struct arena arena = { 0 };
+	CLEANUP(string_map_free) struct string_map listed = { 0 };
+	guarded_line_vec lines = guard_lines(kernel, &arena);
 
-		put_kernel_row(out, kernel->plan->kernel->target);
-		put_module_rows(out, kernel, &lines);
-		put_spec_rows(out, kernel->plan);
-		vec_for_each(line, &lines)
-			put_line_rows(out, line, &listed, &arena);
-	}
-	buffer_append_string(out, marker + strlen(MARKER));
+	put_kernel_row(out, kernel->plan->kernel->target);
+	put_module_rows(out, kernel, &lines);
+	put_spec_rows(out, kernel->plan);
+	vec_for_each(line, &lines)
+		put_line_rows(out, line, &listed, &arena);
+}
+
+void script_end(struct buffer *out)
+{
+	buffer_append_string(out, strstr(script_template, MARKER) + strlen(MARKER));
 }

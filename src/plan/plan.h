@@ -105,6 +105,8 @@ struct plan {
 	struct checker checker; /* has that spec's lines so far; no two specs share an event */
 };
 
+typedef VEC(const struct plan *) plan_vec;
+
 /* How an argument is read, for people. */
 struct argument_text {
 	const char *fetch;

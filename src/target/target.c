@@ -22,7 +22,7 @@ int compare_image_pointers(const void *a, const void *b)
 
 struct arena *target_arena(struct target *target)
 {
-	return &target->snapshot->arena;
+	return target->has_own_arena ? &target->arena : &target->snapshot->arena;
 }
 
 struct map *target_new_map(struct target *target)
@@ -80,6 +80,19 @@ struct image *target_absent_module(struct target *target, const char *name)
 	return new_image(target, cached);
 }
 
+/* For a target that has only its snapshot and build. */
+static void start_target(struct target *target)
+{
+	const struct build *build = &target->build;
+
+	if (build->kernel)
+		target->kernel = target_image(target, build->kernel);
+	if (target->kernel && target->kernel->identity.banner)
+		target->is_from_clang = strstr(target->kernel->identity.banner, "clang");
+	target->release_ids = release_ids_of(target->snapshot->cache, build->release, build->arch,
+	                                     target_arena(target));
+}
+
 struct target *target_new(struct snapshot *snapshot, const struct build *build)
 {
 	struct target *target = arena_new(&snapshot->arena, struct target);
@@ -87,12 +100,7 @@ struct target *target_new(struct snapshot *snapshot, const struct build *build)
 	target->snapshot = snapshot;
 	target->build = *build;
 	vec_push_in(&snapshot->arena, &snapshot->targets, target);
-	if (build->kernel)
-		target->kernel = target_image(target, build->kernel);
-	if (target->kernel && target->kernel->identity.banner)
-		target->is_from_clang = strstr(target->kernel->identity.banner, "clang");
-	target->release_ids =
-		release_ids_of(snapshot->cache, build->release, build->arch, &snapshot->arena);
+	start_target(target);
 	return target;
 }
 
@@ -116,6 +124,9 @@ void target_free(struct target *target)
 	map_free(&target->btf_references);
 	map_free(&target->owners);
 	map_free(&target->definers);
+	vec_for_each(variant, &target->variants)
+		target_free(*variant);
+	arena_free(&target->arena);
 }
 
 const char *target_release(struct target *target)
@@ -276,11 +287,11 @@ image_vec target_shadowed_modules(struct target *target)
 	return shadowed;
 }
 
-/* The variant's own image for one of the original's, or `module` if that has its name. */
+/* The variant's own image for one of the original's, or `module`, if any, if that has its name. */
 static struct image *image_in_variant(struct target *variant, struct image *image,
                                       struct image *module)
 {
-	if (is_module(image) && streq(image->identity.name, module->identity.name))
+	if (module && is_module(image) && streq(image->identity.name, module->identity.name))
 		image = module;
 	if (!*image->identity.build_id)
 		return target_absent_module(variant, image->identity.name);
@@ -290,8 +301,12 @@ static struct image *image_in_variant(struct target *variant, struct image *imag
 struct target *target_with_module(struct target *target, struct image *module)
 {
 	struct arena *arena = target_arena(target);
-	struct target *variant = target_new(target->snapshot, &target->build);
+	struct target *variant = arena_new(arena, struct target);
 
+	*variant = (struct target){ target->snapshot, target->build,
+		                    .has_own_arena = target->has_own_arena };
+	vec_push_in(arena, &target->variants, variant);
+	start_target(variant);
 	vec_for_each(image, &target->pinned)
 		vec_push_in(arena, &variant->pinned, image_in_variant(variant, *image, module));
 	if (!target_pinned_module(variant, module->identity.name))
@@ -299,6 +314,23 @@ struct target *target_with_module(struct target *target, struct image *module)
 	vec_for_each(image, &target->selection)
 		vec_push_in(arena, &variant->selection, image_in_variant(variant, *image, module));
 	return variant;
+}
+
+void target_reset(struct target *target)
+{
+	image_vec pinned = target->pinned, selection = target->selection;
+
+	/* What was chosen goes into the snapshot's arena, as it was, to outlast the next reset. */
+	target_free(target);
+	*target = (struct target){ target->snapshot, .build = target->build };
+	start_target(target);
+	vec_for_each(image, &pinned)
+		vec_push_in(target_arena(target), &target->pinned,
+		            image_in_variant(target, *image, NULL));
+	vec_for_each(image, &selection)
+		vec_push_in(target_arena(target), &target->selection,
+		            image_in_variant(target, *image, NULL));
+	target->has_own_arena = true;
 }
 
 const char *describe_elsewhere(struct target *target, const struct cached_image *cached)

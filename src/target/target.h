@@ -73,6 +73,12 @@ struct map *target_new_map(struct target *target);
  */
 void target_forget_code(struct target *target);
 void target_forget_bodies(struct target *target);
+/*
+ * Makes the target as it was when it was chosen, with new images. It frees all that was read and
+ * put in its arena since the call before, so a command calls it before and after each of many
+ * kernels.
+ */
+void target_reset(struct target *target);
 /* Takes the error, and shows it to the user after the answers, once however often it is given. */
 void target_note(struct target *target, struct error *note);
 

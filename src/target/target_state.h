@@ -17,7 +17,7 @@ struct snapshot {
 	struct cache *scratch;
 	struct arena arena;
 	build_vec builds;
-	VEC(struct target *) targets; /* all that were made, for freeing */
+	VEC(struct target *) targets; /* all that were made, but for variants */
 	target_vec chosen;
 	struct string_map noted;
 	VEC(struct error *) notes;
@@ -92,6 +92,9 @@ struct target {
 	struct arena body_arena;               /* see target_forget_bodies */
 	image_vec with_bodies;                 /* the images that have some in it */
 	image_vec modules;
+	target_vec variants; /* from target_with_module */
+	struct arena arena;
+	bool has_own_arena; /* since target_reset; else it uses the snapshot's */
 	bool has_modules;
 	bool is_from_clang; /* by the kernel's banner */
 };
