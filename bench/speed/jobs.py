@@ -12,6 +12,9 @@ from .measure import Cost, Job, find_tool, measure, measure_brief, run_once
 
 NAME_SPEC = "vfs_read"
 ARGUMENT_SPEC = "vfs_read count file->f_inode->i_ino"
+# Only a module defines the struct that this member points at.
+MODULE_STRUCT_SPEC = "dev_open dev->tipc_ptr->mtu"
+GSYMUTIL = "llvm-gsymutil-19"
 # Specs, each with the fields that the kernel prints for a hit.
 TRACED = {
     "tcp_connect sk->__sk_common.skc_daddr:ipv4 sk->__sk_common.skc_dport":
@@ -77,8 +80,15 @@ class Jobs:
 
     def gsymutil(self) -> Cost:
         gsym = self.work / "gsym"
-        return self.measure(Job([find_tool("llvm-gsymutil", "llvm-gsymutil-14"), "--convert",
+        return self.measure(Job([find_tool(GSYMUTIL), "--convert",
                                  self.kernel.vmlinux, "-o", gsym], creates=gsym))
+
+    def gsym_lookups(self, addresses: list[str]) -> Cost:
+        gsym = self.work / "gsym"
+        if not gsym.exists():
+            run_once(Job([find_tool(GSYMUTIL), "--convert", self.kernel.vmlinux, "-o", gsym]))
+        lines = self.write("gsym.txt", [f"{address} {gsym}" for address in addresses])
+        return self.measure(Job([find_tool(GSYMUTIL), "--addresses-from-stdin"], stdin=lines))
 
     # Queries
 
@@ -100,6 +110,10 @@ class Jobs:
     @cached_property
     def perf_name(self) -> Cost:
         return self.perf(NAME_SPEC)
+
+    @cached_property
+    def perf_arguments(self) -> Cost:
+        return self.perf(ARGUMENT_SPEC)
 
     @cached_property
     def function_names(self) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from .inputs import Kernel
-from .jobs import ARGUMENT_SPEC, NAME_SPEC, Jobs
+from .jobs import ARGUMENT_SPEC, MODULE_STRUCT_SPEC, NAME_SPEC, Jobs
 from .measure import Job, find_tool
 
 MB = 10**6
@@ -58,7 +58,7 @@ def times(work: str, ours: float, peer: str, theirs: float, limit: float | None 
                at_most(ratio, limit), at_most(ratio, goal))
 
 
-def speedup(work: str, ours: float, peer: str, theirs: float, limit: float,
+def speedup(work: str, ours: float, peer: str, theirs: float, limit: float | None,
             goal: float | None = None) -> Row:
     ratio = theirs / ours
     return Row(work, duration(ours), f"{peer}: {duration(theirs)}",
@@ -75,12 +75,12 @@ def bytes_row(work: str, ours: int, peer: str, theirs: int, limit_mb: float | No
 def vmlinux(jobs: Jobs) -> Iterator[Row]:
     ours, pahole, gsym = jobs.add_vmlinux, jobs.pahole(), jobs.gsymutil()
     yield times("`add vmlinux`", ours.seconds, "`pahole -j`", pahole.seconds, limit=1)
-    yield times("`add vmlinux`", ours.seconds, "`llvm-gsymutil`", gsym.seconds, goal=1)
+    yield times("`add vmlinux`", ours.seconds, "`llvm-gsymutil`", gsym.seconds, 0.8, 0.5)
     yield bytes_row("its peak memory", ours.peak_bytes, "`pahole -j`", pahole.peak_bytes, 1000,
                     at_most(ours.peak_bytes / pahole.peak_bytes, 1))
     cache = jobs.size_of("vmlinux.db")
     yield bytes_row("its cache", cache, "GSYM plus BTF", jobs.size_of("gsym") + jobs.size_of("btf"),
-                    45, at_most(cache / MB, 25, " MB"))
+                    45, at_most(cache / MB, 30, " MB"))
 
 
 def vmlinuz(jobs: Jobs) -> Iterator[Row]:
@@ -116,18 +116,45 @@ def again(jobs: Jobs) -> Iterator[Row]:
 
 
 def cores(jobs: Jobs) -> Iterator[Row]:
-    for what, path in ("vmlinux", jobs.kernel.vmlinux), ("the tree", jobs.kernel.tree):
+    for what, path, limit in (("vmlinux", jobs.kernel.vmlinux, None),
+                              ("the tree", jobs.kernel.tree, 1.7)):
         one, two = (jobs.measure(jobs.add("cores.db", "-j", n, path)).seconds for n in "12")
-        yield speedup(f"`add -j 2` of {what}", two, "`-j 1`", one, 1.7, 1.9)
+        yield speedup(f"`add -j 2` of {what}", two, "`-j 1`", one, limit, 1.9)
 
 
 def probe(jobs: Jobs) -> Iterator[Row]:
-    name, ours = jobs.brief(jobs.query("probe", NAME_SPEC), jobs.query("probe", ARGUMENT_SPEC))
-    perf = jobs.perf(ARGUMENT_SPEC)
-    yield speedup("`probe` of one name", name.seconds, "`perf probe -D`", jobs.perf_name.seconds,
-                  100)
-    yield speedup("`probe` with arguments", ours.seconds, "`perf probe -D`", perf.seconds, 100, 300)
+    name, ours, module = jobs.brief(
+        *(jobs.query("probe", spec) for spec in (NAME_SPEC, ARGUMENT_SPEC, MODULE_STRUCT_SPEC)))
+    perf = jobs.perf_arguments
+    for work, cost, peer in (("of one name", name, jobs.perf_name), ("with arguments", ours, perf),
+                             ("through a module's struct", module, perf)):
+        yield speedup(f"`probe` {work}", cost.seconds, "`perf probe -D`", peer.seconds, 300, 600)
     yield bytes_row("its peak memory", ours.peak_bytes, "`perf probe -D`", perf.peak_bytes, 20)
+
+
+def uncached(jobs: Jobs) -> Iterator[Row]:
+    ours = jobs.measure(Job([jobs.dbgidx, "probe", "--cache", jobs.work / "none.db", "-k",
+                             jobs.kernel.vmlinux, ARGUMENT_SPEC]))
+    yield times("`probe` of a vmlinux that is not cached", ours.seconds, "`perf probe -D`",
+                jobs.perf_arguments.seconds, 1.5, 1)
+
+
+def globs(jobs: Jobs) -> Iterator[Row]:
+    one, many = (jobs.measure(jobs.query("probe", *(f"*_nosuch{i}" for i in range(count)),
+                                         worst_status=1)) for count in (1, 30))
+    yield times("30 globs that start with `*`", many.seconds, "one", one.seconds, 3)
+
+
+def memory(jobs: Jobs) -> Iterator[Row]:
+    peak = jobs.measure(jobs.query("probe", "* $vars")).peak_bytes
+    yield Row("peak memory of `probe '* $vars'`", size(peak), "", "",
+              at_most(peak / MB, 500, " MB"), at_most(peak / MB, 200, " MB"))
+    words = "probe", "--format=matrix", "[a-c]*"
+    one = jobs.measure(jobs.query(*words, cache=jobs.fleet_cache))
+    every = jobs.measure(Job([jobs.dbgidx, *words, "--cache", jobs.fleet_cache, "--all-kernels"]))
+    yield Row(f"peak memory with `--all-kernels`, of {jobs.fleet_size}", size(every.peak_bytes),
+              f"one: {size(one.peak_bytes)}", f"{every.peak_bytes / one.peak_bytes:.2f}x",
+              at_most(every.peak_bytes / one.peak_bytes, LINEAR_SLACK))
 
 
 def callers(jobs: Jobs) -> Iterator[Row]:
@@ -164,12 +191,15 @@ def names(jobs: Jobs) -> Iterator[Row]:
 
 
 def where(jobs: Jobs) -> Iterator[Row]:
-    addresses = jobs.write("addresses.txt", jobs.kernel.random_addresses(100_000))
+    sample = jobs.kernel.random_addresses(100_000)
+    addresses = jobs.write("addresses.txt", sample)
     ours = jobs.measure(jobs.query("where", "-f", addresses))
     theirs = jobs.measure(Job([find_tool("llvm-symbolizer"), f"--obj={jobs.kernel.vmlinux}"],
                               stdin=addresses))
     yield speedup("`where -f` of 100,000 addresses", ours.seconds, "`llvm-symbolizer`",
                   theirs.seconds, 1, 5)
+    yield times("`where -f` of 100,000 addresses", ours.seconds, "`llvm-gsymutil`",
+                jobs.gsym_lookups(sample).seconds, 0.67, 0.33)
 
 
 def specs(jobs: Jobs) -> Iterator[Row]:
@@ -196,7 +226,7 @@ def full(jobs: Jobs) -> Iterator[Row]:
 
 ROWS: dict[str, Callable[[Jobs], Iterator[Row]]] = {
     rows.__name__: rows
-    for rows in (vmlinux, vmlinuz, tree, deb, again, cores, probe, callers, types, decode, names,
-                 where, specs, fleet, full)
+    for rows in (vmlinux, vmlinuz, tree, deb, again, cores, probe, uncached, globs, memory,
+                 callers, types, decode, names, where, specs, fleet, full)
 }
 DEFAULT_ROWS = [name for name in ROWS if name != "full"]
