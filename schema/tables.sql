@@ -24,7 +24,7 @@ CREATE INDEX image_by_name ON image (name, release);
 -- The parts that an image has, numbered from 0 to 63 as in src/facts/part.h.
 --   rank     how good a source the file was for this part, from 1 to 255
 --   version  of the indexer that made it, up to 255
---   digest   a checksum of its rows and chunks
+--   digest   a checksum of its rows, and of its chunks as they are stored
 CREATE TABLE part (image INT, part INT, rank INT, version INT, digest INT,
   PRIMARY KEY (image, part)) WITHOUT ROWID;
 CREATE INDEX part_by_version ON part (part, version, rank);
@@ -68,10 +68,13 @@ CREATE TABLE IF NOT EXISTS body (id INTEGER PRIMARY KEY, unit INT, entry INT, in
 
 -- Bulk facts, which are never searched by content. src/facts/chunk.h tells what a kind's number
 -- means. A look-up takes the last key at or below its own.
-CREATE TABLE chunk (image INT, kind INT, key INT, blob INT, PRIMARY KEY (image, kind, key))
-  WITHOUT ROWID;
+--   base1, base2  blobs, or 0. If there are any, `blob` is a delta: its zstd prefix is their
+--                 decompressed bytes, joined. A base is never a delta itself.
+CREATE TABLE chunk (image INT, kind INT, key INT, blob INT, base1 INT, base2 INT,
+  PRIMARY KEY (image, kind, key)) WITHOUT ROWID;
 
--- The bytes of chunks, as zstd frames. Equal chunks, of any images, share one row.
+-- The bytes of chunks, as zstd frames. Equal chunks, of any images, share one row. A row stays for
+-- as long as a chunk has it, as its blob or as a base.
 CREATE TABLE blob (id INTEGER PRIMARY KEY, hash INT, packed BLOB);
 CREATE INDEX blob_by_hash ON blob (hash);
 

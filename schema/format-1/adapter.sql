@@ -10,5 +10,6 @@ CREATE TEMP VIEW function AS
 SELECT shelf AS release_id, name, image, id, file, line, bodies FROM main.function;
 CREATE TEMP VIEW file AS
 SELECT shelf AS release_id, name, image, id, folder, line_chunks FROM main.file;
-CREATE TEMP VIEW chunk AS SELECT image, kind, key, rowid AS blob FROM main.chunk;
+CREATE TEMP VIEW chunk AS
+SELECT image, kind, key, rowid AS blob, 0 AS base1, 0 AS base2 FROM main.chunk;
 CREATE TEMP VIEW blob AS SELECT rowid AS id, packed FROM main.chunk;

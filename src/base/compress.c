@@ -50,8 +50,16 @@ struct bytes compress_bytes(struct compressor *compressor, struct arena *arena, 
 	return compress_parts(compressor, arena, plain, NULL, 0);
 }
 
-bool decompress_bytes(struct compressor *compressor, struct arena *arena, struct bytes packed,
-                      struct bytes *plain)
+struct bytes compress_delta(struct compressor *compressor, struct arena *arena, struct bytes plain,
+                            struct bytes base)
+{
+	if (ZSTD_isError(ZSTD_CCtx_refPrefix(packer_of(compressor), base.data, base.size)))
+		out_of_memory_handler();
+	return compress_bytes(compressor, arena, plain);
+}
+
+bool decompress_delta(struct compressor *compressor, struct arena *arena, struct bytes packed,
+                      struct bytes base, struct bytes *plain)
 {
 	unsigned long long size = ZSTD_getFrameContentSize(packed.data, packed.size);
 
@@ -63,10 +71,21 @@ bool decompress_bytes(struct compressor *compressor, struct arena *arena, struct
 	if (!compressor->unpacker)
 		out_of_memory_handler();
 
+	/* This holds for one frame only. */
+	if (base.size &&
+	    ZSTD_isError(ZSTD_DCtx_refPrefix(compressor->unpacker, base.data, base.size)))
+		out_of_memory_handler();
+
 	uint8_t *data = arena_alloc(arena, size, 1);
 	*plain = (struct bytes){ data, size };
 	return ZSTD_decompressDCtx(compressor->unpacker, data, size, packed.data, packed.size) ==
 	       size;
+}
+
+bool decompress_bytes(struct compressor *compressor, struct arena *arena, struct bytes packed,
+                      struct bytes *plain)
+{
+	return decompress_delta(compressor, arena, packed, (struct bytes){ 0 }, plain);
 }
 
 void compressor_free(struct compressor *compressor)

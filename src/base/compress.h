@@ -20,4 +20,12 @@ struct bytes compress_parts(struct compressor *compressor, struct arena *arena, 
 /* False if `packed` is corrupt, or would unpack to more than COMPRESS_LIMIT. */
 MUST_CHECK bool decompress_bytes(struct compressor *compressor, struct arena *arena,
                                  struct bytes packed, struct bytes *plain);
+/*
+ * A delta is a frame that also copies from `base`, as those of `zstd --patch-from` do. With any
+ * other base, it fails to decompress or gives the same bytes.
+ */
+struct bytes compress_delta(struct compressor *compressor, struct arena *arena, struct bytes plain,
+                            struct bytes base);
+MUST_CHECK bool decompress_delta(struct compressor *compressor, struct arena *arena,
+                                 struct bytes packed, struct bytes base, struct bytes *plain);
 void compressor_free(struct compressor *compressor);

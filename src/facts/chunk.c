@@ -1,5 +1,6 @@
 #include "facts/chunk.h"
 
+#include "base/buffer.h"
 #include "facts/btf.h"
 #include "facts/call.h"
 #include "facts/catalog_pack.h"
@@ -64,6 +65,22 @@ enum part chunk_part(enum chunk_kind kind)
 	if (kind >= (enum chunk_kind)OLD_KINDS)
 		return (kind >> CHUNK_PART_SHIFT) % MAX_PARTS;
 	return kind == CHUNK_TAGS ? PART_TYPES : kind / OLD_KINDS_PER_PART;
+}
+
+bool chunk_decompress(struct compressor *compressor, struct arena *arena, const struct chunk *chunk,
+                      struct bytes *plain)
+{
+	CLEANUP(arena_free) struct arena scratch = { 0 };
+	CLEANUP(buffer_free) struct buffer joined = { 0 };
+
+	for (size_t i = 0; i < chunk->base_count; i++) {
+		struct bytes base;
+
+		if (!decompress_bytes(compressor, &scratch, chunk->bases[i], &base))
+			return false;
+		buffer_append(&joined, base.data, base.size);
+	}
+	return decompress_delta(compressor, arena, chunk->packed, buffer_bytes(&joined), plain);
 }
 
 void *chunk_unpack(enum chunk_kind kind, uint64_t key, struct bytes plain, struct arena *arena)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/compress.h"
 #include "base/reader.h"
 #include "base/vec.h"
 #include "facts/part.h"
@@ -78,12 +79,22 @@ bool chunk_kind_is_known(enum chunk_kind kind);
 /* Of an unknown kind too. */
 enum part chunk_part(enum chunk_kind kind);
 
+enum {
+	MAX_BASES = 2 /* chunks of two builds seldom start at the same item, so one overlaps two */
+};
+
 struct chunk {
 	enum chunk_kind kind;
 	uint64_t key;        /* below 2^63, as SQLite's integers are signed */
-	struct bytes packed; /* from compress_bytes */
+	struct bytes packed; /* from compress_bytes, or from compress_delta if it has bases */
+	size_t base_count;
+	const struct bytes *bases; /* whole frames; only a chunk read from a cache has them */
 };
 typedef VEC(struct chunk) chunk_vec;
+
+/* Of a whole chunk or a delta. False if it is corrupt, or one of its bases is. */
+MUST_CHECK bool chunk_decompress(struct compressor *compressor, struct arena *arena,
+                                 const struct chunk *chunk, struct bytes *plain);
 
 /* Reads one kind. The bytes are untrusted: on corruption it calls reader_fail. */
 typedef void *chunk_unpacker(struct reader *in, uint64_t key, struct arena *arena);

@@ -21,7 +21,7 @@ static struct chunk finish_parts(struct chunk_writer *writer, const size_t *ends
 	struct bytes packed = compress_parts(&writer->compressor, writer->arena,
 	                                     buffer_bytes(&writer->plain), ends, count);
 	writer->plain.size = 0;
-	return (struct chunk){ kind, key, packed };
+	return (struct chunk){ kind, key, .packed = packed };
 }
 
 struct chunk chunk_writer_finish(struct chunk_writer *writer, size_t count, enum chunk_kind kind,
@@ -51,6 +51,21 @@ struct chunk chunk_writer_finish_halves(struct chunk_writer *writer, size_t midd
                                         enum chunk_kind kind, uint64_t key)
 {
 	return finish_parts(writer, &middle, 1, kind, key);
+}
+
+/* Bytes that only happen to read as streams come out the same, in other blocks. */
+struct chunk chunk_writer_repack(struct chunk_writer *writer, struct bytes plain,
+                                 enum chunk_kind kind, uint64_t key)
+{
+	struct reader in = reader_of(plain);
+	size_t ends[MAX_STREAMS], count = 0;
+
+	while (reader_left(&in) && count < MAX_STREAMS) {
+		read_bytes(&in, read_varint(&in));
+		ends[count++] = plain.size - reader_left(&in);
+	}
+	buffer_append(&writer->plain, plain.data, plain.size);
+	return finish_parts(writer, ends, in.failed || reader_left(&in) ? 0 : count, kind, key);
 }
 
 void chunk_writer_free(struct chunk_writer *writer)

@@ -30,6 +30,9 @@ struct chunk chunk_writer_finish_plain(struct chunk_writer *writer, enum chunk_k
 /* The same, where the bytes from `middle` on are of another sort than those before. */
 struct chunk chunk_writer_finish_halves(struct chunk_writer *writer, size_t middle,
                                         enum chunk_kind kind, uint64_t key);
+/* Compresses again what one of those made, with streams or without. */
+struct chunk chunk_writer_repack(struct chunk_writer *writer, struct bytes plain,
+                                 enum chunk_kind kind, uint64_t key);
 void chunk_writer_free(struct chunk_writer *writer);
 
 void open_streams(struct reader *in, struct reader *streams, size_t count);

@@ -200,6 +200,6 @@ struct error *index_features(struct elf_image *elf, struct image_facts *facts)
 	feature_flags_pack(flags, &plain);
 
 	struct bytes packed = compress_bytes(&compressor, &facts->arena, buffer_bytes(&plain));
-	vec_push_in(&facts->arena, &facts->chunks, (struct chunk){ CHUNK_FEATURES, 0, packed });
+	vec_push_in(&facts->arena, &facts->chunks, { CHUNK_FEATURES, .packed = packed });
 	return NULL;
 }

@@ -62,13 +62,18 @@ static uint64_t dwarf_digest(const struct image_facts *facts)
 	return sum;
 }
 
+uint64_t chunk_digest(const struct chunk *chunk)
+{
+	return bytes_digest(chunk->packed, mix(chunk->kind, chunk->key, chunk->base_count));
+}
+
 uint64_t part_digest(const struct image_facts *facts, enum part part)
 {
 	uint64_t sum = 0;
 
 	vec_for_each(chunk, &facts->chunks)
 		if (chunk_part(chunk->kind) == part)
-			sum += bytes_digest(chunk->packed, mix(chunk->kind, chunk->key, 0));
+			sum += chunk_digest(chunk);
 	if (part == PART_SYMBOLS)
 		sum += symbols_digest(facts);
 	if (part == PART_DWARF)

@@ -12,6 +12,9 @@ struct digests {
 /* Stored. It does not depend on the order of the rows. Types check themselves, and are left out. */
 uint64_t part_digest(const struct image_facts *facts, enum part part);
 
+/* What one chunk adds to that. */
+uint64_t chunk_digest(const struct chunk *chunk);
+
 /* Stored. It covers the rank and version of each part, so that a lost part is noticed. */
 uint64_t identity_digest(const struct identity *identity);
 /* The same with other bytes for the parts. */

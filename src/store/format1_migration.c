@@ -31,8 +31,9 @@ static void move_chunks(struct cache *cache)
 	sqlite3_stmt *rows = db_query(cache, "SELECT image, kind, key, packed FROM old_chunk");
 
 	while (db_step(cache, rows))
-		db_run(cache, "INSERT INTO chunk VALUES (?, ?, ?, ?)", sql_int(column_u64(rows, 0)),
-		       sql_int(column_u64(rows, 1)), sql_int(column_u64(rows, 2)),
+		db_run(cache, "INSERT INTO chunk VALUES (?, ?, ?, ?, 0, 0)",
+		       sql_int(column_u64(rows, 0)), sql_int(column_u64(rows, 1)),
+		       sql_int(column_u64(rows, 2)),
 		       sql_int(store_blob(cache, column_bytes(rows, 3))));
 	db_reset_statements(cache);
 	db_script(cache, "DROP TABLE old_chunk");

@@ -83,7 +83,7 @@ static void gather_keys(const struct cached_image *module, unsigned first_kind, 
 		struct map *modules = keys_of_kind(all, chunk->kind);
 		struct bytes plain;
 
-		if (!decompress_bytes(&module->cache->compressor, &arena, chunk->packed, &plain))
+		if (!chunk_decompress(&module->cache->compressor, &arena, chunk, &plain))
 			continue;
 
 		struct reader in = reader_of(plain);

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "store/chunks.h"
 #include "store/columns.h"
+#include "store/deltas.h"
 #include "store/digest.h"
 #include "store/padding.h"
 #include "store/page_order.h"
@@ -129,21 +130,80 @@ static void insert_bodies(struct cache *cache, part_sources_vec sources)
 	inserter_finish(&table);
 }
 
-static void gather_chunks(const struct part_sources *source, chunk_row_vec *rows)
+static int compare_new_chunks(const void *left, const void *right)
 {
+	const struct new_chunk *a = left, *b = right;
+
+	return COMPARE(a->image, b->image) ?: COMPARE(a->chunk.kind, b->chunk.kind)
+	                                   ?: COMPARE(a->chunk.key, b->chunk.key);
+}
+
+/* Sorted. The caller frees them. */
+static new_chunk_vec gather_chunks(const struct part_sources *source)
+{
+	new_chunk_vec chunks = { 0 };
+
 	for (unsigned part = 0; part < MAX_PARTS; part++)
 		if (source->facts[part])
 			vec_for_each(chunk, &source->facts[part]->chunks)
 				if (chunk_part(chunk->kind) == part)
-					vec_push(rows, { source->image->id, chunk });
+					vec_push(&chunks, { source->image->id, .chunk = *chunk });
+	vec_sort(&chunks, compare_new_chunks);
+	return chunks;
 }
 
-static int compare_chunk_rows(const void *left, const void *right)
+/* The checksums cover the chunks as they are stored, so that checking them decompresses nothing. */
+static void write_part_rows(const struct part_sources *source, new_chunk_vec chunks)
 {
-	const struct chunk_row *a = left, *b = right;
+	AUTO_VEC chunk_vec stored = { 0 };
 
-	return COMPARE(a->image, b->image)  ?: COMPARE(a->chunk->kind, b->chunk->kind)
-	                                   ?: COMPARE(a->chunk->key, b->chunk->key);
+	vec_for_each(new, &chunks)
+		vec_push(&stored, new->chunk);
+	for (unsigned part = 0; part < MAX_PARTS; part++) {
+		if (source->facts[part]) {
+			struct image_facts facts = *source->facts[part];
+
+			facts.chunks = stored;
+			cached_image_write_part(source->image, part, part_digest(&facts, part));
+		}
+	}
+}
+
+/* The chunks of many images, which fill pages better when they are inserted together. */
+struct chunk_queue {
+	new_chunk_vec chunks;
+	struct string_map names; /* of those images */
+	struct arena deltas;
+};
+
+static void flush_chunks(struct cache *cache, struct chunk_queue *queue)
+{
+	vec_sort(&queue->chunks, compare_new_chunks);
+	insert_chunks(cache, queue->chunks);
+	vec_free(&queue->chunks);
+	string_map_free(&queue->names);
+	arena_free(&queue->deltas);
+	*queue = (struct chunk_queue){ 0 };
+}
+
+static void insert_chunks_and_parts(struct cache *cache, part_sources_vec sources)
+{
+	struct chunk_queue queue = { 0 };
+
+	vec_for_each(source, &sources) {
+		const char *name = source->image->identity.name ?: "";
+		AUTO_VEC new_chunk_vec chunks = gather_chunks(source);
+
+		/* Only what is inserted can be a base. */
+		if (string_map_get(&queue.names, name).number)
+			flush_chunks(cache, &queue);
+		string_map_slot(&queue.names, name)->number = true;
+		make_deltas(source->image, chunks, &queue.deltas);
+		write_part_rows(source, chunks);
+		vec_for_each(chunk, &chunks)
+			vec_push(&queue.chunks, *chunk);
+	}
+	flush_chunks(cache, &queue);
 }
 
 static int compare_type_records(const void *a, const void *b)
@@ -200,16 +260,11 @@ void insert_types(struct cache *cache, part_sources_vec sources, bool mends)
 
 void insert_parts(struct cache *cache, part_sources_vec sources)
 {
-	AUTO_VEC chunk_row_vec chunks = { 0 };
-
 	insert_symbols(cache, sources);
 	insert_functions(cache, sources);
 	insert_files(cache, sources);
 	insert_bodies(cache, sources);
-	vec_for_each(source, &sources)
-		gather_chunks(source, &chunks);
-	vec_sort(&chunks, compare_chunk_rows);
-	insert_chunks(cache, chunks);
+	insert_chunks_and_parts(cache, sources);
 }
 
 void write_sections(const struct cached_image *image, const section_vec *sections)

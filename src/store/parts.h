@@ -12,6 +12,7 @@ struct part_sources {
 };
 typedef VEC(struct part_sources) part_sources_vec;
 
+/* Their rows and chunks, and their own rows in table `part`. */
 void insert_parts(struct cache *cache, part_sources_vec sources);
 /* Those of the sources that are not stored; with `mends`, also those that are stored wrong. */
 void insert_types(struct cache *cache, part_sources_vec sources, bool mends);

@@ -1,8 +1,10 @@
 /* Deleting images. The commit gives their pages back to the file system. */
+#include "base/hash.h"
 #include "store/chunks.h"
 #include "store/columns.h"
 #include "store/inventory.h"
 #include "store/module_index.h"
+#include "store/orphans.h"
 #include "store/parts.h"
 #include "store/type_walk.h"
 
@@ -19,25 +21,26 @@ static void delete_image(struct cache *cache, const struct cached_image *image)
 	db_run(cache, "DELETE FROM image WHERE id = ?", id);
 }
 
+/* One corrupt blob can spoil several images, and none of them may keep another from going. */
 static void delete_unused_types(struct cache *cache)
 {
-	CLEANUP(type_walk_free) struct type_walk walk = { .cache = cache };
+	CLEANUP(type_walk_free)
+	struct type_walk walk = { .cache = cache, .skips_corrupt_chunks = true };
 	AUTO_VEC u64_vec unused = { 0 };
 	CLEANUP(map_free) struct map walked = { 0 };
-	sqlite3_stmt *rows = db_query(cache, "SELECT kind, key, blob FROM chunk");
+	sqlite3_stmt *rows = db_query(cache, "SELECT " CHUNK_COLUMNS " FROM chunk");
 
 	while (db_step(cache, rows)) {
-		struct chunk chunk = { column_u32(rows, 0), column_u64(rows, 1), { 0 } };
+		CLEANUP(arena_free) struct arena arena = { 0 };
+		struct chunk_row row = read_chunk_row(rows);
 
 		/* The types of a table of tags depend on its key too. */
-		if (!chunk_kind_uses_types(chunk.kind) ||
-		    (chunk.kind != CHUNK_TAGS && !map_add(&walked, column_u64(rows, 2))))
+		if (!chunk_kind_uses_types(row.kind) ||
+		    (row.kind != CHUNK_TAGS &&
+		     !map_add(&walked, hash_bytes(&row.blobs, sizeof(row.blobs), 0))))
 			continue;
 
-		sqlite3_stmt *blob = db_query(cache, "SELECT packed FROM blob WHERE id = ?",
-		                              sql_int(column_u64(rows, 2)));
-		if (db_step(cache, blob))
-			chunk.packed = column_bytes(blob, 0);
+		struct chunk chunk = load_chunk(cache, &row, &arena);
 		type_walk_chunk(&walk, &chunk);
 	}
 	rows = db_query(cache, "SELECT id FROM type");
@@ -77,6 +80,7 @@ void inventory_remove_chosen(struct inventory *inventory)
 		delete_image(cache, *image);
 		had_types |= may_use_types(&(*image)->identity);
 	}
+	release_orphans(cache, &blobs);
 	delete_unused_blobs(cache, &blobs);
 	delete_unused_releases(cache);
 	if (had_types)

@@ -220,10 +220,6 @@ static void update_image(const struct part_sources *changes)
 	       sql_int(image->release_id), sql_int(identity_digest(identity)),
 	       sql_int(image->symbol_count), sql_int(image->function_count),
 	       sql_int(image->inline_count), sql_int(image->id));
-	for (unsigned part = 0; part < MAX_PARTS; part++)
-		if (changes->facts[part])
-			cached_image_write_part(image, part,
-			                        part_digest(changes->facts[part], part));
 	if (changes->facts[PART_SYMBOLS])
 		write_sections(image, &changes->facts[PART_SYMBOLS]->sections);
 }

@@ -5,6 +5,7 @@
 #include "store/transfer.h"
 
 #include "store/builds.h"
+#include "store/deltas.h"
 #include "store/load.h"
 #include "store/parts.h"
 #include "store/store.h"
@@ -73,15 +74,20 @@ static void read_identity(struct transfer_batch *batch, const struct cached_imag
 
 static void read_facts(struct transfer_batch *batch, struct cache *from, cached_image_vec images)
 {
-	const struct image_facts *facts = load_facts(images, &batch->arena);
+	struct image_facts *facts = load_facts(images, &batch->arena);
 	CLEANUP(type_walk_free) struct type_walk walk = { .cache = from, .arena = &batch->arena };
+	CLEANUP(chunk_writer_free) struct chunk_writer writer = { .arena = &batch->arena };
 
 	for (size_t i = 0; i < images.count; i++) {
 		const char *part = corrupt_part(images.items[i], &facts[i]);
 		if (part)
 			cached_image_corrupt(images.items[i], part);
-		vec_for_each(chunk, &facts[i].chunks)
+		vec_for_each(chunk, &facts[i].chunks) {
+			/* The receiver may lack the bases, or have better ones. */
+			if (chunk->base_count && !expand_delta(&writer, chunk))
+				cached_image_corrupt(images.items[i], "a packed chunk");
 			type_walk_chunk(&walk, chunk);
+		}
 		vec_push_in(&batch->arena, &batch->additions, { .facts = &facts[i] });
 	}
 	batch->types = walk.records;

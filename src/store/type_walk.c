@@ -27,8 +27,12 @@ void type_walk_chunk(struct type_walk *walk, const struct chunk *chunk)
 
 	if (!chunk_kind_uses_types(chunk->kind))
 		return;
-	if (!decompress_bytes(&walk->cache->compressor, &arena, chunk->packed, &plain) ||
-	    !chunk_list_types(chunk->kind, chunk->key, plain, &pending))
+
+	bool is_sound = chunk_decompress(&walk->cache->compressor, &arena, chunk, &plain) &&
+	                chunk_list_types(chunk->kind, chunk->key, plain, &pending);
+	if (!is_sound && walk->skips_corrupt_chunks)
+		return;
+	if (!is_sound)
 		cache_corrupt(walk->cache, "a packed chunk of variables or types");
 	while (pending.count && !walk->cache->error) {
 		type_id id = pending.items[--pending.count];

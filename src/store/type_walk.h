@@ -6,6 +6,7 @@
 /* Start with { .cache = cache }. Corruption is recorded in the cache. */
 struct type_walk {
 	struct cache *cache;
+	bool skips_corrupt_chunks;
 	struct map reached;
 	/* If set, each type that is reached for the first time is copied to `records`. */
 	struct arena *arena;

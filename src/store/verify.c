@@ -96,7 +96,7 @@ static bool is_sound_chunk(struct cache *cache, const struct chunk *chunk)
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	struct bytes plain;
 
-	return decompress_bytes(&cache->compressor, &arena, chunk->packed, &plain) &&
+	return chunk_decompress(&cache->compressor, &arena, chunk, &plain) &&
 	       (!chunk_kind_is_known(chunk->kind) ||
 	        chunk_unpack(chunk->kind, chunk->key, plain, &arena));
 }

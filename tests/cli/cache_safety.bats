@@ -5,10 +5,10 @@ load ../lib
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
-	fixture_kernel a/vmlinux --release 6.12.0 cache/kernel.c
+	fixture_kernel a/vmlinux --release 6.12.0 cache/kernel.c cache/point_release.c
 	fixture_module a/net.ko --name net --release 6.12.0 cache/module.c
 	seq 2000 | sed 's/.*/struct s& { int m; } a_variable_with_a_long_name_&;/' >large.c
-	fixture_kernel b/vmlinux --release 6.1.0 -DBUILD=2 cache/kernel.c large.c
+	fixture_kernel b/vmlinux --release 6.1.0 -DBUILD=2 cache/kernel.c cache/point_release.c large.c
 	fixture_module b/net.ko --name net --release 6.1.0 -DBUILD=2 cache/module.c
 	dbgidx add a
 }
@@ -51,6 +51,7 @@ os._exit(0)' "$DBGIDX_CACHE"
 
 @test "kill -9 during add, rm or a merge loses nothing, and a second run completes it" {
 	stress kill 3
+	(($(sqlite3 "$T/both.db" 'SELECT count(*) FROM chunk WHERE base1') > 0))
 }
 
 @test "eight writers and eight readers share a new cache and an old one" {

@@ -75,6 +75,8 @@ def kill():
     kill_during(old, ["add", NEW])
     kill_during(old, ["add", both])
     kill_during(both, ["rm", f"{NEW}/vmlinux"])
+    # Here the kernel that goes has the bases of the one that stays.
+    kill_during(make_cache("reversed.db", NEW, OLD), ["rm", f"{NEW}/vmlinux"])
 
 
 def crowd():

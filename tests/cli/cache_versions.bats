@@ -122,7 +122,9 @@ views() {
 
 	assert_contains "$(dbgidx add "$T/vmlinux")" '0 added, 1 upgraded'
 	assert_equal "$(sql 'SELECT version FROM part WHERE image = 1 AND part = 4')" 2
-	assert_equal "$(sql "$digests")" "$(sqlite3 "$T/fresh.db" "$digests")"
+	# A digest covers chunks as they are stored, and alone in a cache they are no deltas.
+	dbgidx export -k 6.12 "$T/redone.db"
+	assert_equal "$(sqlite3 "$T/redone.db" "$digests")" "$(sqlite3 "$T/fresh.db" "$digests")"
 	assert_contains "$(dbgidx add "$T/vmlinux")" '0 upgraded, 1 known'
 	dbgidx verify
 

@@ -12,6 +12,7 @@
 #include "base/memory.h"
 #include "facts/body_pack.h"
 #include "random.h"
+#include "similar_builds.h"
 #include "store/db.h"
 #include "store/inventory.h"
 #include "store/page_order.h"
@@ -144,12 +145,50 @@ static void break_every_write(struct error *(*job)(struct cache *), size_t befor
 	}
 }
 
+static const char *shared_contents;
+
+static struct error *add_deltas(struct cache *cache)
+{
+	return store(cache, kernel_holding(&arena, "dd", edited(&arena, shared_contents)));
+}
+
+static struct error *remove_bases(struct cache *cache)
+{
+	CLEANUP(inventory_free) struct inventory inventory = { 0 };
+
+	TRY(inventory_take(&inventory, cache, true));
+	inventory.items.items[0].chosen = true;
+	inventory_remove_chosen(&inventory);
+	return inventory_finish(&inventory);
+}
+
+static int64_t count_deltas(void)
+{
+	CLEANUP(cache_close_p) struct cache *cache = open_cache(CACHE_READ);
+
+	return db_integer(cache, "SELECT count(*) FROM chunk WHERE base1");
+}
+
+static void break_every_write_of_deltas(void)
+{
+	struct cache *cache = open_cache(CACHE_WRITE);
+
+	shared_contents = random_contents(&arena, 20000);
+	assert_ok(store(cache, kernel_holding(&arena, "cc", shared_contents)));
+	cache_close(cache);
+	break_every_write(add_deltas, 1, 2);
+	assert_true(count_deltas() > 0);
+	break_every_write(remove_bases, 2, 1);
+	assert_int_equal(count_deltas(), 0);
+}
+
 static void a_full_disk_at_any_write_loses_nothing(void **state)
 {
 	(void)state;
 	disk.dies = false;
 	break_every_write(add_job, 0, 1);
 	break_every_write(remove_all, 1, 0);
+	break_every_write_of_deltas();
 }
 
 static void death_at_any_write_loses_nothing(void **state)
@@ -158,6 +197,7 @@ static void death_at_any_write_loses_nothing(void **state)
 	disk.dies = true;
 	break_every_write(add_job, 0, 1);
 	break_every_write(remove_all, 1, 0);
+	break_every_write_of_deltas();
 }
 
 static void half_an_image_is_not_stored_after_a_concurrent_rm(void **state)
