@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from .inputs import Kernel
 from .jobs import ARGUMENT_SPEC, NAME_SPEC, Jobs
 from .measure import Job, find_tool
+from .sharing import sharing
 
 MB = 10**6
 # How much more a unit of work may cost at ten times the size, and still count as linear.
@@ -197,6 +198,6 @@ def full(jobs: Jobs) -> Iterator[Row]:
 ROWS: dict[str, Callable[[Jobs], Iterator[Row]]] = {
     rows.__name__: rows
     for rows in (vmlinux, vmlinuz, tree, deb, again, cores, probe, callers, types, decode, names,
-                 where, specs, fleet, full)
+                 where, specs, fleet, sharing, full)
 }
 DEFAULT_ROWS = [name for name in ROWS if name != "full"]
