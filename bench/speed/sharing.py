@@ -32,4 +32,4 @@ def sharing(jobs: Jobs) -> Iterator["rows.Row"]:
         Job([jobs.dbgidx, "probe", ARGUMENT_SPEC, "--cache", jobs.work / cache, "-k", second.name])
         for cache in ("second.db", "both.db")))
     yield rows.times("its `probe` with arguments", beside.seconds, "in a cache of its own",
-                     alone.seconds, 1.2)
+                     alone.seconds, goal=1.2)
