@@ -36,13 +36,13 @@ create_folder() {
 	mv -T "$work" "$home/$1"
 }
 
-# suite_of SERIES|RELEASE: the Debian suite that has it. Empty means this machine's own sources.
+# suite_of SERIES|RELEASE [FLAVOUR]: the Debian suite that has it. Empty means this machine's own sources.
 suite_of() {
 	local suite=
-	case $1 in
+	case "$*" in
 	5.10*) suite=bullseye ;;
 	7.*) suite=trixie-backports ;;
-	*+deb13*) suite=trixie ;;
+	*+deb13* | *riscv64) suite=trixie ;;
 	esac
 	echo "${SUITE:-$suite}"
 }

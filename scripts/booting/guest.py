@@ -19,15 +19,19 @@ class Machine(NamedTuple):
     qemu: str
     cpu: str
     console: str
+    max_cpu: str = "max"  # the CPU with the most features
 
 
 # By e_machine in the ELF header of the guest's busybox. Boot images have no common header.
 MACHINES = {
-    21: Machine("qemu-system-ppc64 -m 2048 -M pseries -vga none", "power9", "hvc0"),
-    22: Machine("qemu-system-s390x -m 2048 -M s390-ccw-virtio", "max", "ttysclp0"),
+    21: Machine("qemu-system-ppc64 -m 2048 -M pseries -vga none", "power9", "hvc0", "power10"),
+    22: Machine("qemu-system-s390x -m 2048 -M s390-ccw-virtio", "qemu", "ttysclp0"),
     62: Machine("qemu-system-x86_64 -m 1024", "qemu64", "ttyS0"),
-    183: Machine("qemu-system-aarch64 -m 1024 -M virt", "cortex-a72", "ttyAMA0"),
-    243: Machine("qemu-system-riscv64 -m 2048 -M virt", "rv64", "ttyS0"),
+    # The architected pointer authentication algorithm is very slow to emulate.
+    183: Machine(
+        "qemu-system-aarch64 -m 1024 -M virt", "cortex-a72", "ttyAMA0", "max,pauth-impdef=on"
+    ),
+    243: Machine("qemu-system-riscv64 -m 2048 -M virt", "rv64", "ttyS0", "rv64,v=on,svpbmt=on"),
 }
 
 
@@ -88,10 +92,7 @@ class Guest:
     def _boot(self, initrd: Path) -> str:
         """Returns all that the guest and QEMU printed."""
         machine = self._machine()
-        cpu = self.cpu or machine.cpu
-        if cpu == "max" and "aarch64" in machine.qemu:
-            # The architected pointer authentication algorithm is very slow to emulate.
-            cpu += ",pauth-impdef=on"
+        cpu = machine.max_cpu if self.cpu == "max" else self.cpu or machine.cpu
         parameters = (
             f"console={machine.console} loglevel=1 panic=-1 cryptomgr.notests"
             f" rcupdate.rcu_expedited=1 mitigations={'auto' if self.mitigations else 'off'}"

@@ -22,40 +22,6 @@ static const struct arch *const supported[] = { ARCHITECTURES };
 		.name = (string), .machine = (id), .pointer_size = (size), .big_endian = true \
 	}
 
-/* The rows of each one's syscall.tbl whose entry point has another name. */
-static const struct renamed_syscall ppc64_syscalls[] = {
-	COMMON_RENAMED_SYSCALLS,
-	STAT_RENAMED_SYSCALLS,
-	{ "sys__llseek", "sys_llseek" },
-	{ "sys__newselect", "sys_select" },
-	{ "sys_personality", "sys_ppc64_personality" },
-	{ "sys_ugetrlimit", "sys_getrlimit" },
-	{ 0 },
-};
-
-static const struct renamed_syscall s390x_syscalls[] = {
-	COMMON_RENAMED_SYSCALLS,
-	STAT_RENAMED_SYSCALLS,
-	{ "sys_fadvise64", "sys_fadvise64_64" },
-	{ "sys_ipc", "sys_s390_ipc" },
-	{ "sys_mmap", "sys_old_mmap" },
-	{ "sys_personality", "sys_s390_personality" },
-	{ "sys_umount", "sys_oldumount" },
-	{ 0 },
-};
-
-static const struct renamed_syscall riscv64_syscalls[] = {
-	COMMON_RENAMED_SYSCALLS,
-	{ "sys_fadvise64", "sys_fadvise64_64" },
-	{ 0 },
-};
-
-#define WITH_SYSCALLS(string, id, is_big, prefix, rows)                                       \
-	{                                                                                     \
-		.name = (string), .machine = (id), .pointer_size = 8, .big_endian = (is_big), \
-		.syscall_prefix = (prefix), .syscalls.renamed = (rows)                        \
-	}
-
 #define DESCRIPTORS(string, id, is_big)                                                       \
 	{                                                                                     \
 		.name = (string), .machine = (id), .pointer_size = 8, .big_endian = (is_big), \
@@ -71,11 +37,8 @@ static const struct arch others[] = {
 	BIG("ppc", EM_PPC, 4),
 	LITTLE("ppcle", EM_PPC, 4),
 	DESCRIPTORS("ppc64", EM_PPC64, true),
-	WITH_SYSCALLS("ppc64le", EM_PPC64, false, NULL, ppc64_syscalls),
 	BIG("s390", EM_S390, 4),
-	WITH_SYSCALLS("s390x", EM_S390, true, "__s390x_", s390x_syscalls),
 	LITTLE("riscv32", EM_RISCV, 4),
-	WITH_SYSCALLS("riscv64", EM_RISCV, false, "__riscv_", riscv64_syscalls),
 	BIG("mips", EM_MIPS, 4),
 	LITTLE("mipsel", EM_MIPS, 4),
 	BIG("mips64", EM_MIPS, 8),

@@ -21,6 +21,8 @@ struct arch {
 	bool char_is_signed; /* by its C ABI */
 	/* CONFIG_HAVE_FUNCTION_DESCRIPTORS: a function's symbol may name a descriptor in .opd. */
 	bool may_use_descriptors;
+	/* The assembler's .L labels stay in an object's symbols, for the linker to relax its code. */
+	bool keeps_local_labels;
 
 	/* Each group below is empty if the architecture has no file here, or its file omits it. */
 

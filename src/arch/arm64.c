@@ -189,16 +189,16 @@ static struct instruction decode(const uint8_t *code, size_t size)
  * ftrace_call_adjust. A patchable entry is two nops, of which the second becomes the call. With
  * call ops the table points at two more before the function, which may then start with a bti.
  */
-static unsigned ftrace_call_offset(struct bytes code, bool at_entry)
+static struct ftrace_site locate_ftrace_site(struct ftrace_entry entry)
 {
-	struct reader in = reader_of(code);
+	struct reader in = reader_of(entry.code);
 
 	if (read_fixed(&in, 4) != NOP)
-		return 0; /* bl _mcount */
-	if (at_entry)
-		return 4;
+		return (struct ftrace_site){ .call = 0 }; /* bl _mcount */
+	if (!entry.precedes_function)
+		return (struct ftrace_site){ .call = 4 };
 	read_fixed(&in, 4);
-	return read_fixed(&in, 4) == NOP ? 12 : 16;
+	return (struct ftrace_site){ .call = read_fixed(&in, 4) == NOP ? 12 : 16 };
 }
 
 static const struct text_area blacklisted_areas[] = {
@@ -223,11 +223,11 @@ static const struct code_rules code_rules = {
 	.atomic_window = 32, /* MAX_ATOMIC_CONTEXT_SIZE */
 	.thunks = thunks,
 	.ftrace_section = "__patchable_function_entries",
-	.ftrace_call_offset = ftrace_call_offset,
+	.locate_ftrace_site = locate_ftrace_site,
 	.refuses_ftrace_site = true,
 	.refuses_fixup_site = true,
 	.blacklisted_areas = blacklisted_areas,
-	.alternative_layouts = (const struct alternative_layout[]){ { 12, 2 }, { 0 } },
+	.alternative_layouts = (const struct alternative_layout[]){ { .size = 12, .feature_size = 2 }, { 0 } },
 };
 
 /* scripts/syscall.tbl; arch/arm64/kernel/sys.c puts its own personality in the table. */

@@ -25,3 +25,15 @@ struct abi_location abi_take_stack(struct abi_call *call, uint64_t bytes)
 	call->stack_bytes += (int64_t)bytes;
 	return (struct abi_location){ .piece_count = 1, .pieces = { slots } };
 }
+
+struct abi_location abi_take_words(struct abi_call *call, const uint16_t *registers,
+                                   size_t register_count, size_t words)
+{
+	size_t in_registers = MIN(words, register_count - call->registers);
+	struct abi_location location = abi_take_registers(call, registers, in_registers);
+
+	if (words > in_registers)
+		location.pieces[location.piece_count++] =
+			abi_take_stack(call, (words - in_registers) * 8).pieces[0];
+	return location;
+}

@@ -19,6 +19,9 @@ enum insn_class {
 	CLASS_LOAD_ACQUIRE = 1 << 12,    /* older kernels take it for a load-exclusive */
 	CLASS_STORE_RELEASE = 1 << 13,   /* older kernels take it for a store-exclusive */
 	CLASS_NEEDS_TRAP_FLAG = 1 << 14, /* of CLASS_UNSTEPPABLE: x86's trap flag could step it */
+	CLASS_CONDITIONAL = 1 << 15,     /* without CLASS_DIRECT: a jump or return with a condition */
+	CLASS_PAIRED = 1 << 16,          /* the instruction before it, as long, has its relocation */
+	CLASS_ENDS_DECODING = 1 << 17,   /* the kernel refuses all that follows it in its symbol */
 };
 
 enum {
@@ -27,14 +30,37 @@ enum {
 
 struct instruction {
 	uint8_t length; /* bytes: whole units, and at least one, even if it is invalid */
-	uint16_t classes;
+	unsigned classes : 24;
 	int32_t displacement; /* from its own start */
 };
 
-/* One layout of struct alt_instr. Each starts with relative pointers to the old and new code. */
+/* Where a table is: between two symbols of a kernel, or else in a section of its own. */
+struct table_name {
+	const char *start;
+	const char *end;
+	const char *section;
+};
+
+/* One layout of struct alt_instr. Each starts with pointers to the old and new code. */
 struct alternative_layout {
 	uint8_t size;
 	uint8_t feature_size; /* the feature and its flags follow the two pointers, then lengths */
+	bool has_one_length;  /* the old and the new code are equally long */
+	bool is_absolute;     /* the pointers have 64 bits; else they are 32-bit offsets */
+};
+
+/* An address in the table of ftrace sites. */
+struct ftrace_entry {
+	struct bytes code;      /* from there on */
+	bool precedes_function; /* the table points at padding before each function */
+	unsigned long release;
+};
+
+/* What ftrace makes of the code there. Offsets count from that address. */
+struct ftrace_site {
+	uint8_t call;  /* the address that ftrace_location knows */
+	uint8_t start; /* if `words` is not 0, that many 4-byte instructions are written from here */
+	uint8_t words;
 };
 
 /* Text between two symbols. */
@@ -63,6 +89,11 @@ struct code_rules {
 	uint8_t unit; /* instructions are aligned to this many bytes */
 	/* `size` is at least `unit`. An instruction that is cut short is unsteppable. */
 	struct instruction (*decode)(const uint8_t *code, size_t size);
+	/*
+	 * Makes a branch through a register CLASS_DIRECT, if the instruction before it sets that
+	 * register to a fixed address. `pair` holds both.
+	 */
+	void (*decode_pair)(struct bytes pair, struct instruction *branch);
 	/* The kernel treats this many instructions after a load-exclusive as atomic. */
 	uint8_t atomic_window;
 	/* prepare_singlestep: an int3 must fit after the instruction's copy. 0 if there is no
@@ -70,20 +101,27 @@ struct code_rules {
 	uint8_t max_stepped_length;
 	const struct thunk *thunks;
 
-	const char *ftrace_section; /* a module's table of ftrace sites */
+	/* The bytes at a function's start that callers from its own image skip. */
+	unsigned (*local_entry_offset)(struct bytes code);
 	/*
-	 * The distance from an address in that table to the call. `at_entry` is false if the table
-	 * points at padding before each function.
+	 * kprobe_lookup_name moves SYM+0, and no other name of that place, to an ftrace site within
+	 * this many bytes, or else to the local entry. 0 if it moves nothing.
 	 */
-	unsigned (*ftrace_call_offset)(struct bytes code, bool at_entry);
-	bool refuses_ftrace_site; /* it lacks CONFIG_KPROBES_ON_FTRACE */
+	uint8_t entry_window;
+
+	const char *ftrace_section; /* a module's table of ftrace sites */
+	/* NULL if that table points at the calls themselves. */
+	struct ftrace_site (*locate_ftrace_site)(struct ftrace_entry entry);
+	bool refuses_ftrace_site; /* unless a kernel shows that it has CONFIG_KPROBES_ON_FTRACE */
 	bool refuses_fixup_site;
+	unsigned long refuses_fixup_site_since; /* the first such release; 0 for all */
 	bool decodes_to_symbol_end; /* can_optimize, for each probe that is not on an ftrace site */
 
 	const struct text_area *blacklisted_areas; /* arch_populate_kprobe_blacklist */
 	const char *const *return_blacklist;       /* kretprobe_blacklist */
 	const uint8_t *cfi_check_offsets; /* refused instructions, in bytes before a kCFI trap */
 
+	const struct table_name *alternative_table; /* NULL for .altinstructions */
 	const struct alternative_layout *alternative_layouts;
 	/* Whether an alternative with this feature word is applied on every CPU. */
 	bool (*is_always_applied)(uint32_t feature);

@@ -163,9 +163,43 @@ static const struct file_section *boot_relocations(const struct elf_image *elf)
 	return NULL;
 }
 
-static struct error *relocate_kernel(const struct elf_image *elf, const struct relocating *target)
+/* Whether this type stores S + A in a whole word. */
+static bool stores_address(const struct arch *arch, uint32_t type)
 {
-	const struct file_section *table = boot_relocations(elf);
+	for (size_t i = 0; i < arch->relocation_count; i++)
+		if (arch->relocations[i].type == type)
+			return arch->relocations[i].size == sizeof(uint64_t) && !arch->relocations[i].apply;
+	return false;
+}
+
+/* Linked without -Bsymbolic, a kernel takes the addresses of its global symbols from .dynsym. */
+static struct error *apply_boot_relocation(const struct relocating *target, const Elf64_Rela *entry)
+{
+	const struct elf_image *elf = target->elf;
+	uint64_t offset = entry->r_offset - target->section->address;
+	uint32_t type = ELF64_R_TYPE(entry->r_info), link = target->table->header.sh_link;
+	uint8_t value[sizeof(uint64_t)] = { 0 };
+
+	if (offset >= target->size || elf->word_size > target->size - offset)
+		return NULL;
+	if (type != elf->arch->relative_relocation) {
+		const struct file_section *symbols = link < elf->all.count ? &elf->all.items[link] : NULL;
+		uint64_t position = ELF64_R_SYM(entry->r_info) * sizeof(Elf64_Sym) + offsetof(Elf64_Sym, st_value);
+
+		if (!symbols || symbols->header.sh_type != SHT_DYNSYM ||
+		    position >= symbols->header.sh_size || !stores_address(elf->arch, type))
+			return NULL;
+		TRY(read_at(elf, symbols->header.sh_offset + position, sizeof(value), value));
+	}
+
+	struct reader in = elf_reader(elf, (struct bytes){ value, sizeof(value) });
+	put_fixed(target->data + offset, read_u64(&in) + (uint64_t)entry->r_addend, elf->word_size, elf->big_endian);
+	return NULL;
+}
+
+static struct error *relocate_kernel(const struct elf_image *elf, struct relocating *target)
+{
+	const struct file_section *table = target->table = boot_relocations(elf);
 	uint64_t count = relocation_count(elf, table);
 	Elf64_Rela entries[RELOCATION_BATCH];
 
@@ -173,14 +207,8 @@ static struct error *relocate_kernel(const struct elf_image *elf, const struct r
 		size_t batch = MIN(count - done, RELOCATION_BATCH);
 
 		TRY(read_relocations(elf, table, done, batch, entries));
-		for (const Elf64_Rela *entry = entries; entry < entries + batch; entry++) {
-			uint64_t offset = entry->r_offset - target->section->address;
-
-			if (offset < target->size && elf->word_size <= target->size - offset &&
-			    ELF64_R_TYPE(entry->r_info) == elf->arch->relative_relocation)
-				put_fixed(target->data + offset, (uint64_t)entry->r_addend,
-				          elf->word_size, elf->big_endian);
-		}
+		for (size_t i = 0; i < batch; i++)
+			TRY(apply_boot_relocation(target, &entries[i]));
 	}
 	return NULL;
 }

@@ -121,6 +121,13 @@ static enum symbol_binding binding_of(const struct table_symbol *symbol)
 	return symbol->binding == STB_WEAK ? BINDING_WEAK : BINDING_GLOBAL;
 }
 
+/* They outnumber the real symbols, and would cut each function into pieces. */
+static bool is_relaxation_label(const struct elf_image *elf, const char *name)
+{
+	return elf->arch && elf->arch->keeps_local_labels &&
+	       (starts_with(name, ".L") || starts_with(name, "L0\1"));
+}
+
 static void collect_symbols(struct elf_image *elf)
 {
 	vec_reserve_in(&elf->arena, &elf->symbols, elf->table.count);
@@ -129,7 +136,7 @@ static void collect_symbols(struct elf_image *elf)
 		place_t place = symbol_place(elf, &symbol);
 
 		if (!place || !*symbol.name || symbol.type == STT_SECTION ||
-		    symbol.type == STT_FILE)
+		    symbol.type == STT_FILE || is_relaxation_label(elf, symbol.name))
 			continue;
 		vec_push_in(&elf->arena, &elf->symbols,
 		            (struct symbol){ .name = symbol.name,

@@ -40,6 +40,9 @@ enum insn_flag {
 		1 << 15, /* patching may give it INSN_ATOMIC; INSN_PATCHED in version 1 */
 	INSN_PATCHED_EXCLUSIVE = 1 << 16, /* the same for INSN_EXCLUSIVE */
 	INSN_NEEDS_TRAP_FLAG = 1 << 17, /* INSN_UNSTEPPABLE only for kernels that step with int3 */
+	/* Only on architectures that were first indexed with version 3. */
+	INSN_BEFORE_LOCAL_ENTRY = 1 << 18, /* callers from the same image skip it */
+	INSN_BESIDE_FTRACE = 1 << 19,      /* ftrace writes it too, as a part of its call */
 
 	INSN_START = 1 << 30, /* every instruction has it, so it is not stored */
 };

@@ -132,7 +132,8 @@ static enum refusal check_place(struct check *check)
 	if (check->result.is_pending)
 		return ACCEPTED;
 
-	struct verdict verdict = kernel_verdict(check->kernel, point_of(check));
+	const struct anchor *anchor = &check->definition.anchor;
+	struct verdict verdict = anchor->symbol && !anchor->offset ? kernel_verdict(check->kernel, point_of(check)) : kernel_verdict_by_offset(check->kernel, point_of(check));
 	if (verdict.refusal == ACCEPTED)
 		check->result.at.place = verdict.place;
 	return verdict.refusal;

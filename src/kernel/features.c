@@ -23,6 +23,7 @@ struct kernel_state {
 	/* Worked out on first use, as they take a look-up that most queries never need. */
 	enum answer refuses_untraceable;
 	enum answer refuses_traps;
+	enum answer probes_through_ftrace;
 	enum answer isolates_module_text;
 };
 
@@ -44,7 +45,7 @@ static bool has_kprobe_events(struct feature_flags flags)
 	       !has_feature_flag(flags, FEATURE_WHOLE_KERNEL);
 }
 
-static struct kernel_features features_of(const struct kernel_state *state)
+static struct kernel_features features_of(const struct kernel_state *state, const struct code_rules *rules)
 {
 	return (struct kernel_features){
 		.kprobe_events = has_kprobe_events(state->flags),
@@ -84,6 +85,8 @@ static struct kernel_features features_of(const struct kernel_state *state)
 		.limits_nesting = supports(state, FEATURE_NESTING_LIMIT, RELEASE(7, 3)),
 		.limits_record = supports(state, FEATURE_RECORD_LIMIT, RELEASE(5, 11)),
 		/* These leave no text or symbol in an image. */
+		.entry_ends_at_ftrace_site = state->release >= RELEASE(6, 13),
+		.refuses_fixup_site = rules && rules->refuses_fixup_site && state->release >= rules->refuses_fixup_site_since,
 		.long_fetches = state->release >= RELEASE(7, 3),
 		.long_event_names = state->release <= RELEASE(5, 10),
 		.checks_constants = state->release > RELEASE(5, 10),
@@ -105,7 +108,7 @@ struct kernel *kernel_of(struct target *target)
 	*kernel = (struct kernel){
 		.target = target,
 		.arch = target_arch(target),
-		.features = features_of(state),
+		.features = features_of(state, target_arch(target)->code),
 		.state = state,
 	};
 	return kernel;
@@ -242,6 +245,16 @@ bool kernel_isolates_module_text(struct kernel *kernel, struct image *module)
 		state->isolates_module_text = isolates ? YES : NO;
 	}
 	return state->isolates_module_text == YES;
+}
+
+bool kernel_probes_through_ftrace(struct kernel *kernel)
+{
+	struct kernel_state *state = kernel->state;
+
+	if (state->probes_through_ftrace == UNKNOWN)
+		state->probes_through_ftrace =
+			has_function(kernel, "kprobe_ftrace_handler") == YES ? YES : NO;
+	return state->probes_through_ftrace == YES;
 }
 
 bool kernel_refuses_traps(struct kernel *kernel)

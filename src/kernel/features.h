@@ -25,6 +25,8 @@ struct kernel_features {
 	bool steps_with_int3;        /* x86 emulates branches, and no longer uses the trap flag */
 	bool exact_exclusives;       /* arm64 does not take ldar, stlr and cas for exclusives */
 	bool skips_landing_pad;      /* moves a probe on a function's endbr64 past it */
+	bool entry_ends_at_ftrace_site; /* ppc64le; others take a function's first 16 bytes */
+	bool refuses_fixup_site;
 	bool data_in_kallsyms;       /* CONFIG_KALLSYMS_ALL */
 	bool bootconfig;
 	bool btf_arguments;     /* parameters and members by name, and $arg* */
@@ -66,6 +68,8 @@ bool kernel_refuses_untraceable(struct kernel *kernel, struct image *image);
 bool kernel_allows_untraceable(struct kernel *kernel, struct image *image);
 /* Whether this module's text gets pages of its own, with zeros after it and then a hole. */
 bool kernel_isolates_module_text(struct kernel *kernel, struct image *module);
+/* CONFIG_KPROBES_ON_FTRACE, if the kernel shows it. */
+bool kernel_probes_through_ftrace(struct kernel *kernel);
 /* is_exception_insn: whether int n and ud2 are refused. */
 bool kernel_refuses_traps(struct kernel *kernel);
 

@@ -269,24 +269,12 @@ enum refusal kernel_parse_typed_fetch(const struct fetch_context *context, const
 	return kernel_parse_fetch(context, buffer_string(&text), parsed, why);
 }
 
-/* kprobe_on_func_entry: a function's start, or where a probe on that is moved to. */
-static bool is_on_entry(struct kernel *kernel, struct probe_point point)
-{
-	place_t place = point.at.place;
-	struct symbol_group holder = image_kallsyms_at(point.at.image, place);
-
-	if (!holder.count)
-		return false;
-	point.at.place = holder.symbols[0].place;
-	return point.at.place == place || kernel_verdict(kernel, point).place == place;
-}
-
 struct fetch_context kernel_fetch_context(struct kernel *kernel, struct anchor anchor,
                                           struct probe_point point, struct arena *arena)
 {
 	return (struct fetch_context){ .kernel = kernel,
 		                       .kind = point.kind,
-		                       .is_entry = point.at.image && is_on_entry(kernel, point),
+		                       .is_entry = point.at.image && kernel_takes_for_entry(kernel, point.at),
 		                       .symbol = anchor_symbol(anchor, arena) };
 }
 

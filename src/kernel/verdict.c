@@ -84,9 +84,32 @@ static enum refusal function_refusal(struct kernel *kernel, struct probe_point p
 	return refusal;
 }
 
-/* arch_adjust_kprobe_addr: where a probe on the start of a symbol goes. */
+static unsigned entry_window(const struct image *image)
+{
+	return image->arch->code ? image->arch->code->entry_window : 0;
+}
+
+/* kprobe_lookup_name: the ftrace site near a symbol's start, or else its local entry. */
+static place_t looked_up_entry(struct image *image, place_t start)
+{
+	place_t local_entry = start;
+
+	for (struct insn at = image_instruction_at(image, start);
+	     at.flags && at.place - start <= entry_window(image);
+	     at = image_instruction_after(image, at.place)) {
+		if (at.flags & INSN_FTRACE)
+			return at.place;
+		if (at.place == local_entry && at.flags & INSN_BEFORE_LOCAL_ENTRY)
+			local_entry += image->arch->code->unit;
+	}
+	return local_entry;
+}
+
+/* The same, and arch_adjust_kprobe_addr: where a probe on the start of a symbol goes. */
 static place_t probed_entry(struct kernel *kernel, struct image *image, place_t start)
 {
+	if (entry_window(image))
+		return looked_up_entry(image, start);
 	if (!kernel->features.skips_landing_pad ||
 	    !(image_instruction_at(image, start).flags & INSN_SKIPPED))
 		return start;
@@ -95,13 +118,29 @@ static place_t probed_entry(struct kernel *kernel, struct image *image, place_t 
 	return next.flags ? next.place : start;
 }
 
+bool kernel_takes_for_entry(struct kernel *kernel, struct image_place at)
+{
+	struct symbol_group symbol = image_kallsyms_at(at.image, at.place);
+
+	if (!symbol.count)
+		return false;
+
+	place_t start = symbol.symbols->place;
+	if (!entry_window(at.image))
+		return at.place == start || at.place == probed_entry(kernel, at.image, start);
+	/* arch_kprobe_on_func_entry */
+	return at.place <= (kernel->features.entry_ends_at_ftrace_site
+	                            ? probed_entry(kernel, at.image, start)
+	                            : start + entry_window(at.image));
+}
+
 /* register_kretprobe */
 static enum refusal return_refusal(struct kernel *kernel, struct image *image, place_t place,
                                    struct symbol_group symbol)
 {
 	const struct code_rules *rules = image->arch->code;
 
-	if (!symbol.count || place != probed_entry(kernel, image, symbol.symbols->place))
+	if (!kernel_takes_for_entry(kernel, (struct image_place){ image, place }))
 		return REFUSED_RETURN_NOT_ENTRY;
 	if (!rules || is_module(image))
 		return ACCEPTED;
@@ -138,9 +177,9 @@ static unsigned flags_that_count(struct kernel *kernel, struct image *image,
 	const struct code_rules *rules = image->arch->code;
 	unsigned flags = instruction.flags;
 
-	if (!rules->refuses_ftrace_site)
+	if (flags & INSN_FTRACE && (!rules->refuses_ftrace_site || kernel_probes_through_ftrace(kernel)))
 		flags &= ~(unsigned)INSN_FTRACE;
-	if (!rules->refuses_fixup_site)
+	if (!kernel->features.refuses_fixup_site)
 		flags &= ~(unsigned)INSN_FIXUP;
 	if (flags & INSN_TRAP && !(flags & INSN_BUG) && !kernel_refuses_traps(kernel))
 		flags &= ~(unsigned)INSN_TRAP;
@@ -187,13 +226,13 @@ static bool crashes_kernel(struct kernel *kernel, struct image *image, place_t p
 	       !(image_instruction_at(image, place).flags & INSN_FTRACE);
 }
 
-struct verdict kernel_verdict(struct kernel *kernel, struct probe_point point)
+static struct verdict judge(struct kernel *kernel, struct probe_point point, bool moves_entry)
 {
 	const struct section *section = section_of(image_sections(point.at.image), point.at.place);
 	struct symbol_group symbol = image_kallsyms_at(point.at.image, point.at.place);
 	struct verdict verdict = { REFUSED_NO_KPROBE_EVENTS, point.at.place };
 
-	if (symbol.count && symbol.symbols->place == point.at.place)
+	if (moves_entry && symbol.count && symbol.symbols->place == point.at.place)
 		verdict.place = probed_entry(kernel, point.at.image, point.at.place);
 	if (kernel->features.kprobe_events)
 		verdict.refusal = section_refusal(point, section);
@@ -206,6 +245,16 @@ struct verdict kernel_verdict(struct kernel *kernel, struct probe_point point)
 	if (!verdict.refusal && crashes_kernel(kernel, point.at.image, verdict.place, symbol))
 		verdict.refusal = REFUSED_CRASHES_KERNEL;
 	return verdict;
+}
+
+struct verdict kernel_verdict(struct kernel *kernel, struct probe_point point)
+{
+	return judge(kernel, point, true);
+}
+
+struct verdict kernel_verdict_by_offset(struct kernel *kernel, struct probe_point point)
+{
+	return judge(kernel, point, !entry_window(point.at.image));
 }
 
 /* Whether a refusal is about one instruction, so that its neighbours may be accepted. */
@@ -231,7 +280,7 @@ static struct insn neighbour(struct image *image, struct insn from, bool forward
 	unsigned first = forward ? from.flags : to.flags;
 	unsigned second = forward ? to.flags : from.flags;
 
-	return first & INSN_LEAVES || second & INSN_ENTERED ? (struct insn){ 0 } : to;
+	return first & (INSN_LEAVES | INSN_BEFORE_LOCAL_ENTRY) || second & INSN_ENTERED ? (struct insn){ 0 } : to;
 }
 
 static place_t find_accepted(struct kernel *kernel, struct probe_point point, bool only_forward)
@@ -249,7 +298,9 @@ static place_t find_accepted(struct kernel *kernel, struct probe_point point, bo
 		bool forward = i % 2;
 
 		reached[forward] = neighbour(point.at.image, reached[forward], forward);
-		if (!reached[forward].flags || (only_forward && !forward))
+		/* A probe in the rest of ftrace's call would make ftrace fail once it is used. */
+		if (!reached[forward].flags || (only_forward && !forward) ||
+		    reached[forward].flags & INSN_BESIDE_FTRACE)
 			continue;
 		point.at.place = reached[forward].place;
 

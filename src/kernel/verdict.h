@@ -19,10 +19,15 @@ struct probe_point {
 
 struct verdict {
 	enum refusal refusal;
-	place_t place; /* where the kernel puts it: past an endbr64 */
+	place_t place; /* where the kernel puts it: past an endbr64, or on a local entry */
 };
 
 struct verdict kernel_verdict(struct kernel *kernel, struct probe_point point);
+/* The same for a definition that gives an address, or an offset other than 0. */
+struct verdict kernel_verdict_by_offset(struct kernel *kernel, struct probe_point point);
+
+/* kprobe_on_func_entry: whether a return probe and $argN are allowed there. */
+bool kernel_takes_for_entry(struct kernel *kernel, struct image_place at);
 
 /*
  * For a refused point: the nearest accepted instruction that runs exactly when it does, or

@@ -124,13 +124,28 @@ static void set_symbol(struct planned_site *site)
 		site->moved_from = shown.offset + (uint32_t)(site->site.at.place - site->place);
 }
 
-/* A definition gives an entry as +0, and leaves it to the kernel to skip an endbr64. */
+/*
+ * A definition gives an entry as +0, and leaves it to the kernel to skip an endbr64. A kernel that
+ * finds the local entry only for SYM+0 gets the rest of the way in an offset from another symbol.
+ */
+static bool name_site(const struct placer *placer, struct planned_site *site)
+{
+	struct probe_point point = point_at(placer, site->site.at.image,
+	                                    site->was_moved ? site->place : site->site.at.place);
+
+	if (!kernel_name_code(placer->plan->kernel, point.at.image, point.at.place, &site->anchor))
+		return false;
+	if (site->anchor.offset && point.at.place != site->place)
+		site->anchor.offset +=
+			(int64_t)(site->place - kernel_verdict_by_offset(placer->plan->kernel, point).place);
+	return true;
+}
+
 static void set_anchor(const struct placer *placer, struct planned_site *site)
 {
-	place_t place = site->was_moved ? site->place : site->site.at.place;
 	enum refusal refusal = ACCEPTED;
 
-	if (!kernel_name_code(placer->plan->kernel, site->site.at.image, place, &site->anchor)) {
+	if (!name_site(placer, site)) {
 		site->anchor = (struct anchor){ 0 };
 		refusal = REFUSED_NO_ANCHOR;
 	} else if (site->kind == PROBE_KRETPROBE && site->anchor.offset &&

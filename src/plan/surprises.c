@@ -120,7 +120,7 @@ static void note_raw_stack(struct planned_spec *planned, const struct argument_s
 	const struct calling_convention *convention =
 		planned->sites.items[0].site.at.image->arch->convention;
 
-	if (planned->spec->point == POINT_CALL && convention && convention->entry_cfa_offset &&
+	if (planned->spec->point == POINT_CALL && convention && convention->return_address_size &&
 	    reads_stack_slot(spec->raw_fetch))
 		vec_push_in(arena, &planned->notes,
 		            arena_printf(arena,

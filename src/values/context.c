@@ -41,7 +41,7 @@ static struct probe_context context_of_call(const struct site *call, struct aren
 		probe_context_at(call->callee, call->callee->at.place, PROBE_KPROBE, arena);
 
 	if (context.arch->convention && !(call->call_flags & CALL_IS_TAIL))
-		context.unpushed_bytes = context.arch->convention->entry_cfa_offset;
+		context.unpushed_bytes = context.arch->convention->return_address_size;
 	return context;
 }
 

@@ -93,10 +93,11 @@ static bool classify(struct c_type type, struct abi_type *result)
 
 /* In the form that the debug info's locations have. */
 static const struct location *as_location(const struct probe_context *context,
-                                          struct abi_location passed)
+                                          struct abi_location passed, uint64_t size)
 {
+	uint32_t word = context->arch->pointer_size;
 	struct location *location = arena_new(context->arena, struct location);
-	struct piece *pieces = arena_array(context->arena, struct piece, ARRAY_SIZE(passed.pieces));
+	struct piece *pieces = arena_array(context->arena, struct piece, MAX(passed.piece_count, 1));
 
 	*location = (struct location){ .piece_count = MAX((uint32_t)passed.piece_count, 1),
 		                       .pieces = pieces };
@@ -104,10 +105,12 @@ static const struct location *as_location(const struct probe_context *context,
 	for (size_t i = 0; i < passed.piece_count; i++) {
 		const struct abi_piece *piece = &passed.pieces[i];
 		int64_t *offsets = arena_array(context->arena, int64_t, 2);
+		uint32_t held = piece->on_stack ? (uint32_t)(size - i * word) : word;
 
-		offsets[0] = piece->offset;
+		if (piece->on_stack)
+			offsets[0] = piece->offset + context->arch->convention->stack_arguments_offset;
 		pieces[i] = (struct piece){
-			.size = passed.piece_count > 1 ? context->arch->pointer_size : 0,
+			.size = passed.piece_count > 1 ? held : 0,
 			.base = piece->on_stack ? BASE_FRAME : BASE_REGISTER,
 			.in_memory = piece->on_stack || passed.by_reference,
 			.loads = piece->on_stack && passed.by_reference,
@@ -193,10 +196,10 @@ const struct location *convention_location(const struct probe_context *context,
 		    may_be_dropped(each, type.size, context->arch->pointer_size))
 			return NULL;
 
-		/* An empty struct takes neither a register nor a slot. */
+		bool is_passed = type.size || convention->passes_empty_structs;
 		const struct location *location =
-			as_location(context, type.size ? convention->next_argument(&call, type)
-		                                       : (struct abi_location){ 0 });
+			as_location(context, is_passed ? convention->next_argument(&call, type)
+		                                       : (struct abi_location){ 0 }, type.size);
 		if (type.size && contradicts(context, each, location))
 			return NULL;
 		if (each == parameter)
@@ -233,7 +236,7 @@ operand_vec convention_result(const struct probe_context *context, struct c_type
 	if (why)
 		return one_operand(operand_unavailable(why), context->arena);
 
-	operand_vec pieces = location_operands(context, type.image, as_location(context, returned));
+	operand_vec pieces = location_operands(context, type.image, as_location(context, returned, 0));
 	vec_for_each(piece, &pieces)
 		if (piece->chain.base == CHAIN_REGISTER &&
 		    piece->chain.reg == context->arch->convention->result_register)

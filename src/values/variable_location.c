@@ -55,7 +55,7 @@ static operand_vec locate_by_symbol(const struct probe_context *context, struct 
 static bool is_in_own_frame(const struct calling_convention *convention, const struct piece *piece)
 {
 	if (piece->base == BASE_FRAME)
-		return piece->offsets[0] < 0;
+		return piece->offsets[0] < (int64_t)convention->stack_arguments_offset;
 	return piece->base == BASE_REGISTER && abi_argument_index(convention, piece->reg) < 0;
 }
 

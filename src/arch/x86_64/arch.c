@@ -226,7 +226,7 @@ static struct instruction decode(const uint8_t *code, size_t size)
 	unsigned classes = prefix ? CLASS_UNSTEPPABLE : classes_of(&x86);
 	return (struct instruction){
 		.length = (uint8_t)(prefix + x86.length),
-		.classes = (uint16_t)classes,
+		.classes = classes,
 		.displacement = classes & CLASS_DIRECT ? x86_branch_displacement(code, &x86) : 0,
 	};
 }
@@ -251,6 +251,13 @@ static const struct thunk thunks[] = {
 	{ 0 },
 };
 
+static const struct alternative_layout alternative_layouts[] = {
+	{ .size = 12, .feature_size = 2 },
+	{ .size = 13, .feature_size = 2 },
+	{ .size = 14, .feature_size = 4 },
+	{ 0 },
+};
+
 static const struct code_rules code_rules = {
 	.unit = 1,
 	.decode = decode,
@@ -261,8 +268,7 @@ static const struct code_rules code_rules = {
 	.blacklisted_areas = blacklisted_areas,
 	.return_blacklist = (const char *const[]){ "__switch_to", NULL },
 	.cfi_check_offsets = (const uint8_t[]){ 12, 6, 0 }, /* can_probe: the mov and the add */
-	.alternative_layouts =
-		(const struct alternative_layout[]){ { 12, 2 }, { 13, 2 }, { 14, 4 }, { 0 } },
+	.alternative_layouts = alternative_layouts,
 	.is_always_applied = is_always_applied,
 	.merges_nops = true,
 	.retpoline_splits = (const uint8_t[]){ 2, 3, 0 }, /* patch_retpoline */

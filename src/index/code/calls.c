@@ -35,7 +35,7 @@ static enum branch_role follow_call(const struct code_map *map, struct instructi
 	if (call->callee)
 		return (enum branch_role)map_get(&map->callees, call->callee).number;
 
-	const struct relocation *relocation = code_relocation(map, call->place, branch.length);
+	const struct relocation *relocation = code_relocation(map, call->place, branch);
 	if (!relocation || !*relocation->symbol)
 		return BRANCH_TO_LABEL;
 	call->import = relocation->symbol;
@@ -56,6 +56,9 @@ void record_call(struct code_map *map, struct range symbol, place_t place,
 		call.flags = CALL_IS_TAIL |
 		             (instruction.classes & CLASS_ALWAYS_JUMPS ? 0 : CALL_IS_CONDITIONAL);
 	}
+	/* A jump to a thunk is a computed jump, which only x86 lists in a table. */
+	if (role == BRANCH_THROUGH_POINTER && call.flags && !map->rules->retpoline_splits)
+		vec_push(&map->computed_jumps, place);
 	if (role == BRANCH_TO_FUNCTION)
 		vec_push(&map->calls, call);
 	else if (role == BRANCH_THROUGH_POINTER)

@@ -106,20 +106,32 @@ struct instruction code_decode(const struct code_map *map, place_t place)
 	return code.size ? map->rules->decode(code.data, code.size) : (struct instruction){ 0 };
 }
 
-const struct relocation *code_relocation(const struct code_map *map, place_t place, size_t length)
+/* The offset of a branch, or of the first of its two instructions. */
+static uint32_t branch_start(place_t place, struct instruction branch)
+{
+	return place_offset(place) - (branch.classes & CLASS_PAIRED ? branch.length : 0);
+}
+
+const struct relocation *code_relocation(const struct code_map *map, place_t place,
+                                         struct instruction branch)
 {
 	const relocation_vec *relocations = &map->sections[place_section(place) - 1].relocations;
-	size_t count = vec_upper_bound(relocations, offset, place_offset(place) + length - 1);
+	size_t count = vec_upper_bound(relocations, offset, place_offset(place) + branch.length - 1);
 
-	if (count && relocations->items[count - 1].offset >= place_offset(place))
-		return &relocations->items[count - 1];
+	for (; count && relocations->items[count - 1].offset >= branch_start(place, branch); count--) {
+		const struct relocation *relocation = &relocations->items[count - 1];
+
+		/* One without a symbol is a hint to the linker. */
+		if (relocation->target || *relocation->symbol)
+			return relocation;
+	}
 	return NULL;
 }
 
-place_t code_branch_target(const struct code_map *map, place_t place, struct instruction branch)
+static place_t exact_target(const struct code_map *map, place_t place, struct instruction branch)
 {
 	const struct code_section *code = &map->sections[place_section(place) - 1];
-	const struct relocation *relocation = code_relocation(map, place, branch.length);
+	const struct relocation *relocation = code_relocation(map, place, branch);
 	uint64_t offset = place_offset(place) + (uint64_t)(int64_t)branch.displacement;
 
 	if (relocation && !relocation->target)
@@ -128,11 +140,28 @@ place_t code_branch_target(const struct code_map *map, place_t place, struct ins
 	 * Only data relocations were applied, so the displacement is not valid if one patches the
 	 * whole instruction.
 	 */
-	if (relocation && relocation->offset == place_offset(place))
+	if (relocation && relocation->offset == branch_start(place, branch))
 		return relocation->target + (uint64_t)relocation->addend;
 	if (offset < code->data.bytes.size)
 		return code->start + offset;
 	return elf_place(map->elf, code->data.address + offset);
+}
+
+place_t code_branch_target(const struct code_map *map, place_t place, struct instruction branch)
+{
+	place_t target = exact_target(map, place, branch), start = target;
+	const uint32_t *flags;
+
+	if (!map->rules->local_entry_offset)
+		return target;
+	while ((flags = code_flags_at(map, start - map->rules->unit)) &&
+	       *flags & INSN_BEFORE_LOCAL_ENTRY)
+		start -= map->rules->unit;
+	/* A jump from within the function is a loop. */
+	if (start != target && !(branch.classes & CLASS_CALL) &&
+	    range_holds(code_symbol_extent(map, start), place))
+		return target;
+	return start;
 }
 
 place_t code_linker_symbol(const struct code_map *map, const char *name)

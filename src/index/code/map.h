@@ -54,10 +54,14 @@ void code_set_flags(struct code_map *map, place_t place, unsigned flags);
 struct bytes code_bytes(const struct code_map *map, place_t place);
 /* A length of 0 if it is not in code. */
 struct instruction code_decode(const struct code_map *map, place_t place);
-/* Where a CLASS_DIRECT instruction goes; NOWHERE if out of the image. */
+/*
+ * Where a CLASS_DIRECT instruction goes; NOWHERE if out of the image. A call of a function's local
+ * entry counts as one of its start.
+ */
 place_t code_branch_target(const struct code_map *map, place_t place, struct instruction branch);
-/* The module's relocation that patches this instruction, or NULL. */
-const struct relocation *code_relocation(const struct code_map *map, place_t place, size_t length);
+/* The module's relocation that gives this branch its target, or NULL. */
+const struct relocation *code_relocation(const struct code_map *map, place_t place,
+ struct instruction branch);
 
 /* The place of a vmlinux symbol whose name starts with "_"; NOWHERE if there is none. */
 place_t code_linker_symbol(const struct code_map *map, const char *name);

@@ -155,38 +155,41 @@ static struct error *read_paravirt_sites(struct code_map *map, alternative_vec *
 	return NULL;
 }
 
+static struct alternative read_alternative(const struct kernel_table *table, size_t entry,
+                                           const struct alternative_layout *layout)
+{
+	const struct code_rules *rules = table->map->rules;
+	size_t pointers = layout->is_absolute ? 16 : 8, lengths = pointers + layout->feature_size;
+	uint32_t feature = (uint32_t)table_number(table, entry, pointers, layout->feature_size);
+
+	return (struct alternative){
+		.site = table_pointer(table, entry, 0),
+		.replacement = table_pointer(table, entry, 1),
+		.length = (uint8_t)table_number(table, entry, lengths, 1),
+		.replacement_length =
+			(uint8_t)table_number(table, entry, lengths + !layout->has_one_length, 1),
+		.is_always_applied = rules->is_always_applied && rules->is_always_applied(feature),
+	};
+}
+
 static struct error *read_alternatives(struct code_map *map, alternative_vec *alternatives)
 {
-	enum {
-		FEATURE_OFFSET = 8
-	};
-	const struct code_rules *rules = map->rules;
-	struct table_name name = { "__alt_instructions", "__alt_instructions_end",
-		                   ".altinstructions" };
+	static const struct table_name usual = { "__alt_instructions", "__alt_instructions_end",
+		                                 ".altinstructions" };
+	const struct alternative_layout *best = NULL;
 	struct kernel_table table;
-	size_t feature_size = 0;
 
-	TRY(table_find(map, name, &table));
-	for (const struct alternative_layout *layout = rules->alternative_layouts;
+	TRY(table_find(map, *(map->rules->alternative_table ?: &usual), &table));
+	for (const struct alternative_layout *layout = map->rules->alternative_layouts;
 	     layout && layout->size; layout++)
 		if (table.data.bytes.size % layout->size == 0 &&
-		    table_try_layout(&table, (struct table_layout){ layout->size, false }))
-			feature_size = layout->feature_size;
-	for (size_t i = 0; i < table.count; i++) {
-		uint32_t feature = (uint32_t)table_number(&table, i, FEATURE_OFFSET, feature_size);
-		size_t lengths = FEATURE_OFFSET + feature_size;
+		    table_try_layout(&table, (struct table_layout){ layout->size, layout->is_absolute }))
+			best = layout;
+	for (size_t i = 0; best && i < table.count; i++) {
+		struct alternative entry = read_alternative(&table, i, best);
 
-		vec_push(alternatives,
-		         (struct alternative){
-				 .site = table_pointer(&table, i, 0),
-				 .replacement = table_pointer(&table, i, 1),
-				 .order = (uint32_t)alternatives->count,
-				 .length = (uint8_t)table_number(&table, i, lengths, 1),
-				 .replacement_length =
-					 (uint8_t)table_number(&table, i, lengths + 1, 1),
-				 .is_always_applied = rules->is_always_applied &&
-		                                      rules->is_always_applied(feature),
-			 });
+		entry.order = (uint32_t)alternatives->count;
+		vec_push(alternatives, entry);
 	}
 	return NULL;
 }

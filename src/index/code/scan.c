@@ -11,12 +11,12 @@ struct scan {
 	place_t fentry;
 };
 
-static bool calls_fentry(const struct scan *scan, place_t place, size_t length, place_t target)
+static bool calls_fentry(const struct scan *scan, place_t place, struct instruction call, place_t target)
 {
 	if (target)
 		return target == scan->fentry;
 
-	const struct relocation *relocation = code_relocation(scan->map, place, length);
+	const struct relocation *relocation = code_relocation(scan->map, place, call);
 	return relocation && streq(relocation->symbol, "__fentry__");
 }
 
@@ -25,7 +25,7 @@ static unsigned follow_branch(struct scan *scan, place_t place, struct instructi
 {
 	place_t target = code_branch_target(scan->map, place, branch);
 
-	if (branch.classes & CLASS_CALL && calls_fentry(scan, place, branch.length, target))
+	if (branch.classes & CLASS_CALL && calls_fentry(scan, place, branch, target))
 		return INSN_START | INSN_PADDING;
 
 	uint32_t *flags = code_flags_at(scan->map, target);
@@ -57,11 +57,19 @@ static void scan_symbol(struct scan *scan)
 	const struct code_rules *rules = scan->map->rules;
 	struct bytes code = scan->section->data.bytes;
 	unsigned unit_shift = (unsigned)__builtin_ctz(rules->unit);
+	size_t previous = place_offset(scan->symbol.start);
+	unsigned undecoded = 0;
 
 	for (place_t place = scan->symbol.start; place < scan->symbol.end;) {
 		size_t offset = place_offset(place);
 		struct instruction instruction =
 			rules->decode(code.data + offset, code.size - offset);
+
+		if (instruction.classes & CLASS_LEAVES && rules->decode_pair)
+			rules->decode_pair((struct bytes){ code.data + previous, offset + instruction.length - previous }, &instruction);
+		if (instruction.classes & CLASS_ENDS_DECODING)
+			undecoded = INSN_UNSTEPPABLE;
+
 		unsigned flags = instruction.classes & CLASS_DIRECT
 		                         ? follow_branch(scan, place, instruction)
 		                         : flags_of_classes(instruction.classes);
@@ -74,7 +82,8 @@ static void scan_symbol(struct scan *scan)
 			record_jump(scan->map, scan->symbol, place, instruction);
 		if (instruction.classes & (CLASS_CALL | CLASS_DIRECT))
 			record_call(scan->map, scan->symbol, place, instruction);
-		scan->section->flags[offset >> unit_shift] |= flags;
+		scan->section->flags[offset >> unit_shift] |= flags | undecoded;
+		previous = offset;
 		place += instruction.length;
 		if (instruction.length == 1 &&
 		    instruction.classes & (CLASS_NOP | CLASS_UNSTEPPABLE))
@@ -102,6 +111,14 @@ static void scan_section(struct scan *scan)
 	scan_symbol(scan);
 }
 
+static void mark_global_entry(struct code_map *map, place_t function)
+{
+	unsigned size = map->rules->local_entry_offset(code_bytes(map, function));
+
+	for (unsigned offset = 0; offset < size; offset += map->rules->unit)
+		code_set_flags(map, function + offset, INSN_BEFORE_LOCAL_ENTRY | INSN_PADDING);
+}
+
 void scan_instructions(struct code_map *map)
 {
 	struct scan scan = { .map = map, .fentry = code_linker_symbol(map, "__fentry__") };
@@ -113,6 +130,8 @@ void scan_instructions(struct code_map *map)
 			map, symbol->place,
 			INSN_ENTERED |
 				(has_clone_suffix(symbol->name, "part") ? INSN_PART_ENTRY : 0));
+		if (map->rules->local_entry_offset)
+			mark_global_entry(map, symbol->place);
 	}
 	for (size_t i = 0; i < map->section_count; i++) {
 		scan.section = &map->sections[i];

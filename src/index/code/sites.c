@@ -1,4 +1,5 @@
 /* Flags the instructions that the kernel's tables list: ftrace, jump labels, bugs and the like. */
+#include "base/banner.h"
 #include "index/code/table.h"
 
 typedef void site_marker(struct code_map *map, const struct kernel_table *table, size_t entry);
@@ -67,7 +68,7 @@ static const struct site_table {
 	  { { 8, false }, { 12, false }, { 16, false }, { 16, true }, { 24, true } },
 	  mark_bug },
 	{ { "__start___ex_table", "__stop___ex_table", "__ex_table" },
-	  { { 8, false }, { 12, false }, { 16, true } },
+	  { { 8, false }, { 12, false }, { 16, true }, { 16, false } },
 	  mark_fixup },
 	{ { "__start___kcfi_traps", "__stop___kcfi_traps", "__kcfi_traps" },
 	  { { 4, false } },
@@ -77,19 +78,38 @@ static const struct site_table {
 /* Whether most of the table's entries point at padding before a function. */
 static bool precedes_entries(const struct code_map *map, const struct kernel_table *table)
 {
+	enum {
+		PADDING = 8 /* for the pointer of call ops */
+	};
 	size_t before = 0;
 
 	for (size_t i = 0; i < table->count; i++) {
 		place_t site = table_pointer(table, i, 0);
 		struct range symbol = code_symbol_extent(map, site);
 
-		before += symbol.end - site == 2ULL * map->rules->unit &&
+		before += symbol.end - site == PADDING &&
 		          code_decode(map, symbol.end).classes & (CLASS_NOP | CLASS_PREAMBLE);
 	}
 	return before > table->count / 2;
 }
 
-/* ftrace_process_locs. The call preserves all registers, so it counts as padding. */
+/* The call preserves all registers, so it counts as padding. */
+static void mark_ftrace_site(struct code_map *map, place_t listed, struct ftrace_site site)
+{
+	for (unsigned offset = 0; offset < 4U * site.words; offset += map->rules->unit) {
+		uint32_t *flags = code_flags_at(map, listed + site.start + offset);
+
+		if (flags)
+			*flags = offset % 4 ? 0 : *flags | INSN_START | INSN_PADDING | INSN_BESIDE_FTRACE;
+	}
+
+	uint32_t *flags = code_flags_at(map, listed + site.call);
+	if (flags)
+		*flags = (*flags & ~(unsigned)(INSN_LEAVES | INSN_BESIDE_FTRACE)) | INSN_START |
+		         INSN_FTRACE | INSN_PADDING;
+}
+
+/* ftrace_process_locs */
 static struct error *mark_ftrace_sites(struct code_map *map)
 {
 	struct table_name name = { "__start_mcount_loc", "__stop_mcount_loc", "__mcount_loc" };
@@ -100,17 +120,19 @@ static struct error *mark_ftrace_sites(struct code_map *map)
 	TRY(table_find(map, name, &table));
 	map->ranges.has_ftrace_sites = table_try_layout(&table, (struct table_layout){ 8, true });
 
-	bool at_entry = !map->rules->ftrace_call_offset || !precedes_entries(map, &table);
+	const struct code_rules *rules = map->rules;
+	struct ftrace_entry entry = {
+		.precedes_function = rules->locate_ftrace_site && precedes_entries(map, &table),
+		.release = release_version(elf_release(map->elf)),
+	};
 	for (size_t i = 0; i < table.count; i++) {
-		place_t site = table_pointer(&table, i, 0);
+		place_t listed = table_pointer(&table, i, 0);
 
-		if (site && map->rules->ftrace_call_offset)
-			site += map->rules->ftrace_call_offset(code_bytes(map, site), at_entry);
-
-		uint32_t *flags = code_flags_at(map, site);
-		if (flags)
-			*flags = (*flags & ~(unsigned)INSN_LEAVES) | INSN_START | INSN_FTRACE |
-			         INSN_PADDING;
+		entry.code = code_bytes(map, listed);
+		if (entry.code.size)
+			mark_ftrace_site(map, listed,
+			                 rules->locate_ftrace_site ? rules->locate_ftrace_site(entry)
+			                                           : (struct ftrace_site){ 0 });
 	}
 	return NULL;
 }

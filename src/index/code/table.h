@@ -3,13 +3,6 @@
 
 #include "index/code/map.h"
 
-/* Where a table is: between two symbols of a kernel, or else in a section of its own. */
-struct table_name {
-	const char *start;
-	const char *end;
-	const char *section;
-};
-
 /* Every entry starts with a pointer to code. */
 struct table_layout {
 	uint8_t entry_size;
