@@ -30,7 +30,7 @@ in_chroot() {
 #   fixture_module OUT --name NAME [OPTION...] [FLAG...] SOURCE...
 #
 #   --release R    default 6.12.0
-#   --arch A       x86_64 (default) or arm64
+#   --arch A       x86_64 (default), arm64, s390x, ppc64le or riscv64
 #   --cc CC        gcc (default) or clang
 #   --readme KIND  the kprobe features in tracefs' README: new (default), old, none,
 #                  btf, which is new with arguments by name, or newest, with $current and this_cpu
@@ -83,14 +83,28 @@ build_fixture() {
 		2>"$work/errors" || { cat "$work/errors" >&2 && return 1; }
 }
 
+# triple_of ARCH: the prefix of its compiler and binutils.
+triple_of() {
+	case $1 in
+	arm64) echo aarch64-linux-gnu ;;
+	ppc64le) echo powerpc64le-linux-gnu ;;
+	*) echo "$1-linux-gnu" ;;
+	esac
+}
+
 # Sets build_fixture's $compiler and $linker.
 choose_tools() {
-	local triple=x86_64-linux-gnu
-	local -a model=(-mcmodel=kernel -mno-red-zone -fcf-protection=none)
-	if [[ $arch == arm64 || $arch == aarch64 ]]; then
-		triple=aarch64-linux-gnu model=(-mno-outline-atomics)
-		[[ $kind == module ]] || link+=(--defsym=fixture_base=0xffff800080000000)
-	fi
+	local triple base=
+	local -a model=()
+	triple=$(triple_of "$arch")
+	case $arch in
+	x86_64) model=(-mcmodel=kernel -mno-red-zone -fcf-protection=none) ;;
+	arm64 | aarch64) model=(-mno-outline-atomics) base=0xffff800080000000 ;;
+	s390x) model=(-march=z13) base=0x100000 ;;
+	ppc64le) base=0xc000000000000000 ;;
+	riscv64) model=(-mcmodel=medany) ;;
+	esac
+	[[ $kind == module || -z $base ]] || link+=("--defsym=fixture_base=$base")
 	case $cc in
 	gcc) compiler=("$triple-gcc") ;;
 	clang*) compiler=("$cc" "--target=$triple") ;;

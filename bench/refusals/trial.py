@@ -68,7 +68,9 @@ class Trial:
     def load_sites(self, sites: list[Site]) -> None:
         printed = [site.definition for site in sites if not site.refused]
         # Definitions clash by their names and fields, whatever the CPU, so one guest is enough.
-        rows = self.guests[0].ask(printed, alone=False, together=True)
+        guest = self.guests[0]
+        parts = guest.batches(printed)
+        rows = [row for part in parts for row in guest.ask(part, alone=False, together=True)]
         clashing = {row.split("\t")[1] for row in rows}
         for site in sites:
             answers = [] if site.refused == CRASHES else self.answers[site.definition]

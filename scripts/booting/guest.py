@@ -20,12 +20,14 @@ class Machine(NamedTuple):
     cpu: str
     console: str
     max_cpu: str = "max"  # the CPU with the most features
+    max_probes: int = 1 << 30  # that every kernel of it can hold at once
 
 
 # By e_machine in the ELF header of the guest's busybox. Boot images have no common header.
 MACHINES = {
     21: Machine("qemu-system-ppc64 -m 2048 -M pseries -vga none", "power9", "hvc0", "power10"),
-    22: Machine("qemu-system-s390x -m 2048 -M s390-ccw-virtio", "qemu", "ttysclp0"),
+    # Older kernels step the probed instructions of vmlinux in a single page.
+    22: Machine("qemu-system-s390x -m 2048 -M s390-ccw-virtio", "qemu", "ttysclp0", max_probes=682),
     62: Machine("qemu-system-x86_64 -m 1024", "qemu64", "ttyS0"),
     # The architected pointer authentication algorithm is very slow to emulate.
     183: Machine(
@@ -62,6 +64,13 @@ class Guest:
             pack = "find . | cpio -o -H newc --quiet >../initrd"
             subprocess.run(pack, shell=True, cwd=root, check=True)
             return read_report(self._boot(Path(work, "initrd")))
+
+    def batches(self, lines: list[str]) -> list[list[str]]:
+        """The lines in as few parts as the kernel can hold, with those of one event in a row."""
+        size = self._machine().max_probes
+        if len(lines) > size:
+            lines = sorted(lines, key=lambda line: line.split()[0])
+        return [lines[first : first + size] for first in range(0, len(lines), size)]
 
     @property
     def _busybox(self) -> Path:

@@ -36,6 +36,7 @@ struct arch {
 	const struct calling_convention *convention; /* NULL: no variable can be read */
 
 	const char *syscall_prefix;           /* of the native wrappers: "__x64_" */
+	bool has_unprefixed_wrappers;         /* sys_NAME itself may take a struct pt_regs */
 	uint16_t syscall_argument_offsets[6]; /* in struct pt_regs, as a wrapper reads them */
 	struct syscall_table syscalls;
 

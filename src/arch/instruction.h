@@ -22,6 +22,7 @@ enum insn_class {
 	CLASS_CONDITIONAL = 1 << 15,     /* without CLASS_DIRECT: a jump or return with a condition */
 	CLASS_PAIRED = 1 << 16,          /* the instruction before it, as long, has its relocation */
 	CLASS_ENDS_DECODING = 1 << 17,   /* the kernel refuses all that follows it in its symbol */
+	CLASS_POPS_FRAME = 1 << 18, /* so the next jump through a register leaves the function */
 };
 
 enum {
@@ -116,6 +117,13 @@ struct code_rules {
 	bool refuses_fixup_site;
 	unsigned long refuses_fixup_site_since; /* the first such release; 0 for all */
 	bool decodes_to_symbol_end; /* can_optimize, for each probe that is not on an ftrace site */
+
+	/*
+	 * A kernel that has this function has only so many slots in which to step the instructions of
+	 * vmlinux. Each probe takes one, unless it is on an ftrace site.
+	 */
+	const char *slot_allocator;
+	uint16_t slot_count;
 
 	const struct text_area *blacklisted_areas; /* arch_populate_kprobe_blacklist */
 	const char *const *return_blacklist;       /* kretprobe_blacklist */

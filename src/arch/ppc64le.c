@@ -291,6 +291,7 @@ const struct arch arch_ppc64le = {
 	.registers = registers,
 	.register_count = ARRAY_SIZE(registers),
 	.convention = &convention,
+	.has_unprefixed_wrappers = true, /* CONFIG_ARCH_HAS_SYSCALL_WRAPPER, which compat turns off */
 	.syscall_argument_offsets = { GPR(3), GPR(4), GPR(5), GPR(6), GPR(7), GPR(8) },
 	.syscalls = { .renamed = renamed_syscalls },
 	.code = &code_rules,

@@ -5,6 +5,11 @@
 #include "base/banner.h"
 #include "base/reader.h"
 
+enum {
+	RETURN_REGISTER = 14,
+	STACK_POINTER = 15,
+};
+
 /* (S + A - P) >> 1: a branch counts in halfwords. */
 static bool relocate_halfwords(const struct relocation_site *site)
 {
@@ -81,7 +86,7 @@ static bool locate_result(struct abi_type type, struct abi_location *location)
 }
 
 static const struct calling_convention convention = {
-	.stack_pointer = 15,
+	.stack_pointer = STACK_POINTER,
 	.frame_pointer = 11,
 	.entry_cfa_offset = 160, /* the register save area, which the caller provides */
 	.result_register = 2,
@@ -98,7 +103,6 @@ enum {
 	CALL = CLASS_LEAVES | CLASS_CALL,
 	COMPUTED = CLASS_LEAVES | CLASS_COMPUTED_JUMP,
 	ALWAYS = 15, /* a condition mask */
-	RETURN_REGISTER = 14,
 };
 
 /* probe_is_prohibited_opcode, but for the opcodes that the kernel's disassembler does not know. */
@@ -200,6 +204,8 @@ static unsigned branch_classes(const uint8_t *code)
 		return low == 6 ? BRANCH : 0;
 	case 0xe3: /* bic */
 		return code[5] == 0x47 ? on_condition(code, COMPUTED) : 0;
+	case 0xeb: /* lmg up to r15. gcc then returns through whichever register is free */
+		return code[5] == 0x04 && low == STACK_POINTER ? CLASS_POPS_FRAME : 0;
 	case 0xec:
 		return compare_and_branch_classes(code[5]);
 	default:
@@ -263,6 +269,8 @@ static const struct code_rules code_rules = {
 	.ftrace_section = "__mcount_loc",
 	.refuses_fixup_site = true,
 	.refuses_fixup_site_since = RELEASE(7, 3),
+	.slot_allocator = "alloc_s390_insn_page",
+	.slot_count = 4096 / 6, /* kprobes_insn_page, and the longest instruction */
 	.blacklisted_areas = blacklisted_areas,
 	.alternative_layouts = alternative_layouts,
 };

@@ -257,6 +257,15 @@ bool kernel_probes_through_ftrace(struct kernel *kernel)
 	return state->probes_through_ftrace == YES;
 }
 
+unsigned kernel_slot_limit(const struct kernel *kernel)
+{
+	const struct code_rules *rules = kernel->arch->code;
+
+	if (!rules || !rules->slot_allocator)
+		return 0;
+	return has_function(kernel, rules->slot_allocator) == YES ? rules->slot_count : 0;
+}
+
 bool kernel_refuses_traps(struct kernel *kernel)
 {
 	struct kernel_state *state = kernel->state;

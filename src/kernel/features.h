@@ -70,6 +70,8 @@ bool kernel_allows_untraceable(struct kernel *kernel, struct image *image);
 bool kernel_isolates_module_text(struct kernel *kernel, struct image *module);
 /* CONFIG_KPROBES_ON_FTRACE, if the kernel shows it. */
 bool kernel_probes_through_ftrace(struct kernel *kernel);
+/* How many probes in vmlinux it can hold, besides those on ftrace sites; 0 for any number. */
+unsigned kernel_slot_limit(const struct kernel *kernel);
 /* is_exception_insn: whether int n and ud2 are refused. */
 bool kernel_refuses_traps(struct kernel *kernel);
 

@@ -92,10 +92,10 @@ static unsigned entry_window(const struct image *image)
 /* kprobe_lookup_name: the ftrace site near a symbol's start, or else its local entry. */
 static place_t looked_up_entry(struct image *image, place_t start)
 {
-	place_t local_entry = start;
+	place_t local_entry = start, end = image_kallsyms_at(image, start).end;
 
 	for (struct insn at = image_instruction_at(image, start);
-	     at.flags && at.place - start <= entry_window(image);
+	     at.flags && at.place < end && at.place - start <= entry_window(image);
 	     at = image_instruction_after(image, at.place)) {
 		if (at.flags & INSN_FTRACE)
 			return at.place;
@@ -116,6 +116,15 @@ static place_t probed_entry(struct kernel *kernel, struct image *image, place_t 
 
 	struct insn next = image_instruction_after(image, start);
 	return next.flags ? next.place : start;
+}
+
+/* Of several sites in the window, ftrace_location_range gives whichever its search meets first. */
+bool kernel_may_mistake_entry(struct image_place symbol)
+{
+	unsigned window = entry_window(symbol.image);
+
+	return window && image_has_ftrace_site(symbol.image,
+	                                       (struct range){ image_kallsyms_at(symbol.image, symbol.place).end, symbol.place + window + 1 });
 }
 
 bool kernel_takes_for_entry(struct kernel *kernel, struct image_place at)

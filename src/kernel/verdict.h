@@ -26,6 +26,8 @@ struct verdict kernel_verdict(struct kernel *kernel, struct probe_point point);
 /* The same for a definition that gives an address, or an offset other than 0. */
 struct verdict kernel_verdict_by_offset(struct kernel *kernel, struct probe_point point);
 
+/* Whether a probe on SYM+0 may land in the next function, because this one is so short. */
+bool kernel_may_mistake_entry(struct image_place symbol);
 /* kprobe_on_func_entry: whether a return probe and $argN are allowed there. */
 bool kernel_takes_for_entry(struct kernel *kernel, struct image_place at);
 

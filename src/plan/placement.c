@@ -126,19 +126,23 @@ static void set_symbol(struct planned_site *site)
 
 /*
  * A definition gives an entry as +0, and leaves it to the kernel to skip an endbr64. A kernel that
- * finds the local entry only for SYM+0 gets the rest of the way in an offset from another symbol.
+ * finds the local entry only for SYM+0, or may find a wrong one, is given the exact offset.
  */
 static bool name_site(const struct placer *placer, struct planned_site *site)
 {
-	struct probe_point point = point_at(placer, site->site.at.image,
-	                                    site->was_moved ? site->place : site->site.at.place);
+	struct kernel *kernel = placer->plan->kernel;
+	struct image *image = site->site.at.image;
+	struct probe_point point =
+		point_at(placer, image, site->was_moved ? site->place : site->site.at.place);
 
-	if (!kernel_name_code(placer->plan->kernel, point.at.image, point.at.place, &site->anchor))
+	if (!kernel_name_code(kernel, image, point.at.place, &site->anchor))
 		return false;
-	if (site->anchor.offset && point.at.place != site->place)
-		site->anchor.offset +=
-			(int64_t)(site->place - kernel_verdict_by_offset(placer->plan->kernel, point).place);
-	return true;
+	if (!site->anchor.offset && !kernel_may_mistake_entry(point.at))
+		return true;
+	if (point.at.place != site->place)
+		site->anchor.offset += (int64_t)(site->place - kernel_verdict_by_offset(kernel, point).place);
+	return site->anchor.offset ||
+	       (!is_module(image) && kernel_name_from_text(kernel, image, site->place, &site->anchor));
 }
 
 static void set_anchor(const struct placer *placer, struct planned_site *site)

@@ -243,6 +243,7 @@ struct plan *plan_probes(struct target *target, const spec_vec *specs,
 		else
 			finish_spec(plan, planned);
 	}
+	note_slot_limit(plan);
 	string_map_free(&planner.originals);
 	argument_pool_free(&planner.pool);
 	map_free(&planner.images);

@@ -2,7 +2,9 @@
 
 #include <ctype.h>
 
+#include "base/map.h"
 #include "base/str.h"
+#include "target/code.h"
 #include "plan/call_sites.h"
 #include "query/function_symbols.h"
 #include "query/symbolize.h"
@@ -179,4 +181,26 @@ void note_surprises(const struct plan *plan, struct planned_spec *planned)
 		vec_for_each(argument, &spec->arguments)
 			if ((*argument)->kind == ARGUMENT_RAW)
 				note_raw_argument(planned, *argument, arena);
+}
+
+void note_slot_limit(struct plan *plan)
+{
+	unsigned limit = kernel_slot_limit(plan->kernel);
+	CLEANUP(map_free) struct map places = { 0 };
+	size_t count = 0;
+
+	if (!limit)
+		return;
+	vec_for_each(planned, &plan->specs) {
+		vec_for_each(site, &planned->sites) {
+			struct image *image = site->site.at.image;
+
+			if (site->is_printed && !is_module(image) &&
+			    !(image_instruction_at(image, site->place).flags & INSN_FTRACE))
+				count += !map_slot(&places, site->place)->number++;
+		}
+	}
+	if (count > limit)
+		plan_add_note(plan, arena_printf(target_arena(plan->kernel->target),
+		                                 "warning: %zu probes are within functions of vmlinux, and this kernel holds only %u such at a time: it refuses the rest with ENOMEM", count, limit));
 }

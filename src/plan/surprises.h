@@ -5,3 +5,5 @@
 
 /* Adds to the notes and remarks of a spec whose sites are final. */
 void note_surprises(const struct plan *plan, struct planned_spec *planned);
+/* Warns if the kernel cannot hold all the probes of a finished plan at once. */
+void note_slot_limit(struct plan *plan);

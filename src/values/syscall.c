@@ -11,7 +11,7 @@ struct wrapper {
 	const char *entry; /* sys_NAME or compat_sys_NAME; NULL if the site is in no wrapper */
 	const uint16_t *argument_offsets;
 	uint8_t argument_size;
-	bool is_native;
+	bool keeps_regs; /* a native one, probed by a name that is not the call's */
 };
 
 /* What follows `prefix` in the name of a wrapper, or NULL. */
@@ -23,11 +23,26 @@ static const char *wrapped_entry(const char *name, const char *prefix)
 	return starts_with(name, "sys_") || starts_with(name, "compat_sys_") ? name : NULL;
 }
 
+static bool takes_only_pt_regs(const struct probe_context *context)
+{
+	size_t count = 0;
+	bool is_pt_regs = false;
+
+	vec_for_each(local, &context->locals) {
+		if (!local->variable->is_parameter)
+			continue;
+		count++;
+		is_pt_regs = c_type_bare(local->type)->kind == TYPE_POINTER &&
+		             streq(c_type_bare(c_type_target(local->type))->name, "pt_regs");
+	}
+	return count == 1 && is_pt_regs;
+}
+
 static struct wrapper wrapper_at(const struct probe_context *context)
 {
 	const struct arch *arch = context->arch;
 	const struct site *site = context->site;
-	struct wrapper own = { NULL, arch->syscall_argument_offsets, arch->pointer_size, true };
+	struct wrapper own = { NULL, arch->syscall_argument_offsets, arch->pointer_size, false };
 
 	if (site->syscall) {
 		own.entry = arena_concat(context->arena, "sys_", site->syscall);
@@ -42,8 +57,12 @@ static struct wrapper wrapper_at(const struct probe_context *context)
 			return (struct wrapper){ entry, abi->argument_offsets, abi->argument_size,
 				                 false };
 	}
+	if (arch->has_unprefixed_wrappers && takes_only_pt_regs(context)) {
+		own.entry = wrapped_entry(site_name(site), "");
+		return own;
+	}
 	own.entry = wrapped_entry(site_name(site), arch->syscall_prefix);
-	own.is_native = !own.entry || starts_with(own.entry, "sys_");
+	own.keeps_regs = own.entry && starts_with(own.entry, "sys_");
 	return own;
 }
 
@@ -153,8 +172,7 @@ bool syscall_arguments(const struct probe_context *context, named_value_vec *arg
 	const struct arch *arch = context->arch;
 	struct wrapper wrapper = wrapper_at(context);
 	struct prototype prototype = source_prototype(context, wrapper.entry);
-	/* Under its own name, a native wrapper keeps `regs` as its one parameter. */
-	bool replaces_parameters = !wrapper.entry || context->site->syscall || !wrapper.is_native;
+	bool replaces_parameters = !wrapper.keeps_regs;
 
 	if (!arch->convention)
 		return false;

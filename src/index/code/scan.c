@@ -51,24 +51,44 @@ static place_t skip_filler(struct scan *scan, place_t place, unsigned flags)
 	return scan->section->start + offset;
 }
 
+/* What the earlier instructions of a symbol mean for the next. */
+struct history {
+	size_t previous; /* the offset of the last one */
+	bool has_popped_frame;
+	unsigned flags; /* for all that follow */
+};
+
+static void apply_history(const struct scan *scan, struct history *history, size_t offset,
+                          struct instruction *instruction)
+{
+	const struct code_rules *rules = scan->map->rules;
+
+	if (rules->decode_pair)
+		rules->decode_pair((struct bytes){ scan->section->data.bytes.data + history->previous,
+		                                   offset + instruction->length - history->previous },
+		                   instruction);
+	if (history->has_popped_frame)
+		instruction->classes &= ~CLASS_COMPUTED_JUMP;
+	history->has_popped_frame = instruction->classes & CLASS_POPS_FRAME;
+	if (instruction->classes & CLASS_ENDS_DECODING)
+		history->flags = INSN_UNSTEPPABLE;
+}
+
 /* can_probe and is_probed_address_atomic: neither looks back past the symbol's start. */
 static void scan_symbol(struct scan *scan)
 {
 	const struct code_rules *rules = scan->map->rules;
 	struct bytes code = scan->section->data.bytes;
 	unsigned unit_shift = (unsigned)__builtin_ctz(rules->unit);
-	size_t previous = place_offset(scan->symbol.start);
-	unsigned undecoded = 0;
+	struct history history = { .previous = place_offset(scan->symbol.start) };
 
 	for (place_t place = scan->symbol.start; place < scan->symbol.end;) {
 		size_t offset = place_offset(place);
 		struct instruction instruction =
 			rules->decode(code.data + offset, code.size - offset);
 
-		if (instruction.classes & CLASS_LEAVES && rules->decode_pair)
-			rules->decode_pair((struct bytes){ code.data + previous, offset + instruction.length - previous }, &instruction);
-		if (instruction.classes & CLASS_ENDS_DECODING)
-			undecoded = INSN_UNSTEPPABLE;
+		if (instruction.classes & (CLASS_LEAVES | CLASS_POPS_FRAME | CLASS_ENDS_DECODING))
+			apply_history(scan, &history, offset, &instruction);
 
 		unsigned flags = instruction.classes & CLASS_DIRECT
 		                         ? follow_branch(scan, place, instruction)
@@ -82,8 +102,8 @@ static void scan_symbol(struct scan *scan)
 			record_jump(scan->map, scan->symbol, place, instruction);
 		if (instruction.classes & (CLASS_CALL | CLASS_DIRECT))
 			record_call(scan->map, scan->symbol, place, instruction);
-		scan->section->flags[offset >> unit_shift] |= flags | undecoded;
-		previous = offset;
+		scan->section->flags[offset >> unit_shift] |= flags | history.flags;
+		history.previous = offset;
 		place += instruction.length;
 		if (instruction.length == 1 &&
 		    instruction.classes & (CLASS_NOP | CLASS_UNSTEPPABLE))
