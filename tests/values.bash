@@ -16,7 +16,7 @@ shows_known_values() {
 }
 
 # shows_passed_values ARCH SERIES FLAVOUR FLAG...: with shapes.c built that way and run in that
-# kernel's guest, every value is the one that was passed.
+# kernel's guest, every value is the one that was passed. $ADAPT is a sed script for what to expect.
 shows_passed_values() {
 	local cc
 	cc=$(triple_of "$1")-gcc
@@ -25,8 +25,11 @@ shows_passed_values() {
 	"$cc" "${@:4}" -g -fno-pic -fno-asynchronous-unwind-tables -c "$TESTDATA"/values/{shapes,caller}.c
 	fixture_kernel vmlinux --arch "$1" shapes.o caller.o
 	"$cc" -static -o program shapes.o caller.o
-	# The uprobes of a return cannot read the entry's arguments.
-	sed '/%return/s/ \(seed\|node->cookie\) => \(.*\) \S*$/ => \2/' \
+	# The uprobes of a return cannot read the entry's arguments, and 6.1 has no type char. What a
+	# call has clobbered, or a result in memory, may be unavailable.
+	sed "/%return/s/ \(seed\|node->cookie\) => \(.*\) \S*$/ => \2/
+		s/:char/:x8/; s/'i'/0x69/; s/'f'/0x66/
+		/^many:3 /s/ \([bg]=\)/ ?\1/g; /^returns_big%/s/ c=/ ?c=/; ${ADAPT:-}" \
 		"$TESTDATA/values/shapes.expected" >expected
 	"$ROOT/tests/oracle/expected_values.py" specs expected >./specs
 	dbgidx probe -k ./vmlinux --json -f specs |

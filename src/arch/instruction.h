@@ -125,6 +125,10 @@ struct code_rules {
 	const char *slot_allocator;
 	uint16_t slot_count;
 
+	/* From the first of these releases until the second, no probe can write to the trace buffer. */
+	unsigned long drops_events_since;
+	unsigned long drops_events_until;
+
 	const struct text_area *blacklisted_areas; /* arch_populate_kprobe_blacklist */
 	const char *const *return_blacklist;       /* kretprobe_blacklist */
 	const uint8_t *cfi_check_offsets; /* refused instructions, in bytes before a kCFI trap */

@@ -329,6 +329,9 @@ static const struct code_rules code_rules = {
 	.ftrace_section = "__patchable_function_entries",
 	.locate_ftrace_site = locate_ftrace_site,
 	.refuses_ftrace_site = true,
+	/* A breakpoint counts as an NMI, in which rb_reserve_next_event needs an NMI-safe cmpxchg. */
+	.drops_events_since = RELEASE(6, 7),
+	.drops_events_until = RELEASE(6, 18),
 	.blacklisted_areas = blacklisted_areas,
 	.alternative_table = &(const struct table_name){ "__alt_start", "__alt_end", ".alternative" },
 	.alternative_layouts = alternative_layouts,

@@ -118,7 +118,12 @@ const char *kernel_release_note(const struct kernel *kernel)
 {
 	unsigned long release = kernel->state->release;
 	bool is_older = release < release_version(OLDEST_KNOWN);
+	const struct code_rules *rules = kernel->arch->code;
 
+	if (rules && rules->drops_events_since <= release && release < rules->drops_events_until)
+		return arena_printf(target_arena(kernel->target),
+		                    "warning: unless it has a backported fix, %s counts a probe's hits in kprobe_profile, but records none in the trace",
+		                    target_release(kernel->target));
 	if (!is_older && release <= release_version(NEWEST_KNOWN))
 		return NULL;
 	return arena_printf(target_arena(kernel->target),

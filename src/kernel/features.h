@@ -59,7 +59,7 @@ struct kernel {
 
 struct kernel *kernel_of(struct target *target);
 
-/* A note for a kernel that is older or newer than all whose rules are known; else NULL. */
+/* A note for a release whose rules are not known, or whose probes record nothing; else NULL. */
 const char *kernel_release_note(const struct kernel *kernel);
 
 /* within_notrace_func: whether a function of this image that has no ftrace site is refused. */

@@ -64,7 +64,8 @@ static void use_sockets(void)
 	must(bind(udp, (void *)&address, sizeof(address)), "bind");
 	must(sendto(udp, data, 333, 0, (void *)&address, sizeof(address)), "sendto");
 	must(recv(udp, data, sizeof(data), 0), "recv");
-	accept4(FD, NULL, NULL, SOCK_CLOEXEC); /* fails: FD is a file */
+	/* It fails, as FD is a file. On s390x the C library would call socketcall. */
+	syscall(SYS_accept4, FD, NULL, NULL, SOCK_CLOEXEC);
 }
 
 static void use_processes(void)
