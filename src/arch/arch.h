@@ -21,7 +21,8 @@ struct arch {
 	bool char_is_signed; /* by its C ABI */
 	/* CONFIG_HAVE_FUNCTION_DESCRIPTORS: a function's symbol may name a descriptor in .opd. */
 	bool may_use_descriptors;
-	/* The assembler's .L labels stay in an object's symbols, for the linker to relax its code. */
+	/* The assembler's .L labels stay in an object's symbols, for the linker to relax its code.
+	 */
 	bool keeps_local_labels;
 
 	/* Each group below is empty if the architecture has no file here, or its file omits it. */
@@ -34,6 +35,7 @@ struct arch {
 	size_t register_count;
 
 	const struct calling_convention *convention; /* NULL: no variable can be read */
+	bool runs_bpf; /* the tests run the output of the BPF back ends on it */
 
 	const char *syscall_prefix;           /* of the native wrappers: "__x64_" */
 	bool has_unprefixed_wrappers;         /* sys_NAME itself may take a struct pt_regs */

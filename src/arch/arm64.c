@@ -227,7 +227,8 @@ static const struct code_rules code_rules = {
 	.refuses_ftrace_site = true,
 	.refuses_fixup_site = true,
 	.blacklisted_areas = blacklisted_areas,
-	.alternative_layouts = (const struct alternative_layout[]){ { .size = 12, .feature_size = 2 }, { 0 } },
+	.alternative_layouts =
+		(const struct alternative_layout[]){ { .size = 12, .feature_size = 2 }, { 0 } },
 };
 
 /* scripts/syscall.tbl; arch/arm64/kernel/sys.c puts its own personality in the table. */
@@ -259,6 +260,7 @@ const struct arch arch_arm64 = {
 	.registers = registers,
 	.register_count = ARRAY_SIZE(registers),
 	.convention = &convention,
+	.runs_bpf = true,
 	.syscall_prefix = "__arm64_",
 	.syscall_argument_offsets = { 0, 8, 16, 24, 32, 40 }, /* regs[0] to regs[5] */
 	.syscalls = { .renamed = renamed_syscalls, .unlisted = unlisted_syscalls },

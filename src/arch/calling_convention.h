@@ -38,7 +38,8 @@ struct calling_convention {
 	uint16_t stack_pointer;
 	uint16_t frame_pointer;
 	unsigned entry_cfa_offset; /* the canonical frame address, from the entry's stack pointer */
-	/* The first stack argument, from that address. Below it, the callee stores what it likes. */
+	/* The first stack argument, from that address. Below it, the callee stores what it likes.
+	 */
 	unsigned stack_arguments_offset;
 	unsigned return_address_size;       /* the bytes that a call pushes, and its return pops */
 	uint16_t result_register;           /* the one that $retval reads */

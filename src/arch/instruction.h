@@ -19,10 +19,10 @@ enum insn_class {
 	CLASS_LOAD_ACQUIRE = 1 << 12,    /* older kernels take it for a load-exclusive */
 	CLASS_STORE_RELEASE = 1 << 13,   /* older kernels take it for a store-exclusive */
 	CLASS_NEEDS_TRAP_FLAG = 1 << 14, /* of CLASS_UNSTEPPABLE: x86's trap flag could step it */
-	CLASS_CONDITIONAL = 1 << 15,     /* without CLASS_DIRECT: a jump or return with a condition */
-	CLASS_PAIRED = 1 << 16,          /* the instruction before it, as long, has its relocation */
-	CLASS_ENDS_DECODING = 1 << 17,   /* the kernel refuses all that follows it in its symbol */
-	CLASS_POPS_FRAME = 1 << 18, /* so the next jump through a register leaves the function */
+	CLASS_CONDITIONAL = 1 << 15,   /* without CLASS_DIRECT: a jump or return with a condition */
+	CLASS_PAIRED = 1 << 16,        /* the instruction before it, as long, has its relocation */
+	CLASS_ENDS_DECODING = 1 << 17, /* the kernel refuses all that follows it in its symbol */
+	CLASS_POPS_FRAME = 1 << 18,    /* so the next jump through a register leaves the function */
 };
 
 enum {
@@ -60,7 +60,8 @@ struct ftrace_entry {
 /* What ftrace makes of the code there. Offsets count from that address. */
 struct ftrace_site {
 	uint8_t call;  /* the address that ftrace_location knows */
-	uint8_t start; /* if `words` is not 0, that many 4-byte instructions are written from here */
+	uint8_t start; /* if `words` is not 0, that many 4-byte instructions are written from here
+	                */
 	uint8_t words;
 };
 
@@ -119,13 +120,14 @@ struct code_rules {
 	bool decodes_to_symbol_end; /* can_optimize, for each probe that is not on an ftrace site */
 
 	/*
-	 * A kernel that has this function has only so many slots in which to step the instructions of
-	 * vmlinux. Each probe takes one, unless it is on an ftrace site.
+	 * A kernel that has this function has only so many slots in which to step the instructions
+	 * of vmlinux. Each probe takes one, unless it is on an ftrace site.
 	 */
 	const char *slot_allocator;
 	uint16_t slot_count;
 
-	/* From the first of these releases until the second, no probe can write to the trace buffer. */
+	/* From the first of these releases until the second, no probe can write to the trace
+	 * buffer. */
 	unsigned long drops_events_since;
 	unsigned long drops_events_until;
 

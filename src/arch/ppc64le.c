@@ -22,7 +22,11 @@ static const struct arch_relocation relocations[] = {
 };
 
 #define GPR(number) (8 * (number)) /* its offset in struct pt_regs */
-#define R(number) { "r" #number, (number), GPR(number), NULL }, { "gpr" #number, NONE, GPR(number), "r" #number }
+#define R(number)                                             \
+	{ "r" #number, (number), GPR(number), NULL },         \
+	{                                                     \
+		"gpr" #number, NONE, GPR(number), "r" #number \
+	}
 
 /* regoffset_table */
 static const struct arch_register registers[] = {
@@ -125,7 +129,8 @@ static unsigned direct_branch_classes(uint32_t word, bool always_jumps)
 
 	if (word & ABSOLUTE_BIT)
 		return classes | (always_jumps ? 0 : CLASS_CONDITIONAL);
-	return classes | CLASS_DIRECT | (always_jumps && !(word & LINK_BIT) ? CLASS_ALWAYS_JUMPS : 0);
+	return classes | CLASS_DIRECT |
+	       (always_jumps && !(word & LINK_BIT) ? CLASS_ALWAYS_JUMPS : 0);
 }
 
 static unsigned register_branch_classes(uint32_t word, unsigned as_jump)
@@ -190,7 +195,8 @@ static unsigned classes_of(uint32_t word)
 	case OP_SC:
 		return REFUSED_BRANCH;
 	case OP_BC:
-		return word == BCL_TO_NEXT ? 0 : direct_branch_classes(word, is_unconditional(word));
+		return word == BCL_TO_NEXT ? 0
+		                           : direct_branch_classes(word, is_unconditional(word));
 	case OP_B:
 		return direct_branch_classes(word, true);
 	case OP_BRANCH_UNIT:
@@ -243,7 +249,8 @@ static struct ftrace_site locate_ftrace_site(struct ftrace_entry entry)
 	struct reader in = reader_of(entry.code);
 	bool is_patchable = read_fixed(&in, 4) == NOP;
 
-	return (struct ftrace_site){ .call = is_patchable && entry.release < RELEASE(6, 13) ? 4 : 0 };
+	return (struct ftrace_site){ .call = is_patchable && entry.release < RELEASE(6, 13) ? 4
+		                                                                            : 0 };
 }
 
 /* arch_within_kprobe_blacklist */
@@ -291,7 +298,8 @@ const struct arch arch_ppc64le = {
 	.registers = registers,
 	.register_count = ARRAY_SIZE(registers),
 	.convention = &convention,
-	.has_unprefixed_wrappers = true, /* CONFIG_ARCH_HAS_SYSCALL_WRAPPER, which compat turns off */
+	.has_unprefixed_wrappers =
+		true, /* CONFIG_ARCH_HAS_SYSCALL_WRAPPER, which compat turns off */
 	.syscall_argument_offsets = { GPR(3), GPR(4), GPR(5), GPR(6), GPR(7), GPR(8) },
 	.syscalls = { .renamed = renamed_syscalls },
 	.code = &code_rules,

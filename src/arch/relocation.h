@@ -14,8 +14,8 @@ struct relocation_site {
 };
 
 /*
- * Types that patch a part of a word are not listed. Consecutive relocations of one field are applied
- * in order and on one thread, so a pair such as ADD and SUB is two independent rows.
+ * Types that patch a part of a word are not listed. Consecutive relocations of one field are
+ * applied in order and on one thread, so a pair such as ADD and SUB is two independent rows.
  */
 struct arch_relocation {
 	uint32_t type;

@@ -104,7 +104,10 @@ static const struct arch_relocation relocations[] = {
 /* struct pt_regs has x1 to x31 in order. */
 #define SLOT(number) (8 * (number))
 #define ORIG_A0 SLOT(35)
-#define X(name, number) { (name), (number), SLOT(number), NULL }
+#define X(name, number)                              \
+	{                                            \
+		(name), (number), SLOT(number), NULL \
+	}
 
 /* regoffset_table */
 /* clang-format off */
@@ -218,17 +221,18 @@ static struct instruction decode_compressed(uint32_t half)
 		found.classes = register_jump_classes(bits(half, 12, 1), bits(half, 7, 5));
 	} else if ((half & 0xe003) == 0xa001) { /* c.j */
 		found.classes = BRANCH | CLASS_ALWAYS_JUMPS;
-		found.displacement = sign_extended(
-			bits(half, 12, 1) << 11 | bits(half, 8, 1) << 10 | bits(half, 9, 2) << 8 |
-				bits(half, 6, 1) << 7 | bits(half, 7, 1) << 6 | bits(half, 2, 1) << 5 |
-				bits(half, 11, 1) << 4 | bits(half, 3, 3) << 1,
-			12);
+		found.displacement =
+			sign_extended(bits(half, 12, 1) << 11 | bits(half, 8, 1) << 10 |
+		                              bits(half, 9, 2) << 8 | bits(half, 6, 1) << 7 |
+		                              bits(half, 7, 1) << 6 | bits(half, 2, 1) << 5 |
+		                              bits(half, 11, 1) << 4 | bits(half, 3, 3) << 1,
+		                      12);
 	} else if ((half & 0xc003) == 0xc001) { /* c.beqz, c.bnez */
 		found.classes = BRANCH;
-		found.displacement = sign_extended(bits(half, 12, 1) << 8 | bits(half, 5, 2) << 6 |
-		                                           bits(half, 2, 1) << 5 | bits(half, 10, 2) << 3 |
-		                                           bits(half, 3, 2) << 1,
-		                                   9);
+		found.displacement = sign_extended(
+			bits(half, 12, 1) << 8 | bits(half, 5, 2) << 6 | bits(half, 2, 1) << 5 |
+				bits(half, 10, 2) << 3 | bits(half, 3, 2) << 1,
+			9);
 	}
 	return found;
 }
@@ -244,23 +248,27 @@ static struct instruction decode_word(uint32_t word)
 		found.classes = CLASS_UNSTEPPABLE;
 		break;
 	case OP_SYSTEM: /* ecall, ebreak and the returns from a trap have no register operands */
-		found.classes = CLASS_UNSTEPPABLE |
-		                (!bits(word, 7, 13) && !bits(word, 25, 1) && word != WFI ? CLASS_LEAVES : 0);
+		found.classes =
+			CLASS_UNSTEPPABLE |
+			(!bits(word, 7, 13) && !bits(word, 25, 1) && word != WFI ? CLASS_LEAVES
+		                                                                 : 0);
 		break;
 	case OP_AUIPC: /* lpad */
 		found.classes = destination ? 0 : CLASS_PREAMBLE;
 		break;
 	case OP_BRANCH:
 		found.classes = BRANCH;
-		found.displacement = sign_extended(bits(word, 31, 1) << 12 | bits(word, 7, 1) << 11 |
-		                                           bits(word, 25, 6) << 5 | bits(word, 8, 4) << 1,
-		                                   13);
+		found.displacement =
+			sign_extended(bits(word, 31, 1) << 12 | bits(word, 7, 1) << 11 |
+		                              bits(word, 25, 6) << 5 | bits(word, 8, 4) << 1,
+		                      13);
 		break;
 	case OP_JAL:
 		found.classes = BRANCH | link_classes(destination);
-		found.displacement = sign_extended(bits(word, 31, 1) << 20 | bits(word, 12, 8) << 12 |
-		                                           bits(word, 20, 1) << 11 | bits(word, 21, 10) << 1,
-		                                   21);
+		found.displacement =
+			sign_extended(bits(word, 31, 1) << 20 | bits(word, 12, 8) << 12 |
+		                              bits(word, 20, 1) << 11 | bits(word, 21, 10) << 1,
+		                      21);
 		break;
 	case OP_JALR:
 		found.classes = register_jump_classes(destination, bits(word, 15, 5));
@@ -329,11 +337,13 @@ static const struct code_rules code_rules = {
 	.ftrace_section = "__patchable_function_entries",
 	.locate_ftrace_site = locate_ftrace_site,
 	.refuses_ftrace_site = true,
-	/* A breakpoint counts as an NMI, in which rb_reserve_next_event needs an NMI-safe cmpxchg. */
+	/* A breakpoint counts as an NMI, in which rb_reserve_next_event needs an NMI-safe cmpxchg.
+	 */
 	.drops_events_since = RELEASE(6, 7),
 	.drops_events_until = RELEASE(6, 18),
 	.blacklisted_areas = blacklisted_areas,
-	.alternative_table = &(const struct table_name){ "__alt_start", "__alt_end", ".alternative" },
+	.alternative_table =
+		&(const struct table_name){ "__alt_start", "__alt_end", ".alternative" },
 	.alternative_layouts = alternative_layouts,
 };
 

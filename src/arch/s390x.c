@@ -36,7 +36,10 @@ static const struct arch_relocation relocations[] = {
 #define GPR(number) (24 + 8 * (number))
 #define ORIG_GPR2 GPR(16)
 
-#define R(number) { "r" #number, (number), GPR(number), NULL }
+#define R(number)                                        \
+	{                                                \
+		"r" #number, (number), GPR(number), NULL \
+	}
 
 /* regs_query_register_offset */
 static const struct arch_register registers[] = {
@@ -287,7 +290,10 @@ static const struct renamed_syscall renamed_syscalls[] = {
 	{ 0 },
 };
 
-#define SYSCALL_ARGUMENTS { ORIG_GPR2, GPR(3), GPR(4), GPR(5), GPR(6), GPR(7) }
+#define SYSCALL_ARGUMENTS                                         \
+	{                                                         \
+		ORIG_GPR2, GPR(3), GPR(4), GPR(5), GPR(6), GPR(7) \
+	}
 
 const struct arch arch_s390x = {
 	.name = "s390x",

@@ -79,6 +79,10 @@ enum boot_format boot_format_of(struct bytes start)
 		return BOOT_ARM64_IMAGE;
 	if (HAS_MAGIC(start, 0x38, "RSC\x05"))
 		return BOOT_RISCV_IMAGE;
+	/* The PSW and the first channel command of arch/s390/boot/head.S, which load the rest. */
+	if (HAS_MAGIC(start, 0, "\0\x08\0\0\x80") &&
+	    HAS_MAGIC(start, 8, "\x02\0\0\x18\x60\0\0\x50"))
+		return BOOT_S390_IMAGE;
 	return HAS_MAGIC(start, 0x24, "\x18\x28\x6f\x01") ? BOOT_ARM_ZIMAGE : BOOT_NONE;
 }
 
@@ -129,7 +133,8 @@ struct error *boot_payload(struct bytes image, struct boot_payload *payload)
 			MIN(le32_at(section, PE_RAW_SIZE), le32_at(section, PE_VIRTUAL_SIZE)),
 			payload);
 	default:
-		return error_new("a boot image of an architecture other than x86-64 and arm64, "
+		return error_new("a boot image of an architecture other than x86-64, arm64, "
+		                 "ppc64le and riscv64, "
 		                 "which is not supported");
 	}
 }

@@ -12,6 +12,7 @@ enum boot_format {
 	BOOT_ARM64_IMAGE,
 	BOOT_RISCV_IMAGE,
 	BOOT_ARM_ZIMAGE,
+	BOOT_S390_IMAGE,
 };
 
 /* From a file's first 4 KiB. */

@@ -24,13 +24,9 @@ struct boot_kernel {
 	kallsyms_entry_vec bounds;       /* of tables that were found by their shape */
 	struct address_range text;
 	struct address_range init_text;
+	struct address_range read_only; /* it holds the read-only data, and perhaps more */
 	string_vec notes;
 };
-
-static inline struct address_range read_only_range(const struct boot_kernel *kernel)
-{
-	return (struct address_range){ kernel->text.end, kernel->init_text.start };
-}
 
 /* kernel.c */
 /* From an address to the end of its section; empty if the image has no bytes there. */
@@ -41,7 +37,7 @@ struct instruction instruction_at(const struct boot_kernel *kernel, uint64_t add
 uint64_t address_of_symbol(const struct boot_kernel *kernel, const char *name);
 bool is_symbol_address(const struct boot_kernel *kernel, uint64_t address);
 
-/* verify.c. Sets `text` and `init_text`, and fails unless the symbols fit the memory. */
+/* verify.c. Sets the three ranges, and fails unless the symbols fit the memory. */
 MUST_CHECK struct error *verify_symbols(struct boot_kernel *kernel);
 
 /*

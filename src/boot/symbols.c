@@ -1,6 +1,4 @@
 /* The symbols of a stripped vmlinux. */
-#include <elf.h>
-
 #include "boot/boot.h"
 #include "boot/kernel.h"
 
@@ -46,9 +44,8 @@ struct error *boot_load_kallsyms(struct elf_image *elf)
 	struct kallsyms_table table;
 	struct section_data rodata;
 
-	if (!arch || !arch->code || arch->big_endian || arch->pointer_size != 8 ||
-	    (arch->machine != EM_X86_64 && arch->machine != EM_AARCH64))
-		return error_new("kallsyms is read only on x86-64 and arm64");
+	if (!arch || !arch->code || arch->big_endian || arch->pointer_size != 8)
+		return error_new("kallsyms is read only on x86-64, arm64, ppc64le and riscv64");
 	TRY(elf_read_section(elf, ".rodata", NULL, &rodata));
 	TRY(kallsyms_decode(rodata.bytes, &arena, &table));
 	kallsyms_rebase(&table, table.is_pc_relative ? rodata.address

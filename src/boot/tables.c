@@ -78,7 +78,7 @@ static bool is_function_pointer(struct entry entry)
 {
 	uint64_t address = le64_at(entry.bytes, 0);
 
-	if (address_in(read_only_range(entry.kernel), address))
+	if (entry.kernel->arch->machine != EM_RISCV && address_in(entry.kernel->read_only, address))
 		return true;
 	return is_text(entry.kernel, address) && is_symbol_address(entry.kernel, address);
 }
@@ -236,6 +236,22 @@ static const struct table_shape {
 	  { 12 },
 	  is_arm64_alternative,
 	  NULL },
+	/* Rows without sizes are not searched for, and only give the note. */
+	{ .start = "__start___bug_table",
+	  .section = "__bug_table",
+	  .user = "report_bug",
+	  .check = "BUG and WARN sites",
+	  .machine = EM_RISCV },
+	{ .start = "__start___ex_table",
+	  .section = "__ex_table",
+	  .user = "search_exception_tables",
+	  .check = "exception fixups",
+	  .machine = EM_RISCV },
+	{ .start = "__alt_start",
+	  .section = ".alternative",
+	  .user = "apply_boot_alternatives",
+	  .check = "alternatives",
+	  .machine = EM_RISCV },
 };
 
 struct search {
@@ -289,7 +305,7 @@ static void search_area(struct search *search, struct section_data area, size_t 
 static bool find_table(struct boot_kernel *kernel, const struct table_shape *shape)
 {
 	struct search search = { .kernel = kernel, .shape = shape };
-	struct address_range within = read_only_range(kernel);
+	struct address_range within = kernel->read_only;
 
 	if (shape->follows_init_text)
 		within = (struct address_range){ kernel->init_text.end, UINT64_MAX };

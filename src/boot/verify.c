@@ -14,6 +14,18 @@ static struct error *mismatch(const char *how)
 	return error_new("its kallsyms does not fit the image: %s", how);
 }
 
+/* A symbol's start, or its local entry. */
+static bool is_function_entry(const struct boot_kernel *kernel, uint64_t address)
+{
+	const struct code_rules *rules = kernel->arch->code;
+	size_t count = vec_upper_bound(&kernel->symbols, address, address);
+	uint64_t start = count ? kernel->symbols.items[count - 1].address : 0;
+
+	return count && (address == start ||
+	                 (rules->local_entry_offset &&
+	                  address == start + rules->local_entry_offset(memory_at(kernel, start))));
+}
+
 /* This finds addresses that are wrong. A few calls go to labels that kallsyms omits. */
 static bool calls_reach_symbols(const struct boot_kernel *kernel)
 {
@@ -28,18 +40,24 @@ static bool calls_reach_symbols(const struct boot_kernel *kernel)
 		uint64_t address = symbols->items[i].address;
 		uint64_t limit = MIN(symbols->items[i + 1].address, address + SAMPLED_BYTES);
 
-		while (address < limit) {
+		for (uint64_t previous = address; address < limit;) {
 			struct instruction instruction = instruction_at(kernel, address);
 
 			if (!instruction.length)
 				break;
+			if (kernel->arch->code->decode_pair)
+				kernel->arch->code->decode_pair(
+					bytes_at(memory_at(kernel, previous), 0,
+				                 address + instruction.length - previous),
+					&instruction);
 			if (instruction.classes & CLASS_CALL &&
 			    instruction.classes & CLASS_DIRECT) {
 				calls++;
-				hits += is_symbol_address(
+				hits += is_function_entry(
 					kernel,
 					address + (uint64_t)(int64_t)instruction.displacement);
 			}
+			previous = address;
 			address += instruction.length;
 		}
 	}
@@ -58,6 +76,7 @@ struct error *verify_symbols(struct boot_kernel *kernel)
 		                               address_of_symbol(kernel, "_etext") };
 	kernel->init_text = (struct address_range){ address_of_symbol(kernel, "_sinittext"),
 		                                    address_of_symbol(kernel, "_einittext") };
+	kernel->read_only = (struct address_range){ kernel->text.end, kernel->init_text.start };
 	/* These two find names that are paired with the wrong addresses. */
 	if (!kernel->text.start || kernel->text.start >= kernel->text.end ||
 	    kernel->text.end > kernel->init_text.start ||

@@ -201,6 +201,9 @@ void check_bpf_site(struct plan *plan, struct planned_site *site)
 	if (!kernel_has_bpf_probes(kernel))
 		refuse_site(site, REFUSED_MISSING_FEATURE,
 		            "BPF needs Linux 4.17 and CONFIG_BPF_EVENTS, which this kernel lacks");
+	if (kernel->arch->convention && !kernel->arch->runs_bpf)
+		plan_add_note(plan, "warning: BPF output is supported on x86-64 and arm64 only, "
+		                    "and may read wrong values here: use --format script");
 	if (!can_match(site->filter)) {
 		site->refusal = REFUSED_FILTER;
 		site->refusal_detail =

@@ -77,7 +77,9 @@ static struct error *identify_kernel(struct elf_image *elf, enum elf_role *role,
 		*role = ELF_ROLE_IMAGE;
 		TRY(banner_by_kallsyms(elf, &identity->banner));
 	}
-	if (!identity->banner && (*role == ELF_ROLE_IMAGE || !find_section(elf, ".interp")))
+	/* A relocatable ppc64 kernel names an interpreter, as a program does. */
+	if (!identity->banner && (*role == ELF_ROLE_IMAGE || !find_section(elf, ".interp") ||
+	                          find_section(elf, "__ex_table")))
 		TRY(search_for_banner(elf, &identity->banner));
 	if (identity->banner) {
 		*role = ELF_ROLE_IMAGE;

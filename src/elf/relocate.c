@@ -168,7 +168,8 @@ static bool stores_address(const struct arch *arch, uint32_t type)
 {
 	for (size_t i = 0; i < arch->relocation_count; i++)
 		if (arch->relocations[i].type == type)
-			return arch->relocations[i].size == sizeof(uint64_t) && !arch->relocations[i].apply;
+			return arch->relocations[i].size == sizeof(uint64_t) &&
+			       !arch->relocations[i].apply;
 	return false;
 }
 
@@ -183,8 +184,10 @@ static struct error *apply_boot_relocation(const struct relocating *target, cons
 	if (offset >= target->size || elf->word_size > target->size - offset)
 		return NULL;
 	if (type != elf->arch->relative_relocation) {
-		const struct file_section *symbols = link < elf->all.count ? &elf->all.items[link] : NULL;
-		uint64_t position = ELF64_R_SYM(entry->r_info) * sizeof(Elf64_Sym) + offsetof(Elf64_Sym, st_value);
+		const struct file_section *symbols =
+			link < elf->all.count ? &elf->all.items[link] : NULL;
+		uint64_t position = ELF64_R_SYM(entry->r_info) * sizeof(Elf64_Sym) +
+		                    offsetof(Elf64_Sym, st_value);
 
 		if (!symbols || symbols->header.sh_type != SHT_DYNSYM ||
 		    position >= symbols->header.sh_size || !stores_address(elf->arch, type))
@@ -193,7 +196,8 @@ static struct error *apply_boot_relocation(const struct relocating *target, cons
 	}
 
 	struct reader in = elf_reader(elf, (struct bytes){ value, sizeof(value) });
-	put_fixed(target->data + offset, read_u64(&in) + (uint64_t)entry->r_addend, elf->word_size, elf->big_endian);
+	put_fixed(target->data + offset, read_u64(&in) + (uint64_t)entry->r_addend, elf->word_size,
+	          elf->big_endian);
 	return NULL;
 }
 

@@ -62,7 +62,7 @@ struct error *boot_image_open(struct input_file *file, struct elf_image **elf)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
 
-	for (unsigned depth = 0; boot_format_of(bytes_of(file)) != BOOT_ARM64_IMAGE; depth++) {
+	for (unsigned depth = 0; !is_flat_image(bytes_of(file)); depth++) {
 		if (depth == MAX_CONTAINERS)
 			return error_new("boot images nest deeper than the limit of %d",
 			                 MAX_CONTAINERS);
@@ -70,9 +70,9 @@ struct error *boot_image_open(struct input_file *file, struct elf_image **elf)
 		if (file->content == CONTENT_ELF)
 			return elf_image_open(file->source, elf);
 	}
-	TRY(boot_check_arm64_header(bytes_of(file)));
+	TRY(boot_check_flat_header(bytes_of(file)));
 
-	struct error *error = boot_open_arm64_image(file->memory, file->source.size, elf);
+	struct error *error = boot_open_flat_image(file->memory, file->source.size, elf);
 	return error ? without_symbols(boot_image_release(&arena, file), error) : NULL;
 }
 

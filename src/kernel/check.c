@@ -136,9 +136,13 @@ static enum refusal check_place(struct check *check)
 	bool is_by_name = anchor->symbol && !anchor->offset;
 
 	if (is_by_name && kernel_may_mistake_entry(check->result.at))
-		check->result.warning = "the function is so short that the kernel may put the probe in the next one; 'dbgidx probe' gives an offset that is exact";
+		check->result.warning =
+			"the function is so short that the kernel may put the probe in the next "
+		        "one; 'dbgidx probe' gives an offset that is exact";
 
-	struct verdict verdict = is_by_name ? kernel_verdict(check->kernel, point_of(check)) : kernel_verdict_by_offset(check->kernel, point_of(check));
+	struct verdict verdict = is_by_name
+	                                 ? kernel_verdict(check->kernel, point_of(check))
+	                                 : kernel_verdict_by_offset(check->kernel, point_of(check));
 	if (verdict.refusal == ACCEPTED)
 		check->result.at.place = verdict.place;
 	return verdict.refusal;

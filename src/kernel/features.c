@@ -45,7 +45,8 @@ static bool has_kprobe_events(struct feature_flags flags)
 	       !has_feature_flag(flags, FEATURE_WHOLE_KERNEL);
 }
 
-static struct kernel_features features_of(const struct kernel_state *state, const struct code_rules *rules)
+static struct kernel_features features_of(const struct kernel_state *state,
+                                          const struct code_rules *rules)
 {
 	return (struct kernel_features){
 		.kprobe_events = has_kprobe_events(state->flags),
@@ -86,7 +87,8 @@ static struct kernel_features features_of(const struct kernel_state *state, cons
 		.limits_record = supports(state, FEATURE_RECORD_LIMIT, RELEASE(5, 11)),
 		/* These leave no text or symbol in an image. */
 		.entry_ends_at_ftrace_site = state->release >= RELEASE(6, 13),
-		.refuses_fixup_site = rules && rules->refuses_fixup_site && state->release >= rules->refuses_fixup_site_since,
+		.refuses_fixup_site = rules && rules->refuses_fixup_site &&
+		                      state->release >= rules->refuses_fixup_site_since,
 		.long_fetches = state->release >= RELEASE(7, 3),
 		.long_event_names = state->release <= RELEASE(5, 10),
 		.checks_constants = state->release > RELEASE(5, 10),
@@ -122,7 +124,8 @@ const char *kernel_release_note(const struct kernel *kernel)
 
 	if (rules && rules->drops_events_since <= release && release < rules->drops_events_until)
 		return arena_printf(target_arena(kernel->target),
-		                    "warning: unless it has a backported fix, %s counts a probe's hits in kprobe_profile, but records none in the trace",
+		                    "warning: unless it has a backported fix, %s counts a probe's "
+		                    "hits in kprobe_profile, but records none in the trace",
 		                    target_release(kernel->target));
 	if (!is_older && release <= release_version(NEWEST_KNOWN))
 		return NULL;

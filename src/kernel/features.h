@@ -27,7 +27,7 @@ struct kernel_features {
 	bool skips_landing_pad;      /* moves a probe on a function's endbr64 past it */
 	bool entry_ends_at_ftrace_site; /* ppc64le; others take a function's first 16 bytes */
 	bool refuses_fixup_site;
-	bool data_in_kallsyms;       /* CONFIG_KALLSYMS_ALL */
+	bool data_in_kallsyms; /* CONFIG_KALLSYMS_ALL */
 	bool bootconfig;
 	bool btf_arguments;     /* parameters and members by name, and $arg* */
 	bool counts_arguments;  /* refuses more than 128, where others ignore the rest */

@@ -274,7 +274,8 @@ struct fetch_context kernel_fetch_context(struct kernel *kernel, struct anchor a
 {
 	return (struct fetch_context){ .kernel = kernel,
 		                       .kind = point.kind,
-		                       .is_entry = point.at.image && kernel_takes_for_entry(kernel, point.at),
+		                       .is_entry = point.at.image &&
+		                                   kernel_takes_for_entry(kernel, point.at),
 		                       .symbol = anchor_symbol(anchor, arena) };
 }
 

@@ -123,8 +123,10 @@ bool kernel_may_mistake_entry(struct image_place symbol)
 {
 	unsigned window = entry_window(symbol.image);
 
-	return window && image_has_ftrace_site(symbol.image,
-	                                       (struct range){ image_kallsyms_at(symbol.image, symbol.place).end, symbol.place + window + 1 });
+	return window && image_has_ftrace_site(
+				 symbol.image,
+				 (struct range){ image_kallsyms_at(symbol.image, symbol.place).end,
+	                                         symbol.place + window + 1 });
 }
 
 bool kernel_takes_for_entry(struct kernel *kernel, struct image_place at)
@@ -186,7 +188,8 @@ static unsigned flags_that_count(struct kernel *kernel, struct image *image,
 	const struct code_rules *rules = image->arch->code;
 	unsigned flags = instruction.flags;
 
-	if (flags & INSN_FTRACE && (!rules->refuses_ftrace_site || kernel_probes_through_ftrace(kernel)))
+	if (flags & INSN_FTRACE &&
+	    (!rules->refuses_ftrace_site || kernel_probes_through_ftrace(kernel)))
 		flags &= ~(unsigned)INSN_FTRACE;
 	if (!kernel->features.refuses_fixup_site)
 		flags &= ~(unsigned)INSN_FIXUP;
@@ -289,7 +292,9 @@ static struct insn neighbour(struct image *image, struct insn from, bool forward
 	unsigned first = forward ? from.flags : to.flags;
 	unsigned second = forward ? to.flags : from.flags;
 
-	return first & (INSN_LEAVES | INSN_BEFORE_LOCAL_ENTRY) || second & INSN_ENTERED ? (struct insn){ 0 } : to;
+	return first & (INSN_LEAVES | INSN_BEFORE_LOCAL_ENTRY) || second & INSN_ENTERED
+	               ? (struct insn){ 0 }
+	               : to;
 }
 
 static place_t find_accepted(struct kernel *kernel, struct probe_point point, bool only_forward)

@@ -238,7 +238,8 @@ static struct frame_rule find_frame(const struct planned_site *site, struct path
 
 	point->has_frame = true;
 	if (point->role == PATH_RETURN)
-		return (struct frame_rule){ rule.reg, (int32_t)(convention->entry_cfa_offset - convention->return_address_size) };
+		return (struct frame_rule){ rule.reg, (int32_t)(convention->entry_cfa_offset -
+			                                        convention->return_address_size) };
 	if (point->role == PATH_ENTRY)
 		return (struct frame_rule){ rule.reg, (int32_t)convention->entry_cfa_offset };
 	point->has_frame =

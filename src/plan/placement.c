@@ -140,9 +140,11 @@ static bool name_site(const struct placer *placer, struct planned_site *site)
 	if (!site->anchor.offset && !kernel_may_mistake_entry(point.at))
 		return true;
 	if (point.at.place != site->place)
-		site->anchor.offset += (int64_t)(site->place - kernel_verdict_by_offset(kernel, point).place);
+		site->anchor.offset +=
+			(int64_t)(site->place - kernel_verdict_by_offset(kernel, point).place);
 	return site->anchor.offset ||
-	       (!is_module(image) && kernel_name_from_text(kernel, image, site->place, &site->anchor));
+	       (!is_module(image) &&
+	        kernel_name_from_text(kernel, image, site->place, &site->anchor));
 }
 
 static void set_anchor(const struct placer *placer, struct planned_site *site)

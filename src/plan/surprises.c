@@ -4,11 +4,11 @@
 
 #include "base/map.h"
 #include "base/str.h"
-#include "target/code.h"
 #include "plan/call_sites.h"
 #include "query/function_symbols.h"
 #include "query/symbolize.h"
 #include "query/syscalls.h"
+#include "target/code.h"
 #include "values/names.h"
 
 /* Whether a symbol of this name is another function than the one at the site. */
@@ -202,5 +202,8 @@ void note_slot_limit(struct plan *plan)
 	}
 	if (count > limit)
 		plan_add_note(plan, arena_printf(target_arena(plan->kernel->target),
-		                                 "warning: %zu probes are within functions of vmlinux, and this kernel holds only %u such at a time: it refuses the rest with ENOMEM", count, limit));
+		                                 "warning: %zu probes are within functions of "
+		                                 "vmlinux, and this kernel holds only %u such at a "
+		                                 "time: it refuses the rest with ENOMEM",
+		                                 count, limit));
 }

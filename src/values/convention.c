@@ -97,7 +97,8 @@ static const struct location *as_location(const struct probe_context *context,
 {
 	uint32_t word = context->arch->pointer_size;
 	struct location *location = arena_new(context->arena, struct location);
-	struct piece *pieces = arena_array(context->arena, struct piece, MAX(passed.piece_count, 1));
+	struct piece *pieces =
+		arena_array(context->arena, struct piece, MAX(passed.piece_count, 1));
 
 	*location = (struct location){ .piece_count = MAX((uint32_t)passed.piece_count, 1),
 		                       .pieces = pieces };
@@ -108,7 +109,8 @@ static const struct location *as_location(const struct probe_context *context,
 		uint32_t held = piece->on_stack ? (uint32_t)(size - i * word) : word;
 
 		if (piece->on_stack)
-			offsets[0] = piece->offset + context->arch->convention->stack_arguments_offset;
+			offsets[0] =
+				piece->offset + context->arch->convention->stack_arguments_offset;
 		pieces[i] = (struct piece){
 			.size = passed.piece_count > 1 ? held : 0,
 			.base = piece->on_stack ? BASE_FRAME : BASE_REGISTER,
@@ -198,8 +200,10 @@ const struct location *convention_location(const struct probe_context *context,
 
 		bool is_passed = type.size || convention->passes_empty_structs;
 		const struct location *location =
-			as_location(context, is_passed ? convention->next_argument(&call, type)
-		                                       : (struct abi_location){ 0 }, type.size);
+			as_location(context,
+		                    is_passed ? convention->next_argument(&call, type)
+		                              : (struct abi_location){ 0 },
+		                    type.size);
 		if (type.size && contradicts(context, each, location))
 			return NULL;
 		if (each == parameter)
@@ -236,7 +240,8 @@ operand_vec convention_result(const struct probe_context *context, struct c_type
 	if (why)
 		return one_operand(operand_unavailable(why), context->arena);
 
-	operand_vec pieces = location_operands(context, type.image, as_location(context, returned, 0));
+	operand_vec pieces =
+		location_operands(context, type.image, as_location(context, returned, 0));
 	vec_for_each(piece, &pieces)
 		if (piece->chain.base == CHAIN_REGISTER &&
 		    piece->chain.reg == context->arch->convention->result_register)

@@ -33,6 +33,36 @@ long __x64_sys_wait(const struct pt_regs *regs)
 {
 	return __do_sys_wait(regs->di, (const char *)regs->si, (void *)regs->dx, regs->r10);
 }
+#elif defined(__s390x__)
+struct pt_regs {
+	long args, psw[2], gprs[16], orig_gpr2;
+};
+
+long __s390x_sys_wait(const struct pt_regs *regs)
+{
+	return __do_sys_wait(regs->orig_gpr2, (const char *)regs->gprs[3], (void *)regs->gprs[4],
+	                     regs->gprs[5]);
+}
+#elif defined(__powerpc64__)
+struct pt_regs {
+	long gpr[32];
+};
+
+long sys_wait(const struct pt_regs *regs)
+{
+	return __do_sys_wait(regs->gpr[3], (const char *)regs->gpr[4], (void *)regs->gpr[5],
+	                     regs->gpr[6]);
+}
+#elif defined(__riscv)
+struct pt_regs {
+	long x[32], status, badaddr, cause, orig_a0;
+};
+
+long __riscv_sys_wait(const struct pt_regs *regs)
+{
+	return __do_sys_wait(regs->orig_a0, (const char *)regs->x[11], (void *)regs->x[12],
+	                     regs->x[13]);
+}
 #else
 struct pt_regs {
 	long x[31];

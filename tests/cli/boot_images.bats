@@ -259,6 +259,6 @@ is_refused() {
 		printf spoiled | dd of=image bs=1 seek=3000 conv=notrunc status=none
 		is_refused image 'stream is corrupt'
 	done
-	{ head -c 56 /dev/zero && printf 'RSC\5'; } >image
-	is_refused image 'architecture other than x86-64 and arm64'
+	{ printf '\0\10\0\0\200\0\2\0\2\0\0\30\140\0\0\120' && head -c 56 /dev/zero; } >image
+	is_refused image 'architecture other than x86-64, arm64, ppc64le and riscv64'
 }

@@ -1,6 +1,7 @@
 /*
- * instructions ARCH: reads `objdump -d -z` of a linked file, and prints each instruction to which
- * our decoder gives another length or another branch target, then how many were compared.
+ * instructions ARCH: reads `objdump -d --insn-width=8` of a linked file, and prints each
+ * instruction to which our decoder gives another length or another branch target, then how many
+ * were compared.
  */
 #include <stdio.h>
 #include <stdlib.h>

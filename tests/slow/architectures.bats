@@ -1,14 +1,18 @@
 #!/usr/bin/env bats
 # s390x, ppc64le and riscv64, against booted kernels and objdump.
 load ../lib
+load ../boot
 load ../values
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
 # Every struct is returned in memory, and the first member of one in a register is its high half.
+# A cast or a union meets other bytes than on a little-endian machine.
 @test "s390x: each kind of argument has the value that was passed" {
 	ADAPT='/^returns_pair%/s/ \(first\|second\)=/ ?\1=/g
-		s/ low=/ ?low=/; s/0x4fffffffd/0xfffffffd00000004/'
+		s/ low=/ ?low=/; s/0x4fffffffd/0xfffffffd00000004/
+		s/=> first=-1 /=> first=0 /; s/=> b=77 /=> b=0 /; s/tag=1 state=11/tag=0 state=0/
+		$a members node->cookie:u8 node->pair.second:s16 node->owner.val:u16 => cookie=45 second=20 val=1000'
 	shows_passed_values s390x 6.1 s390x -O2
 	shows_passed_values s390x 6.1 s390x -O0
 }
@@ -40,6 +44,67 @@ known_values() {
 	known_values ppc64le 6.12 powerpc64le 's/=0xffff\*/=0xc00*/g; s/\boff\b/offset/g'
 }
 
+# 6.12 records no hit of a kprobe.
 @test "riscv64: a workload's known values show" {
-	known_values riscv64 6.12 riscv64 's/=0xffff\*/=0xff*/g; s/\boff\b/offset/g; /%return/d'
+	known_values riscv64 7.2 riscv64 's/=0xffff\*/=0xff*/g; s/\boff\b/offset/g'
+}
+
+@test "a sample of sites satisfies the invariants" {
+	local kernel
+	for kernel in 6.1/s390x 6.12/powerpc64le 7.2/riscv64; do
+		use_kernel "${kernel%/*}" "${kernel#*/}"
+		"$ROOT/scripts/check-values" "$KERNEL/vmlinuz" --sample 600
+	done
+}
+
+full_trial() {
+	"$ROOT/bench/measure-refusals" --modules 12 --names 3000 --sites 2000 --offsets 2000 --perf 5 "$1"
+}
+
+@test "s390x: a fresh sample gets the kernel's verdicts" { full_trial '6.1 s390x'; }
+@test "ppc64le: a fresh sample gets the kernel's verdicts" { full_trial '6.12 powerpc64le'; }
+@test "riscv64: a fresh sample gets the kernel's verdicts" { full_trial '6.12 riscv64'; }
+
+# agrees_with_objdump ARCH SERIES FLAVOUR
+agrees_with_objdump() {
+	run -0 "$ORACLES/instructions" "$1" < <("$(triple_of "$1")-objdump" -d -z --insn-width=8 \
+		"$(real_kernel "$2" "$3")/vmlinux")
+	assert_matches "$(head -n 20 <<<"$output")" '^[0-9]{7,}$'
+}
+
+@test "every instruction of each kernel has objdump's length and branch target" {
+	agrees_with_objdump s390x 6.1 s390x
+	agrees_with_objdump ppc64le 6.12 powerpc64le
+	agrees_with_objdump riscv64 6.12 riscv64
+}
+
+@test "riscv64: the shipped packages give the same symbols and verdicts" {
+	shipped_kernel_agrees 6.12 riscv64 20000
+}
+
+@test "ppc64le: the shipped kernel gives the same symbols and verdicts, even once it is stripped" {
+	use_kernel 6.12 powerpc64le
+	powerpc64le-linux-gnu-strip -o stripped "$KERNEL/vmlinuz"
+	dbgidx add --cache whole.db "$KERNEL/vmlinuz"
+	dbgidx add --cache stripped.db stripped
+	assert_symbols_as_nm stripped.db "$KERNEL/vmlinux" 39000
+	random_definitions "$KERNEL/vmlinux" 20000 >lines
+	assert_equal "$(differing_verdicts whole.db "$DBGIDX_CACHE" lines | head)" ''
+	assert_equal "$(differing_verdicts stripped.db "$DBGIDX_CACHE" lines | head)" ''
+}
+
+@test "one script for all three finds its build in each guest, and guards a module's lines" {
+	local kernel
+	local -a kernels=(6.1/s390x 6.12/powerpc64le 6.12/riscv64)
+	fresh_cache
+	for kernel in "${kernels[@]}"; do dbgidx add "$(real_cache "${kernel%/*}" "${kernel#*/}")"; done
+	dbgidx probe --all-kernels 'vfs_write count' dm_mod:dev_create --format script >probes.sh
+	sed 's/^\(kernel\t\)......../\100000000/' probes.sh >other.sh
+	for kernel in "${kernels[@]}"; do
+		run -0 "$ROOT/scripts/boot-check" "$(real_kernel "${kernel%/*}" "${kernel#*/}")/vmlinuz" \
+			/dev/null --module dm_mod --file probes.sh --file other.sh \
+			--run 'sh /files/other.sh; sh /files/probes.sh; sh /files/probes.sh status'
+		assert_contains "$output" 'unknown kernel build'
+		assert_equal "$(grep -c $'^run\tenabled' <<<"$output")" 2
+	done
 }

@@ -306,6 +306,7 @@ const struct arch arch_x86_64 = {
 	.registers = registers,
 	.register_count = ARRAY_SIZE(registers),
 	.convention = &convention,
+	.runs_bpf = true,
 	.syscall_prefix = "__x64_",
 	.syscall_argument_offsets = { 112, 104, 96, 56, 72, 64 }, /* di, si, dx, r10, r8, r9 */
 	.syscalls = { renamed_syscalls, unlisted_syscalls, other_syscall_abis },

@@ -23,7 +23,8 @@ void record_jump(struct code_map *map, struct range symbol, place_t place,
 	     !(instruction.classes & CLASS_COMPUTED_JUMP)))
 		return;
 
-	struct jump jump = { .place = place, .falls_through = instruction.classes & CLASS_CONDITIONAL };
+	struct jump jump = { .place = place,
+		             .falls_through = instruction.classes & CLASS_CONDITIONAL };
 	if (instruction.classes & CLASS_DIRECT) {
 		jump.target = code_branch_target(map, place, instruction);
 		jump.falls_through = !(instruction.classes & CLASS_ALWAYS_JUMPS);

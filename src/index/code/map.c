@@ -116,9 +116,11 @@ const struct relocation *code_relocation(const struct code_map *map, place_t pla
                                          struct instruction branch)
 {
 	const relocation_vec *relocations = &map->sections[place_section(place) - 1].relocations;
-	size_t count = vec_upper_bound(relocations, offset, place_offset(place) + branch.length - 1);
+	size_t count =
+		vec_upper_bound(relocations, offset, place_offset(place) + branch.length - 1);
 
-	for (; count && relocations->items[count - 1].offset >= branch_start(place, branch); count--) {
+	for (; count && relocations->items[count - 1].offset >= branch_start(place, branch);
+	     count--) {
 		const struct relocation *relocation = &relocations->items[count - 1];
 
 		/* One without a symbol is a hint to the linker. */

@@ -61,7 +61,7 @@ struct instruction code_decode(const struct code_map *map, place_t place);
 place_t code_branch_target(const struct code_map *map, place_t place, struct instruction branch);
 /* The module's relocation that gives this branch its target, or NULL. */
 const struct relocation *code_relocation(const struct code_map *map, place_t place,
- struct instruction branch);
+                                         struct instruction branch);
 
 /* The place of a vmlinux symbol whose name starts with "_"; NOWHERE if there is none. */
 place_t code_linker_symbol(const struct code_map *map, const char *name);

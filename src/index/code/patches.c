@@ -183,7 +183,8 @@ static struct error *read_alternatives(struct code_map *map, alternative_vec *al
 	for (const struct alternative_layout *layout = map->rules->alternative_layouts;
 	     layout && layout->size; layout++)
 		if (table.data.bytes.size % layout->size == 0 &&
-		    table_try_layout(&table, (struct table_layout){ layout->size, layout->is_absolute }))
+		    table_try_layout(&table,
+		                     (struct table_layout){ layout->size, layout->is_absolute }))
 			best = layout;
 	for (size_t i = 0; best && i < table.count; i++) {
 		struct alternative entry = read_alternative(&table, i, best);

@@ -11,7 +11,8 @@ struct scan {
 	place_t fentry;
 };
 
-static bool calls_fentry(const struct scan *scan, place_t place, struct instruction call, place_t target)
+static bool calls_fentry(const struct scan *scan, place_t place, struct instruction call,
+                         place_t target)
 {
 	if (target)
 		return target == scan->fentry;
@@ -64,9 +65,10 @@ static void apply_history(const struct scan *scan, struct history *history, size
 	const struct code_rules *rules = scan->map->rules;
 
 	if (rules->decode_pair)
-		rules->decode_pair((struct bytes){ scan->section->data.bytes.data + history->previous,
-		                                   offset + instruction->length - history->previous },
-		                   instruction);
+		rules->decode_pair(
+			(struct bytes){ scan->section->data.bytes.data + history->previous,
+		                        offset + instruction->length - history->previous },
+			instruction);
 	if (history->has_popped_frame)
 		instruction->classes &= ~CLASS_COMPUTED_JUMP;
 	history->has_popped_frame = instruction->classes & CLASS_POPS_FRAME;

@@ -100,7 +100,9 @@ static void mark_ftrace_site(struct code_map *map, place_t listed, struct ftrace
 		uint32_t *flags = code_flags_at(map, listed + site.start + offset);
 
 		if (flags)
-			*flags = offset % 4 ? 0 : *flags | INSN_START | INSN_PADDING | INSN_BESIDE_FTRACE;
+			*flags = offset % 4
+			                 ? 0
+			                 : *flags | INSN_START | INSN_PADDING | INSN_BESIDE_FTRACE;
 	}
 
 	uint32_t *flags = code_flags_at(map, listed + site.call);
@@ -131,8 +133,9 @@ static struct error *mark_ftrace_sites(struct code_map *map)
 		entry.code = code_bytes(map, listed);
 		if (entry.code.size)
 			mark_ftrace_site(map, listed,
-			                 rules->locate_ftrace_site ? rules->locate_ftrace_site(entry)
-			                                           : (struct ftrace_site){ 0 });
+			                 rules->locate_ftrace_site
+			                         ? rules->locate_ftrace_site(entry)
+			                         : (struct ftrace_site){ 0 });
 	}
 	return NULL;
 }

@@ -1,13 +1,12 @@
-/* An arm64 Image is a flat copy of memory. This divides it into sections, by its symbols. */
+/* An Image is a flat copy of memory. This divides it into sections, by its symbols. */
 #include <elf.h>
 
-#include "boot/arm64_relocation.h"
 #include "boot/boot.h"
 #include "boot/container.h"
-#include "boot/kernel.h"
+#include "boot/flat_relocation.h"
 
 enum {
-	/* Documentation/arch/arm64/booting.rst */
+	/* Documentation/arch/arm64/booting.rst, and riscv's boot-image-header.rst */
 	HEADER_IMAGE_SIZE = 16,
 	HEADER_FLAGS = 24,
 	FLAG_BIG_ENDIAN = 1,
@@ -26,23 +25,6 @@ enum {
 	BTF_HEADER_SIZE = 24,
 };
 
-/* arch/arm64/kernel/vmlinux.lds.S. Each runs to the next whose start is known. */
-static const struct {
-	const char *name;
-	const char *start;
-	unsigned flags;
-} known_sections[] = {
-	{ ".text", "_stext", SHF_EXECINSTR },
-	{ ".rodata", "_etext", 0 },
-	{ ".init.text", "_sinittext", SHF_EXECINSTR },
-	{ ".exit.text", "_einittext", SHF_EXECINSTR },
-	{ ".altinstructions", "__alt_instructions", 0 },
-	{ ".init.data", "__alt_instructions_end", SHF_WRITE },
-	{ ".data..percpu", "__per_cpu_start", SHF_WRITE },
-	{ ".hyp.data..percpu", "__per_cpu_end", SHF_WRITE },
-	{ ".data", "_sdata", SHF_WRITE },
-};
-
 static struct address_range range_between(const struct boot_kernel *kernel, const char *start,
                                           const char *end)
 {
@@ -57,7 +39,7 @@ static struct bytes bytes_in(const struct boot_kernel *kernel, struct address_ra
 
 static struct bytes read_only_data(const struct boot_kernel *kernel)
 {
-	return bytes_in(kernel, read_only_range(kernel));
+	return bytes_in(kernel, kernel->read_only);
 }
 
 /* Moves `*offset` to the next occurrence at or after it. */
@@ -133,19 +115,20 @@ static uint64_t end_of_code(const struct boot_kernel *kernel)
 static void add_section(const struct boot_kernel *kernel, flat_section_vec *sections,
                         struct flat_section section)
 {
-	if (section.size)
+	if (section.name && section.size)
 		vec_push_in(kernel->arena, sections, section);
 }
 
-static void add_allocated_sections(const struct boot_kernel *kernel, uint64_t file_end,
+static void add_allocated_sections(const struct boot_kernel *kernel,
+                                   const struct known_section *known, uint64_t file_end,
                                    flat_section_vec *sections)
 {
 	struct flat_section open = { ".head.text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR,
 		                     kernel->extent.start, 0 };
 	uint64_t bss = address_of_symbol(kernel, "__bss_start") ?: file_end;
 
-	for (size_t i = 0; i < ARRAY_SIZE(known_sections); i++) {
-		uint64_t start = address_of_symbol(kernel, known_sections[i].start);
+	for (; known->start; known++) {
+		uint64_t start = address_of_symbol(kernel, known->start);
 
 		if (start < open.address || start > MIN(bss, file_end))
 			continue;
@@ -154,8 +137,8 @@ static void add_allocated_sections(const struct boot_kernel *kernel, uint64_t fi
 		                     : start) -
 		            open.address;
 		add_section(kernel, sections, open);
-		open = (struct flat_section){ known_sections[i].name, SHT_PROGBITS,
-			                      SHF_ALLOC | known_sections[i].flags, start, 0 };
+		open = (struct flat_section){ known->name, SHT_PROGBITS, SHF_ALLOC | known->flags,
+			                      start, 0 };
 	}
 	/* Without the bounds of the alternatives, nothing says where the exit text ends. */
 	if (open.flags & SHF_EXECINSTR)
@@ -182,7 +165,8 @@ static void add_inner_section(const struct boot_kernel *kernel, flat_section_vec
 				    bytes.size });
 }
 
-static struct error *list_sections(const struct boot_kernel *kernel, flat_section_vec *sections)
+static struct error *list_sections(const struct boot_kernel *kernel,
+                                   const struct flat_format *format, flat_section_vec *sections)
 {
 	const struct section_data *image = kernel->memory.items;
 	struct bytes notes =
@@ -196,14 +180,19 @@ static struct error *list_sections(const struct boot_kernel *kernel, flat_sectio
 		notes = find_build_id_note(read_only_data(kernel));
 	if (!notes.size)
 		return error_new("its build-id cannot be told from those of the files within it");
-	add_allocated_sections(kernel, file_end, sections);
+	add_allocated_sections(kernel, format->sections, file_end, sections);
 	add_inner_section(kernel, sections, ".notes", SHT_NOTE, notes);
 	add_inner_section(kernel, sections, ".BTF", SHT_PROGBITS,
 	                  btf.size ? btf : find_btf(read_only_data(kernel)));
 	return NULL;
 }
 
-struct error *boot_check_arm64_header(struct bytes image)
+bool is_flat_image(struct bytes image)
+{
+	return flat_format_of(image);
+}
+
+struct error *boot_check_flat_header(struct bytes image)
 {
 	if (le64_at(image, HEADER_FLAGS) & FLAG_BIG_ENDIAN)
 		return error_new("a big-endian Image, which is not supported");
@@ -212,25 +201,29 @@ struct error *boot_check_arm64_header(struct bytes image)
 	return NULL;
 }
 
-struct error *boot_open_arm64_image(uint8_t *memory, size_t size, struct elf_image **elf)
+struct error *boot_open_flat_image(uint8_t *memory, size_t size, struct elf_image **elf)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
-	struct boot_kernel kernel = { .arch = arch_of_elf(EM_AARCH64, 8, false), .arena = &arena };
 	struct bytes image = { memory, size };
+	const struct flat_format *format = flat_format_of(image);
+	struct boot_kernel kernel = { .arch = arch_of_elf(format->machine, 8, false),
+		                      .arena = &arena };
 	flat_section_vec sections = { 0 };
 	struct kallsyms_table table;
 	uint64_t start;
 
 	TRY(kallsyms_decode(image, &arena, &table));
-	TRY(relocate_arm64_image(memory, size, &table, &start));
+	TRY(relocate_flat_image(format, memory, size, &table, &start));
 	kernel.symbols = table.entries;
 	kernel.extent =
 		(struct address_range){ start,
 		                        start + MAX(le32_at(image, HEADER_IMAGE_SIZE), size) };
 	vec_push_in(&arena, &kernel.memory, { image, start });
 	TRY(verify_symbols(&kernel));
+	if (format->has_rodata_after_init)
+		kernel.read_only = (struct address_range){ kernel.init_text.end, start + size };
 	find_tables(&kernel, NULL);
-	TRY(list_sections(&kernel, &sections));
+	TRY(list_sections(&kernel, format, &sections));
 	TRY(elf_image_open_flat((struct section_data){ image, start }, kernel.arch, sections, elf));
 	give_symbols(&kernel, *elf);
 	return NULL;

@@ -1,4 +1,4 @@
-#include "boot/arm64_relocation.h"
+#include "boot/flat_relocation.h"
 
 #include <elf.h>
 
@@ -15,12 +15,6 @@ enum {
 	MIN_VOTES = 16,
 };
 
-/* In the kernel's half of the address space, and not a small negative number. */
-static bool is_kernel_address(uint64_t value)
-{
-	return value >> 48 == UINT16_MAX && value >> 32 != UINT32_MAX;
-}
-
 /* The highest address at or below `address` at which the Image could start. */
 static uint64_t start_below(struct bytes image, uint64_t address)
 {
@@ -31,15 +25,18 @@ static uint64_t start_below(struct bytes image, uint64_t address)
  * Finds the next entry of .rela.dyn at or after `*offset`. Two kernel addresses around this type do
  * not occur by chance, so the table's bounds are not needed.
  */
-static bool next_relocation(struct bytes image, uint64_t *offset, Elf64_Rela *entry)
+static bool next_relocation(const struct flat_format *format, struct bytes image, uint64_t *offset,
+                            Elf64_Rela *entry)
 {
+	uint32_t relative = arch_of_elf(format->machine, 8, false)->relative_relocation;
+
 	for (uint64_t at = *offset; at + sizeof(*entry) <= image.size; at += 8) {
-		if (le64_at(image, at + 8) != R_AARCH64_RELATIVE)
+		if (le64_at(image, at + 8) != relative)
 			continue;
 		entry->r_offset = le64_at(image, at);
 		entry->r_addend = (int64_t)le64_at(image, at + 16);
-		if (is_kernel_address(entry->r_offset) &&
-		    is_kernel_address((uint64_t)entry->r_addend)) {
+		if (address_in(format->link_range, entry->r_offset) &&
+		    address_in(format->link_range, (uint64_t)entry->r_addend)) {
 			*offset = at + sizeof(*entry);
 			return true;
 		}
@@ -52,25 +49,27 @@ static bool next_relocation(struct bytes image, uint64_t *offset, Elf64_Rela *en
  * RELR its value is in place; with RELA it is the addend of the entry that patches it. 0 if
  * unknown.
  */
-static uint64_t find_relative_base(struct bytes image, uint64_t position)
+static uint64_t find_relative_base(const struct flat_format *format, struct bytes image,
+                                   uint64_t position)
 {
 	Elf64_Rela entry;
 
 	if (le64_at(image, position))
 		return le64_at(image, position);
-	for (uint64_t offset = 0; next_relocation(image, &offset, &entry);)
+	for (uint64_t offset = 0; next_relocation(format, image, &offset, &entry);)
 		if (entry.r_offset == start_below(image, (uint64_t)entry.r_addend) + position)
 			return (uint64_t)entry.r_addend;
 	return 0;
 }
 
 /* For some of the Image's pointers, each start at which it would point at a symbol. */
-static void collect_votes(struct bytes image, const kallsyms_entry_vec *symbols, u64_vec *votes)
+static void collect_votes(const struct flat_format *format, struct bytes image,
+                          const kallsyms_entry_vec *symbols, u64_vec *votes)
 {
 	AUTO_VEC u64_vec pointers = { 0 };
 
 	for (uint64_t offset = 0; offset < image.size; offset += 8)
-		if (is_kernel_address(le64_at(image, offset)))
+		if (address_in(format->link_range, le64_at(image, offset)))
 			vec_push(&pointers, le64_at(image, offset));
 	/* Not a multiple of 2 or 3, so that it meets every field of a relocation. */
 	size_t step = pointers.count / SAMPLED_POINTERS / 6 * 6 + 1;
@@ -91,13 +90,14 @@ static void collect_votes(struct bytes image, const kallsyms_entry_vec *symbols,
  * A PC-relative kallsyms gives only offsets in the file. Many pointers point at symbols, and they
  * do so for only one start. 0 unless that one stands out.
  */
-static uint64_t start_by_pointers(struct bytes image, const kallsyms_entry_vec *symbols)
+static uint64_t start_by_pointers(const struct flat_format *format, struct bytes image,
+                                  const kallsyms_entry_vec *symbols)
 {
 	AUTO_VEC u64_vec votes = { 0 };
 	size_t most = 0, second = 0;
 	uint64_t start = 0;
 
-	collect_votes(image, symbols, &votes);
+	collect_votes(format, image, symbols, &votes);
 	vec_sort(&votes, compare_u64);
 	for (size_t first = 0, end = 0; first < votes.count; first = end) {
 		while (end < votes.count && votes.items[end] == votes.items[first])
@@ -111,19 +111,20 @@ static uint64_t start_by_pointers(struct bytes image, const kallsyms_entry_vec *
 	return most >= MIN_VOTES && most > 2 * second ? start : 0;
 }
 
-struct error *relocate_arm64_image(uint8_t *memory, size_t size, struct kallsyms_table *table,
-                                   uint64_t *start)
+struct error *relocate_flat_image(const struct flat_format *format, uint8_t *memory, size_t size,
+                                  struct kallsyms_table *table, uint64_t *start)
 {
 	struct bytes image = { memory, size };
-	uint64_t base = table->is_pc_relative ? start_by_pointers(image, &table->entries)
-	                                      : find_relative_base(image, table->relative_base);
+	uint64_t base = table->is_pc_relative
+	                        ? start_by_pointers(format, image, &table->entries)
+	                        : find_relative_base(format, image, table->relative_base);
 	Elf64_Rela entry;
 
 	*start = start_below(image, base);
-	if (!is_kernel_address(*start))
+	if (!address_in(format->link_range, *start))
 		return error_new("truncated or corrupt Image: its link address cannot be found");
 	kallsyms_rebase(table, base);
-	for (uint64_t offset = 0; next_relocation(image, &offset, &entry);) {
+	for (uint64_t offset = 0; next_relocation(format, image, &offset, &entry);) {
 		if (!bytes_at(image, entry.r_offset - *start, 8).size)
 			return error_new("truncated Image: a relocation lies past its end");
 		put_fixed(memory + (entry.r_offset - *start), (uint64_t)entry.r_addend, 8, false);
