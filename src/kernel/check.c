@@ -136,9 +136,8 @@ static enum refusal check_place(struct check *check)
 	bool is_by_name = anchor->symbol && !anchor->offset;
 
 	if (is_by_name && kernel_may_mistake_entry(check->result.at))
-		check->result.warning =
-			"the function is so short that the kernel may put the probe in the next "
-		        "one; 'dbgidx probe' gives an offset that is exact";
+		check->result.warning = "so short a function may get its probe put in the next "
+					"one; 'dbgidx probe' gives an exact offset";
 
 	struct verdict verdict = is_by_name
 	                                 ? kernel_verdict(check->kernel, point_of(check))

@@ -99,7 +99,7 @@ places() { dbgidx probe -k "./$1" "${@:2}" 2>/dev/null | cut -d ' ' -f 2 | xargs
 @test "ppc64le: the entry of a function is exact where SYM+0 could land in the next one" {
 	assert_equal "$(places ppc64le tiny after_tiny)" 'tiny+4 after_tiny+0'
 	run -0 --separate-stderr dbgidx check -k ./ppc64le - <<<'p:e tiny'
-	assert_stderr 'may put the probe in the next one'
+	assert_stderr 'may get its probe put in the next one'
 }
 
 @test "ppc64le: a return probe may be 16 bytes in, and since 6.13 no further than the ftrace site" {
