@@ -41,7 +41,7 @@ static bool may_be_text(const struct boot_kernel *kernel, uint64_t address)
 
 static unsigned classes_at(const struct boot_kernel *kernel, uint64_t address)
 {
-	return may_be_text(kernel, address) ? instruction_at(kernel, address).classes : 0;
+	return may_be_text(kernel, address) ? (unsigned)instruction_at(kernel, address).classes : 0;
 }
 
 /* struct jump_entry */

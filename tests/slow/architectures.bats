@@ -78,19 +78,28 @@ agrees_with_objdump() {
 	agrees_with_objdump riscv64 6.12 riscv64
 }
 
-@test "riscv64: the shipped packages give the same symbols and verdicts" {
-	shipped_kernel_agrees 6.12 riscv64 20000
+# shipped_image_agrees FILE: with the same modules, it has the symbols and verdicts of the vmlinux.
+shipped_image_agrees() {
+	rm -f shipped.db
+	dbgidx add --cache shipped.db "$1" "$KERNEL"/root/usr/lib/debug/lib/modules/*/kernel 2>notes
+	refute_contains "$(<notes)" 'not found'
+	assert_symbols_as_nm shipped.db "$KERNEL/vmlinux" 39000
+	# An Image does not show where riscv64's .init.pi is, so it refuses that code for another reason.
+	random_definitions "$KERNEL/vmlinux" 20000 | grep -v ' __pi_' >lines
+	differing_verdicts shipped.db "$DBGIDX_CACHE" lines >differing
+	assert_equal "$(head differing)" ''
+}
+
+@test "riscv64: the shipped Image gives the same symbols and verdicts" {
+	use_kernel 6.12 riscv64
+	shipped_image_agrees "$KERNEL/vmlinuz"
 }
 
 @test "ppc64le: the shipped kernel gives the same symbols and verdicts, even once it is stripped" {
 	use_kernel 6.12 powerpc64le
 	powerpc64le-linux-gnu-strip -o stripped "$KERNEL/vmlinuz"
-	dbgidx add --cache whole.db "$KERNEL/vmlinuz"
-	dbgidx add --cache stripped.db stripped
-	assert_symbols_as_nm stripped.db "$KERNEL/vmlinux" 39000
-	random_definitions "$KERNEL/vmlinux" 20000 >lines
-	assert_equal "$(differing_verdicts whole.db "$DBGIDX_CACHE" lines | head)" ''
-	assert_equal "$(differing_verdicts stripped.db "$DBGIDX_CACHE" lines | head)" ''
+	shipped_image_agrees "$KERNEL/vmlinuz"
+	shipped_image_agrees stripped
 }
 
 @test "one script for all three finds its build in each guest, and guards a module's lines" {
