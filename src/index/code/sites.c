@@ -21,7 +21,9 @@ static void mark_static_call(struct code_map *map, const struct kernel_table *ta
 	if (!flags)
 		return;
 	*flags |= INSN_STATIC_CALL;
-	if (code_decode(map, site).classes & CLASS_CALL)
+
+	struct instruction call = code_decode(map, site);
+	if (call.classes & CLASS_CALL)
 		*flags &= ~(unsigned)INSN_LEAVES;
 }
 
@@ -86,9 +88,10 @@ static bool precedes_entries(const struct code_map *map, const struct kernel_tab
 	for (size_t i = 0; i < table->count; i++) {
 		place_t site = table_pointer(table, i, 0);
 		struct range symbol = code_symbol_extent(map, site);
+		struct instruction next = code_decode(map, symbol.end);
 
-		before += symbol.end - site == PADDING &&
-		          code_decode(map, symbol.end).classes & (CLASS_NOP | CLASS_PREAMBLE);
+		before +=
+			symbol.end - site == PADDING && next.classes & (CLASS_NOP | CLASS_PREAMBLE);
 	}
 	return before > table->count / 2;
 }
