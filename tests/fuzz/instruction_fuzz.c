@@ -19,7 +19,9 @@ static void decode_all(const struct code_rules *rules, const uint8_t *code, size
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	decode_all(arch_by_name("x86_64")->code, data, size);
-	decode_all(arch_by_name("aarch64")->code, data, size);
+	static const char *const names[] = { "x86_64", "aarch64", "s390x", "ppc64le", "riscv64" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		decode_all(arch_by_name(names[i])->code, data, size);
 	return 0;
 }
