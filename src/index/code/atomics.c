@@ -51,8 +51,8 @@ static place_t follow(struct code_map *map, const struct masks *masks, struct ra
                       place_t source, place_t end)
 {
 	for (place_t place = range.start; place < range.end; place += map->rules->unit) {
-		unsigned classes =
-			source ? code_decode(map, source + (place - range.start)).classes : 0;
+		struct instruction found = code_decode(map, source + (place - range.start));
+		unsigned classes = source ? found.classes : 0;
 
 		if (place < end)
 			code_set_flags(map, place, masks->patched_flag);
