@@ -6,6 +6,7 @@ BINDIR ?= $(PREFIX)/bin
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
+DOCDIR ?= $(DATADIR)/doc/dbgidx
 CFLAGS ?= -O2 -g
 # static: only libc is loaded at start, which is most of a query's time. shared: for packagers.
 LINK ?= static
@@ -93,6 +94,7 @@ $(BUILD)/dbgidx-static: $(CLI_OBJECTS) $(patsubst %,$(BUILD)/src/cli/link/%.o,no
 		$(STATIC_LIBRARIES) -lm $(LDLIBS)
 
 BASH_COMPLETION = $(DATADIR)/bash-completion/completions/dbgidx
+DOCS := $(wildcard docs/*.md)
 RUNTIME := $(wildcard include/dbgidx/*.h)
 ZSH_COMPLETION = $(DATADIR)/zsh/site-functions/_dbgidx
 
@@ -103,8 +105,11 @@ install: all
 	install -D -m 644 scripts/completion/dbgidx.bash "$(DESTDIR)$(BASH_COMPLETION)"
 	install -D -m 644 scripts/completion/dbgidx.zsh "$(DESTDIR)$(ZSH_COMPLETION)"
 	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/dbgidx" $(RUNTIME)
+	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)" README.md
+	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)/docs" $(DOCS)
 
 uninstall:
+	rm -f $(patsubst %,"$(DESTDIR)$(DOCDIR)/%",README.md $(DOCS))
 	rm -f $(RUNTIME:include/%="$(DESTDIR)$(INCLUDEDIR)/%")
 	rm -f "$(DESTDIR)$(BINDIR)/dbgidx" "$(DESTDIR)$(MANDIR)/man1/dbgidx.1" \
 		"$(DESTDIR)$(MANDIR)/man5/dbgidx-cache.5" "$(DESTDIR)$(BASH_COMPLETION)" \
@@ -113,7 +118,7 @@ uninstall:
 deb: all
 	rm -rf $(BUILD)/deb
 	$(MAKE) install DESTDIR=$(BUILD)/deb PREFIX=/usr BINDIR=/usr/bin DATADIR=/usr/share \
-		INCLUDEDIR=/usr/include MANDIR=/usr/share/man
+		INCLUDEDIR=/usr/include MANDIR=/usr/share/man DOCDIR=/usr/share/doc/dbgidx
 	scripts/make-deb $(VERSION) $(BUILD)/deb $(BUILD)
 
 DISTRIBUTED := examples .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md mypy.ini \

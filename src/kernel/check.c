@@ -136,7 +136,16 @@ static enum refusal check_place(struct check *check)
 	if (check->result.is_pending)
 		return ACCEPTED;
 
-	struct verdict verdict = kernel_verdict(check->kernel, point_of(check));
+	const struct anchor *anchor = &check->definition.anchor;
+	bool is_by_name = anchor->symbol && !anchor->offset;
+
+	if (is_by_name && kernel_may_mistake_entry(check->result.at))
+		check->result.warning = "so short a function may get its probe put in the next "
+					"one; 'dbgidx probe' gives an exact offset";
+
+	struct verdict verdict = is_by_name
+	                                 ? kernel_verdict(check->kernel, point_of(check))
+	                                 : kernel_verdict_by_offset(check->kernel, point_of(check));
 	if (verdict.refusal == ACCEPTED)
 		check->result.at.place = verdict.place;
 	return verdict.refusal;

@@ -23,6 +23,7 @@ struct kernel_state {
 	/* Worked out on first use, as they take a look-up that most queries never need. */
 	enum answer refuses_untraceable;
 	enum answer refuses_traps;
+	enum answer probes_through_ftrace;
 	enum answer isolates_module_text;
 };
 
@@ -44,7 +45,8 @@ static bool has_kprobe_events(struct feature_flags flags)
 	       !has_feature_flag(flags, FEATURE_WHOLE_KERNEL);
 }
 
-static struct kernel_features features_of(const struct kernel_state *state)
+static struct kernel_features features_of(const struct kernel_state *state,
+                                          const struct code_rules *rules)
 {
 	return (struct kernel_features){
 		.kprobe_events = has_kprobe_events(state->flags),
@@ -85,6 +87,9 @@ static struct kernel_features features_of(const struct kernel_state *state)
 		.limits_nesting = supports(state, FEATURE_NESTING_LIMIT, RELEASE(7, 3)),
 		.limits_record = supports(state, FEATURE_RECORD_LIMIT, RELEASE(5, 11)),
 		/* These leave no text or symbol in an image. */
+		.entry_ends_at_ftrace_site = state->release >= RELEASE(6, 13),
+		.refuses_fixup_site = rules && rules->refuses_fixup_site &&
+		                      state->release >= rules->refuses_fixup_site_since,
 		.long_fetches = state->release >= RELEASE(7, 3),
 		.long_event_names = state->release <= RELEASE(5, 10),
 		.checks_constants = state->release > RELEASE(5, 10),
@@ -106,7 +111,7 @@ struct kernel *kernel_of(struct target *target)
 	*kernel = (struct kernel){
 		.target = target,
 		.arch = target_arch(target),
-		.features = features_of(state),
+		.features = features_of(state, target_arch(target)->code),
 		.state = state,
 	};
 	return kernel;
@@ -116,7 +121,13 @@ const char *kernel_release_note(const struct kernel *kernel)
 {
 	unsigned long release = kernel->state->release;
 	bool is_older = release < release_version(OLDEST_KNOWN);
+	const struct code_rules *rules = kernel->arch->code;
 
+	if (rules && rules->drops_events_since <= release && release < rules->drops_events_until)
+		return arena_printf(target_arena(kernel->target),
+		                    "warning: unless it has a backported fix, %s counts a probe's "
+		                    "hits in kprobe_profile, but records none in the trace",
+		                    target_release(kernel->target));
 	if (!is_older && release <= release_version(NEWEST_KNOWN))
 		return NULL;
 	return arena_printf(target_arena(kernel->target),
@@ -243,6 +254,25 @@ bool kernel_isolates_module_text(struct kernel *kernel, struct image *module)
 		state->isolates_module_text = isolates ? YES : NO;
 	}
 	return state->isolates_module_text == YES;
+}
+
+bool kernel_probes_through_ftrace(struct kernel *kernel)
+{
+	struct kernel_state *state = kernel->state;
+
+	if (state->probes_through_ftrace == UNKNOWN)
+		state->probes_through_ftrace =
+			has_function(kernel, "kprobe_ftrace_handler") == YES ? YES : NO;
+	return state->probes_through_ftrace == YES;
+}
+
+unsigned kernel_slot_limit(const struct kernel *kernel)
+{
+	const struct code_rules *rules = kernel->arch->code;
+
+	if (!rules || !rules->slot_allocator)
+		return 0;
+	return has_function(kernel, rules->slot_allocator) == YES ? rules->slot_count : 0;
 }
 
 bool kernel_refuses_traps(struct kernel *kernel)

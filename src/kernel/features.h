@@ -26,7 +26,9 @@ struct kernel_features {
 	bool exact_exclusives;       /* arm64 does not take ldar, stlr and cas for exclusives */
 	bool keeps_cfi_jump;    /* FineIBT starts an instruction where a kCFI check has its je */
 	bool skips_landing_pad; /* moves a probe on a function's endbr64 past it */
-	bool data_in_kallsyms;  /* CONFIG_KALLSYMS_ALL */
+	bool entry_ends_at_ftrace_site; /* ppc64le; others take a function's first 16 bytes */
+	bool refuses_fixup_site;
+	bool data_in_kallsyms; /* CONFIG_KALLSYMS_ALL */
 	bool bootconfig;
 	bool btf_arguments;     /* parameters and members by name, and $arg* */
 	bool counts_arguments;  /* refuses more than 128, where others ignore the rest */
@@ -58,7 +60,7 @@ struct kernel {
 
 struct kernel *kernel_of(struct target *target);
 
-/* A note for a kernel that is older or newer than all whose rules are known; else NULL. */
+/* A note for a release whose rules are not known, or whose probes record nothing; else NULL. */
 const char *kernel_release_note(const struct kernel *kernel);
 
 /* within_notrace_func: whether a function of this image that has no ftrace site is refused. */
@@ -67,6 +69,10 @@ bool kernel_refuses_untraceable(struct kernel *kernel, struct image *image);
 bool kernel_allows_untraceable(struct kernel *kernel, struct image *image);
 /* Whether this module's text gets pages of its own, with zeros after it and then a hole. */
 bool kernel_isolates_module_text(struct kernel *kernel, struct image *module);
+/* CONFIG_KPROBES_ON_FTRACE, if the kernel shows it. */
+bool kernel_probes_through_ftrace(struct kernel *kernel);
+/* How many probes in vmlinux it can hold, besides those on ftrace sites; 0 for any number. */
+unsigned kernel_slot_limit(const struct kernel *kernel);
 /* is_exception_insn: whether int n and ud2 are refused. */
 bool kernel_refuses_traps(struct kernel *kernel);
 

@@ -124,13 +124,34 @@ static void set_symbol(struct planned_site *site)
 		site->moved_from = shown.offset + (uint32_t)(site->site.at.place - site->place);
 }
 
-/* A definition gives an entry as +0, and leaves it to the kernel to skip an endbr64. */
+/*
+ * A definition gives an entry as +0, and leaves it to the kernel to skip an endbr64. A kernel that
+ * finds the local entry only for SYM+0, or may find a wrong one, is given the exact offset.
+ */
+static bool name_site(const struct placer *placer, struct planned_site *site)
+{
+	struct kernel *kernel = placer->plan->kernel;
+	struct image *image = site->site.at.image;
+	struct probe_point point =
+		point_at(placer, image, site->was_moved ? site->place : site->site.at.place);
+
+	if (!kernel_name_code(kernel, image, point.at.place, &site->anchor))
+		return false;
+	if (!site->anchor.offset && !kernel_may_mistake_entry(point.at))
+		return true;
+	if (point.at.place != site->place)
+		site->anchor.offset +=
+			(int64_t)(site->place - kernel_verdict_by_offset(kernel, point).place);
+	return site->anchor.offset ||
+	       (!is_module(image) &&
+	        kernel_name_from_text(kernel, image, site->place, &site->anchor));
+}
+
 static void set_anchor(const struct placer *placer, struct planned_site *site)
 {
-	place_t place = site->was_moved ? site->place : site->site.at.place;
 	enum refusal refusal = ACCEPTED;
 
-	if (!kernel_name_code(placer->plan->kernel, site->site.at.image, place, &site->anchor)) {
+	if (!name_site(placer, site)) {
 		site->anchor = (struct anchor){ 0 };
 		refusal = REFUSED_NO_ANCHOR;
 	} else if (site->kind == PROBE_KRETPROBE && site->anchor.offset &&

@@ -24,6 +24,7 @@ struct planner {
 	struct map images;           /* those that have had their notes */
 	struct argument_pool pool;
 	struct namer *namer;
+	struct map slot_places;
 	spec_visitor *visit; /* or NULL */
 	void *context;
 	struct arena visited; /* for sites that are freed after their visit */
@@ -215,6 +216,7 @@ static void encode_sites(struct planner *planner, struct planned_spec *planned,
 	plan->options.backend->encode_sites(plan, planned);
 	choose_printed_sites(plan, planned);
 	count_sites(plan, planned, totals);
+	add_slot_places(plan, planned, &planner->slot_places);
 }
 
 static void keep_sites_in(struct planner *planner, struct arena *arena)
@@ -387,6 +389,8 @@ struct plan *visit_probes(struct target *target, const spec_vec *specs,
 			drop_sites(&planner, planned);
 		}
 	}
+	note_slot_limit(plan, planner.slot_places.count);
+	map_free(&planner.slot_places);
 	plan->site_arena = arena;
 	namer_free(planner.namer);
 	string_map_free(&planner.originals);

@@ -2,11 +2,13 @@
 
 #include <ctype.h>
 
+#include "base/map.h"
 #include "base/str.h"
 #include "plan/call_sites.h"
 #include "query/function_symbols.h"
 #include "query/symbolize.h"
 #include "query/syscalls.h"
+#include "target/code.h"
 #include "values/names.h"
 
 /* Whether a symbol of this name is another function than the one at the site. */
@@ -120,7 +122,7 @@ static void note_raw_stack(struct planned_spec *planned, const struct argument_s
 	const struct calling_convention *convention =
 		planned->sites.items[0].site.at.image->arch->convention;
 
-	if (planned->spec->point == POINT_CALL && convention && convention->entry_cfa_offset &&
+	if (planned->spec->point == POINT_CALL && convention && convention->return_address_size &&
 	    reads_stack_slot(spec->raw_fetch))
 		vec_push_in(arena, &planned->notes,
 		            arena_printf(arena,
@@ -179,4 +181,30 @@ void note_surprises(const struct plan *plan, struct planned_spec *planned)
 		vec_for_each(argument, &spec->arguments)
 			if ((*argument)->kind == ARGUMENT_RAW)
 				note_raw_argument(planned, *argument, arena);
+}
+
+void add_slot_places(const struct plan *plan, const struct planned_spec *planned,
+                     struct map *places)
+{
+	if (!kernel_slot_limit(plan->kernel))
+		return;
+	vec_for_each(site, &planned->sites) {
+		struct image *image = site->site.at.image;
+
+		if (site->is_printed && !is_module(image) &&
+		    !(image_instruction_at(image, site->place).flags & INSN_FTRACE))
+			map_add(places, site->place);
+	}
+}
+
+void note_slot_limit(struct plan *plan, size_t count)
+{
+	unsigned limit = kernel_slot_limit(plan->kernel);
+
+	if (count > limit)
+		plan_add_note(plan, arena_printf(target_arena(plan->kernel->target),
+		                                 "warning: %zu probes are within functions of "
+		                                 "vmlinux, and this kernel holds only %u such at a "
+		                                 "time: it refuses the rest with ENOMEM",
+		                                 count, limit));
 }

@@ -11,12 +11,13 @@ struct scan {
 	place_t fentry;
 };
 
-static bool calls_fentry(const struct scan *scan, place_t place, size_t length, place_t target)
+static bool calls_fentry(const struct scan *scan, place_t place, struct instruction call,
+                         place_t target)
 {
 	if (target)
 		return target == scan->fentry;
 
-	const struct relocation *relocation = code_relocation(scan->map, place, length);
+	const struct relocation *relocation = code_relocation(scan->map, place, call);
 	return relocation && streq(relocation->symbol, "__fentry__");
 }
 
@@ -25,7 +26,7 @@ static unsigned follow_branch(struct scan *scan, place_t place, struct instructi
 {
 	place_t target = code_branch_target(scan->map, place, branch);
 
-	if (branch.classes & CLASS_CALL && calls_fentry(scan, place, branch.length, target))
+	if (branch.classes & CLASS_CALL && calls_fentry(scan, place, branch, target))
 		return INSN_START | INSN_PADDING;
 
 	uint32_t *flags = code_flags_at(scan->map, target);
@@ -51,17 +52,46 @@ static place_t skip_filler(struct scan *scan, place_t place, unsigned flags)
 	return scan->section->start + offset;
 }
 
+/* What the earlier instructions of a symbol mean for the next. */
+struct history {
+	size_t previous; /* the offset of the last one */
+	bool has_popped_frame;
+	unsigned flags; /* for all that follow */
+};
+
+static void apply_history(const struct scan *scan, struct history *history, size_t offset,
+                          struct instruction *instruction)
+{
+	const struct code_rules *rules = scan->map->rules;
+
+	if (rules->decode_pair)
+		rules->decode_pair(
+			(struct bytes){ scan->section->data.bytes.data + history->previous,
+		                        offset + instruction->length - history->previous },
+			instruction);
+	if (history->has_popped_frame)
+		instruction->classes &= ~CLASS_COMPUTED_JUMP;
+	history->has_popped_frame = instruction->classes & CLASS_POPS_FRAME;
+	if (instruction->classes & CLASS_ENDS_DECODING)
+		history->flags = INSN_UNSTEPPABLE;
+}
+
 /* can_probe and is_probed_address_atomic: neither looks back past the symbol's start. */
 static void scan_symbol(struct scan *scan)
 {
 	const struct code_rules *rules = scan->map->rules;
 	struct bytes code = scan->section->data.bytes;
 	unsigned unit_shift = (unsigned)__builtin_ctz(rules->unit);
+	struct history history = { .previous = place_offset(scan->symbol.start) };
 
 	for (place_t place = scan->symbol.start; place < scan->symbol.end;) {
 		size_t offset = place_offset(place);
 		struct instruction instruction =
 			rules->decode(code.data + offset, code.size - offset);
+
+		if (instruction.classes & (CLASS_LEAVES | CLASS_POPS_FRAME | CLASS_ENDS_DECODING))
+			apply_history(scan, &history, offset, &instruction);
+
 		unsigned flags = instruction.classes & CLASS_DIRECT
 		                         ? follow_branch(scan, place, instruction)
 		                         : flags_of_classes(instruction.classes);
@@ -74,7 +104,8 @@ static void scan_symbol(struct scan *scan)
 			record_jump(scan->map, scan->symbol, place, instruction);
 		if (instruction.classes & (CLASS_CALL | CLASS_DIRECT))
 			record_call(scan->map, scan->symbol, place, instruction);
-		scan->section->flags[offset >> unit_shift] |= flags;
+		scan->section->flags[offset >> unit_shift] |= flags | history.flags;
+		history.previous = offset;
 		place += instruction.length;
 		if (instruction.length == 1 &&
 		    instruction.classes & (CLASS_NOP | CLASS_UNSTEPPABLE))
@@ -102,6 +133,14 @@ static void scan_section(struct scan *scan)
 	scan_symbol(scan);
 }
 
+static void mark_global_entry(struct code_map *map, place_t function)
+{
+	unsigned size = map->rules->local_entry_offset(code_bytes(map, function));
+
+	for (unsigned offset = 0; offset < size; offset += map->rules->unit)
+		code_set_flags(map, function + offset, INSN_BEFORE_LOCAL_ENTRY | INSN_PADDING);
+}
+
 void scan_instructions(struct code_map *map)
 {
 	struct scan scan = { .map = map, .fentry = code_linker_symbol(map, "__fentry__") };
@@ -113,6 +152,8 @@ void scan_instructions(struct code_map *map)
 			map, symbol->place,
 			INSN_ENTERED |
 				(has_clone_suffix(symbol->name, "part") ? INSN_PART_ENTRY : 0));
+		if (map->rules->local_entry_offset)
+			mark_global_entry(map, symbol->place);
 	}
 	for (size_t i = 0; i < map->section_count; i++) {
 		scan.section = &map->sections[i];

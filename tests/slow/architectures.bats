@@ -1,0 +1,119 @@
+#!/usr/bin/env bats
+# s390x, ppc64le and riscv64, against booted kernels and objdump.
+load ../lib
+load ../boot
+load ../values
+
+setup() { cd "$BATS_TEST_TMPDIR" || return; }
+
+# Every struct is returned in memory, and the first member of one in a register is its high half.
+# A cast or a union meets other bytes than on a little-endian machine.
+@test "s390x: each kind of argument has the value that was passed" {
+	ADAPT='/^returns_pair%/s/ \(first\|second\)=/ ?\1=/g
+		s/ low=/ ?low=/; s/0x4fffffffd/0xfffffffd00000004/
+		s/=> first=-1 /=> first=0 /; s/=> b=77 /=> b=0 /; s/tag=1 state=11/tag=0 state=0/
+		$a members node->cookie:u8 node->pair.second:s16 node->owner.val:u16 => cookie=45 second=20 val=1000'
+	shows_passed_values s390x 6.1 s390x -O2
+	shows_passed_values s390x 6.1 s390x -O0
+}
+
+@test "ppc64le: each kind of argument has the value that was passed" {
+	shows_passed_values ppc64le 6.12 powerpc64le -O2
+	shows_passed_values ppc64le 6.12 powerpc64le -O0
+}
+
+@test "riscv64: each kind of argument has the value that was passed" {
+	shows_passed_values riscv64 6.12 riscv64 -O2
+	shows_passed_values riscv64 6.12 riscv64 -O0
+}
+
+# known_values ARCH SERIES FLAVOUR SED_SCRIPT: the script adapts what is expected to that kernel.
+known_values() {
+	sed "$4" "$EXPECTED" >expected
+	EXPECTED=expected shows_known_values "$(triple_of "$1")-gcc" "$2" "$3"
+}
+
+# Kernel addresses are low, mmap takes a struct, and this kernel lacks CONFIG_KALLSYMS_ALL.
+@test "s390x: a workload's known values show" {
+	known_values s390x 6.1 s390x 's/=0xffff\*/=0x?????*/g
+		/^sys_mmap /s/.*/sys_mmap arg->len arg->fd arg->offset => len=20480 fd=77 offset=8192/
+		/^dm_mod:dm_create /s/ \([a-z_]\+=\)/ ?\1/g'
+}
+
+@test "ppc64le: a workload's known values show" {
+	known_values ppc64le 6.12 powerpc64le 's/=0xffff\*/=0xc00*/g; s/\boff\b/offset/g'
+}
+
+# 6.12 records no hit of a kprobe.
+@test "riscv64: a workload's known values show" {
+	known_values riscv64 7.2 riscv64 's/=0xffff\*/=0xff*/g; s/\boff\b/offset/g'
+}
+
+@test "a sample of sites satisfies the invariants" {
+	local kernel
+	for kernel in 6.1/s390x 6.12/powerpc64le 7.2/riscv64; do
+		use_kernel "${kernel%/*}" "${kernel#*/}"
+		"$ROOT/scripts/check-values" "$KERNEL/vmlinuz" --sample 600
+	done
+}
+
+full_trial() {
+	"$ROOT/bench/measure-refusals" --modules 12 --names 3000 --sites 2000 --offsets 2000 --perf 5 "$1"
+}
+
+@test "s390x: a fresh sample gets the kernel's verdicts" { full_trial '6.1 s390x'; }
+@test "ppc64le: a fresh sample gets the kernel's verdicts" { full_trial '6.12 powerpc64le'; }
+@test "riscv64: a fresh sample gets the kernel's verdicts" { full_trial '6.12 riscv64'; }
+
+# agrees_with_objdump ARCH SERIES FLAVOUR
+agrees_with_objdump() {
+	run -0 "$ORACLES/instructions" "$1" < <("$(triple_of "$1")-objdump" -d -z --insn-width=8 \
+		"$(real_kernel "$2" "$3")/vmlinux")
+	assert_matches "$(head -n 20 <<<"$output")" '^[0-9]{7,}$'
+}
+
+@test "every instruction of each kernel has objdump's length and branch target" {
+	agrees_with_objdump s390x 6.1 s390x
+	agrees_with_objdump ppc64le 6.12 powerpc64le
+	agrees_with_objdump riscv64 6.12 riscv64
+}
+
+# shipped_image_agrees FILE: with the same modules, it has the symbols and verdicts of the vmlinux.
+shipped_image_agrees() {
+	rm -f shipped.db
+	dbgidx add --cache shipped.db "$1" "$KERNEL"/root/usr/lib/debug/lib/modules/*/kernel 2>notes
+	refute_contains "$(<notes)" 'not found'
+	assert_symbols_as_nm shipped.db "$KERNEL/vmlinux" 39000
+	# An Image does not show where riscv64's .init.pi is, so it refuses that code for another reason.
+	random_definitions "$KERNEL/vmlinux" 20000 | grep -v ' __pi_' >lines
+	differing_verdicts shipped.db "$DBGIDX_CACHE" lines >differing
+	assert_equal "$(head differing)" ''
+}
+
+@test "riscv64: the shipped Image gives the same symbols and verdicts" {
+	use_kernel 6.12 riscv64
+	shipped_image_agrees "$KERNEL/vmlinuz"
+}
+
+@test "ppc64le: the shipped kernel gives the same symbols and verdicts, even once it is stripped" {
+	use_kernel 6.12 powerpc64le
+	powerpc64le-linux-gnu-strip -o stripped "$KERNEL/vmlinuz"
+	shipped_image_agrees "$KERNEL/vmlinuz"
+	shipped_image_agrees stripped
+}
+
+@test "one script for all three finds its build in each guest, and guards a module's lines" {
+	local kernel
+	local -a kernels=(6.1/s390x 6.12/powerpc64le 6.12/riscv64)
+	fresh_cache
+	for kernel in "${kernels[@]}"; do dbgidx add "$(real_cache "${kernel%/*}" "${kernel#*/}")"; done
+	dbgidx probe --all-kernels 'vfs_write count' dm_mod:dev_create --format script >probes.sh
+	sed 's/^\(kernel\t\)......../\100000000/' probes.sh >other.sh
+	for kernel in "${kernels[@]}"; do
+		run -0 "$ROOT/scripts/boot-check" "$(real_kernel "${kernel%/*}" "${kernel#*/}")/vmlinuz" \
+			/dev/null --module dm_mod --file probes.sh --file other.sh \
+			--run 'sh /files/other.sh; sh /files/probes.sh; sh /files/probes.sh status'
+		assert_contains "$output" 'unknown kernel build'
+		assert_equal "$(grep -c $'^run\tenabled' <<<"$output")" 2
+	done
+}
