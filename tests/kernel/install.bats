@@ -39,11 +39,13 @@ files_in() { (cd "$1" && find . -type f -printf '%P\n' | LC_ALL=C sort); }
 
 @test "make install, from the tarball of make dist" {
 	indexes_and_probes "a prefix/bin/dbgidx"
-	assert_equal "$(files_in "a prefix")" "bin/dbgidx
+	diff -r "$ROOT/docs" "a prefix/share/doc/dbgidx/docs"
+	assert_equal "$(files_in "a prefix" | grep -v /dbgidx/docs/)" "bin/dbgidx
 include/dbgidx/host.h
 include/dbgidx/program.h
 include/dbgidx/tables.h
 share/bash-completion/completions/dbgidx
+share/doc/dbgidx/README.md
 share/man/man1/dbgidx.1
 share/man/man5/$(basename "$ROOT"/man/*.5)
 share/zsh/site-functions/_dbgidx"
