@@ -49,7 +49,9 @@ for address, mnemonic, target in BRANCH.findall(listing):
     if not (mnemonic == "call" and returns):
         exits.add(source)
     entries.add(target)
-for source, target in [*table("__jump_table", 16), *table("__ex_table", 12)]:
+# arm64's entries got a type in 5.16, which also renamed this function.
+fixup_size = 8 if addresses["arm64_bpf_fixup_exception"] else 12
+for source, target in [*table("__jump_table", 16), *table("__ex_table", fixup_size)]:
     exits.add(source)
     entries.add(target)
 exits, entries = sorted(exits), sorted(entries)
