@@ -84,10 +84,12 @@ kernels-amd64 kernels-arm64: kernels-%:
 variant = VARIANT=$1 BUILD=$(BUILD)/$1 RESULTS=$(RESULTS) CC=clang LINK=shared \
 	CFLAGS='-O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all -fsanitize=$2'
 ASAN := address,undefined
+# Fixtures are too small to be planned in parts, or to be freed early, without this.
+FORGETFUL := -DPART_SITES=2 -DKEPT_BYTES=1
 FUZZING := $(ASAN),fuzzer-no-link
 
 run-asan:
-	@$(MAKE) $(call variant,asan,$(ASAN)) run-quick
+	@$(MAKE) $(call variant,asan,$(ASAN)) CPPFLAGS='$(FORGETFUL)' run-quick
 run-tsan:
 	@$(MAKE) $(call variant,tsan,thread) run-threaded
 run-fuzz: all

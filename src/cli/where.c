@@ -288,7 +288,8 @@ static void answer_input(struct answers *answers, struct input *input)
 		const struct report_kernels *kernels = &input->kernels[i];
 
 		if (targets_include(kernels->fitting, lookup->target))
-			for (size_t next = report->first; next < report->end; next++)
+			for (size_t next = report->first;
+			     next < report->end && printed < found.count; next++)
 				print_answer(answers, input, &input->log.refs.items[next],
 				             found.items[printed++]);
 		else if (!kernels->fitting.count && lookup->target == answers->where->first)

@@ -179,6 +179,8 @@ const string_vec *variables_of_spec(const struct planned_spec *planned, struct a
 {
 	string_vec names = variables_at(planned->sites.items, MIN(planned->sites.count, 1U), arena);
 
+	vec_for_each(name, &names)
+		*name = arena_strdup(arena, *name);
 	return planned->sites.count ? arena_copy(arena, &names, sizeof(names)) : NULL;
 }
 

@@ -2,9 +2,9 @@
 
 #include "target/symbols.h"
 
-enum {
-	PART_SITES = 1024
-};
+#ifndef PART_SITES
+#define PART_SITES 1024
+#endif
 
 struct site_parts site_parts_of(site_vec sites, struct arena *arena)
 {

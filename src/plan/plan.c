@@ -234,14 +234,22 @@ static void drop_sites(struct planner *planner, struct planned_spec *planned)
  * A glob can have a million sites. If nothing about one depends on the others but the name of its
  * event, they are planned a part at a time, twice: for the names, and then for the lines.
  */
-static bool goes_in_parts(const struct planner *planner, const struct spec *spec)
+static bool can_go_in_parts(const struct spec *spec)
 {
 	vec_for_each(argument, &spec->arguments)
 		if (!argument_expands(*argument))
 			return false;
-	return planner->visit && !planner->plan->options.max_sites &&
-	       spec_names_by_function(spec) && spec->point == POINT_ENTRY &&
+	return spec_names_by_function(spec) && spec->point == POINT_ENTRY &&
 	       spec->functions.count == 1 && !spec->filter && !spec->actions.count;
+}
+
+/* Parts make the target forget facts, which the sites of a spec that waits whole would point at. */
+static bool globs_go_in_parts(const struct planner *planner)
+{
+	vec_for_each(planned, &planner->plan->specs)
+		if (spec_names_by_site(planned->spec) && !can_go_in_parts(planned->spec))
+			return false;
+	return planner->visit && !planner->plan->options.max_sites;
 }
 
 static struct error *plan_part(struct planner *planner, struct planned_spec *planned,
@@ -351,10 +359,12 @@ static void add_specs(struct planner *planner, const spec_vec *specs)
 /* The specs that are named by site come first, as any event's name may depend on them. */
 static void settle_names(struct planner *planner)
 {
+	bool in_parts = globs_go_in_parts(planner);
+
 	vec_for_each(planned, &planner->plan->specs) {
 		if (planned->is_repeat || !spec_names_by_site(planned->spec))
 			continue;
-		if (goes_in_parts(planner, planned->spec)) {
+		if (in_parts) {
 			name_in_parts(planner, planned);
 		} else {
 			plan_spec(planner, planned);
@@ -369,8 +379,8 @@ struct plan *visit_probes(struct target *target, const spec_vec *specs,
 {
 	struct arena *arena = target_arena(target);
 	struct plan *plan = arena_new(arena, struct plan);
-	struct planner planner = { plan, arena, .pool = { arena, arena }, .visit = visit,
-		                   .context = context };
+	struct planner planner = { plan, arena, .pool = { arena, .string_arena = arena },
+		                   .visit = visit, .context = context };
 
 	*plan = (struct plan){ kernel_of(target), *options, .site_arena = arena };
 	plan_add_note(plan, kernel_release_note(plan->kernel));

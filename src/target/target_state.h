@@ -9,7 +9,9 @@
 #include "target/snapshot.h"
 
 /* Forgetting less than this would only have the same chunks unpacked again. */
+#ifndef KEPT_BYTES
 #define KEPT_BYTES (2 << 20)
+#endif
 
 struct snapshot {
 	struct cache *cache;

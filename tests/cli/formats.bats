@@ -11,6 +11,12 @@ setup_file() {
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
+@test "a glob beside a spec for every line gives what each gives alone" {
+	name=$(dbgidx funcs -k 6.12 -m vmlinux 2>/dev/null | awk 'END { print $1 }')
+	assert_equal "$(dbgidx probe -q -k 6.12 '* $vars' "each=$name:* \$vars" "one=$name")" \
+		"$(for spec in '* $vars' "each=$name:* \$vars" "one=$name"; do dbgidx probe -q -k 6.12 "$spec"; done)"
+}
+
 @test "JSON has an entry for each spec on each kernel, with refused sites" {
 	run --separate-stderr dbgidx probe --all-kernels --json 'only_shifts task->priority' \
 		becomes_init_code disappears
