@@ -51,10 +51,13 @@ known_values() {
 
 @test "a sample of sites satisfies the invariants" {
 	local kernel
-	for kernel in 6.1/s390x 6.12/powerpc64le 7.2/riscv64; do
+	for kernel in 6.12/powerpc64le 7.2/riscv64; do
 		use_kernel "${kernel%/*}" "${kernel#*/}"
 		"$ROOT/scripts/check-values" "$KERNEL/vmlinuz" --sample 600
 	done
+	# Under QEMU 7.2, this guest crashes when it steps some instructions. Entries need no step.
+	use_kernel 6.1 s390x
+	"$ROOT/scripts/check-values" "$KERNEL/vmlinuz" --sample 600 --no-inlines
 }
 
 full_trial() {
