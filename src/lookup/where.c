@@ -95,7 +95,8 @@ static struct error *locate_return_address(struct where_query *query, const stru
                                            struct located *located)
 {
 	TRY(locate_as(query, ref, true, located));
-	if (ref->ref.size || ref->is_operand || !located->ref.is_return_address)
+	if (ref->ref.size || ref->is_operand || !located->ref.is_return_address ||
+	    !located->places.count)
 		return NULL;
 	/* Without a size, the code is all that tells symbols of one name, or builds, apart. */
 	keep_calls(&located->places);
@@ -184,10 +185,14 @@ static void symbolize(struct symbolized *result, const struct located *located,
 	}
 }
 
+enum {
+	PREFETCH_DISTANCE = 4 /* the answers lie in the log's order, and so far apart */
+};
+
 struct pending_place {
 	struct image_place at;
-	struct where_answer *answer;
-	size_t index; /* among its places */
+	const struct located *located;
+	struct symbolized *result;
 };
 
 static int compare_pending(const void *left, const void *right)
@@ -208,12 +213,18 @@ void symbolize_answers(const where_answer_vec *answers, struct arena *arena)
 
 		(*answer)->results = arena_array(arena, struct symbolized, places->count);
 		for (size_t i = 0; i < places->count; i++)
-			vec_push(&pending, { places->items[i], *answer, i });
+			vec_push(&pending,
+			         { places->items[i], &(*answer)->located, &(*answer)->results[i] });
 	}
 	vec_sort(&pending, compare_pending);
 	vec_for_each(next, &pending) {
-		symbolize(&next->answer->results[next->index], &next->answer->located, next->at,
-		          &frames, arena);
+		if (vec_last(&pending) - next >= PREFETCH_DISTANCE) {
+			__builtin_prefetch(&next[PREFETCH_DISTANCE].located->ref.event);
+			__builtin_prefetch(next[PREFETCH_DISTANCE].located);
+			__builtin_prefetch(next[PREFETCH_DISTANCE].result);
+			__builtin_prefetch(&next[PREFETCH_DISTANCE].result->entered);
+		}
+		symbolize(next->result, next->located, next->at, &frames, arena);
 		target_forget_code(next->at.image->target);
 		target_forget_bodies(next->at.image->target);
 	}

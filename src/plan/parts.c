@@ -1,5 +1,7 @@
 #include "plan/parts.h"
 
+#include <malloc.h>
+
 #include "target/symbols.h"
 
 #ifndef PART_SITES
@@ -15,6 +17,8 @@ struct site_parts site_parts_of(site_vec sites, struct arena *arena)
 
 		bodies[i] = body ? body->id + 1 : 0;
 	}
+	/* Finding the sites left holes in the heap that the parts are too small to fill. */
+	malloc_trim(0);
 	return (struct site_parts){ sites, bodies };
 }
 
