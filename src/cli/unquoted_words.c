@@ -7,6 +7,18 @@ static bool is_operand(const struct spec_input *input, size_t index)
 	return index < input->origins.count && !input->origins.items[index].file;
 }
 
+/* A repeated spec may have no sites any more. */
+static const string_vec *variables_once(struct unquoted_words *words,
+                                        const struct planned_spec *planned)
+{
+	union map_value *known =
+		string_map_slot(&words->by_key, arena_strdup(&words->arena, planned->spec->key));
+
+	if (!known->pointer)
+		known->pointer = (void *)variables_of_spec(planned, &words->arena);
+	return known->pointer;
+}
+
 void check_next_word(struct unquoted_words *words, const struct spec_input *input,
                      const struct planned_spec *planned)
 {
@@ -32,12 +44,13 @@ void check_next_word(struct unquoted_words *words, const struct spec_input *inpu
 	} else {
 		words->quoted = planned->spec->text;
 		words->variables =
-			is_operand(input, index + 1) ? variables_of_spec(planned, arena) : NULL;
+			is_operand(input, index + 1) ? variables_once(words, planned) : NULL;
 		words->has_hint = false;
 	}
 }
 
 void unquoted_words_free(struct unquoted_words *words)
 {
+	string_map_free(&words->by_key);
 	arena_free(&words->arena);
 }

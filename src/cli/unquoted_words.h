@@ -12,6 +12,7 @@ struct unquoted_words {
 	const char *quoted;          /* the last function, with the words that seem its arguments */
 	const string_vec *variables; /* at that function; NULL if no argument can follow */
 	bool has_hint;               /* the last of `hints` is for that function */
+	struct string_map by_key;    /* the variables at each spec */
 	struct arena arena;
 };
 

@@ -37,6 +37,9 @@ site_vec next_part(struct site_parts *parts)
 		uint32_t body = *parts->bodies++;
 
 		site->body = body ? image_body(site->at.image, body - 1) : NULL;
+		/* A cache that has shown corruption meanwhile gives bodies of one instance. */
+		if (site->body && site->instance >= site->body->instances.count)
+			site->instance = 0;
 	}
 	parts->left.items += part.count;
 	parts->left.count -= part.count;

@@ -273,7 +273,8 @@ static void name_in_parts(struct planner *planner, struct planned_spec *planned)
 	     drop_sites(planner, planned)) {
 		error = plan_part(planner, planned, &parts);
 		note_sites(planner, planned);
-		namer_add_sites(planner->namer, planned);
+		if (!error)
+			namer_add_sites(planner->namer, planned);
 	}
 	keep_sites_in(planner, planner->arena);
 	if (error)
