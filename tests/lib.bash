@@ -210,3 +210,14 @@ assert_lines_pass_check() {
 	dbgidx check "${@:2}" "$1" >"$1.checked" || fail "$(grep -v -m 5 '^ok' "$1.checked")" || return
 	assert_equal "$(grep -c '^ok' "$1.checked")" "$(wc -l <"$1")"
 }
+
+# assert_answers_as_cache VMLINUX CACHE WORD...: `probe` says the same of the file without a cache.
+assert_answers_as_cache() {
+	local uncached cached
+	uncached=$(dbgidx probe -k "$1" --cache "$BATS_TEST_TMPDIR/none.db" "${@:3}" 2>&1 || echo "status $?")
+	cached=$(dbgidx probe -k "$1" --cache "$2" "${@:3}" 2>&1 || echo "status $?")
+	assert_equal "$(grep -v 'for this query alone' <<<"$uncached")" "$cached"
+}
+
+# sql STATEMENT...: runs them on the test's cache.
+sql() { sqlite3 "$DBGIDX_CACHE" "$@"; }

@@ -2,6 +2,14 @@
 
 #include "base/str.h"
 
+bool ends_with_any(const char *string, string_vec suffixes)
+{
+	vec_for_each(suffix, &suffixes)
+		if (ends_with(string, *suffix))
+			return true;
+	return false;
+}
+
 void sort_unique_strings(string_vec *strings)
 {
 	size_t kept = 0;

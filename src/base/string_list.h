@@ -1,8 +1,10 @@
-/* Lists of borrowed C strings: sorting them, and joining them for a message. */
+/* Lists of borrowed C strings: searching them, sorting them, and joining them for a message. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/vec.h"
+
+bool ends_with_any(const char *string, string_vec suffixes);
 
 /* Sorts, and removes duplicates. */
 void sort_unique_strings(string_vec *strings);

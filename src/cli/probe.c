@@ -9,6 +9,7 @@
 #include "lookup/diff_statements.h"
 #include "output/formats.h"
 #include "plan/outline.h"
+#include "plan/probed_functions.h"
 
 struct run {
 	struct probe_options options;
@@ -206,13 +207,35 @@ static enum exit_status report_run(struct run *run)
 
 static struct error *plan_and_format(struct run *run)
 {
-	TRY(session_open(&run->session, &run->options.common, &run->options.selection));
-	TRY(choose_format(run));
 	start_output(run);
 	vec_for_each(target, &run->session.targets)
 		add_kernel(run, *target);
 	end_output(run);
 	return session_finish(&run->session);
+}
+
+static void forget_answers(struct run *run)
+{
+	error_free(TAKE(run->format_error));
+	unquoted_words_free(&run->unquoted);
+	run->unquoted = (struct unquoted_words){ 0 };
+	run->format_notes = (string_vec){ 0 };
+	run->output.size = run->plans.count = 0;
+}
+
+static struct error *answer(struct run *run)
+{
+	list_probed_functions(&run->input.specs, &run->options.selection.only_functions);
+	TRY(session_open(&run->session, &run->options.common, &run->options.selection));
+	TRY(choose_format(run));
+
+	struct error *error = plan_and_format(run);
+	if (!session_needs_all_units(&run->session))
+		return error;
+	error_free(error);
+	forget_answers(run);
+	TRY(session_index_all_units(&run->session));
+	return plan_and_format(run);
 }
 
 static enum exit_status run_probe(int argc, char **argv)
@@ -228,7 +251,7 @@ static enum exit_status run_probe(int argc, char **argv)
 	if (!run.input.specs.count && run.input.status != EXIT_DONE)
 		return run.input.status;
 
-	struct error *error = plan_and_format(&run);
+	struct error *error = answer(&run);
 	if (error)
 		return report(error);
 	write_output(&run.output);

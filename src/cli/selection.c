@@ -45,6 +45,7 @@ void selection_free(struct selection *selection)
 	vec_free(&selection->kernels);
 	vec_free(&selection->modules);
 	vec_free(&selection->prefixes);
+	vec_free(&selection->only_functions);
 }
 
 bool names_a_file(const char *operand, enum image_kind kind)

@@ -21,6 +21,10 @@ struct session_state {
 	struct cache *cache;
 	struct cache *scratch;
 	struct snapshot *snapshot;
+	struct request request;
+	string_vec only_functions;
+	string_vec paths;          /* of the files in `scratch`, but for those of loaded modules */
+	const char *quick_operand; /* the last that was indexed too fast for a note */
 };
 
 static int64_t milliseconds(void)
@@ -36,11 +40,13 @@ static struct error *open_scratch(struct session_state *state)
 	return state->scratch ? NULL : cache_open(NULL, CACHE_MEMORY, &state->scratch);
 }
 
-static void note_if_slow(int64_t start, const char *operand)
+static void note_if_slow(struct session_state *state, int64_t start, const char *operand)
 {
 	if (milliseconds() - start >= SLOW_MILLISECONDS)
 		note("%s was indexed for this query alone; 'dbgidx add %s' does it once", operand,
 		     operand);
+	else
+		state->quick_operand = operand;
 }
 
 /* Starts from what the cache has of that build, because the file may have only some parts. */
@@ -52,8 +58,9 @@ static struct error *index_in_memory(struct session_state *state, const char *pa
 
 	TRY(open_scratch(state));
 	TRY(cache_copy(state->scratch, state->cache, (string_vec){ &build_id, 1, 0 }, &counts));
-	TRY(ingest_file(state->scratch, path));
-	note_if_slow(start, path);
+	TRY(ingest_file(state->scratch, path, state->only_functions));
+	vec_push_in(&state->arena, &state->paths, path);
+	note_if_slow(state, start, path);
 	return NULL;
 }
 
@@ -97,11 +104,16 @@ static struct error *index_running_files(struct session_state *state, struct run
 	CLEANUP(add_result_free) struct add_result result = { 0 };
 	size_t kernel_files = files->paths.count;
 
+	vec_for_each(path, &files->paths)
+		vec_push_in(&state->arena, &state->paths, *path);
 	find_running_modules(files, modules_needed(selection, &state->arena));
 	vec_for_each(message, &files->notes)
 		note("%s", *message);
 	TRY(open_scratch(state));
-	TRY(ingest_add(state->scratch, &(struct add_request){ .paths = files->paths }, &result));
+	TRY(ingest_add(state->scratch,
+	               &(struct add_request){ .paths = files->paths,
+	                                      .only_functions = state->only_functions },
+	               &result));
 	vec_for_each(failure, &result.failures) {
 		for (size_t i = 0; i < kernel_files; i++)
 			if (streq(failure->path, files->paths.items[i]))
@@ -139,7 +151,7 @@ static struct error *load_running(struct session_state *state, const struct sele
 	}
 	TRY(error);
 	TRY(index_running_files(state, &files, selection, wanted));
-	note_if_slow(start, "running");
+	note_if_slow(state, start, "running");
 	return NULL;
 }
 
@@ -184,31 +196,41 @@ static void print_notes(struct snapshot *snapshot)
 		report(error);
 }
 
-struct error *session_open(struct session *session, const struct common_options *common,
-                           const struct selection *selection)
+static struct error *select_targets(struct session *session)
 {
-	struct session_state *state = xcalloc(1, sizeof(*state));
-	struct request request = { .prefixes = selection->prefixes,
-		                   .all_kernels = selection->all_kernels };
+	struct session_state *state = session->state;
 	target_vec targets = { 0 };
 
-	*session = (struct session){ .several = asks_for_several(selection), .state = state };
-	TRY(cache_open(common->cache, CACHE_READ, &state->cache));
-	/* Index files before the read transaction starts, so that no writer waits for that. */
-	TRY(resolve_operands(state, selection, IMAGE_KERNEL, &request.kernels));
-	TRY(resolve_operands(state, selection, IMAGE_MODULE, &request.modules));
-	state->snapshot = snapshot_open(state->cache, state->scratch);
-
-	struct error *error = snapshot_select(state->snapshot, &request, &targets);
-	if (error)
-		return explain_running(error, selection);
+	state->snapshot = snapshot_open(state->cache, state->scratch, state->only_functions);
+	TRY(snapshot_select(state->snapshot, &state->request, &targets));
 	session->targets.items = targets.items;
 	session->targets.count = targets.count;
 	return NULL;
 }
 
+struct error *session_open(struct session *session, const struct common_options *common,
+                           const struct selection *selection)
+{
+	struct session_state *state = xcalloc(1, sizeof(*state));
+
+	state->request = (struct request){ .prefixes = selection->prefixes,
+		                           .all_kernels = selection->all_kernels };
+	state->only_functions = selection->only_functions;
+	*session = (struct session){ .several = asks_for_several(selection), .state = state };
+	TRY(cache_open(common->cache, CACHE_READ, &state->cache));
+	/* Index files before the read transaction starts, so that no writer waits for that. */
+	TRY(resolve_operands(state, selection, IMAGE_KERNEL, &state->request.kernels));
+	TRY(resolve_operands(state, selection, IMAGE_MODULE, &state->request.modules));
+
+	struct error *error = select_targets(session);
+	return error ? explain_running(error, selection) : NULL;
+}
+
 void session_offer_output(struct session *session, struct buffer *output)
 {
+	/* What is written cannot be asked again. */
+	if (session->state->scratch && session->state->only_functions.count)
+		return;
 	/* After a write, what is left is moved. Waiting until it has grown keeps that linear. */
 	if (output->size < session->unwritten + MAX(session->unwritten / 8, (size_t)OUTPUT_BATCH))
 		return;
@@ -224,6 +246,25 @@ struct error *session_finish(struct session *session)
 	TRY(snapshot_finish(session->state->snapshot));
 	print_notes(session->state->snapshot);
 	return NULL;
+}
+
+bool session_needs_all_units(const struct session *session)
+{
+	return session->state->snapshot && snapshot_needs_all_units(session->state->snapshot);
+}
+
+struct error *session_index_all_units(struct session *session)
+{
+	struct session_state *state = session->state;
+	int64_t start = milliseconds();
+
+	snapshot_close(TAKE(state->snapshot));
+	state->only_functions = (string_vec){ 0 };
+	vec_for_each(path, &state->paths)
+		TRY(ingest_file(state->scratch, *path, state->only_functions));
+	if (state->quick_operand)
+		note_if_slow(state, start, state->quick_operand);
+	return select_targets(session);
 }
 
 void session_close(struct session *session)

@@ -25,5 +25,14 @@ MUST_CHECK struct error *session_open(struct session *session, const struct comm
 void session_offer_output(struct session *session, struct buffer *output);
 /* Unlocks the cache, and returns the first corruption found. What was read stays valid. */
 MUST_CHECK struct error *session_finish(struct session *session);
+
+/*
+ * With `only_functions`, just the units that have them are indexed of a kernel's file. If
+ * session_finish then failed because an answer needed another unit, this is true. The command must
+ * drop all that it has from the targets, and ask again after session_index_all_units.
+ */
+bool session_needs_all_units(const struct session *session);
+MUST_CHECK struct error *session_index_all_units(struct session *session);
+
 /* Frees the targets. Safe on { 0 }, and needed after a failed session_open too. */
 void session_close(struct session *session);

@@ -23,6 +23,14 @@ enum {
 	MAX_PARTS = 64
 };
 
+/*
+ * A rank of PART_DWARF and PART_TYPES, for a kernel that is indexed in memory for one query. Only
+ * the units that may have the query's functions were read. No cache file has it.
+ */
+enum {
+	DWARF_OF_SOME_UNITS = 5
+};
+
 /* The version of this program's indexer for a part. */
 uint8_t indexer_version(enum part part);
 

@@ -120,3 +120,10 @@ bool type_list_references(struct type_record record, u64_vec *references)
 			vec_push(references, member->type);
 	return true;
 }
+
+bool definition_lists_unit(const struct tag_definition *definition, uint32_t unit)
+{
+	return definition->units.count &&
+	       bsearch(&unit, definition->units.items, definition->units.count, sizeof(unit),
+	               compare_u32);
+}

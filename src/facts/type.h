@@ -88,6 +88,8 @@ struct tag_definition {
 };
 typedef VEC(struct tag_definition) tag_definition_vec;
 
+bool definition_lists_unit(const struct tag_definition *definition, uint32_t unit);
+
 /* A definition's id starts with the same bits as its tag's, so sorted ids are an index by tag. */
 #define TAG_PREFIX_SHIFT 40
 

@@ -98,8 +98,7 @@ static struct error *index_tables(struct elf_image *elf, const uint8_t ranks[PAR
 /* DWARF and the rest share nothing, so they can run side by side. */
 struct halves {
 	const uint8_t *ranks;
-	struct runner *runner;
-	struct elf_image *alternate;
+	struct index_options options;
 	struct half {
 		struct elf_image *elf;
 		struct image_facts *facts;
@@ -117,7 +116,8 @@ static void index_half(void *context, size_t index, unsigned worker)
 		half->error = index_tables(half->elf, halves->ranks, half->facts);
 	else if (needs_dwarf(halves->ranks))
 		half->error =
-			index_dwarf(half->elf, halves->alternate, halves->runner, half->facts);
+			index_dwarf(half->elf, halves->options.dwz, halves->options.only_functions,
+		                    halves->options.runner, half->facts);
 }
 
 static void merge_tables(struct image_facts *facts, struct image_facts *tables)
@@ -138,8 +138,7 @@ static int compare_chunks(const void *a, const void *b)
 }
 
 struct error *index_image(struct elf_image *elf, const struct identity *identity,
-                          struct elf_image *alternate, struct runner *runner,
-                          struct image_facts *facts)
+                          struct index_options options, struct image_facts *facts)
 {
 	CLEANUP(elf_image_close_p) struct elf_image *second = NULL;
 
@@ -151,11 +150,10 @@ struct error *index_image(struct elf_image *elf, const struct identity *identity
 
 	struct image_facts tables = { .identity = facts->identity, .sections = facts->sections };
 	struct halves halves = { .ranks = identity->ranks,
-		                 .runner = runner,
-		                 .alternate = alternate,
+		                 .options = options,
 		                 .debug = { .elf = second ?: elf, .facts = facts },
 		                 .tables = { .elf = elf, .facts = &tables } };
-	runner_for_each(second ? runner : NULL, 2, index_half, &halves);
+	runner_for_each(second ? options.runner : NULL, 2, index_half, &halves);
 	merge_tables(facts, &tables);
 	if (halves.tables.error) {
 		error_free(halves.debug.error);

@@ -30,11 +30,16 @@ MUST_CHECK struct error *rank_parts(struct elf_image *elf, struct identity *iden
 /* A copy that lives in `arena`. */
 struct identity copy_identity(struct arena *arena, const struct identity *identity);
 
+/* The arguments of index_dwarf. Each may be NULL or empty. */
+struct index_options {
+	struct elf_image *dwz;
+	string_vec only_functions;
+	struct runner *runner;
+};
+
 /*
  * Indexes the parts whose rank in `identity` is not 0, into `facts`, which starts as { 0 } and
- * outlives the image. The caller frees its arena, also after an error. `alternate` and `runner`
- * are as for index_dwarf.
+ * outlives the image. The caller frees its arena, also after an error.
  */
 MUST_CHECK struct error *index_image(struct elf_image *elf, const struct identity *identity,
-                                     struct elf_image *alternate, struct runner *runner,
-                                     struct image_facts *facts);
+                                     struct index_options options, struct image_facts *facts);

@@ -16,7 +16,9 @@ struct add_request {
 	string_vec build_ids; /* to fetch through debuginfod; lower-case hex */
 	const char *kernel;   /* the modules' kernel, as -k names it; or NULL */
 	bool kernel_is_path;
-	bool reindex;  /* also index the parts that the cache has from an equally good file */
+	bool reindex; /* also index the parts that the cache has from an equally good file */
+	/* If there are any, a kernel gets DWARF_OF_SOME_UNITS. Only for a cache in memory. */
+	string_vec only_functions;
 	unsigned jobs; /* 0: all cores */
 	/* May be NULL. Any thread calls it, one at a time. */
 	void (*show_progress)(struct add_progress progress);

@@ -39,7 +39,8 @@ static bool has_current_dwarf(const struct job *job)
 {
 	HOLD(&job->state->lock);
 
-	return has_current_part(&job->build->identity, PART_DWARF) &&
+	return job->build->identity.ranks[PART_DWARF] > DWARF_OF_SOME_UNITS &&
+	       has_current_part(&job->build->identity, PART_DWARF) &&
 	       has_current_part(&job->build->identity, PART_TYPES);
 }
 
@@ -117,10 +118,14 @@ static struct error *index_and_submit(struct job *job, const struct identity *wa
 		return wait_or_fail(job, RETRIES_FOR_DWZ, missing_dwz_error(link));
 
 	CLEANUP(facts_free_p) struct image_facts *facts = xcalloc(1, sizeof(*facts));
-	struct runner *runner =
-		size >= PARALLEL_SIZE || state->has_few_files ? state->runner : NULL;
+	struct index_options options = {
+		.dwz = job->dwz_file.elf,
+		.runner = size >= PARALLEL_SIZE || state->has_few_files ? state->runner : NULL,
+	};
+	if (wanted->ranks[PART_DWARF] == DWARF_OF_SOME_UNITS)
+		options.only_functions = state->request->only_functions;
 	CLEANUP(error_free_p)
-	struct error *error = index_image(job->file->elf, wanted, job->dwz_file.elf, runner, facts);
+	struct error *error = index_image(job->file->elf, wanted, options, facts);
 
 	/* If a file changed, that is the cause of whatever else went wrong. */
 	TRY(input_check_unchanged(&job->file->input));
@@ -193,7 +198,12 @@ static struct error *find_kernel_symbols(struct job *job)
 
 static struct error *ingest_parts(struct job *job)
 {
+	uint8_t *ranks = job->identity.ranks;
+
 	TRY(rank_parts(job->file->elf, &job->identity));
+	if (job->state->request->only_functions.count && job->identity.kind == IMAGE_KERNEL &&
+	    ranks[PART_DWARF] && !stored_rank(job, PART_DWARF))
+		ranks[PART_DWARF] = ranks[PART_TYPES] = DWARF_OF_SOME_UNITS;
 
 	struct identity wanted = job->identity;
 	switch (claim_parts(job, &wanted)) {

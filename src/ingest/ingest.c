@@ -49,9 +49,10 @@ struct error *ingest_identify(const char *path, struct arena *arena, struct iden
 	return error_wrap(read_identity(path, arena, identity), "%s", path);
 }
 
-struct error *ingest_file(struct cache *cache, const char *path)
+struct error *ingest_file(struct cache *cache, const char *path, string_vec only_functions)
 {
-	const struct add_request request = { .paths = { .items = &path, .count = 1 } };
+	const struct add_request request = { .paths = { .items = &path, .count = 1 },
+		                             .only_functions = only_functions };
 	CLEANUP(add_result_free) struct add_result result = { 0 };
 
 	TRY(ingest_add(cache, &request, &result));

@@ -11,5 +11,9 @@ MUST_CHECK struct error *ingest_build_id(const char *path, struct arena *arena,
 MUST_CHECK struct error *ingest_identify(const char *path, struct arena *arena,
                                          struct identity *identity);
 
-/* Indexes a kernel or module, and the separate debug file that it names, on all cores. */
-MUST_CHECK struct error *ingest_file(struct cache *cache, const char *path);
+/*
+ * Indexes a kernel or module, and the separate debug file that it names, on all cores.
+ * `only_functions` is as in struct add_request.
+ */
+MUST_CHECK struct error *ingest_file(struct cache *cache, const char *path,
+                                     string_vec only_functions);

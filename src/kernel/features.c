@@ -136,6 +136,30 @@ const char *kernel_release_note(const struct kernel *kernel)
 	                    target_release(kernel->target), is_older ? "older" : "newer");
 }
 
+/* Every name that has_function is given belongs here. */
+void list_feature_functions(string_vec *names)
+{
+	static const char *const functions[] = {
+		"alloc_s390_insn_page",
+		"bpf_get_attach_cookie_trace",
+		"can_probe",
+		"cleanup_symbol_name",
+		"event_hist_trigger",
+		"execmem_cache_alloc",
+		"execmem_cache_clean",
+		"is_exception_insn",
+		"kprobe_ftrace_handler",
+		"stacktrace_trigger",
+		"trace_call_bpf",
+		"trace_event_raw_event_synth",
+		"within_module_mem_type",
+		"within_notrace_func",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
+		vec_push(names, functions[i]);
+}
+
 /* Without DWARF, a function that has no symbol may still be there, inlined into its callers. */
 static enum answer has_function(const struct kernel *kernel, const char *name)
 {

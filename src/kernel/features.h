@@ -60,6 +60,9 @@ struct kernel {
 
 struct kernel *kernel_of(struct target *target);
 
+/* Appends to a heap vector the functions whose presence in a kernel answers the questions below. */
+void list_feature_functions(string_vec *names);
+
 /* A note for a release whose rules are not known, or whose probes record nothing; else NULL. */
 const char *kernel_release_note(const struct kernel *kernel);
 

@@ -107,11 +107,11 @@ static tag_definition_vec definitions_of(struct image **image, type_id id,
 	if (image_type(*image, itself->type)->kind != TYPE_TAG)
 		return (tag_definition_vec){ .items = itself, .count = 1 };
 
-	tag_definition_vec found = image_tag_definitions(*image, itself->type);
+	tag_definition_vec found = image_tag_definitions(*image, itself->type, NO_UNIT);
 	if (found.count || !kernel)
 		return found;
 	*image = kernel;
-	return image_tag_definitions(kernel, itself->type);
+	return image_tag_definitions(kernel, itself->type, NO_UNIT);
 }
 
 /* btf_find_struct_member: turns a struct or union into its member. */
@@ -193,14 +193,14 @@ enum btf_presence btf_find_struct(struct kernel *kernel, const char *name, struc
 	*value = (struct btf_value){ .type = target_make_type(kernel->target, &tag) };
 	if (!vmlinux || !image_has(vmlinux, FACT_TYPES))
 		return BTF_UNKNOWN;
-	if (image_tag_definitions(vmlinux, value->type).count) {
+	if (image_tag_definitions(vmlinux, value->type, NO_UNIT).count) {
 		value->image = vmlinux;
 		return BTF_PRESENT;
 	}
 
 	image_vec modules = target_modules_defining(kernel->target, value->type);
 	vec_for_each(module, &modules) {
-		if (image_tag_definitions(*module, value->type).count) {
+		if (image_tag_definitions(*module, value->type, NO_UNIT).count) {
 			value->image = *module;
 			return BTF_PRESENT;
 		}

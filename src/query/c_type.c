@@ -58,28 +58,15 @@ const char *c_type_origin(struct c_type type)
 	                    image_unit(type.image, type.unit)->path);
 }
 
-bool definition_lists_unit(const struct tag_definition *definition, uint32_t unit)
-{
-	return definition->units.count &&
-	       bsearch(&unit, definition->units.items, definition->units.count, sizeof(unit),
-	               compare_u32);
-}
-
 /* Appends the definition that the tag's own unit has, else all of its image's. */
 static void add_definitions(struct c_type tag, struct arena *arena, c_type_vec *found)
 {
-	tag_definition_vec definitions = image_tag_definitions(tag.image, tag.id);
+	tag_definition_vec definitions = image_tag_definitions(tag.image, tag.id, tag.unit);
 
-	vec_for_each(definition, &definitions) {
-		if (definition_lists_unit(definition, tag.unit)) {
-			vec_push_in(arena, found, c_type_with_id(tag, definition->type));
-			return;
-		}
-	}
 	vec_for_each(definition, &definitions) {
 		struct c_type type = c_type_with_id(tag, definition->type);
 
-		if (definition->units.count)
+		if (definition->units.count && !definition_lists_unit(definition, tag.unit))
 			type.unit = definition->units.items[0];
 		vec_push_in(arena, found, type);
 	}

@@ -1,9 +1,7 @@
 /* Types as C sees them: through typedefs and qualifiers, and from a tag to its definition. */
 #pragma once
 
-#include "target/target.h"
-
-#define NO_UNIT UINT32_MAX
+#include "target/debug.h"
 
 enum {
 	MAX_TYPE_DEPTH = 64 /* stops a walk through a cycle of corrupt types */
@@ -34,7 +32,6 @@ struct c_type c_type_of_struct(struct c_type scope, const char *name);
 /* For messages: its unit's source file if that is known, else its image's name. */
 const char *c_type_origin(struct c_type type);
 
-bool definition_lists_unit(const struct tag_definition *definition, uint32_t unit);
 /* The definitions that a type may stand for: itself unless it is a tag, and none if undefined. */
 c_type_vec c_type_definitions(struct c_type type, struct arena *arena);
 /* A tag's definition, or one of several that agree in size and sign; else the bare tag. */

@@ -8,6 +8,8 @@
 #include "facts/variable.h"
 #include "target/target.h"
 
+#define NO_UNIT UINT32_MAX
+
 const struct function *image_function(struct image *image, uint32_t id);
 /* NO_FILE gives one with an empty path. */
 const struct source_file *image_file(struct image *image, uint32_t id);
@@ -64,7 +66,7 @@ bool image_frame_at(struct image *image, place_t place, struct frame_rule *rule)
 const struct type *image_type(struct image *image, type_id id);
 /* Makes a type that no file need have, as for a cast. image_type then finds it in every image. */
 type_id target_make_type(struct target *target, const struct type *type);
-/* The definitions that a TYPE_TAG has in this image, by id. */
-tag_definition_vec image_tag_definitions(struct image *image, type_id tag);
+/* The definition of a TYPE_TAG that lists this unit; without one, all of the image's, by id. */
+tag_definition_vec image_tag_definitions(struct image *image, type_id tag, uint32_t unit);
 /* The target's modules that may define a tag, by name. All others do not. */
 image_vec target_modules_defining(struct target *target, type_id tag);

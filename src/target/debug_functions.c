@@ -5,6 +5,7 @@
 #include "facts/table_pack.h"
 #include "store/rows.h"
 #include "target/debug.h"
+#include "target/some_units.h"
 #include "target/symbols.h"
 #include "target/target_state.h"
 
@@ -87,13 +88,15 @@ const struct body *image_body_at(struct image *image, place_t place)
 {
 	const table *ranges = image_chunk(image, CHUNK_BODY_RANGES, place);
 	size_t after = ranges ? vec_upper_bound(ranges, key, place) : 0;
+	const struct table_row *range = after ? &ranges->items[after - 1] : NULL;
+	struct line_row row;
 
-	if (!after)
-		return NULL;
-
-	const struct table_row *range = &ranges->items[after - 1];
-	return place - range->key < range->first ? image_body(image, (uint32_t)range->second)
-	                                         : NULL;
+	if (range && place - range->key < range->first)
+		return image_body(image, (uint32_t)range->second);
+	/* A line shows that the place is in a unit that was read. */
+	if (image_lacks_units(image) && !image_line_at(image, place, &row))
+		need_all_units(image);
+	return NULL;
 }
 
 place_t body_start(struct image *image, const struct body *body)

@@ -2,6 +2,7 @@
 #include "facts/line_pack.h"
 #include "target/debug.h"
 #include "target/rows.h"
+#include "target/some_units.h"
 
 static const struct line_page *with_image_ids(struct image *image, struct line_page *page)
 {
@@ -17,7 +18,11 @@ static const struct line_page *with_image_ids(struct image *image, struct line_p
 
 static const struct line_page *page_at(struct image *image, place_t place)
 {
-	return with_image_ids(image, image_chunk(image, CHUNK_LINES, place));
+	struct line_page *page = image_chunk(image, CHUNK_LINES, place);
+
+	if (!page || place >= page->end)
+		need_all_units(image);
+	return with_image_ids(image, page);
 }
 
 bool image_line_at(struct image *image, place_t place, struct line_row *row)

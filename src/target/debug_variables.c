@@ -4,6 +4,7 @@
 #include "facts/table_pack.h"
 #include "store/rows.h"
 #include "target/debug.h"
+#include "target/some_units.h"
 #include "target/target_state.h"
 
 static scope_vec page_scopes(struct image *image, enum chunk_kind kind, uint32_t id)
@@ -44,6 +45,7 @@ const struct variable *image_external(struct image *image, const char *name, uin
 {
 	table rows = image_rows_with_key(image, CHUNK_GLOBAL_NAMES, global_name_key(name));
 
+	need_all_units(image);
 	vec_for_each(row, &rows) {
 		variable_vec globals = image_globals(image, (uint32_t)row->first);
 		vec_for_each(variable, &globals) {
@@ -61,6 +63,7 @@ const struct variable *image_only_static(struct image *image, const char *name, 
 	u64_vec keys = image_chunk_keys(image, CHUNK_GLOBALS);
 	const struct variable *found = NULL;
 
+	need_all_units(image);
 	vec_for_each(key, &keys) {
 		const struct scope_page *page = image_chunk(image, CHUNK_GLOBALS, *key);
 
@@ -85,6 +88,7 @@ prototype_vec image_prototypes(struct image *image, const char *name, struct are
 	table rows = image_rows_with_key(image, CHUNK_GLOBAL_NAMES, global_name_key(name));
 	prototype_vec found = { 0 };
 
+	need_units_with_function(image, name);
 	vec_for_each(row, &rows) {
 		scope_vec scopes = page_scopes(image, CHUNK_GLOBALS, (uint32_t)row->first);
 
@@ -158,7 +162,7 @@ type_id target_make_type(struct target *target, const struct type *type)
 	return id;
 }
 
-tag_definition_vec image_tag_definitions(struct image *image, type_id tag)
+tag_definition_vec image_tag_definitions(struct image *image, type_id tag, uint32_t unit)
 {
 	struct arena *arena = target_arena(image->target);
 	const struct type *wanted = image_type(image, tag);
@@ -184,5 +188,9 @@ tag_definition_vec image_tag_definitions(struct image *image, type_id tag)
 			vec_push_in(arena, &vec_last(&definitions)->units,
 			            (uint32_t)(row->second - 1));
 	}
+	vec_for_each(definition, &definitions)
+		if (definition_lists_unit(definition, unit))
+			return (tag_definition_vec){ .items = definition, .count = 1 };
+	need_all_units(image);
 	return definitions;
 }

@@ -5,6 +5,7 @@
 #include "store/module_index.h"
 #include "target/debug.h"
 #include "target/name_list.h"
+#include "target/some_units.h"
 #include "target/target_state.h"
 
 struct name_search {
@@ -167,6 +168,10 @@ static void search_release(struct name_search *search, struct cache *cache, uint
 
 static void search_image(struct name_search *search, struct image *image)
 {
+	if (search->query.table == NAMES_OF_FUNCTIONS && !search->query.is_prefix)
+		need_units_with_function(image, search->query.name);
+	else if (search->query.table != NAMES_OF_SYMBOLS)
+		need_all_units(image);
 	if (image->state->cached->id)
 		search_release(search, image_cache(image), image->state->cached->release_id, image);
 }

@@ -1,12 +1,14 @@
 #include "base/memory.h"
 #include "target/target_state.h"
 
-struct snapshot *snapshot_open(struct cache *cache, struct cache *scratch)
+struct snapshot *snapshot_open(struct cache *cache, struct cache *scratch,
+                               string_vec only_functions)
 {
 	struct snapshot *snapshot = xcalloc(1, sizeof(*snapshot));
 
 	snapshot->cache = cache;
 	snapshot->scratch = scratch;
+	snapshot->only_functions = only_functions;
 	cache_begin_read(cache);
 	if (scratch)
 		cache_begin_read(scratch);
@@ -14,10 +16,18 @@ struct snapshot *snapshot_open(struct cache *cache, struct cache *scratch)
 	return snapshot;
 }
 
+bool snapshot_needs_all_units(const struct snapshot *snapshot)
+{
+	return snapshot->needs_all_units;
+}
+
 struct error *snapshot_error(struct snapshot *snapshot)
 {
 	TRY(cache_error(snapshot->cache));
-	return snapshot->scratch ? cache_error(snapshot->scratch) : NULL;
+	if (snapshot->scratch)
+		TRY(cache_error(snapshot->scratch));
+	return snapshot->needs_all_units ? error_new("the answer needs DWARF that was not indexed")
+	                                 : NULL;
 }
 
 void snapshot_note(struct snapshot *snapshot, struct error *error)
@@ -44,7 +54,9 @@ struct error *snapshot_next_note(struct snapshot *snapshot)
 struct error *snapshot_finish(struct snapshot *snapshot)
 {
 	TRY(cache_end(snapshot->cache));
-	return snapshot->scratch ? cache_end(snapshot->scratch) : NULL;
+	if (snapshot->scratch)
+		TRY(cache_end(snapshot->scratch));
+	return snapshot_error(snapshot);
 }
 
 void snapshot_close(struct snapshot *snapshot)

@@ -25,9 +25,11 @@ struct request {
 
 /*
  * Starts a read transaction. `scratch` holds the files that were indexed for this query alone, and
- * may be NULL. Both caches must outlive the snapshot.
+ * may be NULL; `only_functions` are those that chose their units. Both caches must outlive the
+ * snapshot.
  */
-struct snapshot *snapshot_open(struct cache *cache, struct cache *scratch);
+struct snapshot *snapshot_open(struct cache *cache, struct cache *scratch,
+                               string_vec only_functions);
 /* At least one target; by release, then arch, then build-id. */
 MUST_CHECK struct error *snapshot_select(struct snapshot *snapshot, const struct request *request,
                                          target_vec *targets);
@@ -35,7 +37,9 @@ MUST_CHECK struct error *snapshot_select(struct snapshot *snapshot, const struct
 /* All that snapshot_select gave, of which this target is one, or a variant of one. */
 target_vec targets_chosen_with(struct target *target);
 
-/* The first corruption met, which the caller now owns; or NULL. */
+/* Whether an answer depended on units that were not indexed. None can then be used. */
+bool snapshot_needs_all_units(const struct snapshot *snapshot);
+/* That, or the first corruption met, as an error which the caller now owns; or NULL. */
 MUST_CHECK struct error *snapshot_error(struct snapshot *snapshot);
 /* The next thing that was left out of the answers, which the caller now owns; or NULL. */
 MUST_CHECK struct error *snapshot_next_note(struct snapshot *snapshot);

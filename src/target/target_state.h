@@ -17,6 +17,8 @@ struct snapshot {
 	struct cache *cache;
 	/* Files that were named by path, in place of their cached images. May be NULL. */
 	struct cache *scratch;
+	string_vec only_functions; /* these two: see some_units.h */
+	bool needs_all_units;
 	struct arena arena;
 	build_vec builds;
 	VEC(struct target *) targets; /* all that were made, but for variants */

@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "target/debug.h"
+#include "target/some_units.h"
 #include "target/target_state.h"
 
 bool image_knows_type_names(struct image *image)
@@ -62,6 +63,7 @@ tag_definition_vec image_types_named(struct image *image, enum name_kind kind, c
 	tag_definition_vec found = { 0 };
 	bool is_wanted = false;
 
+	need_all_units(image);
 	vec_for_each(row, &rows) {
 		type_id id = table_row_type(table_of(kind), row);
 
@@ -140,6 +142,7 @@ u64_vec image_named_types(struct image *image)
 	CLEANUP(map_free) struct map seen = { 0 };
 	u64_vec ids = { 0 };
 
+	need_all_units(image);
 	if (image_relies_on_btf(image)) {
 		list_btf_types(image, &ids);
 	} else {

@@ -20,7 +20,6 @@ setup() {
 	T=$BATS_TEST_TMPDIR
 }
 
-sql() { sqlite3 "$DBGIDX_CACHE" "$@"; }
 listed() { dbgidx list "$@" | cut -f1,3 | xargs; }
 
 # answers CACHE [OPTION...]: much of what it can say.

@@ -16,7 +16,6 @@ setup() {
 
 teardown() { chmod u+w "$T"; }
 
-sql() { sqlite3 "$DBGIDX_CACHE" "$@"; }
 load_format_1() { sql <"$TESTDATA/cache/format-1.sql"; }
 
 # answers [OPTION...]: much of what a cache can say of the sample's kernel.

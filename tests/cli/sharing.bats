@@ -22,8 +22,6 @@ setup() {
 	T=$BATS_TEST_TMPDIR
 }
 
-sql() { sqlite3 "$DBGIDX_CACHE" "$@"; }
-
 # answers CACHE N: what dbgidx and the stable views say of release N.
 answers() {
 	local view module

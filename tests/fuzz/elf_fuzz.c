@@ -38,7 +38,7 @@ static struct error *index_file(struct elf_file *file, struct image_facts *facts
 	TRY(rank_parts(file->elf, &identity));
 	/* DWARF has a fuzzer of its own. */
 	identity.ranks[PART_DWARF] = identity.ranks[PART_TYPES] = 0;
-	return index_image(file->elf, &identity, NULL, NULL, facts);
+	return index_image(file->elf, &identity, (struct index_options){ 0 }, facts);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -35,7 +35,7 @@ static inline struct kernel *bare_kernel_of(enum bare_release release)
 		return bare->kernel;
 	if (cache_open(NULL, CACHE_MEMORY, &bare->cache) || cache_store(bare->cache, &addition, 1))
 		abort();
-	bare->snapshot = snapshot_open(bare->cache, NULL);
+	bare->snapshot = snapshot_open(bare->cache, NULL, (string_vec){ 0 });
 	if (snapshot_select(bare->snapshot, &(struct request){ 0 }, &targets))
 		abort();
 	bare->kernel = kernel_of(targets.items[0]);

@@ -312,7 +312,7 @@ static void a_fact_that_an_older_indexer_lacked_is_unknown(void **state)
 	facts->identity.versions[PART_TYPES] = fact_source(FACT_TYPES)->version - 1;
 	store(cache, facts);
 
-	struct snapshot *snapshot = snapshot_open(cache, NULL);
+	struct snapshot *snapshot = snapshot_open(cache, NULL, (string_vec){ 0 });
 	assert_ok(snapshot_select(snapshot, &(struct request){ 0 }, &targets));
 	assert_ok(image_require(target_kernel(targets.items[0]), FACT_TYPES));
 	assert_ok(target_find_image(targets.items[0], "later1", &image));

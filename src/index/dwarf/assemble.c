@@ -291,7 +291,7 @@ static void pack_tags(struct assembly *assembly, struct output *output)
 	AUTO_VEC table rows = { 0 };
 
 	list_tags(&assembly->facts->types, assembly->input->units, assembly->input->unit_count,
-	          &rows);
+	          assembly->input->lacks_units, &rows);
 	table_pack(&rows, CHUNK_TAGS, &output->writer, &output->chunks);
 	rows.count = 0;
 	list_type_names(&assembly->facts->types, assembly->input->units,

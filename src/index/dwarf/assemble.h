@@ -10,6 +10,7 @@ struct assembly_input {
 	size_t unit_count;
 	struct frame_section frames;
 	struct address_map code;
+	bool lacks_units; /* some were left empty */
 };
 
 /* Modifies the units. `facts->types` must be complete. The ids do not depend on timing. */

@@ -9,6 +9,7 @@
 struct parallel_read {
 	const struct dwarf_file *file;
 	struct address_map code, data;
+	string_vec only_functions;
 	struct unit_facts *units;
 	struct worker **workers; /* allocated separately, to avoid false sharing */
 };
@@ -23,6 +24,7 @@ static void read_unit(void *context, size_t index, unsigned number)
 		worker->dwarf.file = job->file;
 		worker->code = job->code;
 		worker->data = job->data;
+		worker->only_functions = job->only_functions;
 		worker->types.arena = worker->writer.arena = &worker->stored;
 		worker->packer.writer = &worker->writer;
 	}
@@ -91,13 +93,15 @@ struct error *index_dwarf_sections(struct dwarf_sections *input, struct runner *
 		.file = &input->file,
 		.code = address_map_of(input->sections, true, &arena),
 		.data = address_map_of(input->sections, false, &arena),
+		.only_functions = input->only_functions,
 		.units = arena_array(&arena, struct unit_facts, count),
 		.workers = arena_array(&arena, struct worker *, runner_workers(runner)),
 	};
 	runner_for_each(runner, count, read_unit, &job);
 	collect(job.workers, runner_workers(runner), &arena, facts);
 	TRY(first_failure(&job));
-	assemble_debug_facts(&(struct assembly_input){ job.units, count, input->frames, job.code },
+	assemble_debug_facts(&(struct assembly_input){ job.units, count, input->frames, job.code,
+	                                               input->only_functions.count },
 	                     runner, facts);
 	return NULL;
 }

@@ -14,6 +14,7 @@ struct dwarf_sections {
 	struct dwarf_file dwz; /* empty if there is none */
 	struct frame_section frames;
 	const section_vec *sections; /* at the addresses that the DWARF uses */
+	string_vec only_functions;   /* if there are any, units without them are left empty */
 };
 
 /* Like index_dwarf. The facts do not point into `input`. */

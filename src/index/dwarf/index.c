@@ -42,10 +42,11 @@ struct error *read_frame_section(struct elf_image *elf, struct frame_section *fr
 	return NULL;
 }
 
-struct error *index_dwarf(struct elf_image *elf, struct elf_image *dwz, struct runner *runner,
-                          struct image_facts *facts)
+struct error *index_dwarf(struct elf_image *elf, struct elf_image *dwz, string_vec only_functions,
+                          struct runner *runner, struct image_facts *facts)
 {
-	struct dwarf_sections input = { .sections = elf_sections(elf) };
+	struct dwarf_sections input = { .sections = elf_sections(elf),
+		                        .only_functions = only_functions };
 
 	TRY(read_dwarf_file(elf, runner, &input.file));
 	if (dwz)

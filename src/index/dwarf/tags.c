@@ -86,7 +86,7 @@ static void find_ambiguous(struct tag_finder *finder, const type_record_vec *typ
 }
 
 void list_tags(const type_record_vec *types, const struct unit_facts *units, size_t unit_count,
-               table *rows)
+               bool lacks_units, table *rows)
 {
 	struct tag_finder finder = { 0 };
 	CLEANUP(map_free) struct map listed = { 0 };
@@ -98,7 +98,7 @@ void list_tags(const type_record_vec *types, const struct unit_facts *units, siz
 	vec_sort(&definitions, compare_u64);
 	find_ambiguous(&finder, types, &definitions, &listed);
 	vec_for_each(id, &definitions) {
-		if (finder.ambiguous.count && reaches_ambiguous(&finder, *id))
+		if (lacks_units || (finder.ambiguous.count && reaches_ambiguous(&finder, *id)))
 			map_add(&listed, *id);
 		if (!map_get(&listed, *id).number)
 			vec_push(rows, tag_row(*id, 0));

@@ -2,6 +2,7 @@
 #include <dwarf.h>
 
 #include "facts/table_pack.h"
+#include "index/dwarf/unit_filter.h"
 #include "index/dwarf/worker.h"
 
 /* dwz and other languages nest a few levels of imports and namespaces. */
@@ -191,6 +192,8 @@ static void read_root(struct worker *worker, struct die *root, uint32_t unit_id)
 	facts->split_file = die_string(root, AT_DWO_NAME);
 	/* A partial unit is read as part of each unit that imports it. */
 	if (facts->split_file || die_tag(root) != DW_TAG_compile_unit)
+		return;
+	if (worker->only_functions.count && !unit_may_have_functions(root, worker->only_functions))
 		return;
 	facts->unit.path = source_path(&worker->results, die_string(root, AT_COMP_DIR) ?: "", "",
 	                               die_string(root, AT_NAME) ?: "");

@@ -21,6 +21,7 @@ struct statement_row {
 struct worker {
 	struct dwarf dwarf;
 	struct address_map code, data;
+	string_vec only_functions; /* see struct dwarf_sections */
 	struct type_reader types;
 	struct chunk_writer writer;
 	struct scope_packer packer;
