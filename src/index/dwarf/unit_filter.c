@@ -27,6 +27,25 @@ static bool is_aggregate(const struct die *die)
 	       die_tag(die) == DW_TAG_enumeration_type;
 }
 
+static bool has_name_among(const struct die *die, string_vec functions)
+{
+	return ends_with_any(die_string(die, AT_NAME) ?: "", functions);
+}
+
+/* Every caller's unit declares a function, so a declaration counts only if a copy refers to it. */
+static bool defines_one_of(const struct die *die, string_vec functions)
+{
+	die_ref link =
+		die_reference(die, AT_ABSTRACT_ORIGIN) ?: die_reference(die, AT_SPECIFICATION);
+	struct die origin;
+
+	if (link && die_at(die->unit, link, &origin) && die_has(&origin, AT_DECLARATION) &&
+	    has_name_among(&origin, functions))
+		return true;
+	return die_has(die, AT_NAME) && !die_has(die, AT_DECLARATION) &&
+	       has_name_among(die, functions);
+}
+
 bool unit_may_have_functions(const struct die *root, string_vec functions)
 {
 	struct dwarf_unit *unit = root->unit;
@@ -42,8 +61,9 @@ bool unit_may_have_functions(const struct die *root, string_vec functions)
 		at = die.end;
 		if (is_null_entry)
 			continue;
-		if (die_tag(&die) == DW_TAG_subprogram &&
-		    ends_with_any(die_string(&die, AT_NAME) ?: "", functions))
+		if ((die_tag(&die) == DW_TAG_subprogram ||
+		     die_tag(&die) == DW_TAG_inlined_subroutine) &&
+		    defines_one_of(&die, functions))
 			return true;
 		if (is_aggregate(&die) && die.abbrev->has_children)
 			at = die_skip_children(&die);
