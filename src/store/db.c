@@ -4,6 +4,10 @@
 
 #include "base/buffer.h"
 
+enum {
+	QUERIES_OF_A_BATCH = 256
+};
+
 void cache_corrupt(struct cache *cache, const char *format, ...)
 {
 	CLEANUP(buffer_free) struct buffer what = { 0 };
@@ -119,10 +123,19 @@ static void bind_values(struct cache *cache, sqlite3_stmt *statement, const stru
 			db_failed(cache);
 }
 
+void db_start_small(struct cache *cache)
+{
+	db_script(cache, "PRAGMA cache_size = 16");
+	cache->queries_until_batch = QUERIES_OF_A_BATCH;
+}
+
 sqlite3_stmt *db_bind(struct cache *cache, const char *sql, const struct db_value *values)
 {
 	sqlite3_stmt *statement = map_get(&cache->statements, (uintptr_t)sql).pointer;
 
+	/* A batch reads a vmlinux's bodies in any order. */
+	if (unlikely(cache->queries_until_batch) && !--cache->queries_until_batch)
+		db_script(cache, "PRAGMA cache_size = -16384");
 	if (!statement) {
 		statement = prepare(cache, sql);
 		if (!statement)

@@ -193,32 +193,39 @@ void module_index_check(struct cache *cache, cached_image_vec images)
 		for_each_block(cache, images, check_block);
 }
 
-/* False after the release's last block. */
-static bool next_block(struct block *block)
+/*
+ * Moves to the next block that has the key, and gives its modules; 0 after the release's last. A
+ * seek that misses shows which block comes next, so each block costs one.
+ */
+static uint64_t next_block_with_key(struct block *block, enum chunk_kind kind, uint64_t key)
 {
-	sqlite3_stmt *row = db_query(
-		block->cache,
-		"SELECT block FROM module_index WHERE release_id = ? AND block > ? ORDER BY block",
-		block->release_id, block->number);
-	int64_t before = block->number.integer;
+	for (int64_t number = block->number.integer + 1; number <= UINT32_MAX / BLOCK_SIZE;) {
+		sqlite3_stmt *row = db_query(
+			block->cache,
+			"SELECT block, kind, key, modules FROM module_index "
+			"WHERE release_id = ? AND (block, kind, key) >= (?, ?, ?) ORDER BY 1, 2, 3",
+			block->release_id, sql_int(number), sql_int(kind), sql_int(key));
+		if (!db_step(block->cache, row))
+			break;
 
-	if (!db_step(block->cache, row))
-		return false;
-	block->number = sql_int(column_u64(row, 0));
-	sqlite3_reset(row);
-	return block->number.integer > before;
+		block->number = sql_int(MAX(column_u32(row, 0), number));
+		bool has_key = column_u64(row, 1) == kind && column_u64(row, 2) == key;
+		uint64_t modules = has_key ? column_u64(row, 3) : 0;
+		sqlite3_reset(row);
+		if (modules)
+			return modules;
+		number = MAX(block->number.integer, number + 1);
+	}
+	return 0;
 }
 
 void find_modules_with_key(struct cache *cache, uint32_t release_id, enum chunk_kind kind,
                            uint64_t key, u32_vec *ids)
 {
 	struct block block = { cache, sql_int(release_id), .number = sql_int(UINT64_MAX) };
+	uint64_t modules;
 
-	while (cache->version != FORMAT_1 && next_block(&block)) {
-		uint64_t modules = modules_with_key(&block, kind, key);
-		if (!modules)
-			continue;
-
+	while (cache->version != FORMAT_1 && (modules = next_block_with_key(&block, kind, key))) {
 		sqlite3_stmt *rows = db_query(cache,
 		                              "SELECT id FROM image WHERE id BETWEEN ?1 * 64 AND "
 		                              "?1 * 64 + 63 AND ?2 >> id % 64 & 1",

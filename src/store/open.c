@@ -155,9 +155,7 @@ static struct error *prepare_reader(struct cache *cache)
 		db_script(cache, "PRAGMA temp_store = MEMORY");
 		format1_add_adapter(cache);
 	}
-	/* A batch reads a vmlinux's bodies in any order. One query touches little of this memory.
-	 */
-	db_script(cache, "PRAGMA cache_size = -16384");
+	db_start_small(cache);
 	return cache_error(cache);
 }
 

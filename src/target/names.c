@@ -417,7 +417,9 @@ image_vec target_modules_with_keys(struct target *target, const struct module_ke
 static image_vec find_modules_defining(struct target *target, type_id tag)
 {
 	AUTO_VEC u32_vec ids = { 0 };
-	u64_vec btf_keys = btf_tag_keys(target, tag);
+	/* The BTF of a module that has DWARF is not used. */
+	u64_vec btf_keys = target_module_lacking(target, FACT_VARIABLES) ? btf_tag_keys(target, tag)
+	                                                                 : (u64_vec){ 0 };
 
 	vec_for_each(release_id, &target->release_ids) {
 		struct cache *cache = target->snapshot->cache;
