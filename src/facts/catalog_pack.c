@@ -111,11 +111,11 @@ static void read_unit(void *item, struct reader *streams, struct arena *arena)
 		*file = (uint32_t)read_varint(&streams[NUMBERS]);
 }
 
-static const struct catalog_form function_form = { CHUNK_FUNCTIONS, sizeof(struct function), 512,
+static const struct catalog_form function_form = { CHUNK_FUNCTIONS, sizeof(struct function), 256,
 	                                           put_function, read_function };
-static const struct catalog_form file_form = { CHUNK_FILES, sizeof(struct source_file), 256,
+static const struct catalog_form file_form = { CHUNK_FILES, sizeof(struct source_file), 64,
 	                                       put_file, read_file };
-static const struct catalog_form unit_form = { CHUNK_UNITS, sizeof(struct unit), 32, put_unit,
+static const struct catalog_form unit_form = { CHUNK_UNITS, sizeof(struct unit), 8, put_unit,
 	                                       read_unit };
 
 void functions_pack(const struct function *functions, size_t count, struct chunk_writer *writer,

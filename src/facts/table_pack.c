@@ -1,10 +1,6 @@
 #include "facts/table_pack.h"
 
 enum {
-	ROWS_PER_CHUNK = 1024,
-	ENTRIES_PER_CHUNK = 128 /* every probe of an inlined function reads one of these */
-};
-enum {
 	KEYS,
 	FIRSTS,
 	SECONDS,
@@ -28,9 +24,17 @@ static bool is_sorted(const table *rows)
 	return true;
 }
 
+/* Larger chunks compress better, but nearly every probe reads one or more of the small ones. */
+static size_t rows_per_chunk(enum chunk_kind kind)
+{
+	if (kind == CHUNK_DUPLICATED_ENTRIES)
+		return 128;
+	return kind == CHUNK_TAGS || kind == CHUNK_BODY_RANGES ? 256 : 1024;
+}
+
 void table_pack(table *rows, enum chunk_kind kind, struct chunk_writer *writer, chunk_vec *chunks)
 {
-	size_t limit = kind == CHUNK_DUPLICATED_ENTRIES ? ENTRIES_PER_CHUNK : ROWS_PER_CHUNK;
+	size_t limit = rows_per_chunk(kind);
 
 	if (!is_sorted(rows))
 		vec_sort(rows, compare_rows);
