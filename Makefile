@@ -1,5 +1,5 @@
 # Builds and installs dbgidx. docs/development.md lists the targets and their settings.
-VERSION := 1.0.0
+VERSION := 1.1.0
 BUILD ?= build
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin

@@ -37,10 +37,28 @@ views() {
 		rm -f "$DBGIDX_CACHE"
 		sql <"$dump"
 		dbgidx verify
-		run -0 dbgidx probe 'submit request->size' 'net:device_up device->state'
+		run -0 dbgidx probe -k 6.12 'submit request->size' 'net:device_up device->state'
 		assert_line 'p:probe/submit submit+0 size=+8(%di):s64'
 		assert_line 'p:probe/device_up net:device_up+0 state=+8(%di):s64'
 		dbgidx add new
+		dbgidx verify
+	done
+}
+
+@test "the sample of format 2 gives its deltas, its BTF and its views" {
+	sql <"$TESTDATA/cache/format-2.sql"
+	(($(sql 'SELECT count(*) FROM chunk WHERE base1') > 0))
+	run -0 dbgidx probe -q -k 6.7 'submit request->size'
+	assert_output 'p:probe/submit submit+0 size=+32(%x0):s64'
+	assert_equal "$(sql 'SELECT release FROM kernels ORDER BY 1' | xargs)" '6.12.0 6.6.1 6.6.2 6.7.0'
+	assert_equal "$(sql "SELECT count(*) FROM inline_instances WHERE release = '6.6.2'")" 64
+
+	for gone in '' 6.6.1; do
+		[[ -z $gone ]] || dbgidx rm "$gone"
+		run -0 dbgidx probe -k 6.6.2 'handle_123 packet->flags limit_123'
+		assert_output 'p:probe/handle_123 handle_123+0 flags=+8(%di):s32 limit_123=%si:s64'
+		assert_contains "$(dbgidx where -k 6.6.2 fixed_in_each_release+0)" point_release.c:17
+		assert_equal "$(dbgidx callers -k 6.6.2 count | grep -c handle_)" 64
 		dbgidx verify
 	done
 }
