@@ -48,17 +48,3 @@ image_vec target_modules_calling(struct target *target, const char *name)
 	return target_modules_with_keys(
 		target, &(struct module_key){ CHUNK_IMPORT_CALLS, import_key(name) }, 1);
 }
-
-label_vec image_labels(struct image *image, const struct body *body)
-{
-	const label_vec *chunk = image_chunk(image, CHUNK_LABELS, body->id);
-	size_t end = chunk ? vec_upper_bound(chunk, body, body->id) : 0, first = end;
-
-	for (; first && chunk->items[first - 1].body == body->id; first--) {
-		if (chunk->items[first - 1].instance >= body->instances.count) {
-			image_corrupt(image, "a label");
-			return (label_vec){ 0 };
-		}
-	}
-	return first < end ? (label_vec){ chunk->items + first, end - first, 0 } : (label_vec){ 0 };
-}

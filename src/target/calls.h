@@ -1,9 +1,7 @@
-/* The calls in an image's code, and its labels. None are found without FACT_CALLS and FACT_LABELS.
- */
+/* The calls in an image's code. None are found without FACT_CALLS. */
 #pragma once
 
 #include "facts/call.h"
-#include "facts/label.h"
 #include "target/target.h"
 
 /* Those that start in a range, by place. They may be the image's own: do not change them. */
@@ -15,6 +13,3 @@ call_vec image_calls_of_import(struct image *module, const char *name, struct ar
 
 /* The target's modules that may call a name that they import. Others with FACT_CALLS do not. */
 image_vec target_modules_calling(struct target *target, const char *name);
-
-/* Every `instance` in it is a valid index. */
-label_vec image_labels(struct image *image, const struct body *body);

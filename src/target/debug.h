@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "facts/label.h"
 #include "facts/line.h"
 #include "facts/variable.h"
 #include "target/target.h"
@@ -29,6 +30,8 @@ const struct body *body_starting_at(struct image *image, place_t place);
 /* Those of one inlined copy. None are found without FACT_DUPLICATED_ENTRIES. */
 duplicated_entry_vec image_duplicated_entries(struct image *image, const struct body *body,
                                               uint32_t instance, struct arena *arena);
+/* Every `instance` in it is a valid index. None are found without FACT_LABELS. */
+label_vec image_labels(struct image *image, const struct body *body);
 /* The ids of the bodies that hold a copy of a function, ascending. */
 u32_vec function_bodies(const struct function_hit *hit);
 /* The ids of the functions that a file defines, ascending. */

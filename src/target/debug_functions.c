@@ -1,4 +1,4 @@
-/* target/debug.h: functions, files, units and bodies. */
+/* target/debug.h: functions, files, units, bodies and labels. */
 #include "base/map.h"
 #include "facts/body_pack.h"
 #include "facts/catalog_pack.h"
@@ -136,6 +136,20 @@ duplicated_entry_vec image_duplicated_entries(struct image *image, const struct 
 			vec_push_in(arena, &entries, entry);
 	}
 	return entries;
+}
+
+label_vec image_labels(struct image *image, const struct body *body)
+{
+	const label_vec *chunk = image_chunk(image, CHUNK_LABELS, body->id);
+	size_t end = chunk ? vec_upper_bound(chunk, body, body->id) : 0, first = end;
+
+	for (; first && chunk->items[first - 1].body == body->id; first--) {
+		if (chunk->items[first - 1].instance >= body->instances.count) {
+			image_corrupt(image, "a label");
+			return (label_vec){ 0 };
+		}
+	}
+	return first < end ? (label_vec){ chunk->items + first, end - first, 0 } : (label_vec){ 0 };
 }
 
 u32_vec function_bodies(const struct function_hit *hit)

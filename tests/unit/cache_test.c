@@ -10,6 +10,7 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
+#include "cache_file.h"
 #include "facts/body_pack.h"
 #include "random.h"
 #include "similar_builds.h"
@@ -22,22 +23,7 @@ enum {
 	DIED = 9
 };
 
-static char path[] = "/tmp/dbgidx-cache-test-XXXXXX";
 static struct arena arena;
-
-static void assert_ok(struct error *error)
-{
-	if (error)
-		fail_msg("%s", error->message);
-}
-
-static struct cache *open_cache(enum cache_mode mode)
-{
-	struct cache *cache;
-
-	assert_ok(cache_open(path, mode, &cache));
-	return cache;
-}
 
 static int empty_cache(void **state)
 {

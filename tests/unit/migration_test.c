@@ -9,6 +9,7 @@
 
 #include <cmocka.h>
 
+#include "cache_file.h"
 #include "facts/feature_flags.h"
 #include "facts/table_pack.h"
 #include "store/inventory.h"
@@ -29,22 +30,7 @@ enum {
 	LATER_KEY = 77,
 };
 
-static char path[] = "/tmp/dbgidx-migration-test-XXXXXX";
 static struct arena arena;
-
-static void assert_ok(struct error *error)
-{
-	if (error)
-		fail_msg("%s", error->message);
-}
-
-static struct cache *open_cache(enum cache_mode mode)
-{
-	struct cache *cache;
-
-	assert_ok(cache_open(path, mode, &cache));
-	return cache;
-}
 
 static void assert_sound(struct cache *cache, size_t kernels, size_t modules)
 {
