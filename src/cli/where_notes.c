@@ -20,14 +20,22 @@ void note_located(struct where_notes *notes, struct lookup *lookup, const struct
 	count(&notes->mismatches, located->suggests_mismatch, ref);
 }
 
+static const char *skipped_code(const struct lookup *lookup)
+{
+	const struct code_rules *rules = target_arch(lookup->target)->code;
+
+	return rules && rules->entry_window ? "the global entry" : "endbr64";
+}
+
 void note_symbolized(struct where_notes *notes, struct lookup *lookup,
                      const struct symbolized *result)
 {
 	struct image *image = result->at.image;
 
 	if (result->probe_shift && !notes->moved_probes++)
-		lookup_note(lookup, "%s: the kernel moves a probe here past endbr64, to %s+%#x",
-		            result->ref->text, result->shown.symbol, result->probe_shift);
+		lookup_note(lookup, "%s: the kernel moves a probe here past %s, to %s+%#x",
+		            result->ref->text, skipped_code(lookup), result->shown.symbol,
+		            result->probe_shift);
 	if (!image_has(image, FACT_LINES) && map_add(&notes->without_lines, (uintptr_t)image))
 		lookup_note(lookup,
 		            "%s has no debug info, so its lines and inlined calls are unknown",
@@ -54,8 +62,9 @@ static void note_once(struct lookup *lookup, struct occurrences occurrences, con
 void finish_notes(struct where_notes *notes, struct lookup *lookup)
 {
 	if (notes->moved_probes > 1)
-		lookup_note(lookup, "the kernel moves %zu more probe%s past endbr64",
-		            notes->moved_probes - 1, plural(notes->moved_probes - 1));
+		lookup_note(lookup, "the kernel moves %zu more probe%s past %s",
+		            notes->moved_probes - 1, plural(notes->moved_probes - 1),
+		            skipped_code(lookup));
 	note_once(lookup, notes->mismatches,
 	          "warning: not where this build has it, so the log may be from another build");
 	note_once(lookup, notes->guessed_instructions,

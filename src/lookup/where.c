@@ -149,10 +149,12 @@ struct where_answer *locate_log_ref(struct where_query *query, const struct log_
 	return answer;
 }
 
-static uint32_t probe_shift(struct image_place at)
+static uint32_t probe_shift(const struct symbol_ref *ref, struct image_place at)
 {
+	struct kernel *kernel = kernel_of(at.image->target);
 	struct probe_point point = { at, PROBE_KPROBE, AT_BOOT_TIME };
-	place_t moved = kernel_verdict(kernel_of(at.image->target), point).place;
+	place_t moved = ref->symbol && !ref->offset ? kernel_verdict(kernel, point).place
+	                                            : kernel_verdict_by_offset(kernel, point).place;
 
 	return moved > at.place ? (uint32_t)(moved - at.place) : 0;
 }
@@ -168,7 +170,7 @@ static void symbolize(struct symbolized *result, const struct located *located,
 	result->located = located;
 	result->ref = ref;
 	result->shown = symbol_offset_at(at.image, at.place);
-	result->probe_shift = is_probe_syntax && !result->shown.offset ? probe_shift(at) : 0;
+	result->probe_shift = is_probe_syntax && !result->shown.offset ? probe_shift(ref, at) : 0;
 	result->shown.offset += symbol_ref_follows_call(ref);
 	if (ref->event) {
 		at.place += result->probe_shift;

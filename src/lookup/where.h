@@ -34,7 +34,7 @@ struct symbolized {
 	struct image_place at;
 	struct symbol_offset
 		shown;        /* as %pS prints it: a return address is not moved to its call */
-	uint32_t probe_shift; /* how far the kernel moves a probe here, past an endbr64 */
+	uint32_t probe_shift; /* how far the kernel moves a probe here: see struct verdict */
 	frame_vec stack;
 	frame_vec entered; /* for definitions only: see entered_functions */
 	string_vec texts;  /* empty, or the source line of each frame of `stack`, or NULL */

@@ -96,6 +96,16 @@ places() { dbgidx probe -k "./$1" "${@:2}" 2>/dev/null | cut -d ' ' -f 2 | xargs
 	assert_equal "$(dbgidx check -k ./ppc64le - <<<"p:e _text+$offset" | cut -f 3)" plain+0x0
 }
 
+@test "ppc64le: where moves only a definition of SYM+0, and names no x86 instruction" {
+	offset=$(($(symbol_address ppc64le plain) - $(symbol_address ppc64le _text)))
+	run -0 --separate-stderr dbgidx where -k ./ppc64le --json "p:e _text+$offset"
+	assert_equal "$(jq -c '.kernels[0].places[0] | [.symbol, .offset, .past_endbr]' <<<"$output")" '["plain",0,null]'
+	run -0 --separate-stderr dbgidx where -k ./ppc64le --json 'p:e plain' 'p:f untraced'
+	assert_equal "$(jq -c '.kernels[0].places[0] | [.symbol, .offset, .past_endbr]' <<<"$output")" '["plain",12,true]'
+	assert_stderr 'plain: the kernel moves a probe here past the global entry, to plain+0xc'
+	assert_stderr 'the kernel moves 1 more probe past the global entry'
+}
+
 @test "ppc64le: the entry of a function is exact where SYM+0 could land in the next one" {
 	assert_equal "$(places ppc64le tiny after_tiny)" 'tiny+4 after_tiny+0'
 	run -0 --separate-stderr dbgidx check -k ./ppc64le - <<<'p:e tiny'
