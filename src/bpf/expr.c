@@ -222,6 +222,11 @@ static const struct expr *this_cpu_offset(struct expr_builder *builder)
 		false);
 }
 
+static const struct expr *expr_of_read(struct expr_builder *builder, const struct read *read)
+{
+	return expr_finish_read(builder, expr_of_chain(builder, &read->chain), read);
+}
+
 static const struct expr *base_of(struct expr_builder *builder, const struct pointer_chain *chain)
 {
 	const struct calling_convention *convention = builder->kernel->arch->convention;
@@ -282,11 +287,6 @@ const struct expr *expr_finish_read(struct expr_builder *builder, const struct e
 	x = with_constant(builder, OPERATOR_SHIFT_RIGHT, x, read->bit_offset);
 	x = with_constant(builder, OPERATOR_AND, x, sign | (sign - 1));
 	return is_signed ? flip(builder, x, expr_constant(builder, sign)) : x;
-}
-
-const struct expr *expr_of_read(struct expr_builder *builder, const struct read *read)
-{
-	return expr_finish_read(builder, expr_of_chain(builder, &read->chain), read);
 }
 
 int64_t expr_offsetof(struct expr_builder *builder, const char *tag, const char *path)

@@ -61,7 +61,6 @@ const struct expr *expr_load(struct expr_builder *builder, const struct expr *ad
 const struct expr *expr_finish_read(struct expr_builder *builder, const struct expr *x,
                                     const struct read *read);
 const struct expr *expr_of_chain(struct expr_builder *builder, const struct pointer_chain *chain);
-const struct expr *expr_of_read(struct expr_builder *builder, const struct read *read);
 
 /* Where a member of one of vmlinux's structs is, for a `path` such as "d_name.name". */
 int64_t expr_offsetof(struct expr_builder *builder, const char *tag, const char *path);

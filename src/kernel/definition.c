@@ -149,7 +149,7 @@ enum refusal definition_parse(const char *line, struct arena *arena, struct defi
 	if (head[0] == '-')
 		return parse_removal(head, definition, why);
 	if (head[0] != 'p' && head[0] != 'r')
-		return refuse(why, REFUSED_SYNTAX, NOT_A_DEFINITION);
+		return refuse(why, REFUSED_SYNTAX, "a definition starts with p, r or -:");
 	if (!place)
 		return refuse(why, REFUSED_SYNTAX, "the place to probe is missing");
 	definition->kind = DEFINITION_PROBE;

@@ -16,7 +16,6 @@ enum {
 };
 
 #define EVENT_NAME_TOO_LONG "an event name has at most 63 characters"
-#define NOT_A_DEFINITION "a definition starts with p, r or -:"
 
 enum definition_kind {
 	DEFINITION_NOTHING, /* blank, or a comment */

@@ -9,6 +9,7 @@
 enum {
 	MAX_PARAMETERS_TEXT = 128, /* MAX_BTF_ARGS_LEN */
 	MAX_PATHS_TEXT = 256,      /* MAX_DENTRY_ARGS_LEN */
+	MAX_RECORD_SIZE = 3072,    /* MAX_PROBE_EVENT_SIZE, on kernels that have it */
 };
 
 #define TOO_MANY_ARGUMENTS "a probe has at most 128 arguments"

@@ -5,7 +5,6 @@
 
 /* All fields of an event together. */
 enum {
-	MAX_RECORD_SIZE = 3072, /* MAX_PROBE_EVENT_SIZE, on kernels that have it */
 	/* BUF_MAX_DATA_SIZE with pages of 4 KB, less a return probe's own fields. */
 	MAX_BUFFERED_RECORD = 4072 - 24,
 };

@@ -52,17 +52,6 @@ enumerator_vec enum_constants(struct c_type type, struct arena *arena)
 	return constants;
 }
 
-const char *enumerator_name(struct c_type type, uint64_t value)
-{
-	CLEANUP(arena_free) struct arena arena = { 0 };
-	enumerator_vec constants = enum_constants(type, &arena);
-
-	vec_for_each(constant, &constants)
-		if (!low_bytes(constant->value ^ value, c_type_bare(constant->type)->size))
-			return constant->name;
-	return NULL;
-}
-
 static bool find_in_enum(struct c_type type, const char *name, struct enumerator *found)
 {
 	if (!find_definition(&type))

@@ -1,4 +1,4 @@
-/* Enum constants: from a name to its value, and from a value of an enum to its name. */
+/* Enum constants: the value of one name, and all the constants of one enum. */
 #pragma once
 
 #include "query/c_type.h"
@@ -24,6 +24,3 @@ MUST_CHECK struct error *find_enumerator(struct c_type scope, const char *name,
  * no enum, if they are unknown, or if its tag may mean several that differ.
  */
 enumerator_vec enum_constants(struct c_type type, struct arena *arena);
-
-/* The first constant with this value, compared in the enum's size; or NULL. */
-const char *enumerator_name(struct c_type type, uint64_t value);

@@ -12,6 +12,10 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+enum {
+	MAX_SOURCE_SIZE = 256 << 20
+};
+
 static void close_descriptor(const int *descriptor)
 {
 	if (*descriptor >= 0)

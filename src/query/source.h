@@ -7,10 +7,6 @@ struct sources {
 	string_vec folders;
 };
 
-enum {
-	MAX_SOURCE_SIZE = 256 << 20
-};
-
 /*
  * Reads one of an image's files. Sets `lines`, in `arena`: line N is item N - 1, without its line
  * ending. Each folder is searched for the file's whole path, then for the path without its first
