@@ -1,6 +1,7 @@
 /* Helpers for C strings. */
 #pragma once
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/buffer.h"
@@ -16,6 +17,22 @@ static inline bool starts_with(const char *string, const char *prefix)
 }
 
 bool ends_with(const char *string, const char *suffix);
+
+/* Moves `*text` past `prefix`, if it starts with that. */
+static inline bool skip_text(const char **text, const char *prefix)
+{
+	if (!starts_with(*text, prefix))
+		return false;
+	*text += strlen(prefix);
+	return true;
+}
+
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+
+static inline bool is_identifier_char(char c)
+{
+	return isalnum((unsigned char)c) || c == '_';
+}
 
 static inline struct bytes bytes_of_string(const char *string)
 {

@@ -3,6 +3,8 @@
 
 #include "base/macros.h"
 
+#define BYTE_ORDER_MARK "\ufeff" /* in UTF-8 */
+
 struct text_line {
 	struct bytes text;
 	struct bytes ending; /* any number of CRs, then LF if there is one */

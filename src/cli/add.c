@@ -106,7 +106,7 @@ static void draw_progress(struct add_progress progress)
 static const char *checked_build_id(struct arena *arena, const char *operand)
 {
 	char *id = arena_strdup(arena, operand);
-	size_t length = strspn(id, "0123456789abcdefABCDEF");
+	size_t length = strspn(id, HEX_DIGITS);
 
 	if (id[length] || !length || length % 2)
 		usage_error("--debuginfod takes whole build-ids in hex, not '%s'", operand);

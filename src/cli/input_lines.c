@@ -8,7 +8,6 @@
 #include "base/text_lines.h"
 #include "cli/cli.h"
 
-#define BYTE_ORDER_MARK "\ufeff"
 #define REPLACEMENT_CHARACTER "\ufffd"
 
 static void close_input(FILE **file)

@@ -90,8 +90,7 @@ static void read_operand(struct where *where, const char *text)
 	const char *start = text + strspn(text, " \t");
 	struct error *error = NULL;
 
-	input->log = read_kernel_log((struct bytes){ (const uint8_t *)start, strlen(start) },
-	                             where->arena);
+	input->log = read_kernel_log(bytes_of_string(start), where->arena);
 	vec_for_each(ref, &input->log.refs)
 		ref->is_optional = false;
 	if (input->log.errors.count)

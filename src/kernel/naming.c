@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "kernel/memo.h"
+#include "query/symbol_ref.h"
 #include "target/symbols.h"
 
 enum {
@@ -38,7 +39,7 @@ static uint64_t memo_key(enum use use, place_t place)
 static bool has_plain_characters(const char *name)
 {
 	for (const char *next = name; *next; next++)
-		if (!isalnum((unsigned char)*next) && !strchr("_.$", *next))
+		if (!is_symbol_char(*next))
 			return false;
 	return *name;
 }

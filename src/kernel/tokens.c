@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/str.h"
+
 static unsigned digit_value(char digit)
 {
 	if (digit >= '0' && digit <= '9')
@@ -88,8 +90,7 @@ static bool is_identifier(const char *text, bool with_hyphens)
 	if (!*text || isdigit((unsigned char)*text))
 		return false;
 	for (; *text; text++)
-		if (!isalnum((unsigned char)*text) && *text != '_' &&
-		    !(with_hyphens && *text == '-'))
+		if (!is_identifier_char(*text) && !(with_hyphens && *text == '-'))
 			return false;
 	return true;
 }

@@ -17,11 +17,6 @@ struct completion {
 	string_vec *names;
 };
 
-static bool is_name_character(char c)
-{
-	return isalnum((unsigned char)c) || c == '_' || c == '$';
-}
-
 static void offer(const struct completion *completion, const char *name, struct c_type type)
 {
 	if (!*name || !starts_with(name, completion->start))
@@ -153,7 +148,7 @@ void complete_argument(struct target *target, const char *text, const struct pla
 	const char *argument = last_argument(text), *name = text + strlen(text);
 	spec_vec specs = { arena_new(arena, struct spec), 1, 1 };
 
-	while (name > argument && is_name_character(name[-1]))
+	while (name > argument && (is_identifier_char(name[-1]) || name[-1] == '$'))
 		name--;
 
 	struct completion completion = { arena,

@@ -1,5 +1,4 @@
 /* query/btf_functions.h: a system call's parameters, from BTF or from its metadata's C source. */
-#include <ctype.h>
 
 #include "base/str.h"
 #include "query/btf_functions.h"
@@ -27,7 +26,7 @@ static const char *next_token(struct type_parser *parser)
 
 		if (!*start)
 			return NULL;
-		while (isalnum((unsigned char)*end) || *end == '_')
+		while (is_identifier_char(*end))
 			end++;
 		parser->next = end + (end == start);
 

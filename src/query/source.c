@@ -7,10 +7,9 @@
 #include <unistd.h>
 
 #include "base/str.h"
+#include "base/text_lines.h"
 #include "query/source_check.h"
 #include "query/source_version.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
 	MAX_SOURCE_SIZE = 256 << 20

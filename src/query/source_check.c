@@ -1,7 +1,5 @@
 #include "query/source_check.h"
 
-#include <ctype.h>
-
 #include "base/str.h"
 #include "query/source_text.h"
 #include "target/debug.h"
@@ -10,11 +8,6 @@ enum {
 	/* A header with a longer list of line chunks is in too many of them to read all. */
 	MAX_CHUNK_LIST_SIZE = 256
 };
-
-static bool is_identifier_char(char c)
-{
-	return isalnum((uint8_t)c) || c == '_';
-}
 
 /* What follows the identifier `name` in a line, or NULL. */
 static const char *after_identifier(const char *line, const char *name)

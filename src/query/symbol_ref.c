@@ -7,7 +7,7 @@
 
 bool is_symbol_char(char c)
 {
-	return isalnum((uint8_t)c) || c == '_' || c == '.' || c == '$';
+	return is_identifier_char(c) || c == '.' || c == '$';
 }
 
 static size_t name_length(const char *text, bool with_dashes)

@@ -4,8 +4,6 @@
 #include "base/str.h"
 #include "base/vec.h"
 
-#define HEX_DIGITS "0123456789abcdefABCDEF"
-
 /* Whatever the input leaves out is NULL or 0. */
 struct symbol_ref {
 	const char *text; /* as it was written */
@@ -33,13 +31,5 @@ bool symbol_ref_scan(const char **text, struct arena *arena, struct symbol_ref *
 bool scan_number(const char **text, unsigned base, uint64_t *value);
 /* " [MOD]", or with CONFIG_STACKTRACE_BUILD_ID " [MOD BUILD-ID]", as __sprint_symbol writes. */
 void scan_module_suffix(const char **text, struct arena *arena, struct symbol_ref *ref);
-
-static inline bool skip_text(const char **text, const char *prefix)
-{
-	if (!starts_with(*text, prefix))
-		return false;
-	*text += strlen(prefix);
-	return true;
-}
 
 bool is_symbol_char(char c);

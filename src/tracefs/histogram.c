@@ -4,14 +4,6 @@
 
 #define ROW_END " } hitcount: "
 
-static bool skip(const char **text, const char *expected)
-{
-	if (!starts_with(*text, expected))
-		return false;
-	*text += strlen(expected);
-	return true;
-}
-
 /* A number that ends its line. */
 static bool take_count(const char **text, uint64_t *count)
 {
@@ -30,7 +22,7 @@ static bool take_row(const char **text, bool is_log2, struct histogram_row *row)
 {
 	const char *key = strchr(*text, ':'), *end;
 
-	if (!key || !skip(&key, is_log2 ? ": ~ 2^" : ": "))
+	if (!key || !skip_text(&key, is_log2 ? ": ~ 2^" : ": "))
 		return false;
 	*text = key;
 	do {
@@ -52,14 +44,14 @@ static bool take_table(const char **text, bool is_log2, struct arena *arena,
 	uint64_t total;
 
 	*histogram = (struct histogram){ 0 };
-	if (!skip(text, "#\n\n"))
+	if (!skip_text(text, "#\n\n"))
 		return false;
-	while (skip(text, "{ "))
+	while (skip_text(text, "{ "))
 		if (!take_row(text, is_log2, vec_push_in(arena, &histogram->rows, { 0 })))
 			return false;
-	return skip(text, "\nTotals:\n    Hits:") && take_count(text, &total) &&
-	       skip(text, "    Entries:") && take_count(text, &total) &&
-	       total == histogram->rows.count && skip(text, "    Dropped:") &&
+	return skip_text(text, "\nTotals:\n    Hits:") && take_count(text, &total) &&
+	       skip_text(text, "    Entries:") && take_count(text, &total) &&
+	       total == histogram->rows.count && skip_text(text, "    Dropped:") &&
 	       take_count(text, &histogram->dropped);
 }
 
@@ -72,6 +64,6 @@ bool parse_histogram(const char *text, const char *trigger, struct arena *arena,
 	const char *table = strstr(text, heading);
 
 	table = table ? strchr(table + 1, '\n') : NULL;
-	return table && skip(&table, "\n") &&
+	return table && skip_text(&table, "\n") &&
 	       take_table(&table, ends_with(heading, ".log2:"), arena, histogram);
 }

@@ -26,25 +26,20 @@ static inline void skip_inner_blanks(struct scanner *in)
 static inline bool accept(struct scanner *in, const char *token)
 {
 	skip_inner_blanks(in);
-	if (!starts_with(in->next, token))
-		return false;
-	in->next += strlen(token);
-	return true;
+	return skip_text(&in->next, token);
 }
 
 /* A copy of the C identifier that comes next; NULL if none does. */
 static inline const char *accept_identifier(struct scanner *in)
 {
-	static const char letters[] =
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-
 	skip_inner_blanks(in);
 
-	size_t length = is_digit(*in->next) ? 0 : strspn(in->next, letters);
-	if (!length)
+	const char *start = in->next;
+	if (is_digit(*start) || !is_identifier_char(*start))
 		return NULL;
-	in->next += length;
-	return arena_strndup(in->arena, in->next - length, length);
+	while (is_identifier_char(*in->next))
+		in->next++;
+	return arena_strndup(in->arena, start, (size_t)(in->next - start));
 }
 
 static inline struct error *expected(const struct scanner *in, const char *what)
