@@ -28,6 +28,28 @@ void vec_free(void *vec)
 	memset(vec, 0, sizeof(any));
 }
 
+size_t u32_lower_bound(const u32_vec *sorted, uint32_t least)
+{
+	size_t low = 0, high = sorted->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (sorted->items[middle] < least)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+bool u32_vec_has(const u32_vec *sorted, uint32_t number)
+{
+	size_t index = u32_lower_bound(sorted, number);
+
+	return index < sorted->count && sorted->items[index] == number;
+}
+
 int compare_u32(const void *a, const void *b)
 {
 	return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);

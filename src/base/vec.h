@@ -65,6 +65,17 @@ __attribute__((returns_nonnull)) void *vec_grow(struct arena *arena, void *items
 	((vec)->count > 1 ? qsort((vec)->items, (vec)->count, vec_item_size(vec), compare) \
 	                  : (void)0)
 
+/* Sorts, and keeps one item of each run that compares as equal. */
+#define vec_sort_unique(vec, compare)                                                \
+	({                                                                           \
+		size_t kept_ = 0;                                                    \
+		vec_sort(vec, compare);                                              \
+		vec_for_each(item_, vec)                                             \
+			if (!kept_ || compare(&(vec)->items[kept_ - 1], item_) != 0) \
+				(vec)->items[kept_++] = *item_;                      \
+		(void)((vec)->count = kept_);                                        \
+	})
+
 /*
  * In a vector sorted by `field`, the number of items whose `field` is at most `key`. Each round
  * looks at seven items, so that the CPU waits for their cache misses at once.
@@ -88,6 +99,10 @@ __attribute__((returns_nonnull)) void *vec_grow(struct arena *arena, void *items
 /* Takes the address of any heap vector, and leaves it empty. */
 void vec_free(void *vec);
 #define AUTO_VEC CLEANUP(vec_free)
+
+/* The index of the first number that is `least` or more, in ascending numbers; else their count. */
+size_t u32_lower_bound(const u32_vec *sorted, uint32_t least);
+bool u32_vec_has(const u32_vec *sorted, uint32_t number);
 
 /* Comparisons for vec_sort. */
 int compare_u32(const void *a, const void *b);

@@ -88,11 +88,5 @@ static int compare_functions(const void *a, const void *b)
 
 void sort_unique_functions(listed_function_vec *functions)
 {
-	size_t count = 0;
-
-	vec_sort(functions, compare_functions);
-	vec_for_each(function, functions)
-		if (!count || compare_functions(&functions->items[count - 1], function))
-			functions->items[count++] = *function;
-	functions->count = count;
+	vec_sort_unique(functions, compare_functions);
 }

@@ -64,8 +64,6 @@ struct function_outline outline_function(const struct source_function *function,
 {
 	struct source_function sample = *function;
 	struct function_outline outline = { 0 };
-	line_key_vec *keys = &outline.keys;
-	size_t count = 0;
 
 	sample.copies.count = MIN(sample.copies.count, MAX_COPIES);
 
@@ -80,19 +78,14 @@ struct function_outline outline_function(const struct source_function *function,
 		add_text(&outline, function->line, text, arena);
 	else
 		vec_for_each(copy, &sample.copies)
-			add_fact_keys(keys, copy, arena);
-	vec_sort(keys, compare_keys);
-	vec_for_each(key, keys)
-		if (!count || compare_keys(&keys->items[count - 1], key))
-			keys->items[count++] = *key;
-	keys->count = count;
+			add_fact_keys(&outline.keys, copy, arena);
+	vec_sort_unique(&outline.keys, compare_keys);
 	return outline;
 }
 
 bool outline_has_code(const struct function_outline *outline, uint32_t line)
 {
-	return bsearch(&line, outline->with_code.items, outline->with_code.count, sizeof(line),
-	               compare_u32);
+	return u32_vec_has(&outline->with_code, line);
 }
 
 struct pair {

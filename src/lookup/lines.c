@@ -86,17 +86,6 @@ static void judge_statements(struct builder *builder, site_vec *statements, u32_
 	}
 }
 
-static void sort_unique_lines(u32_vec *lines)
-{
-	size_t count = 0;
-
-	vec_sort(lines, compare_u32);
-	vec_for_each(line, lines)
-		if (!count || lines->items[count - 1] != *line)
-			lines->items[count++] = *line;
-	lines->count = count;
-}
-
 static void add_function_lines(struct builder *builder, const struct source_function *function)
 {
 	CLEANUP(arena_free) struct arena scratch = { 0 };
@@ -114,7 +103,7 @@ static void add_function_lines(struct builder *builder, const struct source_func
 	vec_for_each(site, &statements.sites)
 		if (site->line > MAX(function->line, statements.opening_line))
 			vec_push_in(&scratch, &lines, site->line);
-	sort_unique_lines(&lines);
+	vec_sort_unique(&lines, compare_u32);
 	vec_for_each(line, &lines)
 		add_line(builder, *line);
 	judge_statements(builder, &statements.sites, lines);
@@ -124,7 +113,7 @@ static void add_if_not_empty(struct builder *builder, line_listing_vec *listings
 {
 	struct line_listing *listing = &builder->listing;
 
-	sort_unique_lines(&listing->lines);
+	vec_sort_unique(&listing->lines, compare_u32);
 	if (!listing->lines.count)
 		return;
 	listing->refusals = arena_array(builder->arena, enum refusal, listing->lines.count);

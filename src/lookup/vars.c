@@ -183,11 +183,8 @@ static void add_site(const struct plan *plan, const struct planned_site *site,
 	add_variables(&lister, options);
 	spec->has_debug_info |= lister.names.context.function || lister.names.is_syscall;
 
-	struct site_variables *kept = vec_push_in(pool->arena, &spec->sites, found);
-	kept->variables.items = arena_copy(pool->arena, found.variables.items,
-	                                   found.variables.count * vec_item_size(&found.variables));
-	kept->variables.capacity = found.variables.count;
-	vec_free(&found.variables);
+	vec_move_to(pool->arena, &found.variables);
+	vec_push_in(pool->arena, &spec->sites, found);
 }
 
 struct kernel_variables list_variables(const struct plan *plan, struct vars_options options)

@@ -294,10 +294,8 @@ static basic_block_vec reachable_blocks(struct builder *builder)
 		u32_vec old = kept.items[i].successors;
 
 		kept.items[i].successors = (u32_vec){ 0 };
-		vec_sort(&old, compare_u32);
+		vec_sort_unique(&old, compare_u32);
 		vec_for_each(next, &old) {
-			if (next > old.items && *next == next[-1])
-				continue;
 			vec_push_in(builder->arena, &kept.items[i].successors, numbers[*next]);
 			vec_push_in(builder->arena, &kept.items[numbers[*next]].predecessors, i);
 		}

@@ -40,20 +40,11 @@ static uint32_t own_line_at(const struct namer *namer, place_t place)
 	return row.line;
 }
 
-/* The first line after this one on which a statement begins. */
-static uint32_t next_statement_line(const struct namer *namer, uint32_t line)
-{
-	vec_for_each(other, &namer->lines)
-		if (*other > line)
-			return *other;
-	return UINT32_MAX;
-}
-
 static bool has_code_in(const struct namer *namer, const struct basic_block *block, uint32_t line)
 {
 	CLEANUP(arena_free) struct arena scratch = { 0 };
 	line_vec rows = image_lines_in(namer->copy->at.image, block->range, &scratch);
-	uint32_t end = next_statement_line(namer, line);
+	uint32_t end = next_statement_line(&namer->lines, line);
 
 	vec_for_each(row, &rows) {
 		uint32_t own = own_line_at(namer, row->place);

@@ -60,9 +60,7 @@ const char *c_type_origin(struct c_type type)
 
 bool definition_lists_unit(const struct tag_definition *definition, uint32_t unit)
 {
-	return definition->units.count &&
-	       bsearch(&unit, definition->units.items, definition->units.count, sizeof(unit),
-	               compare_u32);
+	return u32_vec_has(&definition->units, unit);
 }
 
 /* Appends the definition that the tag's own unit has, else all of its image's. */

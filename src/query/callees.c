@@ -128,18 +128,6 @@ static void add_inlined_copies(struct search *search, const struct site *host)
 	}
 }
 
-/* A copy that is inlined into another copy shares its code. */
-static site_vec distinct_sites(site_vec *sites, struct arena *arena)
-{
-	site_vec distinct = { 0 };
-
-	vec_sort(sites, compare_sites);
-	vec_for_each(site, sites)
-		if (site == sites->items || compare_sites(site - 1, site))
-			vec_push_in(arena, &distinct, *site);
-	return distinct;
-}
-
 struct error *find_callees(struct target *target, const struct entry_query *query,
                            struct arena *arena, struct callees *found)
 {
@@ -158,7 +146,10 @@ struct error *find_callees(struct target *target, const struct entry_query *quer
 		if (!query->no_inlines)
 			add_inlined_copies(&search, copy);
 	}
-	found->sites = distinct_sites(&search.found, arena);
-	found->through_pointers = distinct_sites(&search.through_pointers, arena).count;
+	/* A copy that is inlined into another copy shares its code. */
+	vec_sort_unique(&search.found, compare_sites);
+	vec_sort_unique(&search.through_pointers, compare_sites);
+	vec_copy_in(arena, &found->sites, &search.found);
+	found->through_pointers = search.through_pointers.count;
 	return NULL;
 }

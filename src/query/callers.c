@@ -189,10 +189,9 @@ struct error *find_callers(struct target *target, const struct entry_query *quer
 	}
 	if (search.is_importable)
 		TRY(check_modules(&search, notes));
-	vec_sort(&search.found, compare_sites);
+	vec_sort_unique(&search.found, compare_sites);
 	vec_for_each(site, &search.found)
-		if (site == search.found.items || compare_sites(site - 1, site))
-			vec_push_in(arena, sites, *site);
+		vec_push_in(arena, sites, *site);
 	return NULL;
 }
 

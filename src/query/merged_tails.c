@@ -19,8 +19,6 @@ enum {
 	MAX_THREADED_LINES = 4 /* a condition, and the statements that only set it up */
 };
 
-#define END_OF_FUNCTION UINT32_MAX
-
 /* A statement, and those that can run just before and after it. */
 struct node {
 	uint32_t line;
@@ -41,18 +39,9 @@ struct graph {
 	unsigned visit;
 };
 
-static uint32_t next_line_with_code(const struct graph *graph, uint32_t line)
-{
-	vec_for_each(next, &graph->lines)
-		if (*next > line)
-			return *next;
-	return END_OF_FUNCTION;
-}
-
 static bool has_code(const struct graph *graph, uint32_t line)
 {
-	return graph->lines.count &&
-	       bsearch(&line, graph->lines.items, graph->lines.count, sizeof(line), compare_u32);
+	return u32_vec_has(&graph->lines, line);
 }
 
 static int compare_instructions(const void *a, const void *b)
@@ -237,7 +226,7 @@ static bool falls_out_of_block(struct graph *graph, const struct node *condition
 static bool may_be_threaded(struct graph *graph, const struct node *from, const struct node *entry)
 {
 	const struct node *condition = condition_of(entry);
-	uint32_t next_line = next_line_with_code(graph, from->line);
+	uint32_t next_line = next_statement_line(&graph->lines, from->line);
 
 	if (condition &&
 	    (next_line - from->line <= MIN_BLOCK_LINES || falls_out_of_block(graph, condition)))
@@ -267,7 +256,7 @@ static void add_tail(const struct graph *graph, struct site *site, uint32_t firs
                      struct arena *arena)
 {
 	struct merged_tail tail = { first, first, site->merged_tails };
-	uint32_t next_line = next_line_with_code(graph, first);
+	uint32_t next_line = next_statement_line(&graph->lines, first);
 
 	for (const struct merged_tail *known = tail.next; known; known = known->next)
 		if (known->first == first)

@@ -18,16 +18,8 @@ bool line_set_overlaps(struct line_set set, uint32_t first, uint32_t last)
 	if (first > last || !set.only)
 		return first <= last;
 
-	size_t low = 0, high = set.only->count;
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (set.only->items[middle] < first)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < set.only->count && set.only->items[low] <= last;
+	size_t next = u32_lower_bound(set.only, first);
+	return next < set.only->count && set.only->items[next] <= last;
 }
 
 /* An entry, with the file and line that it is grouped by. */
@@ -122,15 +114,13 @@ static source_function_vec group_copies(copy_vec *copies, struct arena *arena)
 {
 	source_function_vec functions = { 0 };
 
-	vec_sort(copies, compare_copies);
+	vec_sort_unique(copies, compare_copies);
 	vec_for_each(copy, copies) {
 		if (copy == copies->items || compare_definitions(copy - 1, copy))
 			vec_push_in(arena, &functions,
 			            { .name = copy->entry.function,
 			              .file = copy->file,
 			              .line = copy->line });
-		else if (!compare_copies(copy - 1, copy))
-			continue;
 		vec_push_in(arena, &vec_last(&functions)->copies, copy->entry);
 	}
 	return functions;
@@ -279,8 +269,8 @@ source_function_vec functions_of_file(const struct file_copies *file, struct lin
 	}
 	vec_sort(&all, compare_defined);
 	vec_for_each(defined, &all)
-		if (!starts.count || *vec_last(&starts) != defined->line)
-			vec_push(&starts, defined->line);
+		vec_push(&starts, defined->line);
+	vec_sort_unique(&starts, compare_u32);
 
 	/* The debug info gives no last line: a function may reach up to the next one. */
 	size_t index = 0;

@@ -31,6 +31,14 @@ bool same_definition(struct image *image, const struct body *body, uint32_t a, u
 	return x->file == y->file && x->line == y->line;
 }
 
+uint32_t next_statement_line(const u32_vec *lines, uint32_t line)
+{
+	vec_for_each(next, lines)
+		if (*next > line)
+			return *next;
+	return END_OF_FUNCTION;
+}
+
 bool has_statement_frontiers(struct image *image, const struct body *body)
 {
 	const char *producer = image_unit(image, body->unit)->producer;

@@ -21,6 +21,11 @@ struct statements function_statements(const struct source_function *function, st
 site_vec statements_outside_functions(const struct file_copies *file, struct line_set lines,
                                       struct arena *arena);
 
+#define END_OF_FUNCTION UINT32_MAX
+
+/* The first of a function's ascending statement lines that is after `line`, or END_OF_FUNCTION. */
+uint32_t next_statement_line(const u32_vec *lines, uint32_t line);
+
 /* Whether two instances of a body are of functions that start on the same line of one file. */
 bool same_definition(struct image *image, const struct body *body, uint32_t a, uint32_t b);
 
