@@ -3,6 +3,7 @@
 #include "base/banner.h"
 #include "base/memory.h"
 #include "base/str.h"
+#include "query/sections.h"
 #include "target/btf.h"
 #include "target/code.h"
 
@@ -202,14 +203,6 @@ bool kernel_allows_untraceable(struct kernel *kernel, struct image *image)
 	       !kernel_refuses_untraceable(kernel, image);
 }
 
-static bool has_section(struct image *image, const char *name)
-{
-	vec_for_each(section, image_sections(image))
-		if (streq(section->name, name))
-			return true;
-	return false;
-}
-
 /* within_module_mem_type is always inlined, but the struct that it came with is in the BTF. */
 static enum answer has_module_memory(const struct kernel *kernel)
 {
@@ -239,7 +232,7 @@ bool kernel_isolates_module_text(struct kernel *kernel, struct image *module)
 
 	/* Unwind tables show that a module came from a kernel's build. */
 	if (!has_feature_flag(state->flags, FEATURE_WHOLE_KERNEL) &&
-	    !has_section(module, ".orc_unwind"))
+	    section_start(module, ".orc_unwind") == NOWHERE)
 		return false;
 	if (state->isolates_module_text == UNKNOWN) {
 		enum answer has_own_pages = has_module_memory(kernel);

@@ -4,6 +4,7 @@
 
 #include "base/str.h"
 #include "kernel/tokens.h"
+#include "query/sections.h"
 
 enum {
 	MAX_STACK_SLOT = 2048, /* PARAM_MAX_STACK, for a stack of 16 KB */
@@ -185,7 +186,7 @@ static bool is_dropped_data(const struct kernel *kernel, const struct symbol_hit
 	if (kernel->features.data_in_kallsyms || !is_module(hit->image))
 		return false;
 
-	const struct section *section = section_of(image_sections(hit->image), hit->symbol.place);
+	const struct section *section = section_at(hit->image, hit->symbol.place);
 	return section && !section->is_code;
 }
 

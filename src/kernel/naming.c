@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "kernel/memo.h"
+#include "query/sections.h"
 #include "query/symbol_ref.h"
 #include "target/symbols.h"
 
@@ -224,7 +225,7 @@ bool kernel_name_from_text(struct kernel *kernel, struct image *image, place_t p
  */
 static bool is_descriptor(struct image *image, place_t place)
 {
-	const struct section *section = section_of(image_sections(image), place);
+	const struct section *section = section_at(image, place);
 
 	return image->arch->may_use_descriptors && section && !section->is_code;
 }
@@ -277,7 +278,7 @@ struct anchor kernel_name_for_pmu(struct kernel *kernel, struct image *image, st
 bool kernel_name_data(struct kernel *kernel, struct image *image, place_t place,
                       struct anchor *anchor)
 {
-	const struct section *section = section_of(image_sections(image), place);
+	const struct section *section = section_at(image, place);
 
 	if (!section || (!section->is_code && !kernel->features.data_in_kallsyms))
 		return false;

@@ -1,14 +1,13 @@
 /* kernel_resolve of kernel/naming.h, after validate_probe_symbol and _kprobe_addr. */
 #include "base/str.h"
 #include "kernel/naming.h"
+#include "query/sections.h"
 #include "query/symbolize.h"
 
 /* is_core_symbol: a loaded module's kallsyms no longer has its init sections. */
 static bool is_dropped_after_init(const struct symbol_hit *hit)
 {
-	const struct section *section = section_of(image_sections(hit->image), hit->symbol.place);
-
-	return is_module(hit->image) && section && starts_with(section->name, ".init");
+	return is_module(hit->image) && is_init_section(section_at(hit->image, hit->symbol.place));
 }
 
 /*

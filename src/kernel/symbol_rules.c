@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "kernel/memo.h"
+#include "query/sections.h"
 #include "target/code.h"
 #include "target/symbols.h"
 
@@ -83,11 +84,6 @@ static enum refusal check_symbol(struct kernel *kernel, struct image *image,
 	    kernel_refuses_untraceable(kernel, image))
 		return REFUSED_UNTRACEABLE;
 	return ACCEPTED;
-}
-
-static bool is_core_text(const struct section *section)
-{
-	return section->is_code && section->size && !starts_with(section->name, ".init");
 }
 
 /*

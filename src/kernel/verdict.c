@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "kernel/symbol_rules.h"
+#include "query/sections.h"
 #include "target/code.h"
 #include "target/symbols.h"
 
@@ -46,7 +47,7 @@ static enum refusal section_refusal(struct probe_point point, const struct secti
 	/* With function descriptors, a function's symbol is in a data section. */
 	if (!section->is_code && !point.at.image->arch->may_use_descriptors)
 		return REFUSED_NOT_TEXT;
-	if (starts_with(section->name, ".init") || range_holds(ranges->init_text, point.at.place)) {
+	if (is_init_section(section) || range_holds(ranges->init_text, point.at.place)) {
 		bool is_present =
 			point.time == AT_BOOT_TIME || (point.time == BEFORE_LOAD && in_module);
 
@@ -176,8 +177,7 @@ static bool is_too_long_to_step(struct kernel *kernel, struct image *image, plac
 		return false;
 
 	struct insn next = image_instruction_after(image, place);
-	uint64_t end = next.flags ? place_offset(next.place)
-	                          : section_of(image_sections(image), place)->size;
+	uint64_t end = next.flags ? place_offset(next.place) : section_at(image, place)->size;
 	return end - place_offset(place) > limit;
 }
 
@@ -249,7 +249,7 @@ static bool crashes_kernel(struct kernel *kernel, struct image *image, place_t p
 
 static struct verdict judge(struct kernel *kernel, struct probe_point point, bool moves_entry)
 {
-	const struct section *section = section_of(image_sections(point.at.image), point.at.place);
+	const struct section *section = section_at(point.at.image, point.at.place);
 	struct symbol_group symbol = image_kallsyms_at(point.at.image, point.at.place);
 	struct verdict verdict = { REFUSED_NO_KPROBE_EVENTS, point.at.place };
 

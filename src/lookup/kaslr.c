@@ -1,6 +1,7 @@
 #include "lookup/kaslr.h"
 
 #include "query/locate.h"
+#include "query/sections.h"
 #include "query/symbolize.h"
 
 enum {
@@ -18,7 +19,7 @@ static uint64_t load_alignment(struct image_place at)
 	if (!is_module(at.image))
 		return KERNEL_ALIGNMENT;
 	vec_for_each(section, sections)
-		if (section->is_code && section->size && !starts_with(section->name, ".init"))
+		if (is_core_text(section))
 			return section == section_of(sections, at.place) ? MODULE_ALIGNMENT : 0;
 	return 0;
 }

@@ -6,6 +6,7 @@
 #include "query/function_symbols.h"
 #include "query/rust_symbols.h"
 #include "query/search_scope.h"
+#include "query/sections.h"
 #include "query/symbolize.h"
 #include "query/syscalls.h"
 #include "target/debug.h"
@@ -61,7 +62,7 @@ static void add_clones(struct search *search, struct symbol_info *info, enum mat
 static void add_symbol(struct search *search, const struct symbol_hit *hit)
 {
 	const struct symbol *symbol = &hit->symbol;
-	const struct section *section = section_of(image_sections(hit->image), symbol->place);
+	const struct section *section = section_at(hit->image, symbol->place);
 	struct symbol_group group = image_symbols_at(hit->image, symbol->place);
 	const struct function *function = function_at(hit->image, symbol->place);
 	struct symbol_info info = {

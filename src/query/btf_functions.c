@@ -3,6 +3,7 @@
 #include "base/str.h"
 #include "facts/clone_suffix.h"
 #include "query/btf_owner.h"
+#include "query/sections.h"
 #include "target/btf.h"
 #include "target/symbols.h"
 
@@ -125,9 +126,8 @@ const struct variable *btf_variable(struct image *image, const char *name)
 
 	/* Its section is what keeps a per-CPU variable from being read as a plain one. */
 	place_t place = hits.items[0].symbol.place;
-	const struct section *section = section_of(image_sections(image), place);
-	if (!section ||
-	    (type->flags & BTF_IS_PER_CPU && !starts_with(section->name, ".data..percpu")))
+	const struct section *section = section_at(image, place);
+	if (!section || (type->flags & BTF_IS_PER_CPU && !is_per_cpu_section(section)))
 		return NULL;
 
 	struct piece piece = {

@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "facts/clone_suffix.h"
+#include "query/sections.h"
 #include "target/btf.h"
 #include "target/code.h"
 
@@ -26,9 +27,7 @@ static symbol_hit_vec symbols_named(struct image *image, enum match match, const
 
 static bool is_code(const struct symbol_hit *hit)
 {
-	const struct section *section = section_of(image_sections(hit->image), hit->symbol.place);
-
-	return section && section->is_code;
+	return is_code_section(section_at(hit->image, hit->symbol.place));
 }
 
 /* The code with this source name, which may be the static functions of several files. */

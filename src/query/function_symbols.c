@@ -1,7 +1,10 @@
 #include "query/function_symbols.h"
 
 #include "base/str.h"
+#include "query/sections.h"
 #include "target/symbols.h"
+
+#define DESCRIPTORS ".opd"
 
 /* The linker script's bounds, as in _stext, __sched_text_start and __start_rodata. */
 static bool is_section_boundary(const char *name)
@@ -28,27 +31,17 @@ static bool is_inside_sized_symbol(struct image *image, place_t place)
 	return false;
 }
 
-static bool holds_descriptors(const struct section *section)
-{
-	return streq(section->name, ".opd");
-}
-
 bool has_descriptors(struct image *image)
 {
-	if (!image->arch->may_use_descriptors)
-		return false;
-	vec_for_each(section, image_sections(image))
-		if (holds_descriptors(section))
-			return true;
-	return false;
+	return image->arch->may_use_descriptors && section_start(image, DESCRIPTORS) != NOWHERE;
 }
 
 bool symbol_is_entry(struct image *image, const struct symbol *symbol)
 {
-	const struct section *section = section_of(image_sections(image), symbol->place);
+	const struct section *section = section_at(image, symbol->place);
 	enum symbol_role role = symbol_role(symbol->name);
 
-	if (section && symbol->type == SYMBOL_FUNCTION && holds_descriptors(section))
+	if (section && symbol->type == SYMBOL_FUNCTION && streq(section->name, DESCRIPTORS))
 		return true;
 	if (!section || !section->is_code || place_offset(symbol->place) >= section->size ||
 	    symbol->type == SYMBOL_OBJECT || role == ROLE_COLD || role == ROLE_PADDING)

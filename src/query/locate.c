@@ -6,18 +6,9 @@
 #include "query/function_symbols.h"
 #include "query/rust_symbols.h"
 #include "query/search_scope.h"
+#include "query/sections.h"
 #include "query/symbolize.h"
 #include "target/symbols.h"
-
-static place_t section_start(struct image *image, const char *name)
-{
-	const section_vec *sections = image_sections(image);
-
-	for (uint32_t i = 0; i < sections->count; i++)
-		if (streq(sections->items[i].name, name))
-			return place_in(i + 1, 0);
-	return NOWHERE;
-}
 
 static struct error *locate_address(struct target *target, const image_vec *scope, uint64_t address,
                                     image_place_vec *places)
@@ -85,7 +76,7 @@ static struct error *scope_of(struct target *target, const struct symbol_ref *re
  */
 static bool has_printed_size(const struct symbol_hit *hit, uint64_t size)
 {
-	const struct section *section = section_of(image_sections(hit->image), hit->symbol.place);
+	const struct section *section = section_at(hit->image, hit->symbol.place);
 	uint32_t extent = symbol_offset_at(hit->image, hit->symbol.place).size;
 	bool is_last =
 		section && (uint64_t)place_offset(hit->symbol.place) + extent >= section->size;

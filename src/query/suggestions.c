@@ -10,6 +10,7 @@
 #include "base/str.h"
 #include "base/string_list.h"
 #include "query/function_symbols.h"
+#include "query/sections.h"
 #include "query/syscalls.h"
 
 enum {
@@ -73,11 +74,10 @@ static size_t look_up(struct search *search, enum match match, const char *text)
 	vec_for_each(hit, &functions)
 		consider(search, hit->row.function.name);
 	vec_for_each(hit, &symbols) {
-		const struct section *section =
-			section_of(image_sections(hit->image), hit->symbol.place);
+		const struct section *section = section_at(hit->image, hit->symbol.place);
 
 		if (search->with_data ||
-		    (section && section->is_code && !strchr(hit->symbol.name, '.')))
+		    (is_code_section(section) && !strchr(hit->symbol.name, '.')))
 			consider(search, hit->symbol.name);
 	}
 	look_up_wrappers(search, match, text);

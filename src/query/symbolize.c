@@ -1,5 +1,6 @@
 #include "query/symbolize.h"
 
+#include "query/sections.h"
 #include "target/debug.h"
 #include "target/symbols.h"
 
@@ -87,14 +88,14 @@ struct symbol_offset symbol_offset_at(struct image *image, place_t place)
 			                       (uint32_t)(place - group.symbols->place),
 			                       (uint32_t)(group.end - group.symbols->place) };
 
-	const struct section *section = section_of(image_sections(image), place);
+	const struct section *section = section_at(image, place);
 	return (struct symbol_offset){ section ? section->name : "?", place_offset(place),
 		                       section ? (uint32_t)section->size : 0 };
 }
 
 place_t place_plus(struct image *image, place_t start, uint64_t offset)
 {
-	const struct section *section = section_of(image_sections(image), start);
+	const struct section *section = section_at(image, start);
 	uint64_t address;
 
 	if (!section)

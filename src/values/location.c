@@ -1,6 +1,6 @@
 #include "values/location.h"
 
-#include "base/str.h"
+#include "query/sections.h"
 #include "target/debug.h"
 
 struct operand register_operand(const struct probe_context *context, unsigned dwarf_number)
@@ -30,27 +30,19 @@ static struct operand frame_operand(const struct probe_context *context)
 	return frame;
 }
 
-static bool is_init_section(struct image *image, place_t place)
-{
-	const struct section *section = section_of(image_sections(image), place);
-
-	return section && starts_with(section->name, ".init");
-}
-
 static struct operand place_operand(const struct probe_context *context, struct image *image,
                                     place_t place)
 {
-	const struct section *section = section_of(image_sections(image), place);
+	const struct section *section = section_at(image, place);
 
-	if (is_init_section(image, place) &&
-	    (image != context->site->at.image || !is_init_section(image, context->place)))
+	if (is_init_section(section) && (image != context->site->at.image ||
+	                                 !is_init_section(section_at(image, context->place))))
 		return operand_unavailable("it is init data, which has been freed");
 	if (!section)
 		return operand_unavailable("its address is in none of the file's sections");
 	return (struct operand){ .chain = { .base = CHAIN_SYMBOL,
 		                            .symbol = { image, place },
-		                            .last.is_per_cpu =
-		                                    starts_with(section->name, ".data..percpu") } };
+		                            .last.is_per_cpu = is_per_cpu_section(section) } };
 }
 
 static struct operand piece_operand(const struct probe_context *context, struct image *image,
