@@ -44,9 +44,7 @@ const struct expr *expr_address(struct expr_builder *builder, struct image_place
 	if (!kernel_name_data(builder->kernel, at.image, at.place, &anchor) &&
 	    (is_module(at.image) ||
 	     !kernel_name_from_text(builder->kernel, at.image, at.place, &anchor)))
-		return expr_unavailable(builder,
-		                        "no symbol in its section has a name that is known to "
-		                        "be unique among the kernel and its modules");
+		return expr_unavailable(builder, NO_NAME_FOR_DATA);
 	return expr_plus(builder,
 	                 expr_new(builder, (struct expr){ EXPR_SYMBOL, .symbol = anchor.symbol,
 	                                                  .image = at.image }),

@@ -86,7 +86,7 @@ static struct fetched parse_argument(struct fetch_parser *parser,
 	if (!accept_number(&parser->in, 10, &number) || !number ||
 	    number > convention->argument_register_count)
 		return bad_fetch(parser, "$argN must be one of the arguments that registers pass");
-	if (parser->site->offset && !site->callee && (!site->is_entry || site_is_inlined(site)))
+	if (parser->site->offset && !site->callee && !site_is_out_of_line(site))
 		return bad_fetch(parser, "$argN can be read only at a function's entry");
 
 	struct pointer_chain chain = {

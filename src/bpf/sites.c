@@ -64,8 +64,7 @@ static const struct expr *value_of_argument(struct expr_builder *builder,
 		return x;
 	}
 	if (read->count > MAX_ARRAY_LENGTH)
-		return expr_unavailable(
-			builder, "it is a long array: name an element, or cast it to TYPE[N]");
+		return expr_unavailable(builder, ARRAY_TOO_LONG);
 	if (read->count && (read->bit_size || read->format >= READ_SYMBOL))
 		return expr_unavailable(builder,
 		                        "BPF reads only arrays of plain numbers: name an element");

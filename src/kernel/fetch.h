@@ -12,6 +12,8 @@ enum {
 	MAX_DEFINITION = 4094,
 };
 
+#define ARRAY_TOO_LONG "it is a long array: name an element, or cast it to TYPE[N]"
+
 /* What the kernel knows of a probe while it parses the arguments. */
 struct fetch_context {
 	struct kernel *kernel;

@@ -1,6 +1,7 @@
 #include "kernel/named_arguments.h"
 
 #include "base/str.h"
+#include "query/site.h"
 #include "target/btf.h"
 #include "target/debug.h"
 
@@ -15,8 +16,7 @@ static const struct scope *outermost_scope(const struct symbol_hit *hit)
 	struct image *image = hit->image;
 	const struct body *body = body_starting_at(image, hit->symbol.place);
 
-	if (body && streq(image_function(image, body->instances.items[0].function)->name,
-	                  hit->symbol.name)) {
+	if (body && streq(instance_function(image, body, 0)->name, hit->symbol.name)) {
 		scope_vec scopes = image_scopes(image, body);
 		return scopes.count ? scopes.items : NULL;
 	}

@@ -31,6 +31,10 @@ struct anchor kernel_name_for_pmu(struct kernel *kernel, struct image *image, st
 /* A place in vmlinux as an offset from the start of its text. False if that has no name. */
 bool kernel_name_from_text(struct kernel *kernel, struct image *image, place_t place,
                            struct anchor *anchor);
+#define NO_NAME_FOR_DATA                                                                           \
+	"no symbol in its section has a name that is known to be unique among the kernel and its " \
+	"modules"
+
 /* Names data for @SYM, which takes no module prefix and whose offset may be negative. */
 bool kernel_name_data(struct kernel *kernel, struct image *image, place_t place,
                       struct anchor *anchor);

@@ -3,6 +3,7 @@
 
 #include "base/file_name.h"
 #include "base/str.h"
+#include "query/site.h"
 #include "target/debug.h"
 
 static symbol_hit_vec find(struct kernel *kernel, struct image *only, const char *prefix,
@@ -49,7 +50,7 @@ static bool is_in_group(struct kernel *kernel, struct image *image, const char *
 	if (!body)
 		return true;
 
-	const struct function *iterator = image_function(image, body->instances.items[0].function);
+	const struct function *iterator = instance_function(image, body, 0);
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	char *header =
 		arena_strdup(&arena, last_component(image_file(image, iterator->file)->path));

@@ -45,7 +45,7 @@ static struct frame caller_of(const struct site *site)
 	const struct instance *copy = &site->body->instances.items[site->instance];
 	return (struct frame){
 		instance_function(image, site->body, copy->parent)->name,
-		copy->call_file == NO_FILE ? NULL : image_file(image, copy->call_file)->path,
+		file_path(image, copy->call_file),
 		copy->call_line,
 	};
 }

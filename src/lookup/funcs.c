@@ -25,7 +25,7 @@ static bool scan_entry(const struct site *entry, void *context)
 	struct listed_function *function = &scan->function;
 
 	scan->has_entry = true;
-	if (entry->is_entry && !site_is_inlined(entry))
+	if (site_is_out_of_line(entry))
 		function->is_inlined_only = false;
 	if (function->is_refused && entry_can_be_probed(scan->kernel, entry))
 		function->is_refused = false;

@@ -4,6 +4,7 @@
 #include "base/str.h"
 #include "query/entries.h"
 #include "query/function_symbols.h"
+#include "query/match.h"
 #include "query/rust_symbols.h"
 #include "query/search_scope.h"
 #include "query/sections.h"
@@ -42,8 +43,7 @@ static size_t count_inlined(struct image *image, const struct function *function
 static void set_function(struct symbol_info *info, const struct function *function)
 {
 	info->function = function;
-	info->source =
-		function->file == NO_FILE ? NULL : image_file(info->image, function->file)->path;
+	info->source = file_path(info->image, function->file);
 	info->inlined_copies = count_inlined(info->image, function);
 }
 
@@ -96,8 +96,7 @@ static void add_symbols(struct search *search, struct image *only, const char *n
 {
 	bool glob = is_glob(name);
 	const char *clones = arena_printf(search->arena, "%s.%s", name, glob ? "*" : "");
-	symbol_hit_vec hits =
-		target_symbols(search->target, only, glob ? MATCH_GLOB : MATCH_EXACT, name);
+	symbol_hit_vec hits = target_symbols(search->target, only, match_for(name), name);
 
 	vec_for_each(hit, &hits)
 		if (symbol_role(hit->symbol.name) != ROLE_PADDING ||
@@ -115,8 +114,7 @@ static void add_symbols(struct search *search, struct image *only, const char *n
 
 static void add_inlined(struct search *search, struct image *only, const char *name)
 {
-	function_hit_vec hits = target_functions(search->target, only,
-	                                         is_glob(name) ? MATCH_GLOB : MATCH_EXACT, name);
+	function_hit_vec hits = target_functions(search->target, only, match_for(name), name);
 
 	vec_for_each(hit, &hits) {
 		const struct function *function = image_function(hit->image, hit->row.id);
@@ -133,8 +131,7 @@ static void add_inlined(struct search *search, struct image *only, const char *n
 /* A glob that matches both names of a renamed call has its entry point already. */
 static void add_syscalls(struct search *search, struct image *only, const char *name)
 {
-	syscall_hit_vec calls =
-		find_syscalls(search->target, only, is_glob(name) ? MATCH_GLOB : MATCH_EXACT, name);
+	syscall_hit_vec calls = find_syscalls(search->target, only, match_for(name), name);
 
 	vec_for_each(call, &calls) {
 		bool is_listed = false;

@@ -57,7 +57,7 @@ static void find_own_lines(struct block_search *search)
 	CLEANUP(arena_free) struct arena scratch = { 0 };
 	const struct site *site = search->site;
 	const struct instance *copy = &site->body->instances.items[site->instance];
-	const struct function *own = image_function(site->at.image, copy->function);
+	const struct function *own = site_function(site);
 	uint32_t end_line = next_function_line(site, own);
 
 	for (uint32_t i = 0; i < copy->range_count; i++) {

@@ -3,6 +3,7 @@
 #include "base/str.h"
 #include "facts/clone_suffix.h"
 #include "query/btf_owner.h"
+#include "query/match.h"
 #include "query/sections.h"
 #include "target/btf.h"
 #include "target/symbols.h"
@@ -12,11 +13,6 @@
 static struct btf_prototype unknown(const char *why)
 {
 	return (struct btf_prototype){ .why_not = why };
-}
-
-static symbol_hit_vec symbols_named(struct image *image, enum match match, const char *name)
-{
-	return target_symbols(image->target, image, match, name);
 }
 
 /* A kfunc's FUNC leaves out its implicit arguments. NAME_impl, which has no code, has them all. */

@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "facts/clone_suffix.h"
+#include "query/match.h"
 #include "query/sections.h"
 #include "target/btf.h"
 #include "target/code.h"
@@ -19,11 +20,6 @@ enum {
 	/* A run without an anchor is short, so it cannot be most of a unit with more types. */
 	MAX_COUNTED_TYPES = 256,
 };
-
-static symbol_hit_vec symbols_named(struct image *image, enum match match, const char *name)
-{
-	return target_symbols(image->target, image, match, name);
-}
 
 static bool is_code(const struct symbol_hit *hit)
 {

@@ -4,6 +4,7 @@
 #include "query/function_symbols.h"
 #include "query/imports.h"
 #include "query/inline_filter.h"
+#include "query/match.h"
 #include "query/symbolize.h"
 #include "target/calls.h"
 
@@ -115,8 +116,7 @@ static void add_imported_entries(struct search *search, const struct entry_query
                                  const char *name, site_vec *entries)
 {
 	struct entry_query query = { .name = name, .file = wanted->file, .no_inlines = true };
-	symbol_hit_vec hits = target_symbols(search->target, NULL,
-	                                     is_glob(name) ? MATCH_GLOB : MATCH_EXACT, name);
+	symbol_hit_vec hits = target_symbols(search->target, NULL, match_for(name), name);
 
 	vec_for_each(hit, &hits) {
 		if (hit->symbol.binding == BINDING_LOCAL || hit->image == query.image)

@@ -4,6 +4,7 @@
 #include "query/function_symbols.h"
 #include "query/inline_filter.h"
 #include "query/inlined_entries.h"
+#include "query/match.h"
 #include "query/source_path.h"
 #include "query/split_functions.h"
 #include "target/debug.h"
@@ -76,8 +77,8 @@ static bool is_overridden(struct image *image, const struct body *body)
 	    (group.count && root->entry - group.symbols[0].place < group_size(group)))
 		return false;
 
-	symbol_hit_vec hits = target_symbols(image->target, image, MATCH_EXACT,
-	                                     instance_function(image, body, 0)->name);
+	symbol_hit_vec hits =
+		symbols_named(image, MATCH_EXACT, instance_function(image, body, 0)->name);
 	bool has_winner = false;
 	vec_for_each(hit, &hits) {
 		if (hit->symbol.place == root->entry)

@@ -115,7 +115,7 @@ static bool jumps_to(struct host *host, const struct site *from, const struct si
 static place_t end_of_previous_block(struct host *host, place_t entry)
 {
 	if (!(image_instruction_at(host->image, entry).flags & INSN_ENTERED) ||
-	    !ranges_hold(host->whole->ranges, host->whole->range_count, entry - 1))
+	    !instance_holds(host->whole, entry - 1))
 		return NOWHERE;
 
 	struct insn previous = image_instruction_at(host->image, entry - 1);
@@ -196,7 +196,7 @@ place_t entry_past_alignment(const struct site *named)
 				continue;
 			block = block == NOWHERE ? jump->target : MIN(block, jump->target);
 			/* A jump from within the copy is its own loop, and so no new call. */
-			is_bypassed |= !ranges_hold(copy->ranges, copy->range_count, jump->place);
+			is_bypassed |= !instance_holds(copy, jump->place);
 		}
 	}
 	return is_bypassed && block != NOWHERE ? block : entry;

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "query/function_symbols.h"
+#include "query/match.h"
 #include "query/syscalls.h"
 #include "target/debug.h"
 #include "target/symbols.h"
@@ -196,12 +197,6 @@ static void add_functions(struct search *search, function_hit_vec hits)
 			                                     .function = hit });
 }
 
-static bool name_matches(const struct search *search, const char *name)
-{
-	return search->match == MATCH_GLOB ? glob_matches(search->name, name)
-	                                   : streq(search->name, name);
-}
-
 static void add_symbols(struct search *search, symbol_hit_vec hits)
 {
 	vec_for_each(hit, &hits) {
@@ -211,7 +206,8 @@ static void add_symbols(struct search *search, symbol_hit_vec hits)
 			.symbol = &hit->symbol,
 		};
 
-		if (named.found_as != hit->symbol.name && !name_matches(search, named.found_as)) {
+		if (named.found_as != hit->symbol.name &&
+		    !name_matches(search->match, search->name, named.found_as)) {
 			/* Only a name or glob with a dot in it can match a suffix. */
 			if (!strchr(search->name, '.'))
 				continue;
@@ -289,7 +285,7 @@ void find_named(struct target *target, struct image *only, const char *name,
 		.only = only,
 		.arena = target_arena(target),
 		.name = name,
-		.match = is_glob(name) ? MATCH_GLOB : MATCH_EXACT,
+		.match = match_for(name),
 		.found = found,
 		.misses = misses,
 	};

@@ -1,6 +1,7 @@
 #include "query/rust_symbols.h"
 
 #include "base/str.h"
+#include "query/match.h"
 #include "target/debug.h"
 #include "target/symbols.h"
 
@@ -26,8 +27,7 @@ symbol_hit_vec rust_symbols(struct target *target, struct image *only, const cha
 	if (!strstr(path, RUST_PATH_SEPARATOR))
 		return symbols;
 
-	function_hit_vec hits =
-		target_functions(target, only, is_glob(path) ? MATCH_GLOB : MATCH_EXACT, path);
+	function_hit_vec hits = target_functions(target, only, match_for(path), path);
 	vec_for_each(hit, &hits)
 		add_symbols_of(hit, &symbols);
 	return symbols;

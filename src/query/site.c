@@ -7,8 +7,7 @@ uint32_t innermost_instance(const struct body *body, place_t place)
 {
 	uint32_t index = (uint32_t)body->instances.count - 1;
 
-	while (index && !ranges_hold(body->instances.items[index].ranges,
-	                             body->instances.items[index].range_count, place))
+	while (index && !instance_holds(&body->instances.items[index], place))
 		index--;
 	return index;
 }

@@ -42,6 +42,17 @@ static inline const char *site_name(const struct site *site)
 	return site->found_as ? site->found_as : site->function;
 }
 
+static inline bool instance_holds(const struct instance *instance, place_t place)
+{
+	return ranges_hold(instance->ranges, instance->range_count, place);
+}
+
+/* NULL for NO_FILE. */
+static inline const char *file_path(struct image *image, uint32_t file)
+{
+	return file == NO_FILE ? NULL : image_file(image, file)->path;
+}
+
 /* The function that one of a body's instances is a copy of. */
 static inline const struct function *instance_function(struct image *image, const struct body *body,
                                                        uint32_t instance)

@@ -27,7 +27,7 @@ static void add_jumps(step_vec *steps, const struct site *site)
 		jump_vec jumps = image_jumps_in(site->at.image, range, &scratch);
 
 		vec_for_each(jump, &jumps) {
-			bool stays = ranges_hold(whole->ranges, whole->range_count, jump->target);
+			bool stays = instance_holds(whole, jump->target);
 
 			vec_push(steps, { .place = jump->place,
 			                  .kind = jump->falls_through ? STEP_BRANCH : STEP_JUMP,

@@ -90,7 +90,7 @@ static struct fit fit_of(const struct instance *copy, const struct line_row *row
 		return (struct fit){ FIT_ENTERED, copy->entry_view };
 	if (copy->entry == row->place)
 		return (struct fit){ FIT_LATER, ~copy->entry };
-	if (ranges_hold(copy->ranges, copy->range_count, row->place))
+	if (instance_holds(copy, row->place))
 		return (struct fit){ FIT_CONTAINS, 0 };
 	for (uint32_t i = 0; i < copy->range_count; i++)
 		if (copy->ranges[i].end <= row->place)

@@ -16,16 +16,6 @@ const struct body *body_holding(struct image *image, place_t place)
 	return body && place < body->instances.items[0].entry ? body : NULL;
 }
 
-static const char *path_of(struct image *image, uint32_t file)
-{
-	return file == NO_FILE ? NULL : image_file(image, file)->path;
-}
-
-static bool instance_holds(const struct instance *instance, place_t place)
-{
-	return ranges_hold(instance->ranges, instance->range_count, place);
-}
-
 struct site site_at(struct image *image, place_t place)
 {
 	struct site site = { .at.image = image,
@@ -44,7 +34,7 @@ struct site site_at(struct image *image, place_t place)
 	/* A function's last row also covers the padding after it, which must not get its line. */
 	if (image_line_at(image, place, &row) && (site.body || !image_body_at(image, row.place))) {
 		site.view = row.view;
-		site.file = path_of(image, row.file);
+		site.file = file_path(image, row.file);
 		site.line = row.line;
 	}
 	return site;
@@ -59,7 +49,7 @@ void inline_stack(const struct site *site, frame_vec *frames)
 
 		vec_push(frames,
 		         { instance_function(site->at.image, site->body, callee->parent)->name,
-		           path_of(site->at.image, callee->call_file), callee->call_line });
+		           file_path(site->at.image, callee->call_file), callee->call_line });
 		index = callee->parent;
 	}
 }
@@ -72,9 +62,9 @@ void entered_functions(const struct site *site, frame_vec *frames)
 	vec_for_each(callee, &site->body->instances)
 		if (callee->parent != NO_PARENT && callee->entry == site->at.place &&
 		    !instance_holds(callee, site->at.place))
-			vec_push(frames,
-			         { image_function(site->at.image, callee->function)->name,
-			           path_of(site->at.image, callee->call_file), callee->call_line });
+			vec_push(frames, { image_function(site->at.image, callee->function)->name,
+			                   file_path(site->at.image, callee->call_file),
+			                   callee->call_line });
 }
 
 struct symbol_offset symbol_offset_at(struct image *image, place_t place)

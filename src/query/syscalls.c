@@ -1,11 +1,9 @@
 #include "query/syscalls.h"
 
 #include "base/str.h"
+#include "query/match.h"
 
 #define SYSCALL_PREFIX "sys_"
-
-#define for_each_renamed(row, arch) \
-	for (const struct renamed_syscall *row = (arch)->syscalls.renamed; row && row->name; row++)
 
 const char *syscall_of_wrapper(const struct arch *arch, const char *symbol)
 {
@@ -36,16 +34,11 @@ const struct symbol_hit *renamed_syscall_entry(struct target *target, const char
 {
 	if (!starts_with(name, SYSCALL_PREFIX))
 		return NULL;
-	for_each_renamed(row, target_arch(target)) if (streq(row->name, name)) return entry_point(
-		target, row->entry);
+	for (const struct renamed_syscall *row = target_arch(target)->syscalls.renamed;
+	     row && row->name; row++)
+		if (streq(row->name, name))
+			return entry_point(target, row->entry);
 	return NULL;
-}
-
-static bool matches(enum match match, const char *pattern, const char *name)
-{
-	if (match == MATCH_GLOB)
-		return glob_matches(pattern, name);
-	return match == MATCH_PREFIX ? starts_with(name, pattern) : streq(name, pattern);
 }
 
 static void add_wrappers(struct target *target, struct image *only, enum match match,
@@ -77,10 +70,11 @@ syscall_hit_vec find_syscalls(struct target *target, struct image *only, enum ma
 		add_wrappers(target, only, match, name, &found);
 	if (only && is_module(only))
 		return found;
-	for_each_renamed(row, target_arch(target))
-	{
-		const struct symbol_hit *entry =
-			matches(match, name, row->name) ? entry_point(target, row->entry) : NULL;
+	for (const struct renamed_syscall *row = target_arch(target)->syscalls.renamed;
+	     row && row->name; row++) {
+		const struct symbol_hit *entry = name_matches(match, name, row->name)
+		                                         ? entry_point(target, row->entry)
+		                                         : NULL;
 
 		if (entry)
 			vec_push_in(target_arena(target), &found, { row->name, entry, true });
@@ -96,8 +90,9 @@ bool syscall_matches(struct target *target, const char *glob, const char *symbol
 		return false;
 
 	const char *own_name = symbol + strlen(arch->syscall_prefix);
-	for_each_renamed(row, arch) if (streq(row->entry, own_name) &&
-	                                glob_matches(glob, row->name)) return true;
+	for (const struct renamed_syscall *row = arch->syscalls.renamed; row && row->name; row++)
+		if (streq(row->entry, own_name) && glob_matches(glob, row->name))
+			return true;
 	return glob_matches(glob, own_name) && !renamed_syscall_entry(target, own_name);
 }
 

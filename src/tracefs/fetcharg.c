@@ -47,8 +47,7 @@ static const char *check_base(struct kernel *kernel, const struct pointer_chain 
 		return "this kernel's return probes cannot read a function's arguments";
 	if (chain->base == CHAIN_SYMBOL &&
 	    !kernel_name_data(kernel, chain->symbol.image, chain->symbol.place, anchor))
-		return "no symbol in its section has a name that is known to be unique among the "
-		       "kernel and its modules";
+		return NO_NAME_FOR_DATA;
 	return NULL;
 }
 
@@ -61,7 +60,7 @@ const char *fetcharg_base_unavailable(struct kernel *kernel, const struct pointe
 static const char *check_shape(const struct kernel_features *features, const struct read *read)
 {
 	if (read->count > MAX_ARRAY_LENGTH)
-		return "it is a long array: name an element, or cast it to TYPE[N]";
+		return ARRAY_TOO_LONG;
 	if (read_is_constant(read))
 		return features->immediates
 		               ? NULL

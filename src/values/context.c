@@ -19,7 +19,7 @@ static void find_entry(struct probe_context *context)
 	place_t entry = root ? root->entry : site->at.place;
 
 	/* gcc's DWARF for arm64 starts a function after its patchable nops. */
-	if (root && site->is_entry && !site_is_inlined(site) && site->at.place < entry)
+	if (root && site_is_out_of_line(site) && site->at.place < entry)
 		context->position = (struct location_view){ entry, root->entry_view };
 
 	place_t start = context->position.place;

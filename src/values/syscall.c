@@ -48,7 +48,7 @@ static struct wrapper wrapper_at(const struct probe_context *context)
 		own.entry = arena_concat(context->arena, "sys_", site->syscall);
 		return own;
 	}
-	if (!site->is_entry || site_is_inlined(site))
+	if (!site_is_out_of_line(site))
 		return own;
 	for (const struct syscall_abi *abi = arch->syscalls.other_abis; abi && abi->prefix; abi++) {
 		const char *entry = wrapped_entry(site_name(site), abi->prefix);
@@ -149,8 +149,7 @@ static struct prototype source_prototype(const struct probe_context *context, co
 	if (!site->body)
 		return (struct prototype){ 0 };
 
-	uint32_t id = site->body->instances.items[site->instance].function;
-	const char *function = image_function(site->at.image, id)->name;
+	const char *function = site_function(site)->name;
 	if (starts_with(function, "SyS_"))
 		return find_prototype(context, "SYSC_", function + strlen("SyS_"));
 	if (starts_with(function, "__se_sys_"))

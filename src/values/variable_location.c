@@ -177,7 +177,7 @@ static bool survives_move(const struct probe_context *context,
 
 	const struct instance *instance = &site->body->instances.items[site->instance];
 	return scope->parent == NO_PARENT
-	               ? ranges_hold(instance->ranges, instance->range_count, context->place)
+	               ? instance_holds(instance, context->place)
 	               : ranges_hold(scope->ranges, scope->range_count, context->place);
 }
 
