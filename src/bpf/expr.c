@@ -1,7 +1,7 @@
 #include "bpf/expr.h"
 
 #include "base/str.h"
-#include "values/value.h"
+#include "values/walk.h"
 
 #define SIGN_BIT (UINT64_C(1) << 63)
 

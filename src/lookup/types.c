@@ -7,6 +7,7 @@
 #include "query/named_types.h"
 #include "query/search_scope.h"
 #include "target/debug.h"
+#include "values/walk.h"
 
 enum {
 	MAX_SUGGESTIONS = 5

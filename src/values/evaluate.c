@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "values/read_value.h"
+#include "values/walk.h"
 
 struct evaluation evaluate_value(const struct probe_context *context, struct value value,
                                  struct cast cast)
