@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/site.h"
+#include "query/source_path.h"
 
 /* Functions that one macro defines share a line, and count as one. */
 struct source_function {
@@ -29,20 +30,6 @@ MUST_CHECK struct error *functions_of_entries(const site_vec *entries, struct ar
 
 /* The function's entries: its copies, without the .parts that those call. */
 site_vec function_entries(const struct source_function *function, struct arena *arena);
-
-/* One source file, in each image that was built from it. */
-struct file_copies {
-	struct image *image; /* the one that `file` belongs to */
-	const struct source_file *file;
-	file_hit_vec hits;
-};
-
-/*
- * Chooses one of the files that `name` matched. Files without code are ignored, and an exact path
- * is preferred to a longer one that ends in it. If several remain, the error lists them.
- */
-MUST_CHECK struct error *choose_file(const file_hit_vec *hits, const char *name,
-                                     struct arena *arena, struct file_copies *chosen);
 
 /* The file's functions that may contain these lines, and `margin` more functions on each side. */
 source_function_vec functions_of_file(const struct file_copies *file, struct line_set lines,

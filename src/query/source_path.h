@@ -15,3 +15,17 @@ bool path_matches(const char *path, const char *suffix);
 /* The files that match `suffix` in a scope from search_scope, in `arena`. */
 file_hit_vec find_source_files(struct target *target, const image_vec *scope, const char *suffix,
                                struct arena *arena);
+
+/* One source file, in each image that was built from it. */
+struct file_copies {
+	struct image *image; /* the one that `file` belongs to */
+	const struct source_file *file;
+	file_hit_vec hits;
+};
+
+/*
+ * Chooses one of the files that `name` matched. Files without code are ignored, and an exact path
+ * is preferred to a longer one that ends in it. If several remain, the error lists them.
+ */
+MUST_CHECK struct error *choose_file(const file_hit_vec *hits, const char *name,
+                                     struct arena *arena, struct file_copies *chosen);
