@@ -3,7 +3,6 @@
 #include "base/str.h"
 #include "kernel/check.h"
 #include "kernel/fields.h"
-#include "plan/event_name.h"
 #include "plan/latency.h"
 #include "tracefs/latency.h"
 #include "tracefs/settings.h"
@@ -14,63 +13,6 @@ enum {
 	/* The longest "p:GROUP/EVENT MODULE:SYMBOL+OFFSET". A maxactive fits in what is spare. */
 	MAX_HEAD = 2 + 2 * (MAX_EVENT_NAME + 1) + MAX_MODULE_NAME + MAX_SYMBOL_NAME + 11
 };
-
-const char *probe_event(const struct planned_site *site, const char *event, struct arena *arena)
-{
-	return site->is_latency ? event_name_with(event, RETURN_SUFFIX, arena) : event;
-}
-
-void append_event_word(struct buffer *out, const struct planned_site *site, const char *event)
-{
-	CLEANUP(arena_free) struct arena arena = { 0 };
-
-	buffer_put_u8(out, site->kind == PROBE_KRETPROBE ? 'r' : 'p');
-	if (site->max_active)
-		buffer_put_decimal(out, site->max_active);
-	buffer_put_u8(out, ':');
-	buffer_append_string(out, site->group);
-	buffer_put_u8(out, '/');
-	buffer_append_string(out, probe_event(site, event, &arena));
-}
-
-void append_place_word(struct buffer *out, const struct planned_site *site)
-{
-	if (site->anchor.module) {
-		buffer_append_string(out, site->anchor.module);
-		buffer_put_u8(out, ':');
-	}
-	buffer_append_string(out, site->anchor.symbol);
-	buffer_put_u8(out, '+');
-	buffer_put_decimal(out, site->anchor.offset);
-}
-
-void append_argument_word(struct buffer *out, const struct argument *argument)
-{
-	const struct fetcharg *fetcharg = argument_fetcharg(argument);
-
-	if (!fetcharg)
-		return;
-	buffer_put_u8(out, ' ');
-	buffer_append_string(out, argument->name);
-	buffer_put_u8(out, '=');
-	buffer_append_string(out, fetcharg->fetch);
-	if (fetcharg->type) {
-		buffer_put_u8(out, ':');
-		buffer_append_string(out, fetcharg->type);
-	}
-}
-
-void append_definition_body(struct buffer *out, const struct planned_site *site)
-{
-	append_place_word(out, site);
-	if (site->is_latency)
-		append_latency_arguments(out, site, PROBE_KRETPROBE);
-	else
-		vec_for_each(argument, &site->arguments)
-			append_argument_word(out, argument);
-	if (counts_by_comm(site))
-		buffer_append_string(out, " " COMM_FIELD "=$comm");
-}
 
 image_vec site_modules(const struct planned_site *site, struct arena *arena)
 {
@@ -241,9 +183,7 @@ static void encode_sites(struct plan *plan, struct planned_spec *planned)
 		if (!site->anchor.symbol)
 			continue;
 		line.size = 0;
-		append_event_word(&line, site, site->event);
-		buffer_put_u8(&line, ' ');
-		append_definition_body(&line, site);
+		append_definition(&line, site, site->event);
 		site->backend_data =
 			arena_strndup(plan->site_arena, (const char *)line.data, line.size);
 		check_site(plan, site);

@@ -17,8 +17,10 @@ static inline const struct fetcharg *argument_fetcharg(const struct argument *ar
 	return argument->backend_data;
 }
 
-/* The whole line, without its newline; NULL for a site without an anchor. tracefs/settings.h has
- * what else a site may need. */
+/*
+ * The whole line, without its newline; NULL for a site without an anchor. tracefs/settings.h has
+ * what else a site may need.
+ */
 static inline const char *site_definition(const struct planned_site *site)
 {
 	return site->backend_data;
@@ -27,12 +29,12 @@ static inline const char *site_definition(const struct planned_site *site)
 /* The modules whose builds a line is made for: the site's own, and those that have its @SYMs. */
 image_vec site_modules(const struct planned_site *site, struct arena *arena);
 
-/* The words of a line, for formats that put them together in their own way. */
+/* definition_text.c: the words of a line, for formats that put them together in their own way. */
 
 /* The name of the probe's event, for a site whose own is `event`. Only %latency has another. */
 const char *probe_event(const struct planned_site *site, const char *event, struct arena *arena);
-/* p:GROUP/EVENT, or r[MAXACTIVE]:GROUP/EVENT, with that name. */
-void append_event_word(struct buffer *out, const struct planned_site *site, const char *event);
+/* The whole line, with that name. */
+void append_definition(struct buffer *out, const struct planned_site *site, const char *event);
 /* [MOD:]SYM+OFF */
 void append_place_word(struct buffer *out, const struct planned_site *site);
 /* A blank and NAME=FETCH[:TYPE], or nothing for an unavailable argument. */

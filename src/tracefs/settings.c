@@ -97,9 +97,7 @@ static const char *definition_of(const struct planned_site *site, const char *ev
 {
 	CLEANUP(buffer_free) struct buffer line = { 0 };
 
-	append_event_word(&line, site, event);
-	buffer_put_u8(&line, ' ');
-	append_definition_body(&line, site);
+	append_definition(&line, site, event);
 	return arena_strdup(arena, buffer_string(&line));
 }
 
