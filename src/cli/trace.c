@@ -9,6 +9,7 @@
 #include "cli/host_plan.h"
 #include "cli/plan_report.h"
 #include "cli/trace_loop.h"
+#include "cli/traced_tasks.h"
 #include "tracefs/files.h"
 #include "tracefs/latency.h"
 #include "tracefs/run.h"

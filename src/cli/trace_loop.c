@@ -7,6 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cli/traced_tasks.h"
+
 enum {
 	READ_SIZE = 64 << 10,
 	MAX_HELD_WHILE_RUNNING = 64 << 10,

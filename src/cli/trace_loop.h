@@ -1,7 +1,7 @@
 /* Copies a run's events to standard output, decoded, until something ends the run. */
 #pragma once
 
-#include "cli/traced_tasks.h"
+#include "cli/traced_command.h"
 #include "output/decode.h"
 
 /* The caller sets the first group, and blocks the signals that `signals` reads. */
