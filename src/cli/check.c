@@ -1,5 +1,6 @@
 /* dbgidx check: the kernel's verdict on definitions that exist already. */
 #include "cli/commands.h"
+#include "cli/input_lines.h"
 #include "cli/session.h"
 #include "output/verdicts.h"
 
@@ -46,17 +47,6 @@ static const struct argp check_argp = {
 	.children = (const struct argp_child[]){ { .argp = &selection_argp }, { 0 } },
 };
 
-static struct error *read_definitions(struct common_options *common, numbered_line_vec *lines)
-{
-	input_line_vec read = { 0 };
-
-	vec_for_each(path, &common->operands)
-		TRY(read_input_lines(*path, &common->arena, &read));
-	vec_for_each(line, &read)
-		vec_push_in(&common->arena, lines, { line->text, line->number, line->is_indented });
-	return NULL;
-}
-
 static struct error *check_files(struct common_options *common, const struct check_options *options,
                                  enum exit_status *status)
 {
@@ -65,7 +55,8 @@ static struct error *check_files(struct common_options *common, const struct che
 	AUTO_VEC kernel_verdicts_vec kernels = { 0 };
 	numbered_line_vec lines = { 0 };
 
-	TRY(read_definitions(common, &lines));
+	vec_for_each(path, &common->operands)
+		TRY(read_input_lines(*path, &common->arena, &lines));
 	TRY(session_open(&session, common, &options->selection));
 	vec_for_each(target, &session.targets)
 		vec_push(&kernels, check_definitions(*target, options->time, &lines));

@@ -48,26 +48,6 @@ _Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1, 2);
 /* The value of a numeric option, or a usage error. */
 uint64_t number_option(const char *option, const char *text, uint64_t least, uint64_t most);
 
-struct input_line {
-	const char *text; /* without its line ending and surrounding blanks; never empty */
-	size_t number;
-	bool is_indented;
-};
-typedef VEC(struct input_line) input_line_vec;
-
-enum {
-	MAX_INPUT_LINE = 64 << 10,
-	MAX_INPUT_SIZE = 1 << 30,
-};
-
-/* What a message calls a file. "-" is standard input. */
-const char *input_name(const char *path);
-/* Fills an empty buffer with a file's bytes; with UTF-8 if it has UTF-16's byte order mark. */
-MUST_CHECK struct error *read_input_text(const char *path, struct buffer *text);
-/* Appends the lines of such a file, except blank ones and # comments. */
-MUST_CHECK struct error *read_input_lines(const char *path, struct arena *arena,
-                                          input_line_vec *lines);
-
 struct command {
 	const char *name;
 	const char *summary;

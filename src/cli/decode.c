@@ -8,6 +8,7 @@
 
 #include "base/str.h"
 #include "cli/commands.h"
+#include "cli/input_lines.h"
 #include "cli/session.h"
 #include "cli/site_options.h"
 #include "cli/spec_input.h"

@@ -1,14 +1,18 @@
-/* The text files that commands read: specs, definitions and pasted logs. */
+#include "cli/input_lines.h"
+
 #include <ctype.h>
 #include <iconv.h>
 #include <stdio.h>
 
 #include "base/blanks.h"
 #include "base/str.h"
-#include "base/text_lines.h"
-#include "cli/cli.h"
 
 #define REPLACEMENT_CHARACTER "\ufffd"
+
+enum {
+	MAX_INPUT_LINE = 64 << 10,
+	MAX_INPUT_SIZE = 1 << 30,
+};
 
 static void close_input(FILE **file)
 {
@@ -110,7 +114,7 @@ static bool is_blank_or_comment(const char *text, struct arena *arena)
 	return !*text || *text == '#';
 }
 
-struct error *read_input_lines(const char *path, struct arena *arena, input_line_vec *lines)
+struct error *read_input_lines(const char *path, struct arena *arena, numbered_line_vec *lines)
 {
 	CLEANUP(buffer_free) struct buffer contents = { 0 };
 	struct text_line line;

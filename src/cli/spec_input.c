@@ -2,6 +2,7 @@
 
 #include "base/blanks.h"
 #include "base/str.h"
+#include "cli/input_lines.h"
 
 enum {
 	LONGEST_LABEL = 120
@@ -46,7 +47,7 @@ void add_spec_operand(struct spec_input *input, const char *text)
 void add_spec_file(struct spec_input *input, const char *path)
 {
 	const char *name = input_name(path);
-	input_line_vec lines = { 0 };
+	numbered_line_vec lines = { 0 };
 	struct error *error = read_input_lines(path, &input->arena, &lines);
 
 	if (error) {

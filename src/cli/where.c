@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/input_lines.h"
 #include "cli/where_notes.h"
 #include "lookup/frame_text.h"
 #include "lookup/report_kernel.h"

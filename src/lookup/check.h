@@ -1,14 +1,8 @@
 /* The kernel's verdict on each line of a file of definitions: what `check` shows. */
 #pragma once
 
+#include "base/text_lines.h"
 #include "kernel/check.h"
-
-struct numbered_line {
-	const char *text;
-	size_t number;
-	bool is_indented; /* blanks were taken off its start */
-};
-typedef VEC(struct numbered_line) numbered_line_vec;
 
 struct line_verdict {
 	struct numbered_line line;
