@@ -2,7 +2,6 @@
 #include "output/calls.h"
 #include "cli/commands.h"
 #include "cli/lookup.h"
-#include "query/search_scope.h"
 
 enum {
 	OPTION_NO_INLINES = 0x1200,
@@ -30,8 +29,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	return 0;
 }
 
-static const struct argp_child children[] = { { .argp = &selection_argp }, { 0 } };
-
 static const struct argp callers_argp = {
 	.options =
 		(const struct argp_option[]){
@@ -45,7 +42,7 @@ static const struct argp callers_argp = {
 	       "  dbgidx callers -k 6.12 vfs_read\v"
 	       "Calls from modules count, and calls through a pointer are not seen. The spec "
 	       "FUNC%call probes these places.",
-	.children = children,
+	.children = selection_children,
 };
 
 static const struct argp callees_argp = {
@@ -61,7 +58,7 @@ static const struct argp callees_argp = {
 	       "Example:\n"
 	       "  dbgidx callees -k 6.12 vfs_read\v"
 	       "A call that comes from inlined code ends with the name of that function.",
-	.children = children,
+	.children = selection_children,
 };
 
 static void look_up(struct lookup *lookup, void *context)
@@ -96,8 +93,7 @@ static enum exit_status run(int argc, char **argv, const struct argp *argp, cons
 	CLEANUP(selection_free) struct selection selection = options.selection;
 	if (!common.operands.count)
 		usage_error("%s needs a function", name);
-	vec_for_each(operand, &common.operands)
-		vec_push(&selection.prefixes, module_prefix(*operand, &common.arena));
+	select_by_operands(&selection, &common);
 	return run_lookup(&common, &selection, "calls", look_up, &options);
 }
 

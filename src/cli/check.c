@@ -44,7 +44,7 @@ static const struct argp check_argp = {
 	       "modules loaded. FILE may be -, for standard input. Each row has three "
 	       "tab-separated fields: ok or refused, the line, and the place where the kernel "
 	       "puts the probe or the reason. The exit status is 1 if a line is refused.",
-	.children = (const struct argp_child[]){ { .argp = &selection_argp }, { 0 } },
+	.children = selection_children,
 };
 
 static struct error *check_files(struct common_options *common, const struct check_options *options,

@@ -9,6 +9,7 @@
 #include "base/str.h"
 #include "cli/commands.h"
 #include "cli/input_lines.h"
+#include "cli/plan_report.h"
 #include "cli/session.h"
 #include "cli/site_options.h"
 #include "cli/spec_input.h"
@@ -144,8 +145,7 @@ static struct error *choose_kernel(struct decode *decode)
 {
 	if (*decode->build_id && !decode->selection.kernels.count)
 		vec_push(&decode->selection.kernels, decode->build_id);
-	vec_for_each(spec, &decode->input.specs)
-		vec_push(&decode->selection.prefixes, spec->is_optional ? NULL : spec->module);
+	select_by_specs(&decode->selection, &decode->input);
 	TRY(session_open(&decode->session, &decode->common, &decode->selection));
 	if (decode->session.targets.count > 1)
 		return error_usage("a trace is from one kernel, and %zu were chosen",
@@ -173,10 +173,8 @@ static void report_specs(struct decode *decode, const struct plan *plan)
 			continue;
 		label.size = 0;
 		append_spec_label(&label, &decode->input, i);
-
-		struct error *error = error_new("%s: %s", buffer_string(&label), planned->error);
 		report_into(&decode->input.status,
-		            planned->hint ? error_hint(error, "%s", planned->hint) : error);
+		            spec_error(planned, buffer_string(&label), planned->error));
 	}
 }
 

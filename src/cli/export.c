@@ -51,7 +51,7 @@ static const struct argp export_argp = {
 	       "  dbgidx export -k '6.12.*' fleet.db\v"
 	       "Without a selection, everything is copied. With -m, only those modules go with "
 	       "their kernels. FILE must not exist, and appears only when it is complete.",
-	.children = (const struct argp_child[]){ { .argp = &selection_argp }, { 0 } },
+	.children = selection_children,
 };
 
 /* Chooses the kernels of `builds` or, if that is empty, those of the chosen modules. */

@@ -2,7 +2,6 @@
 #include "base/str.h"
 #include "cli/commands.h"
 #include "cli/lookup.h"
-#include "query/search_scope.h"
 
 struct options {
 	struct selection selection;
@@ -28,8 +27,6 @@ static const struct argp_option option_table[] = {
 	{ 0 },
 };
 
-static const struct argp_child children[] = { { .argp = &selection_argp }, { 0 } };
-
 static const struct argp argp = {
 	.options = option_table,
 	.parser = parse_option,
@@ -39,7 +36,7 @@ static const struct argp argp = {
 	       "  dbgidx funcs -k 6.12 'vfs_*'\v"
 	       "Functions that are only inlined are listed too, and clones under the name that "
 	       "they have in the source. With --json, each has its module.",
-	.children = children,
+	.children = selection_children,
 };
 
 static void print_functions(struct lookup *lookup, const listed_function_vec *functions,
@@ -90,8 +87,7 @@ static enum exit_status run(int argc, char **argv)
 	CLEANUP(selection_free) struct selection selection = options.selection;
 	if (!common.operands.count)
 		vec_push_in(&common.arena, &common.operands, "*");
-	vec_for_each(glob, &common.operands)
-		vec_push(&selection.prefixes, module_prefix(*glob, &common.arena));
+	select_by_operands(&selection, &common);
 	return run_lookup(&common, &selection, "functions", look_up, &options);
 }
 

@@ -28,8 +28,6 @@ static const struct argp_option option_table[] = {
 	{ 0 },
 };
 
-static const struct argp_child children[] = { { .argp = &selection_argp }, { 0 } };
-
 static const struct argp argp = {
 	.options = option_table,
 	.parser = parse_option,
@@ -41,7 +39,7 @@ static const struct argp argp = {
 	       "A line that has a number can be given to 'dbgidx probe', as FUNC:NUMBER or "
 	       "SRC:NUMBER. In a function, numbers count from its first line, which is 0. "
 	       "Without -s, only the numbers are shown.",
-	.children = children,
+	.children = selection_children,
 };
 
 static void show(struct lookup *lookup, const char *operand, struct line_listing *listing,

@@ -55,7 +55,7 @@ static const struct argp list_argp = {
 	       "A row has, separated by tabs: release, architecture, name (vmlinux for a "
 	       "kernel), build-id, parts, state and a path. A terminal gets a shorter table, in "
 	       "which a kernel's modules are only counted unless there is a selection.",
-	.children = (const struct argp_child[]){ { .argp = &selection_argp }, { 0 } },
+	.children = selection_children,
 };
 
 static bool is_kernel(const struct item *item)

@@ -1,13 +1,18 @@
 #include "cli/plan_report.h"
 
+struct error *spec_error(const struct planned_spec *planned, const char *label, const char *message)
+{
+	struct error *error = error_new("%s: %s", label, message);
+
+	return planned->hint ? error_hint(error, "%s", planned->hint) : error;
+}
+
 static void report_spec(const struct planned_spec *planned, const char *label, bool strict)
 {
-	if (planned->error && !spec_failed(planned, strict)) {
+	if (planned->error && !spec_failed(planned, strict))
 		note("%s: passed over: %s", label, planned->error);
-	} else if (planned->error) {
-		struct error *error = error_new("%s: %s", label, planned->error);
-		report(planned->hint ? error_hint(error, "%s", planned->hint) : error);
-	}
+	else if (planned->error)
+		report(spec_error(planned, label, planned->error));
 	vec_for_each(text, &planned->notes)
 		note("%s: %s", label, *text);
 }

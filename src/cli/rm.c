@@ -56,7 +56,7 @@ static const struct argp rm_argp = {
 	       "only those modules are removed, from the kernels that -k selects. A name also "
 	       "removes the superseded builds of that name; a build-id or a path removes one "
 	       "build.",
-	.children = (const struct argp_child[]){ { .argp = &selection_argp }, { 0 } },
+	.children = selection_children,
 };
 
 static bool names_a_module(struct inventory *inventory, const char *name)

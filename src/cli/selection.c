@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/str.h"
 #include "input/host.h"
+#include "query/search_scope.h"
 
 enum {
 	OPTION_ALL_KERNELS = 0x1100
@@ -39,6 +40,13 @@ static const struct argp_option selection_options[] = {
 };
 
 const struct argp selection_argp = { .options = selection_options, .parser = parse_selection };
+const struct argp_child selection_children[] = { { .argp = &selection_argp }, { 0 } };
+
+void select_by_operands(struct selection *selection, struct common_options *common)
+{
+	vec_for_each(operand, &common->operands)
+		vec_push(&selection->prefixes, module_prefix(*operand, &common->arena));
+}
 
 void selection_free(struct selection *selection)
 {

@@ -15,6 +15,10 @@ struct selection {
 /* -k, -m and --all-kernels: a child for a command's argp, whose input is a struct selection. */
 extern const struct argp selection_argp;
 
+/* The children of an argp that has no other. */
+extern const struct argp_child selection_children[];
+/* Adds the MOD: of each operand, for the commands that take [MOD:]NAME. */
+void select_by_operands(struct selection *selection, struct common_options *common);
 void selection_free(struct selection *selection);
 
 /* Whether a -k (or -m) is a path. Only its spelling decides. */

@@ -62,6 +62,12 @@ void add_spec_file(struct spec_input *input, const char *path)
 		add_spec(input, line->text, (struct spec_origin){ name, line->number });
 }
 
+void select_by_specs(struct selection *selection, const struct spec_input *input)
+{
+	vec_for_each(spec, &input->specs)
+		vec_push(&selection->prefixes, spec->is_optional ? NULL : spec->module);
+}
+
 void spec_input_free(struct spec_input *input)
 {
 	arena_free(&input->arena);

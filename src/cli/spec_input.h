@@ -1,7 +1,7 @@
 /* Specs from the command line and from files, for the commands that take them. */
 #pragma once
 
-#include "cli/cli.h"
+#include "cli/selection.h"
 #include "plan/spec.h"
 
 struct spec_origin {
@@ -24,4 +24,6 @@ void add_spec_file(struct spec_input *input, const char *path);
 /* Appends what a message about a spec starts with: "SPEC", or "FILE:LINE: SPEC". */
 void append_spec_label(struct buffer *out, const struct spec_input *input, size_t index);
 
+/* Adds the MOD: of each spec. That of an optional one must not rule a kernel out. */
+void select_by_specs(struct selection *selection, const struct spec_input *input);
 void spec_input_free(struct spec_input *input);

@@ -1,7 +1,6 @@
 /* dbgidx sym: where a symbol lives. */
 #include "cli/commands.h"
 #include "cli/lookup.h"
-#include "query/search_scope.h"
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
@@ -11,8 +10,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	state->child_inputs[0] = state->input;
 	return 0;
 }
-
-static const struct argp_child children[] = { { .argp = &selection_argp }, { 0 } };
 
 static const struct argp argp = {
 	.parser = parse_option,
@@ -24,7 +21,7 @@ static const struct argp argp = {
 	       "NAME may be a glob. A function is also found through its clones, and if it is "
 	       "only inlined. A range is of link-time addresses in the kernel, and of offsets in "
 	       "the section in a module.",
-	.children = children,
+	.children = selection_children,
 };
 
 static void look_up(struct lookup *lookup, void *context)
@@ -51,8 +48,7 @@ static enum exit_status run(int argc, char **argv)
 	parse_command(&argp, argc, argv, &selection, &common);
 	if (!common.operands.count)
 		usage_error("sym needs a name");
-	vec_for_each(name, &common.operands)
-		vec_push(&selection.prefixes, module_prefix(*name, &common.arena));
+	select_by_operands(&selection, &common);
 	return run_lookup(&common, &selection, "symbols", look_up, NULL);
 }
 

@@ -51,12 +51,10 @@ static void read_specs(struct trace *trace)
 		add_spec_file(&trace->input, *file);
 	vec_for_each(operand, &trace->options.common.operands)
 		add_spec_operand(&trace->input, *operand);
-	vec_for_each(spec, &trace->input.specs) {
-		/* All events get the run's group, and so must differ by name alone. */
+	/* All events get the run's group, and so must differ by name alone. */
+	vec_for_each(spec, &trace->input.specs)
 		spec->group = NULL;
-		vec_push(&trace->options.selection.prefixes,
-		         spec->is_optional ? NULL : spec->module);
-	}
+	select_by_specs(&trace->options.selection, &trace->input);
 }
 
 /* Before any indexing, which can take a while. */

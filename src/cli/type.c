@@ -48,8 +48,6 @@ static const struct argp_option option_table[] = {
 	{ 0 },
 };
 
-static const struct argp_child children[] = { { .argp = &selection_argp }, { 0 } };
-
 static const struct argp argp = {
 	.options = option_table,
 	.parser = parse_option,
@@ -61,7 +59,7 @@ static const struct argp argp = {
 	       "NAME is a tag, with or without struct, union or enum; a typedef; an enum "
 	       "constant; or a glob. Each member has its offset and its size. Several kernels "
 	       "stand side by side.",
-	.children = children,
+	.children = selection_children,
 };
 
 static bool is_keyword(const char *word)

@@ -3,6 +3,7 @@
 #include "base/string_list.h"
 #include "cli/commands.h"
 #include "cli/format_option.h"
+#include "cli/plan_report.h"
 #include "cli/session.h"
 #include "cli/site_options.h"
 #include "lookup/completion.h"
@@ -105,9 +106,7 @@ static enum exit_status report_spec(const struct spec_variables *listed)
 		error = why_nothing_is_listed(planned);
 	if (!error || spec->is_optional)
 		return EXIT_DONE;
-
-	struct error *failure = error_new("%s: %s", spec->text, error);
-	return report(planned->hint ? error_hint(failure, "%s", planned->hint) : failure);
+	return report(spec_error(planned, spec->text, error));
 }
 
 static enum exit_status list_kernels(const struct options *options, const spec_vec *specs)

@@ -68,8 +68,6 @@ static const struct argp_option option_table[] = {
 	{ 0 },
 };
 
-static const struct argp_child children[] = { { .argp = &selection_argp }, { 0 } };
-
 static const struct argp argp = {
 	.options = option_table,
 	.parser = parse_option,
@@ -82,7 +80,7 @@ static const struct argp argp = {
 	       "The size picks among symbols of one name, and must be that of the cached build. "
 	       "A return address in a backtrace is looked up one byte earlier, in its call. "
 	       "Without -k, the release in a report chooses its kernel.",
-	.children = children,
+	.children = selection_children,
 };
 
 static void read_operand(struct where *where, const char *text)
