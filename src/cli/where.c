@@ -251,12 +251,12 @@ static void print_answer(struct answers *answers, struct input *input, const str
 	annotate_line(answers, input, ref->line);
 }
 
-/* The answers to the references of each report that fits the kernel, in order. */
-static where_answer_vec locate_input(struct answers *answers, const struct input *input,
-                                     struct arena *arena)
+/* An answer for each reference. It stays empty unless its report fits the kernel. */
+static struct where_answer *locate_input(struct answers *answers, const struct input *input,
+                                         struct arena *arena)
 {
 	struct lookup *lookup = answers->lookup;
-	where_answer_vec found = { 0 };
+	struct where_answer *found = arena_array(arena, struct where_answer, input->log.refs.count);
 
 	for (size_t i = 0; i < input->log.reports.count; i++) {
 		const struct log_report *report = &input->log.reports.items[i];
@@ -266,9 +266,8 @@ static where_answer_vec locate_input(struct answers *answers, const struct input
 
 		if (targets_include(input->kernels[i].fitting, lookup->target))
 			for (size_t next = report->first; next < report->end; next++)
-				vec_push(&found,
-				         locate_log_ref(&query, &input->log.refs.items[next],
-				                        arena));
+				locate_log_ref(&query, &input->log.refs.items[next], arena,
+				               &found[next]);
 	}
 	return found;
 }
@@ -277,19 +276,17 @@ static void answer_input(struct answers *answers, struct input *input)
 {
 	struct lookup *lookup = answers->lookup;
 	CLEANUP(arena_free) struct arena arena = { 0 };
-	AUTO_VEC where_answer_vec found = locate_input(answers, input, &arena);
-	size_t printed = 0;
+	struct where_answer *found = locate_input(answers, input, &arena);
 
-	symbolize_answers(&found, &arena);
+	symbolize_answers(found, input->log.refs.count, &arena);
 	for (size_t i = 0; i < input->log.reports.count; i++) {
 		const struct log_report *report = &input->log.reports.items[i];
 		const struct report_kernels *kernels = &input->kernels[i];
 
 		if (targets_include(kernels->fitting, lookup->target))
-			for (size_t next = report->first;
-			     next < report->end && printed < found.count; next++)
+			for (size_t next = report->first; next < report->end; next++)
 				print_answer(answers, input, &input->log.refs.items[next],
-				             found.items[printed++]);
+				             &found[next]);
 		else if (!kernels->fitting.count && lookup->target == answers->where->first)
 			refuse_report(answers, input, report, kernels);
 	}

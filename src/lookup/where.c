@@ -35,9 +35,9 @@ static bool keep_calls(image_place_vec *places)
 {
 	size_t kept = 0;
 
-	vec_for_each(place, places)
-		if (may_end_call(*place))
-			places->items[kept++] = *place;
+	for (size_t i = 0; i < places->count; i++)
+		if (may_end_call(places->items[i]))
+			places->items[kept++] = places->items[i];
 	places->count = kept ?: places->count;
 	return kept != 0;
 }
@@ -95,14 +95,11 @@ static struct error *locate_return_address(struct where_query *query, const stru
                                            struct located *located)
 {
 	TRY(locate_as(query, ref, true, located));
-	if (ref->ref.size || ref->is_operand || !located->ref.is_return_address ||
-	    !located->places.count)
+	if (ref->ref.size || ref->is_operand || !located->ref.is_return_address)
 		return NULL;
 	/* Without a size, the code is all that tells symbols of one name, or builds, apart. */
-	keep_calls(&located->places);
-
-	struct image_place at = located->places.items[0];
-	located->suggests_mismatch |= !may_end_call(at) && !ends_instruction(at);
+	if (!keep_calls(&located->places) && !ends_instruction(located->places.items[0]))
+		located->suggests_mismatch = true;
 	return NULL;
 }
 
@@ -136,17 +133,15 @@ static struct error *locate(struct where_query *query, const struct log_ref *ref
 	return locate_by_code(query, ref, kind, located);
 }
 
-struct where_answer *locate_log_ref(struct where_query *query, const struct log_ref *ref,
-                                    struct arena *arena)
+void locate_log_ref(struct where_query *query, const struct log_ref *ref, struct arena *arena,
+                    struct where_answer *answer)
 {
-	struct where_answer *answer = arena_new(arena, struct where_answer);
 	image_place_vec *places = &answer->located.places;
 
 	answer->error = locate(query, ref, &answer->located);
 	if (answer->error)
 		places->count = 0;
 	vec_move_to(arena, places);
-	return answer;
 }
 
 static uint32_t probe_shift(const struct symbol_ref *ref, struct image_place at)
@@ -205,18 +200,18 @@ static int compare_pending(const void *left, const void *right)
 }
 
 /* In the order of the code, neighbours share pages and chunks, which halves the time. */
-void symbolize_answers(const where_answer_vec *answers, struct arena *arena)
+void symbolize_answers(struct where_answer *answers, size_t count, struct arena *arena)
 {
 	AUTO_VEC VEC(struct pending_place) pending = { 0 };
 	AUTO_VEC frame_vec frames = { 0 };
 
-	vec_for_each(answer, answers) {
-		const image_place_vec *places = &(*answer)->located.places;
+	for (struct where_answer *answer = answers; answer < answers + count; answer++) {
+		const image_place_vec *places = &answer->located.places;
 
-		(*answer)->results = arena_array(arena, struct symbolized, places->count);
+		answer->results = arena_array(arena, struct symbolized, places->count);
 		for (size_t i = 0; i < places->count; i++)
 			vec_push(&pending,
-			         { places->items[i], &(*answer)->located, &(*answer)->results[i] });
+			         { places->items[i], &answer->located, &answer->results[i] });
 	}
 	vec_sort(&pending, compare_pending);
 	vec_for_each(next, &pending) {

@@ -46,10 +46,10 @@ struct where_answer {
 	struct located located;
 	struct symbolized *results; /* one for each of the places, once they are symbolized */
 };
-typedef VEC(struct where_answer *) where_answer_vec;
 
-struct where_answer *locate_log_ref(struct where_query *query, const struct log_ref *ref,
-                                    struct arena *arena);
+/* These two fill in answers, with memory from `arena`. One that stays { 0 } is passed over. */
+void locate_log_ref(struct where_query *query, const struct log_ref *ref, struct arena *arena,
+                    struct where_answer *answer);
 
 /* A definition is symbolized where the kernel puts its probe. */
-void symbolize_answers(const where_answer_vec *answers, struct arena *arena);
+void symbolize_answers(struct where_answer *answers, size_t count, struct arena *arena);
