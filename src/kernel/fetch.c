@@ -76,7 +76,7 @@ static const char *default_type(const struct fetch_parser *parser)
 	const struct kernel *kernel = parser->context.kernel;
 	const char *declared = parser->value.image ? btf_field_type(&parser->value) : NULL;
 
-	if (parser->last == STEP_STRING)
+	if (parser->last == FETCH_OP_DATA)
 		return "string";
 	return declared ? declared
 	                : names[kernel->features.hex_types][kernel->arch->pointer_size == 8];
@@ -125,9 +125,9 @@ static enum refusal parse_array(struct fetch_parser *parser, char *text, struct 
 	return ACCEPTED;
 }
 
-static bool is_load(enum fetch_step step)
+static bool is_load(enum fetch_op op)
 {
-	return step == STEP_LOAD || step == STEP_USER_LOAD;
+	return op == FETCH_OP_DEREF || op == FETCH_OP_UDEREF;
 }
 
 /* check_prepare_btf_string_fetch: a char pointer is followed implicitly. */
@@ -140,7 +140,7 @@ static enum refusal follow_declared_string(struct fetch_parser *parser)
 		                "a string must be declared as a pointer to char or an array of it");
 	if (kind == BTF_CHAR_POINTER) {
 		parser->steps++;
-		parser->last = STEP_LOAD;
+		parser->last = FETCH_OP_DEREF;
 	}
 	return ACCEPTED;
 }
@@ -151,7 +151,7 @@ static enum refusal store_string(struct fetch_parser *parser, const struct field
 	if (parser->value.image)
 		UNLESS_REFUSED(follow_declared_string(parser));
 
-	bool is_constant = parser->last == STEP_IMMEDIATE || parser->last == STEP_STRING;
+	bool is_constant = parser->last == FETCH_OP_IMM || parser->last == FETCH_OP_DATA;
 	if (!is_load(parser->last) &&
 	    (!is_constant || (type->count && parser->context.kernel->features.checks_constants)))
 		return bad_type(parser, "a string is read from memory: write +0(FETCH):string");
@@ -161,7 +161,7 @@ static enum refusal store_string(struct fetch_parser *parser, const struct field
 
 static enum refusal store_symbol_name(struct fetch_parser *parser, const struct field_type *type)
 {
-	if (type->count || (parser->last != STEP_VALUE && parser->last != STEP_LOAD))
+	if (type->count || (parser->last != FETCH_OP_REG && parser->last != FETCH_OP_DEREF))
 		return bad_type(parser, "symstr takes one value from a register or kernel memory");
 	parser->steps++;
 	return ACCEPTED;
@@ -169,7 +169,7 @@ static enum refusal store_symbol_name(struct fetch_parser *parser, const struct 
 
 static enum refusal store_number(struct fetch_parser *parser, const struct field_type *type)
 {
-	if (type->count && parser->last != STEP_LOAD)
+	if (type->count && parser->last != FETCH_OP_DEREF)
 		return bad_type(parser, "an array is read from kernel memory");
 	parser->steps += type->count || !is_load(parser->last);
 	return ACCEPTED;
@@ -177,7 +177,7 @@ static enum refusal store_number(struct fetch_parser *parser, const struct field
 
 static enum refusal store(struct fetch_parser *parser, const struct field_type *type)
 {
-	if (parser->last == STEP_STRING && (type->count || !streq(type->name, "string")))
+	if (parser->last == FETCH_OP_DATA && (type->count || !streq(type->name, "string")))
 		return bad_type(parser, "$comm and constant strings have the type string");
 	if (ends_with(type->name, "string"))
 		return store_string(parser, type);

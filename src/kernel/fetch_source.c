@@ -19,9 +19,9 @@ static enum refusal bad(struct fetch_parser *parser, const char *message)
 	return refuse(parser->why, REFUSED_BAD_ARGUMENT, message);
 }
 
-static enum refusal end_with(struct fetch_parser *parser, enum fetch_step step)
+static enum refusal end_with(struct fetch_parser *parser, enum fetch_op op)
 {
-	parser->last = step;
+	parser->last = op;
 	return ACCEPTED;
 }
 
@@ -30,11 +30,11 @@ static enum refusal reach_parameter(struct fetch_parser *parser)
 {
 	if (parser->context.kind == PROBE_KRETPROBE) {
 		NEED_FEATURE(parser, entry_args_on_return, "parameters in return probes");
-		return end_with(parser, STEP_SAVED_VALUE);
+		return end_with(parser, FETCH_OP_EDATA);
 	}
 	if (!parser->context.is_entry)
 		return bad(parser, "parameters can only be read at a function's entry");
-	return end_with(parser, STEP_VALUE);
+	return end_with(parser, FETCH_OP_REG);
 }
 
 /* Cuts NAME->MEMBERS in two, as split_next_field does. */
@@ -57,13 +57,13 @@ static enum refusal follow_members(struct fetch_parser *parser, const struct btf
 {
 	/* Without DWARF the type is unknown, so assume the step that suits every type. */
 	if (function->presence == BTF_UNKNOWN)
-		return end_with(parser, STEP_LOAD);
+		return end_with(parser, FETCH_OP_DEREF);
 
 	parser->value = (struct btf_value){ .image = function->image, .type = type };
 	if (!members)
 		return ACCEPTED;
 	UNLESS_REFUSED(btf_follow_members(&parser->value, members, &parser->steps, parser->why));
-	return end_with(parser, STEP_LOAD);
+	return end_with(parser, FETCH_OP_DEREF);
 }
 
 /* parse_btf_arg */
@@ -102,7 +102,7 @@ static enum refusal parse_result(struct fetch_parser *parser, char *text)
 
 	struct btf_function function =
 		btf_find_function(parser->context.kernel, parser->context.symbol);
-	parser->last = STEP_VALUE;
+	parser->last = FETCH_OP_REG;
 	if (function.presence == BTF_ABSENT)
 		return members ? bad(parser, "BTF does not describe a function of this name")
 		               : ACCEPTED;
@@ -127,7 +127,7 @@ static enum refusal follow_struct(struct fetch_parser *parser, const char *name,
 	if (presence == BTF_PRESENT)
 		UNLESS_REFUSED(
 			btf_enter_members(&parser->value, members, &parser->steps, parser->why));
-	return end_with(parser, STEP_LOAD);
+	return end_with(parser, FETCH_OP_DEREF);
 }
 
 /* parse_probe_var_current */
@@ -140,7 +140,7 @@ static enum refusal parse_current(struct fetch_parser *parser, char *text)
 		return bad(parser, "there is no such $ variable");
 	NEED_FEATURE(parser, current, "$current");
 	if (!members)
-		return end_with(parser, STEP_POINTER);
+		return end_with(parser, FETCH_OP_STACKP);
 	NEED_FEATURE(parser, btf_arguments, "members by name (BTF)");
 	return follow_struct(parser, "task_struct", NULL, members);
 }
@@ -161,16 +161,16 @@ static enum refusal parse_variable(struct fetch_parser *parser, char *text)
 	if (starts_with(text, "$current"))
 		return parse_current(parser, text);
 	if (streq(text, "$stack"))
-		return end_with(parser, STEP_POINTER);
+		return end_with(parser, FETCH_OP_STACKP);
 	if (starts_with(text, "$stack")) {
 		const char *slot = text + strlen("$stack");
 		if (*slot == '+' || !is_slot_number(slot, 0))
 			return bad(parser, "$stack takes a number up to 2048");
-		return end_with(parser, STEP_VALUE);
+		return end_with(parser, FETCH_OP_REG);
 	}
 	if (streq(text, "$comm") || streq(text, "$COMM")) {
 		NEED_FEATURE(parser, comm, "$comm");
-		return end_with(parser, STEP_STRING);
+		return end_with(parser, FETCH_OP_DATA);
 	}
 	if (!starts_with(text, "$arg"))
 		return bad(parser, "there is no such $ variable");
@@ -227,7 +227,7 @@ static enum refusal parse_memory(struct fetch_parser *parser, char *text)
 		parser->steps++;
 	}
 	parser->steps++;
-	return end_with(parser, STEP_LOAD);
+	return end_with(parser, FETCH_OP_DEREF);
 }
 
 /* parse_probe_arg_nested: what a load, a cast or this_cpu_* applies to. */
@@ -244,7 +244,7 @@ static enum refusal parse_operand(struct fetch_parser *parser, char *text)
 static enum refusal parse_address(struct fetch_parser *parser, char *text)
 {
 	UNLESS_REFUSED(parse_operand(parser, text));
-	if (parser->last == STEP_STRING)
+	if (parser->last == FETCH_OP_DATA)
 		return bad(parser, "$comm and strings cannot be loaded from");
 	parser->value.image = NULL;
 	return ACCEPTED;
@@ -271,7 +271,7 @@ static enum refusal parse_load(struct fetch_parser *parser, char *text)
 		return bad(parser, "the offset of a load is not a number");
 	UNLESS_REFUSED(parse_address(parser, open + 1));
 	parser->steps++;
-	return end_with(parser, is_user ? STEP_USER_LOAD : STEP_LOAD);
+	return end_with(parser, is_user ? FETCH_OP_UDEREF : FETCH_OP_DEREF);
 }
 
 static bool is_this_cpu(const char *text)
@@ -293,7 +293,7 @@ static enum refusal parse_this_cpu(struct fetch_parser *parser, char *text)
 	/* Of @SYM it takes the address, in the step that would have loaded from it. */
 	parser->steps += (*operand != '@') + is_read;
 	UNLESS_REFUSED(parse_address(parser, operand));
-	return end_with(parser, is_read ? STEP_LOAD : STEP_POINTER);
+	return end_with(parser, is_read ? FETCH_OP_DEREF : FETCH_OP_STACKP);
 }
 
 /* find_matched_close_paren, for the first parenthesis in `text`: what follows its pair, or NULL. */
@@ -358,13 +358,13 @@ static enum refusal parse_immediate(struct fetch_parser *parser, const char *tex
 	/* An old kernel takes the opening quote for the closing one too. */
 	if (*text == '"')
 		return ends_with(text + parser->context.kernel->features.checks_constants, "\"")
-		               ? end_with(parser, STEP_STRING)
+		               ? end_with(parser, FETCH_OP_DATA)
 		               : bad(parser,
 		                     "a string ends with \", and cannot hold a blank, # or :");
 	if (*text == '+' || *text == '-'
 	            ? kernel_parse_signed(text + (*text == '+'), &signed_number)
 	            : kernel_parse_unsigned(text, 0, &number))
-		return end_with(parser, STEP_IMMEDIATE);
+		return end_with(parser, FETCH_OP_IMM);
 	return bad(parser, "the constant is not a number");
 }
 
@@ -376,7 +376,7 @@ static enum refusal parse_register(struct fetch_parser *parser, const char *name
 	if (arch_has_registers(arch) && !arch_register_by_name(arch, name))
 		return refuse(parser->why, REFUSED_BAD_REGISTER,
 		              refusal_message(REFUSED_BAD_REGISTER));
-	return end_with(parser, STEP_VALUE);
+	return end_with(parser, FETCH_OP_REG);
 }
 
 enum refusal parse_fetch_source(struct fetch_parser *parser, char *text)

@@ -4,15 +4,15 @@
 #include "kernel/fetch.h"
 #include "kernel/named_arguments.h"
 
-/* The kernel's enum fetch_op, with those that it treats alike merged. */
-enum fetch_step {
-	STEP_VALUE,       /* a register, a stack slot, $retval or $argN */
-	STEP_POINTER,     /* $stack, $current or this_cpu_ptr(...) */
-	STEP_SAVED_VALUE, /* $argN in a return probe */
-	STEP_IMMEDIATE,
-	STEP_STRING, /* $comm or \"text" */
-	STEP_LOAD,
-	STEP_USER_LOAD,
+/* The kernel's enum fetch_op, with one name for those that it treats alike. */
+enum fetch_op {
+	FETCH_OP_REG,    /* a register, a stack slot, $retval or $argN */
+	FETCH_OP_STACKP, /* $stack, $current or this_cpu_ptr(...) */
+	FETCH_OP_EDATA,  /* $argN in a return probe */
+	FETCH_OP_IMM,
+	FETCH_OP_DATA, /* $comm or \"text" */
+	FETCH_OP_DEREF,
+	FETCH_OP_UDEREF,
 };
 
 struct fetch_parser {
@@ -21,7 +21,7 @@ struct fetch_parser {
 	const char **why;
 	unsigned steps; /* after the first */
 	unsigned depth; /* the loads, casts and this_cpu_* around the text that is being parsed */
-	enum fetch_step last;
+	enum fetch_op last;
 	struct btf_value value; /* its type, where BTF gives one */
 };
 

@@ -5,7 +5,7 @@
 
 /* What is known of one step. */
 struct mark {
-	const struct step *step;
+	const struct flow_step *step;
 	bool is_wanted; /* a statement of the line that is asked for */
 	bool follows_other_line;
 	bool follows_same_line;
@@ -15,7 +15,7 @@ struct mark {
 };
 
 struct flow {
-	step_vec steps;
+	flow_step_vec steps;
 	VEC(struct mark) marks; /* one for each step */
 	VEC(size_t) pending;
 	VEC(struct mark *) reached;
@@ -49,11 +49,11 @@ static void walk(struct flow *flow, bool stop_at_other_lines)
 			mark->visit = flow->visit;
 			if (mark->is_wanted)
 				vec_push(&flow->reached, mark);
-			if (mark->step->kind != STEP_STATEMENT)
+			if (mark->step->kind != FLOW_STATEMENT)
 				vec_push(&flow->pending,
 				         first_step_at(&flow->steps, mark->step->target));
-			if (mark->is_wanted || mark->step->kind == STEP_JUMP ||
-			    (mark->step->kind == STEP_STATEMENT && stop_at_other_lines))
+			if (mark->is_wanted || mark->step->kind == FLOW_JUMP ||
+			    (mark->step->kind == FLOW_STATEMENT && stop_at_other_lines))
 				break;
 		}
 	}
@@ -68,7 +68,7 @@ static void find_predecessors(struct flow *flow)
 {
 	vec_push(&flow->pending, flow->entry);
 	vec_for_each(mark, &flow->marks)
-		if (mark->step->kind == STEP_STATEMENT && !mark->is_wanted)
+		if (mark->step->kind == FLOW_STATEMENT && !mark->is_wanted)
 			start_after(flow, mark);
 	walk(flow, true);
 	vec_for_each(reached, &flow->reached)
@@ -127,9 +127,9 @@ static void start_at_earlier_branches(struct flow *flow, uint32_t line)
 	for (size_t i = 0; i < flow->marks.count; i++) {
 		const struct mark *mark = &flow->marks.items[i];
 
-		if (mark->step->kind == STEP_STATEMENT)
+		if (mark->step->kind == FLOW_STATEMENT)
 			is_earlier = mark->step->statement->line < line;
-		else if (mark->step->kind == STEP_BRANCH && is_earlier)
+		else if (mark->step->kind == FLOW_BRANCH && is_earlier)
 			vec_push(&flow->pending, i);
 	}
 }

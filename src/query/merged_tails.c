@@ -32,7 +32,7 @@ typedef VEC(struct node *) node_refs;
 struct graph {
 	struct arena *arena;
 	struct image *image;
-	step_vec steps;
+	flow_step_vec steps;
 	VEC(struct insn) dead_ends; /* calls and traps that may not return, by place */
 	struct node *nodes;         /* one for each step */
 	u32_vec lines;              /* of the statements, ascending */
@@ -49,7 +49,7 @@ static int compare_instructions(const void *a, const void *b)
 	return COMPARE(((const struct insn *)a)->place, ((const struct insn *)b)->place);
 }
 
-static bool has_jump_at(const step_vec *steps, place_t place)
+static bool has_jump_at(const flow_step_vec *steps, place_t place)
 {
 	size_t after = vec_upper_bound(steps, place, place);
 
@@ -105,19 +105,19 @@ static void link_statement(struct graph *graph, size_t start)
 			continue;
 		}
 
-		const struct step *step = &graph->steps.items[index];
+		const struct flow_step *step = &graph->steps.items[index];
 		struct node *to = &graph->nodes[index];
 		if (to->visit == graph->visit)
 			continue;
 		to->visit = graph->visit;
-		if (step->kind == STEP_STATEMENT) {
+		if (step->kind == FLOW_STATEMENT) {
 			vec_push_in(graph->arena, &from->next, to);
 			vec_push_in(graph->arena, &to->previous, from);
 			from->last_next_line = MAX(from->last_next_line, to->line);
 			continue;
 		}
 		go_on(graph, step->target, first_step_at(&graph->steps, step->target), &pending);
-		if (step->kind == STEP_BRANCH)
+		if (step->kind == FLOW_BRANCH)
 			go_on(graph, step->place, index + 1, &pending);
 	}
 }

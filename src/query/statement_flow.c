@@ -4,7 +4,7 @@
 
 static int compare_steps(const void *a, const void *b)
 {
-	const struct step *x = a, *y = b;
+	const struct flow_step *x = a, *y = b;
 
 	return COMPARE(x->place, y->place)                                 ?:
 	       COMPARE(x->kind, y->kind)                                   ?:
@@ -12,12 +12,12 @@ static int compare_steps(const void *a, const void *b)
 	                                                                     COMPARE(x->target, y->target);
 }
 
-size_t first_step_at(const step_vec *steps, place_t place)
+size_t first_step_at(const flow_step_vec *steps, place_t place)
 {
 	return place == NOWHERE ? NO_STEP : vec_upper_bound(steps, place, place - 1);
 }
 
-static void add_jumps(step_vec *steps, const struct site *site)
+static void add_jumps(flow_step_vec *steps, const struct site *site)
 {
 	CLEANUP(arena_free) struct arena scratch = { 0 };
 	const struct instance *whole = site->body->instances.items;
@@ -30,21 +30,21 @@ static void add_jumps(step_vec *steps, const struct site *site)
 			bool stays = instance_holds(whole, jump->target);
 
 			vec_push(steps, { .place = jump->place,
-			                  .kind = jump->falls_through ? STEP_BRANCH : STEP_JUMP,
+			                  .kind = jump->falls_through ? FLOW_BRANCH : FLOW_JUMP,
 			                  .target = stays ? jump->target : NOWHERE });
 		}
 		if (range.start < range.end)
-			vec_push(steps, { .place = range.end - 1, .kind = STEP_JUMP });
+			vec_push(steps, { .place = range.end - 1, .kind = FLOW_JUMP });
 	}
 }
 
-step_vec statement_flow(const site_vec *statements)
+flow_step_vec statement_flow(const site_vec *statements)
 {
-	step_vec steps = { 0 };
+	flow_step_vec steps = { 0 };
 
 	vec_for_each(statement, statements)
 		vec_push(&steps, { .place = statement->at.place,
-		                   .kind = STEP_STATEMENT,
+		                   .kind = FLOW_STATEMENT,
 		                   .statement = statement });
 	add_jumps(&steps, statements->items);
 	vec_sort(&steps, compare_steps);

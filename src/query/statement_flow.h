@@ -4,23 +4,23 @@
 #include "query/site.h"
 
 /* A node of the control flow. At one place, the kinds occur in the order of this enum. */
-struct step {
+struct flow_step {
 	place_t place;
 	enum {
-		STEP_STATEMENT,
-		STEP_BRANCH,
-		STEP_JUMP
+		FLOW_STATEMENT,
+		FLOW_BRANCH,
+		FLOW_JUMP
 	} kind;
-	const struct site *statement; /* for STEP_STATEMENT */
+	const struct site *statement; /* for FLOW_STATEMENT */
 	place_t target;               /* of a branch or jump; NOWHERE if it leaves the function */
 };
-/* By place. Each but a STEP_JUMP may be followed by the next. */
-typedef VEC(struct step) step_vec;
+/* By place. Each but a FLOW_JUMP may be followed by the next. */
+typedef VEC(struct flow_step) flow_step_vec;
 
 #define NO_STEP SIZE_MAX
 
 /* A heap vector. There must be a statement, and all must be of one body. */
-step_vec statement_flow(const site_vec *statements);
+flow_step_vec statement_flow(const site_vec *statements);
 
 /* The index of the first step at or after a place; NO_STEP for NOWHERE. */
-size_t first_step_at(const step_vec *steps, place_t place);
+size_t first_step_at(const flow_step_vec *steps, place_t place);
