@@ -126,8 +126,7 @@ static void check_name(struct planned_spec *planned, struct planned_site *site, 
 	if (site->kind == PROBE_KRETPROBE && anchor.offset)
 		refuse_site(site, REFUSED_NO_ANCHOR,
 		            "it shares its name, and bpftrace's return probes take no offset from "
-		            "another; "
-		            "--format c can probe it");
+		            "another; --format c can probe it");
 	if (site->refusal == ACCEPTED && anchor.module)
 		vec_push_in(arena, &planned->remarks,
 		            arena_printf(arena, "only bpftrace 0.20 and later can name %s:%s",

@@ -10,18 +10,19 @@ enum {
 	MAX_ARGUMENT_TEXTS = DBGIDX_MAX_TEXTS - 1,
 };
 
+/* What the probe on the entry keeps for the return. */
+struct saved_value {
+	const void *source; /* an EXPR_AT_ENTRY's register, NULL for the time, or an argument */
+	uint8_t index;
+};
+
 struct compiler {
 	struct site_steps result;
 	const struct arch *arch;
 	struct arena *arena;
-	size_t shared_from; /* the first step whose value holds in the probe that is being compiled
-	                     */
+	size_t shared_from; /* the steps before this one run at the entry, and are not reused */
 	unsigned texts;
-	VEC(struct saved_value {
-		const void *
-			source; /* an EXPR_AT_ENTRY's register, NULL for the time, or an argument */
-		uint8_t index;
-	}) saved;
+	VEC(struct saved_value) saved;
 };
 
 static bool are_same_step(const struct dbgidx_step *a, const struct dbgidx_step *b)

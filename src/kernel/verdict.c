@@ -354,8 +354,7 @@ const char *kernel_unchecked(struct kernel *kernel, struct image *image)
 	if (!image_has_instructions(image))
 		return "only a debug file without code is cached, so instructions, jump labels, "
 		       "static calls, BUG sites, untraceable functions and blacklisted symbols are "
-		       "not "
-		       "checked; add the shipped file of this build";
+		       "not checked; add the shipped file of this build";
 	if (!is_module(image) &&
 	    has_feature_flag(image_feature_flags(image), FEATURE_TABLES_MISSING))
 		return "some tables were not found in its boot image, so not every check is made "

@@ -107,8 +107,9 @@ static size_t count_name(const line_key_vec *keys, size_t first, const char *nam
 static int compare_pairs(const void *a, const void *b)
 {
 	const struct pair *x = a, *y = b;
+	int order = COMPARE(x->line, y->line) ?: COMPARE(x->shift != 0, y->shift != 0);
 
-	return COMPARE(x->line, y->line) ?: COMPARE(x->shift != 0, y->shift != 0) ?: COMPARE(x->count, y->count) ?: COMPARE(x->shift, y->shift);
+	return order ?: COMPARE(x->count, y->count) ?: COMPARE(x->shift, y->shift);
 }
 
 /* A heap vector, by line. Each line's best pair is its first, and line 0 has one. */
@@ -117,19 +118,19 @@ static pair_vec pair_lines(const line_key_vec *before, const line_key_vec *after
 	pair_vec pairs = { 0 };
 
 	vec_push(&pairs, { 0 });
-	for (size_t old = 0, new = 0, count; old < before->count; old += count) {
-		const char *name = before->items[old].name;
+	for (size_t earlier = 0, later = 0, count; earlier < before->count; earlier += count) {
+		const char *name = before->items[earlier].name;
 
-		while (new < after->count && strcmp(after->items[new].name, name) < 0)
-			new ++;
-		count = count_name(before, old, name);
-		if (count != count_name(after, new, name))
+		while (later < after->count && strcmp(after->items[later].name, name) < 0)
+			later++;
+		count = count_name(before, earlier, name);
+		if (count != count_name(after, later, name))
 			continue;
 		for (size_t i = 0; i < count; i++) {
-			uint32_t line = before->items[old + i].line;
+			uint32_t line = before->items[earlier + i].line;
 
 			vec_push(&pairs,
-			         { line, (int64_t)after->items[new + i].line - line, count });
+			         { line, (int64_t)after->items[later + i].line - line, count });
 		}
 	}
 	vec_sort(&pairs, compare_pairs);
@@ -154,12 +155,12 @@ static size_t count_differences(const struct function_outline *before, uint32_t 
 	uint32_t first = MIN(line, pair.line), last = MAX(line, pair.line);
 	size_t count = 0;
 
-	vec_for_each(old, &before->with_code)
-		if (*old >= first && *old <= last)
-			count += !outline_has_code(after, (uint32_t)(*old + pair.shift));
-	vec_for_each(new, &after->with_code)
-		if (*new - pair.shift >= first &&*new - pair.shift <= last)
-			count += !outline_has_code(before, (uint32_t)(*new - pair.shift));
+	vec_for_each(earlier, &before->with_code)
+		if (*earlier >= first && *earlier <= last)
+			count += !outline_has_code(after, (uint32_t)(*earlier + pair.shift));
+	vec_for_each(later, &after->with_code)
+		if (*later - pair.shift >= first && *later - pair.shift <= last)
+			count += !outline_has_code(before, (uint32_t)(*later - pair.shift));
 	return count;
 }
 

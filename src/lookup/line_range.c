@@ -27,7 +27,7 @@ static bool read_number(const char **text, uint32_t *value)
 {
 	const char *start = *text;
 
-	for (*value = 0; isdigit((uint8_t) * *text); ++*text)
+	for (*value = 0; isdigit((uint8_t)(**text)); ++*text)
 		if (__builtin_mul_overflow(*value, 10, value) ||
 		    __builtin_add_overflow(*value, **text - '0', value))
 			return false;

@@ -17,6 +17,7 @@ enum {
 /* A listing, and what is known so far of the kernel's verdict on each line. */
 struct builder {
 	struct line_listing listing;
+	struct kernel *kernel;
 	struct arena *arena;
 	struct map refusals; /* a line to its enum refusal, plus one */
 };
@@ -32,15 +33,13 @@ static void add_line(struct builder *builder, uint32_t line)
 		vec_push_in(builder->arena, &builder->listing.lines, line);
 }
 
-static enum refusal site_refusal(const struct site *site)
+static enum refusal site_refusal(struct kernel *kernel, const struct site *site)
 {
-	struct kernel *kernel = kernel_of(site->at.image->target);
+	struct probe_point point = { site->at, PROBE_KPROBE, AT_RUN_TIME };
 
 	if (entry_can_be_probed(kernel, site))
 		return ACCEPTED;
-	return kernel_verdict(kernel, (struct probe_point){ site->at, PROBE_KPROBE, AT_RUN_TIME })
-	                       .refusal
-	               ?: REFUSED_NO_ANCHOR;
+	return kernel_verdict(kernel, point).refusal ?: REFUSED_NO_ANCHOR;
 }
 
 static bool is_accepted(const struct builder *builder, uint32_t line)
@@ -51,7 +50,8 @@ static bool is_accepted(const struct builder *builder, uint32_t line)
 static void add_verdict(struct builder *builder, uint32_t line, const struct site *site)
 {
 	if (!is_accepted(builder, line))
-		map_slot(&builder->refusals, line)->number = site_refusal(site) + 1;
+		map_slot(&builder->refusals, line)->number =
+			site_refusal(builder->kernel, site) + 1;
 }
 
 static void judge_entries(struct builder *builder, const struct source_function *function,
@@ -154,7 +154,7 @@ static struct error *list_function(struct target *target, const struct line_rang
 			                        .first = line_after(function->line, range->first),
 			                        .last = line_after(function->line, range->last) };
 		CLEANUP(builder_free)
-		struct builder builder = { .listing = listing, .arena = arena };
+		struct builder builder = { listing, kernel_of(target), .arena = arena };
 
 		add_function_lines(&builder, function);
 		add_if_not_empty(&builder, listings);
@@ -175,7 +175,8 @@ static struct error *list_file(struct target *target, const struct line_range *r
 	struct line_listing listing = {
 		.image = file.image, .file = file.file, .first = lines.first, .last = lines.last
 	};
-	CLEANUP(builder_free) struct builder builder = { .listing = listing, .arena = arena };
+	CLEANUP(builder_free)
+	struct builder builder = { listing, kernel_of(target), .arena = arena };
 	source_function_vec functions = functions_of_file(&file, lines, 0, arena);
 	site_vec outside = statements_outside_functions(&file, lines, arena);
 	vec_for_each(function, &functions)

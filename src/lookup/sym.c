@@ -71,9 +71,7 @@ static void add_symbol(struct search *search, const struct symbol_hit *hit)
 		.symbol = symbol,
 		.section = section ? section->name : "?",
 		.start = place_address(hit->image, symbol->place),
-		.size = symbol->size
-		                ?: group.end > symbol->place ? group.end - symbol->place
-		                                             : 0,
+		.size = symbol->size ?: MAX(group.end, symbol->place) - symbol->place,
 	};
 
 	for (size_t i = 0; i < group.count; i++)
@@ -159,10 +157,11 @@ static int compare_infos(const void *a, const void *b)
 	const struct symbol_info *x = a, *y = b;
 	int order = compare_images(x->image, y->image) ?: strcmp(x->name, y->name);
 
-	if (order || x->symbol || y->symbol)
-		return order
-		               ?: COMPARE(x->symbol ? x->symbol->place : UINT64_MAX,
-		                          y->symbol ? y->symbol->place : UINT64_MAX);
+	if (order)
+		return order;
+	if (x->symbol || y->symbol)
+		return COMPARE(x->symbol ? x->symbol->place : UINT64_MAX,
+		               y->symbol ? y->symbol->place : UINT64_MAX);
 	return strcmp(x->source ?: "", y->source ?: "")
 	               ?: COMPARE(x->function->line, y->function->line);
 }

@@ -40,11 +40,11 @@ int compare_sites(const void *a, const void *b)
 	int order = strcmp(site_name(first), site_name(second));
 	if (order || !first->body != !second->body)
 		return order ? order : COMPARE(!first->body, !second->body);
-	/* Of several copies at one place the first gets the probe, and DWARF describes its own
-	 * best. */
+	/* The first at a place gets the probe, so the entry that DWARF names comes first. */
 	order = COMPARE(first->is_duplicate, second->is_duplicate)
 	                ?: COMPARE(first->instance, second->instance);
-	return order ?: strcmp(first->function, second->function) ?: COMPARE(first->line, second->line);
+	order = order ?: strcmp(first->function, second->function);
+	return order ?: COMPARE(first->line, second->line);
 }
 
 int compare_site_views(const void *a, const void *b)

@@ -33,11 +33,9 @@ static int compare_copies(const void *a, const void *b)
 {
 	const struct site *x = &((const struct copy *)a)->entry;
 	const struct site *y = &((const struct copy *)b)->entry;
+	int order = compare_definitions(a, b) ?: compare_images(x->at.image, y->at.image);
 
-	return compare_definitions(a, b)            ?:
-	       compare_images(x->at.image, y->at.image)   ?:
-	       COMPARE(x->body->id, y->body->id)    ?:
-	                                              COMPARE(x->instance, y->instance);
+	return order ?: COMPARE(x->body->id, y->body->id) ?: COMPARE(x->instance, y->instance);
 }
 
 static void add_copy(copy_vec *copies, const struct site *entry)

@@ -5,11 +5,10 @@
 static int compare_steps(const void *a, const void *b)
 {
 	const struct flow_step *x = a, *y = b;
+	int order = COMPARE(x->place, y->place) ?: COMPARE(x->kind, y->kind);
 
-	return COMPARE(x->place, y->place)                                 ?:
-	       COMPARE(x->kind, y->kind)                                   ?:
-	       COMPARE((uintptr_t)x->statement, (uintptr_t)y->statement) ?:
-	                                                                     COMPARE(x->target, y->target);
+	order = order ?: COMPARE((uintptr_t)x->statement, (uintptr_t)y->statement);
+	return order ?: COMPARE(x->target, y->target);
 }
 
 size_t first_step_at(const flow_step_vec *steps, place_t place)

@@ -99,7 +99,10 @@ static void put_filter(struct writer *writer, const struct filter *filter, enum 
 	} else {
 		buffer_printf(&writer->text, "%s %s ", kernel_field_name(writer, filter->field),
 		              filter_op_text(filter->op));
-		(filter->string ? put_string : put_number)(writer, filter);
+		if (filter->string)
+			put_string(writer, filter);
+		else
+			put_number(writer, filter);
 	}
 	buffer_append_string(&writer->text, is_grouped ? ")" : "");
 }

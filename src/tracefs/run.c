@@ -221,11 +221,10 @@ struct error *trace_run_make(struct trace_run *run, const struct setting *settin
 {
 	const char *kind = setting_kind_name(setting->kind);
 	bool is_global = setting->kind == SETTING_PROBE || setting->kind == SETTING_SYNTHETIC;
-	const char *file =
-		setting->kind == SETTING_PROBE ? "kprobe_events"
-		: is_global                    ? "synthetic_events"
-			    : arena_concat(&run->arena, "events/", setting->event, "/", kind);
+	const char *file = setting->kind == SETTING_PROBE ? "kprobe_events" : "synthetic_events";
 
+	if (!is_global)
+		file = arena_concat(&run->arena, "events/", setting->event, "/", kind);
 	if (append_kernel_file(is_global ? run->root : run->instance, file, setting->text))
 		return NULL;
 	return error_hint(error_new("the kernel refused the %s of %s: %s", kind, setting->event,
