@@ -99,8 +99,7 @@ static inline int dbgidx_check_modules(struct dbgidx_probes *probes,
 	return 0;
 }
 
-/* Sets `probes->kernel` by the build-ids in `sysfs`, which is "/sys". It changes nothing on the
- * host. */
+/* Sets `probes->kernel` by the build-ids in `sysfs`, which is "/sys". It only reads. */
 static inline int dbgidx_find_kernel(struct dbgidx_probes *probes,
                                      const struct dbgidx_kernel *kernels, const char *sysfs)
 {

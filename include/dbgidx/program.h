@@ -148,8 +148,7 @@ static __always_inline __u64 dbgidx_apply(struct dbgidx_hit *hit, const struct d
 	default:
 		break;
 	}
-	/* The verifier allows no shift of a pointer, so it must come back from memory as a number.
-	 */
+	/* The verifier allows no shift of a pointer, so read it back from memory as a number. */
 	hit->address = (__u64)text;
 	return hit->address;
 }

@@ -13,8 +13,7 @@ enum {
 struct bpftrace_writer {
 	struct arena *arena; /* has all that is returned */
 	const struct arch *arch;
-	/* In a return probe whose entry saves values: the number in its maps' names, and their key.
-	 */
+	/* For a return probe whose entry saves values: its maps' number, and their key. */
 	unsigned pair;
 	const char *key;
 	const char *register_prefix; /* of the variables that hold the registers; or NULL */

@@ -1,5 +1,4 @@
-/* What the two BPF back ends share: a site's arguments as expressions, and the kprobe PMU's rules.
- */
+/* What the two BPF back ends share: arguments as expressions, and the kprobe PMU's rules. */
 #pragma once
 
 #include "bpf/expr.h"

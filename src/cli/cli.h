@@ -45,7 +45,7 @@ void common_options_free(struct common_options *common);
 
 /* Exits with a message that points at the command's --help. */
 _Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1, 2);
-/* The value of a numeric option, or a usage error. */
+/* The value of a numeric option. Exits if it is not a number in that range. */
 uint64_t number_option(const char *option, const char *text, uint64_t least, uint64_t most);
 
 struct command {

@@ -1,4 +1,4 @@
-/* The commands. Each is in the file of its name, and main.c lists them. */
+/* The commands. Each is in the file of its name, callers and callees in calls.c. */
 #pragma once
 
 #include "cli/cli.h"

@@ -196,8 +196,8 @@ static struct error *make_decoder(struct decode *decode)
 static struct error *decode_trace(struct decode *decode)
 {
 	for (;;) {
-		/* A full buffer may end within an entry, which its last byte must not seem to end.
-		 */
+		/* If more is waiting, hold one byte back, so that a cut entry is not taken for
+		 * whole. */
 		size_t kept =
 			!decode->is_at_end && decode->text.size >= READ_SIZE &&
 			poll(&(struct pollfd){ .fd = decode->fd, .events = POLLIN }, 1, 0) > 0;

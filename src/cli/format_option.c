@@ -52,8 +52,7 @@ static const char *lost_part(unsigned lacks, const struct spec *spec)
 	return lacks & ACTIONS && spec->actions.count ? "'do'" : NULL;
 }
 
-/* create_local_trace_kprobe takes no maxactive, and keeps no probe for a module that loads later.
- */
+/* create_local_trace_kprobe takes no maxactive, and does not wait for a module to load. */
 static const char *lost_option(const struct plan_options *options)
 {
 	if (options->time == BEFORE_LOAD)

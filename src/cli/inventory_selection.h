@@ -10,5 +10,6 @@ MUST_CHECK struct error *cached_name(struct inventory *inventory, const char *ty
 /* The builds that -k and --all-kernels name; none without them. */
 MUST_CHECK struct error *selected_builds(struct inventory *inventory,
                                          const struct selection *selection, build_vec *builds);
+/* Marks the module that one -m names as chosen, among those of `builds`. */
 MUST_CHECK struct error *choose_module(struct inventory *inventory, build_vec builds,
                                        const char *typed);

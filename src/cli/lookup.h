@@ -1,4 +1,4 @@
-/* What sym, where, funcs and lines share: running one look-up on each chosen kernel in turn. */
+/* What the commands that look names up share: running on each chosen kernel in turn. */
 #pragma once
 
 #include "cli/session.h"

@@ -315,7 +315,7 @@ static int finish(struct trace *trace, struct error *error)
 	if (loop->signals >= 0) {
 		int first = loop->signal_number;
 
-		/* One that came meanwhile has had its wish. */
+		/* Discard the signals that came meanwhile: the run is ending already. */
 		while (trace_loop_is_interrupted(loop))
 			loop->signal_number = first;
 		close(loop->signals);

@@ -23,8 +23,7 @@ struct trace_loop {
 /* Whether a signal has come that ends the run. */
 bool trace_loop_is_interrupted(struct trace_loop *loop);
 
-/* Until such a signal, the end of the command or the process, or `milliseconds` unless that is 0.
- */
+/* Until such a signal, the end of the command or the process, or `milliseconds` if not 0. */
 void trace_loop_run(struct trace_loop *loop, int64_t milliseconds);
 
 /*

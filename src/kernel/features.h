@@ -58,6 +58,7 @@ struct kernel {
 	struct map *memos;          /* private to memo.c */
 };
 
+/* Each call makes a new one, which has no answers remembered: keep it for the whole query. */
 struct kernel *kernel_of(struct target *target);
 
 /* A note for a release whose rules are not known, or whose probes record nothing; else NULL. */
@@ -79,8 +80,7 @@ bool kernel_refuses_traps(struct kernel *kernel);
 enum trigger_kind {
 	TRIGGER_STACK,
 	TRIGGER_HISTOGRAM,
-	TRIGGER_SYNTHETIC, /* a histogram that makes a synthetic event, with strings of any length
-	                    */
+	TRIGGER_SYNTHETIC, /* a histogram that makes a synthetic event, with dynamic strings */
 };
 
 bool kernel_has_trigger(const struct kernel *kernel, enum trigger_kind kind);

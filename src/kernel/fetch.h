@@ -26,8 +26,7 @@ struct fetch_context {
 	const char *symbol;
 };
 
-/* For a line whose place is `anchor` and resolves to `point`. Its image is NULL if that is unknown.
- */
+/* For a line whose place is `anchor`. That resolves to `point`, which has no image if unknown. */
 struct fetch_context kernel_fetch_context(struct kernel *kernel, struct anchor anchor,
                                           struct probe_point point, struct arena *arena);
 

@@ -7,8 +7,7 @@
 struct line_verdict {
 	struct numbered_line line;
 	struct checked_line checked;
-	/* Where the kernel's list of kprobes would show it. The symbol is NULL if that is unknown.
-	 */
+	/* Where the kernel's list of kprobes would show it; no symbol if that is unknown. */
 	const char *symbol;
 	uint32_t offset;
 };

@@ -5,8 +5,7 @@
 #include "query/symbolize.h"
 
 enum {
-	/* KASLR moves x86-64 by multiples of 2 MB. arm64's EFI stub aligns only to SEGMENT_ALIGN.
-	 */
+	/* x86-64 moves by multiples of 2 MB, but arm64's EFI stub aligns only to SEGMENT_ALIGN. */
 	KERNEL_ALIGNMENT = 64 << 10,
 	MODULE_ALIGNMENT = 4 << 10,
 };
@@ -24,7 +23,7 @@ static uint64_t load_alignment(struct image_place at)
 	return 0;
 }
 
-/* Also sets how far vmlinux was moved, if the symbol is its own. */
+/* If it fits, also sets how far the symbol's image was moved, and whether that is vmlinux. */
 static enum address_fit fit(struct target *target, const struct log_ref *ref,
                             struct symbol_ref *completed, uint64_t *moved, bool *is_in_vmlinux)
 {

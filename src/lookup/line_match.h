@@ -4,8 +4,7 @@
 #include "query/source.h"
 #include "query/source_function.h"
 
-/* What one line is known by: its text, a function that it inlines, or a variable that it declares.
- */
+/* What a line is known by: its text, a function that it inlines, or a variable it declares. */
 struct line_key {
 	const char *name;
 	uint32_t line;

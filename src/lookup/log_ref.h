@@ -29,7 +29,7 @@ struct log_ref {
 };
 typedef VEC(struct log_ref) log_ref_vec;
 
-/* Both architectures keep the kernel at the top of the address space. */
+/* True of x86-64, arm64 and riscv64. ppc64le and s390x keep their kernels elsewhere. */
 static inline bool is_kernel_address(uint64_t address)
 {
 	return address >> 56 == 0xff;

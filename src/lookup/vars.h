@@ -1,5 +1,4 @@
-/* The variables that can be named at each site of a spec, and how each is read: what `vars` shows.
- */
+/* The back end of `vars`: the variables at each site of a spec, and how each is read. */
 #pragma once
 
 #include "plan/plan.h"

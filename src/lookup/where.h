@@ -32,9 +32,8 @@ struct symbolized {
 	const struct located *located;
 	const struct symbol_ref *ref;
 	struct image_place at;
-	struct symbol_offset
-		shown;        /* as %pS prints it: a return address is not moved to its call */
-	uint32_t probe_shift; /* how far the kernel moves a probe here: see struct verdict */
+	struct symbol_offset shown; /* as %pS prints it, even for a return address */
+	uint32_t probe_shift;       /* how far the kernel moves a probe here: see struct verdict */
 	frame_vec stack;
 	frame_vec entered; /* for definitions only: see entered_functions */
 	string_vec texts;  /* empty, or the source line of each frame of `stack`, or NULL */

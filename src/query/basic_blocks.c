@@ -13,8 +13,8 @@ struct body_code {
 	VEC(struct insn) instructions;
 	jump_vec jumps;
 	call_vec calls;
-	struct map
-		leaders; /* the places that start a block; once that is made, its index plus one */
+	/* The places that start a block; once that is made, its index plus one. */
+	struct map leaders;
 	/* The index takes every instruction for a target if there is a computed jump. */
 	bool has_switch;
 	uint32_t first, end; /* of its blocks */

@@ -1,7 +1,7 @@
 /*
  * name_blocks of query/basic_blocks.h. A block runs the statements that begin in it, and the line
- * of the condition that it ends with. Other instructions are not asked: the compiler moves them
- * freely.
+ * of the condition that it ends with. The lines of its other instructions do not count, as the
+ * compiler moves those freely.
  */
 #include "query/basic_blocks.h"
 #include "query/merged_tails.h"

@@ -1,6 +1,7 @@
 /*
  * What BTF tells of the code at a site, for an image without DWARF. A FUNC has a name but no
- * address, so it counts only where it is certain to describe that very symbol.
+ * address, so it counts only where it is certain to describe that very symbol. Results live as long
+ * as the target.
  */
 #pragma once
 

@@ -15,9 +15,9 @@ enum {
 	/* Functions in a row that may all have the FUNCs of one unit that is not theirs. */
 	MAX_MISTAKEN_IN_A_ROW = 8,
 	/* Copies of headers' functions in a row, each with the FUNC of the first unit to use it. */
-	MAX_STRANGERS_IN_A_ROW = 3,
+	MAX_HEADER_FUNCTIONS_IN_A_ROW = 3,
 	MAX_NAMESAKES = 16,
-	/* A run without an anchor is short, so it cannot be most of a unit with more types. */
+	/* An uncertain run is short, so it cannot be most of a unit with more types. */
 	MAX_COUNTED_TYPES = 256,
 };
 
@@ -100,9 +100,9 @@ static struct neighbour next_function(struct image *image, place_t place, enum d
 /* The functions of one unit that follow a place in one direction. */
 struct run {
 	unsigned length;
-	bool is_anchored; /* it is too long to be mistaken, or has a global function */
+	bool is_certain; /* it is too long to be mistaken, or has a global function */
 	place_t end;
-	uint32_t beyond; /* unless it is anchored, the unit that comes next; 0 if none */
+	uint32_t beyond; /* unless it is certain, the unit that comes next; 0 if none */
 };
 
 static struct run run_from(struct image *image, place_t place, uint32_t unit,
@@ -111,16 +111,16 @@ static struct run run_from(struct image *image, place_t place, uint32_t unit,
 	struct run run = { .end = place };
 	struct neighbour next = { .place = place };
 
-	for (unsigned strangers = 0; strangers <= MAX_STRANGERS_IN_A_ROW && !run.is_anchored;) {
+	for (unsigned skipped = 0; skipped <= MAX_HEADER_FUNCTIONS_IN_A_ROW && !run.is_certain;) {
 		next = next_function(image, next.place, direction);
 		if (next.unit == unit) {
 			run = (struct run){ run.length + 1,
 				            !next.is_static || run.length == MAX_MISTAKEN_IN_A_ROW,
 				            next.place, 0 };
-			strangers = 0;
+			skipped = 0;
 			continue;
 		}
-		if (!strangers++)
+		if (!skipped++)
 			run.beyond = next.unit;
 		if (!next.is_static)
 			break;
@@ -194,15 +194,15 @@ static enum fit fit_of(struct image *image, const struct symbol *symbol, uint32_
 	bool is_static = symbol->binding == BINDING_LOCAL;
 	struct run before = run_from(image, symbol->place, unit, BEFORE);
 	struct run after = run_from(image, symbol->place, unit, AFTER);
-	bool has_company = before.length || after.length;
+	bool has_neighbours = before.length || after.length;
 	bool is_in_unit =
-		before.is_anchored || after.is_anchored || (has_company && !is_static) ||
+		before.is_certain || after.is_certain || (has_neighbours && !is_static) ||
 		(before.beyond < unit && (!after.beyond || unit < after.beyond)) ||
 		((before.beyond != after.beyond || !before.beyond) &&
 	         holds_most_of_unit(image, (struct range){ before.end, after.end + 1 }, function));
 
 	if (!is_in_unit)
-		return has_company ? FIT_POSSIBLE : FIT_NONE;
+		return has_neighbours ? FIT_POSSIBLE : FIT_NONE;
 	if (!is_static || !before.length || after.length || !after.beyond)
 		return FIT_CERTAIN;
 	/*

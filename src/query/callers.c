@@ -82,8 +82,7 @@ static struct error *add_calls_of(struct search *search, const struct site *entr
 	return NULL;
 }
 
-/* find_entries gives the call of a .part itself, where no header of the function comes before it.
- */
+/* Where code calls a .part without its header, find_entries gives that call for the entry. */
 static struct error *add_call_of_part(struct search *search, const struct site *found)
 {
 	struct image *image = found->at.image;

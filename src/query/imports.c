@@ -12,7 +12,7 @@ static bool is_in_image(const symbol_hit_vec *hits, const struct image *image)
 
 /*
  * resolve_symbol takes only what is exported. Not every image keeps the symbols that tell, so they
- * are asked only to choose among several.
+ * are used only to choose among several.
  */
 symbol_hit_vec import_definitions(struct target *target, const char *name)
 {

@@ -3,7 +3,7 @@
 
 #include "target/target.h"
 
-/* The symbols that an import of this name may get. As a rule there is one. */
+/* The symbols that an import of this name may get, as a rule one. In the target's arena. */
 symbol_hit_vec import_definitions(struct target *target, const char *name);
 
 /* The names under which modules can import the code at a place. In `arena`. */

@@ -63,8 +63,7 @@ bool inline_filter_wants(const struct inline_filter *filter, const struct site *
 {
 	const struct entry_query *query = filter->query;
 	bool is_inlined = site_is_inlined(site);
-	/* A direct call to a .part is what is left of an inlined header, so it counts as inlined.
-	 */
+	/* A direct call to a .part is what is left of an inlined header: it counts as inlined. */
 	bool is_direct_call = !site->body && !site->is_entry;
 	bool is_inside = !query->within;
 

@@ -6,8 +6,7 @@
 
 typedef VEC(struct image_place) image_place_vec;
 
-/* Whether locate_symbol_ref gives the byte before the reference, which is in the call instruction.
- */
+/* Whether locate_symbol_ref gives the byte before the reference, which is in the call. */
 bool symbol_ref_follows_call(const struct symbol_ref *ref);
 
 /*

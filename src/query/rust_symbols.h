@@ -3,5 +3,5 @@
 
 #include "target/target.h"
 
-/* The symbols of the Rust functions that a path or a glob names. `only` may be NULL. */
+/* The symbols that a Rust path or a glob names, in the target's arena. `only` may be NULL. */
 symbol_hit_vec rust_symbols(struct target *target, struct image *only, const char *path);

@@ -74,6 +74,5 @@ uint32_t innermost_instance(const struct body *body, place_t place);
 
 /* For vec_sort: by image, place, name, then instance. */
 int compare_sites(const void *a, const void *b);
-/* For the sites of one image, in the order of the line table: by place, view, line, then instance.
- */
+/* For the sites of one image, in the line table's order: by place, view, line, then instance. */
 int compare_site_views(const void *a, const void *b);

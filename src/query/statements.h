@@ -17,7 +17,10 @@ struct statements {
 /* The statements of each copy of the function, without those of functions inlined into it. */
 struct statements function_statements(const struct source_function *function, struct arena *arena);
 
-/* The statements on lines outside the file's functions: assembly, or an included fragment. */
+/*
+ * The statements on these lines by the line table alone. It is for code that none of the file's
+ * functions has: assembly, or an included fragment.
+ */
 site_vec statements_outside_functions(const struct file_copies *file, struct line_set lines,
                                       struct arena *arena);
 

@@ -5,9 +5,8 @@
 
 struct type_name {
 	const char *name; /* a tag, a typedef, or a scalar as dbgidx spells it: "unsigned long" */
-	enum type_kind
-		tagged;    /* TYPE_STRUCT, TYPE_UNION or TYPE_ENUM if that keyword was written */
-	unsigned pointers; /* the number of `*` */
+	enum type_kind tagged; /* struct, union or enum, if that keyword was written; else 0 */
+	unsigned pointers;     /* the number of `*` */
 };
 
 /*

@@ -1,4 +1,7 @@
-/* The variables in scope at a site, and the entry of a location list that applies there. */
+/*
+ * The variables in scope at a site, and the entry of a location list that applies there. Lists are
+ * in `arena`, and point at what target_forget_code frees.
+ */
 #pragma once
 
 #include "query/c_type.h"

@@ -295,8 +295,10 @@ static enum field_split take_value(struct reader *in, const struct trace_field *
 	return FIELDS_SPLIT;
 }
 
-/* The fields before the first string are cut from the left, and those after the last from the
- * right, so no string can change them. */
+/*
+ * The fields before the first string are cut from the left, and those after the last from the
+ * right, so no string can change them.
+ */
 enum field_split split_fields(struct bytes text, const struct trace_field *fields, size_t count,
                               struct bytes *values)
 {

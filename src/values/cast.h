@@ -6,12 +6,11 @@
 
 enum {
 	MAX_CAST_ELEMENTS = 64,
-	/* An int leaves the upper half of its register undefined, so :errno reads only the lower.
-	 */
+	/* An int leaves the upper half of its register undefined, so :errno reads the lower. */
 	UNTYPED_ERRNO_SIZE = 4
 };
 
-/* The :TYPE of an argument. { 0 } is none. */
+/* { 0 } is none. */
 struct cast {
 	const char *text; /* as it was written, without the array's length */
 	enum read_format format;

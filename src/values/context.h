@@ -1,5 +1,4 @@
-/* What is known about the place where one probe fires: its function, its frame and its variables.
- */
+/* What is known of the place where one probe fires: its function, frame and variables. */
 #pragma once
 
 #include "query/probe_kind.h"
@@ -18,8 +17,7 @@ struct probe_context {
 	bool is_body_entry;
 	place_t body_entry;
 	place_t padding_end;
-	/* At a call, `site` and `place` are the callee's, whose stack pointer is this much lower.
-	 */
+	/* At a call, `site` and `place` are the callee's, whose stack is this much deeper. */
 	unsigned unpushed_bytes;
 	uint32_t unit;                /* or NO_UNIT */
 	const struct scope *function; /* the site's outermost scope; NULL without debug info */

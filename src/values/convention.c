@@ -12,8 +12,7 @@ enum {
 struct changes {
 	bool parameters;
 	bool result;
-	bool is_local; /* the compiler saw every caller, so clang may change it without renaming it
-	                */
+	bool is_local; /* it is static, so clang may change it without renaming it */
 };
 
 static struct changes changes_of(const struct probe_context *context)

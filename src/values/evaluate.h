@@ -1,4 +1,4 @@
-/* One expression at one probe. */
+/* Evaluates one expression at one probe, to the read that records it. */
 #pragma once
 
 #include "values/names.h"

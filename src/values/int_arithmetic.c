@@ -74,8 +74,7 @@ bool may_misread_int(const struct piece *piece, bool is_cut, bool is_clang)
 	if (!computation)
 		return false;
 	is_cut &= !piece->loads;
-	/* clang's comparisons and remainders are wrong for longs too, if their sign is the other.
-	 */
+	/* clang does not say whether a comparison or a remainder is signed, even of longs. */
 	if (misreads_operands(computation, is_clang) &&
 	    (is_cut || (is_clang &&
 	                (computation->op == OPERATOR_MODULO || computation->op >= OPERATOR_EQUAL))))

@@ -7,7 +7,7 @@
 
 #include "facts/variable.h"
 
-/* Whether the test below can hold at all. */
+/* If it is not, may_misread_int is false. */
 bool is_result_of_arithmetic(const struct piece *piece);
 
 /* `is_cut`: only the low bits of the piece's value are used, so it may be an int's. */

@@ -1,7 +1,4 @@
-/*
- * Where the bits of a variable are, and how to narrow that down to one member. This is the only
- * file that knows about byte order.
- */
+/* Where the bits of a variable are, in either byte order, and how to select one member's. */
 #pragma once
 
 #include "values/read.h"

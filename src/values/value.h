@@ -9,14 +9,12 @@
 /* It has a type even where it cannot be read, so that a misspelt member is caught anyway. */
 struct value {
 	struct c_type type;
-	struct object object; /* that it lies in */
-	struct c_type
-		pointee;     /* of the last pointer that led to it; its image is NULL if none did */
-	uint64_t bit_offset; /* in that object */
-	uint32_t bit_size;   /* 0 unless a bitfield */
-	bool points_to_user; /* the pointers in it lead to user memory */
-	/* If not 0, only this many low-order bytes count: the code extends them to the type's size.
-	 */
+	struct object object;  /* that it lies in */
+	struct c_type pointee; /* of the last pointer that led to it; no image if none did */
+	uint64_t bit_offset;   /* in that object */
+	uint32_t bit_size;     /* 0 unless a bitfield */
+	bool points_to_user;   /* the pointers in it lead to user memory */
+	/* If not 0, the code extends this many low-order bytes to the type's size. */
 	uint8_t extended_size;
 	bool is_sign_extended;
 };

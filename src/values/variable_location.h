@@ -3,6 +3,6 @@
 
 #include "values/context.h"
 
-/* Has at least one part, which may say why the variable cannot be read. */
+/* At least one piece, in the context's arena. A piece may say why it cannot be read. */
 operand_vec locate_variable(const struct probe_context *context,
                             const struct visible_variable *visible);
