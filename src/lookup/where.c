@@ -124,7 +124,8 @@ static struct error *locate(struct where_query *query, const struct log_ref *ref
 {
 	enum address_kind kind = kind_of(query, ref);
 
-	*located = (struct located){ ref->ref, .lacks_offset = ref->lacks_offset };
+	located->ref = ref->ref;
+	located->lacks_offset = ref->lacks_offset;
 	undo_kaslr(query, ref, located);
 	if (kind == ADDRESS_OPERAND || kind == ADDRESS_INSTRUCTION)
 		return locate_as(query, ref, false, located);

@@ -46,7 +46,7 @@ struct where_answer {
 	struct symbolized *results; /* one for each of the places, once they are symbolized */
 };
 
-/* These two fill in answers, with memory from `arena`. One that stays { 0 } is passed over. */
+/* These two fill in answers that start as { 0 }, in `arena`. One may be left unlocated. */
 void locate_log_ref(struct where_query *query, const struct log_ref *ref, struct arena *arena,
                     struct where_answer *answer);
 
