@@ -1,7 +1,7 @@
 #include "bpf/expr.h"
 
 #include "base/str.h"
-#include "values/value.h"
+#include "values/walk.h"
 
 #define SIGN_BIT (UINT64_C(1) << 63)
 
@@ -44,9 +44,7 @@ const struct expr *expr_address(struct expr_builder *builder, struct image_place
 	if (!kernel_name_data(builder->kernel, at.image, at.place, &anchor) &&
 	    (is_module(at.image) ||
 	     !kernel_name_from_text(builder->kernel, at.image, at.place, &anchor)))
-		return expr_unavailable(builder,
-		                        "no symbol in its section has a name that is known to "
-		                        "be unique among the kernel and its modules");
+		return expr_unavailable(builder, NO_NAME_FOR_DATA);
 	return expr_plus(builder,
 	                 expr_new(builder, (struct expr){ EXPR_SYMBOL, .symbol = anchor.symbol,
 	                                                  .image = at.image }),
@@ -222,6 +220,11 @@ static const struct expr *this_cpu_offset(struct expr_builder *builder)
 		false);
 }
 
+static const struct expr *expr_of_read(struct expr_builder *builder, const struct read *read)
+{
+	return expr_finish_read(builder, expr_of_chain(builder, &read->chain), read);
+}
+
 static const struct expr *base_of(struct expr_builder *builder, const struct pointer_chain *chain)
 {
 	const struct calling_convention *convention = builder->kernel->arch->convention;
@@ -282,11 +285,6 @@ const struct expr *expr_finish_read(struct expr_builder *builder, const struct e
 	x = with_constant(builder, OPERATOR_SHIFT_RIGHT, x, read->bit_offset);
 	x = with_constant(builder, OPERATOR_AND, x, sign | (sign - 1));
 	return is_signed ? flip(builder, x, expr_constant(builder, sign)) : x;
-}
-
-const struct expr *expr_of_read(struct expr_builder *builder, const struct read *read)
-{
-	return expr_finish_read(builder, expr_of_chain(builder, &read->chain), read);
 }
 
 int64_t expr_offsetof(struct expr_builder *builder, const char *tag, const char *path)

@@ -9,6 +9,7 @@
 #include "cli/host_plan.h"
 #include "cli/plan_report.h"
 #include "cli/trace_loop.h"
+#include "cli/traced_tasks.h"
 #include "tracefs/files.h"
 #include "tracefs/latency.h"
 #include "tracefs/run.h"
@@ -50,12 +51,10 @@ static void read_specs(struct trace *trace)
 		add_spec_file(&trace->input, *file);
 	vec_for_each(operand, &trace->options.common.operands)
 		add_spec_operand(&trace->input, *operand);
-	vec_for_each(spec, &trace->input.specs) {
-		/* All events get the run's group, and so must differ by name alone. */
+	/* All events get the run's group, and so must differ by name alone. */
+	vec_for_each(spec, &trace->input.specs)
 		spec->group = NULL;
-		vec_push(&trace->options.selection.prefixes,
-		         spec->is_optional ? NULL : spec->module);
-	}
+	select_by_specs(&trace->options.selection, &trace->input);
 }
 
 /* Before any indexing, which can take a while. */
@@ -316,7 +315,7 @@ static int finish(struct trace *trace, struct error *error)
 	if (loop->signals >= 0) {
 		int first = loop->signal_number;
 
-		/* One that came meanwhile has had its wish. */
+		/* Discard the signals that came meanwhile: the run is ending already. */
 		while (trace_loop_is_interrupted(loop))
 			loop->signal_number = first;
 		close(loop->signals);

@@ -1,7 +1,7 @@
 /* Copies a run's events to standard output, decoded, until something ends the run. */
 #pragma once
 
-#include "cli/traced_tasks.h"
+#include "cli/traced_command.h"
 #include "output/decode.h"
 
 /* The caller sets the first group, and blocks the signals that `signals` reads. */
@@ -23,8 +23,7 @@ struct trace_loop {
 /* Whether a signal has come that ends the run. */
 bool trace_loop_is_interrupted(struct trace_loop *loop);
 
-/* Until such a signal, the end of the command or the process, or `milliseconds` unless that is 0.
- */
+/* Until such a signal, the end of the command or the process, or `milliseconds` if not 0. */
 void trace_loop_run(struct trace_loop *loop, int64_t milliseconds);
 
 /*

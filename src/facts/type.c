@@ -123,7 +123,5 @@ bool type_list_references(struct type_record record, u64_vec *references)
 
 bool definition_lists_unit(const struct tag_definition *definition, uint32_t unit)
 {
-	return definition->units.count &&
-	       bsearch(&unit, definition->units.items, definition->units.count, sizeof(unit),
-	               compare_u32);
+	return u32_vec_has(&definition->units, unit);
 }

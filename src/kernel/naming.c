@@ -5,6 +5,8 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "kernel/memo.h"
+#include "query/sections.h"
+#include "query/symbol_ref.h"
 #include "target/symbols.h"
 
 enum {
@@ -38,7 +40,7 @@ static uint64_t memo_key(enum use use, place_t place)
 static bool has_plain_characters(const char *name)
 {
 	for (const char *next = name; *next; next++)
-		if (!isalnum((unsigned char)*next) && !strchr("_.$", *next))
+		if (!is_symbol_char(*next))
 			return false;
 	return *name;
 }
@@ -223,7 +225,7 @@ bool kernel_name_from_text(struct kernel *kernel, struct image *image, place_t p
  */
 static bool is_descriptor(struct image *image, place_t place)
 {
-	const struct section *section = section_of(image_sections(image), place);
+	const struct section *section = section_at(image, place);
 
 	return image->arch->may_use_descriptors && section && !section->is_code;
 }
@@ -276,7 +278,7 @@ struct anchor kernel_name_for_pmu(struct kernel *kernel, struct image *image, st
 bool kernel_name_data(struct kernel *kernel, struct image *image, place_t place,
                       struct anchor *anchor)
 {
-	const struct section *section = section_of(image_sections(image), place);
+	const struct section *section = section_at(image, place);
 
 	if (!section || (!section->is_code && !kernel->features.data_in_kallsyms))
 		return false;

@@ -25,7 +25,7 @@ static bool scan_entry(const struct site *entry, void *context)
 	struct listed_function *function = &scan->function;
 
 	scan->has_entry = true;
-	if (entry->is_entry && !site_is_inlined(entry))
+	if (site_is_out_of_line(entry))
 		function->is_inlined_only = false;
 	if (function->is_refused && entry_can_be_probed(scan->kernel, entry))
 		function->is_refused = false;
@@ -88,11 +88,5 @@ static int compare_functions(const void *a, const void *b)
 
 void sort_unique_functions(listed_function_vec *functions)
 {
-	size_t count = 0;
-
-	vec_sort(functions, compare_functions);
-	vec_for_each(function, functions)
-		if (!count || compare_functions(&functions->items[count - 1], function))
-			functions->items[count++] = *function;
-	functions->count = count;
+	vec_sort_unique(functions, compare_functions);
 }

@@ -1,11 +1,11 @@
 #include "lookup/kaslr.h"
 
 #include "query/locate.h"
+#include "query/sections.h"
 #include "query/symbolize.h"
 
 enum {
-	/* KASLR moves x86-64 by multiples of 2 MB. arm64's EFI stub aligns only to SEGMENT_ALIGN.
-	 */
+	/* x86-64 moves by multiples of 2 MB, but arm64's EFI stub aligns only to SEGMENT_ALIGN. */
 	KERNEL_ALIGNMENT = 64 << 10,
 	MODULE_ALIGNMENT = 4 << 10,
 };
@@ -18,12 +18,12 @@ static uint64_t load_alignment(struct image_place at)
 	if (!is_module(at.image))
 		return KERNEL_ALIGNMENT;
 	vec_for_each(section, sections)
-		if (section->is_code && section->size && !starts_with(section->name, ".init"))
+		if (is_core_text(section))
 			return section == section_of(sections, at.place) ? MODULE_ALIGNMENT : 0;
 	return 0;
 }
 
-/* Also sets how far vmlinux was moved, if the symbol is its own. */
+/* If it fits, also sets how far the symbol's image was moved, and whether that is vmlinux. */
 static enum address_fit fit(struct target *target, const struct log_ref *ref,
                             struct symbol_ref *completed, uint64_t *moved, bool *is_in_vmlinux)
 {

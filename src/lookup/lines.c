@@ -17,6 +17,7 @@ enum {
 /* A listing, and what is known so far of the kernel's verdict on each line. */
 struct builder {
 	struct line_listing listing;
+	struct kernel *kernel;
 	struct arena *arena;
 	struct map refusals; /* a line to its enum refusal, plus one */
 };
@@ -32,15 +33,13 @@ static void add_line(struct builder *builder, uint32_t line)
 		vec_push_in(builder->arena, &builder->listing.lines, line);
 }
 
-static enum refusal site_refusal(const struct site *site)
+static enum refusal site_refusal(struct kernel *kernel, const struct site *site)
 {
-	struct kernel *kernel = kernel_of(site->at.image->target);
+	struct probe_point point = { site->at, PROBE_KPROBE, AT_RUN_TIME };
 
 	if (entry_can_be_probed(kernel, site))
 		return ACCEPTED;
-	return kernel_verdict(kernel, (struct probe_point){ site->at, PROBE_KPROBE, AT_RUN_TIME })
-	                       .refusal
-	               ?: REFUSED_NO_ANCHOR;
+	return kernel_verdict(kernel, point).refusal ?: REFUSED_NO_ANCHOR;
 }
 
 static bool is_accepted(const struct builder *builder, uint32_t line)
@@ -51,7 +50,8 @@ static bool is_accepted(const struct builder *builder, uint32_t line)
 static void add_verdict(struct builder *builder, uint32_t line, const struct site *site)
 {
 	if (!is_accepted(builder, line))
-		map_slot(&builder->refusals, line)->number = site_refusal(site) + 1;
+		map_slot(&builder->refusals, line)->number =
+			site_refusal(builder->kernel, site) + 1;
 }
 
 static void judge_entries(struct builder *builder, const struct source_function *function,
@@ -86,17 +86,6 @@ static void judge_statements(struct builder *builder, site_vec *statements, u32_
 	}
 }
 
-static void sort_unique_lines(u32_vec *lines)
-{
-	size_t count = 0;
-
-	vec_sort(lines, compare_u32);
-	vec_for_each(line, lines)
-		if (!count || lines->items[count - 1] != *line)
-			lines->items[count++] = *line;
-	lines->count = count;
-}
-
 static void add_function_lines(struct builder *builder, const struct source_function *function)
 {
 	CLEANUP(arena_free) struct arena scratch = { 0 };
@@ -114,7 +103,7 @@ static void add_function_lines(struct builder *builder, const struct source_func
 	vec_for_each(site, &statements.sites)
 		if (site->line > MAX(function->line, statements.opening_line))
 			vec_push_in(&scratch, &lines, site->line);
-	sort_unique_lines(&lines);
+	vec_sort_unique(&lines, compare_u32);
 	vec_for_each(line, &lines)
 		add_line(builder, *line);
 	judge_statements(builder, &statements.sites, lines);
@@ -124,7 +113,7 @@ static void add_if_not_empty(struct builder *builder, line_listing_vec *listings
 {
 	struct line_listing *listing = &builder->listing;
 
-	sort_unique_lines(&listing->lines);
+	vec_sort_unique(&listing->lines, compare_u32);
 	if (!listing->lines.count)
 		return;
 	listing->refusals = arena_array(builder->arena, enum refusal, listing->lines.count);
@@ -165,7 +154,7 @@ static struct error *list_function(struct target *target, const struct line_rang
 			                        .first = line_after(function->line, range->first),
 			                        .last = line_after(function->line, range->last) };
 		CLEANUP(builder_free)
-		struct builder builder = { .listing = listing, .arena = arena };
+		struct builder builder = { listing, kernel_of(target), .arena = arena };
 
 		add_function_lines(&builder, function);
 		add_if_not_empty(&builder, listings);
@@ -186,7 +175,8 @@ static struct error *list_file(struct target *target, const struct line_range *r
 	struct line_listing listing = {
 		.image = file.image, .file = file.file, .first = lines.first, .last = lines.last
 	};
-	CLEANUP(builder_free) struct builder builder = { .listing = listing, .arena = arena };
+	CLEANUP(builder_free)
+	struct builder builder = { listing, kernel_of(target), .arena = arena };
 	source_function_vec functions = functions_of_file(&file, lines, 0, arena);
 	site_vec outside = statements_outside_functions(&file, lines, arena);
 	vec_for_each(function, &functions)

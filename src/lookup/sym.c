@@ -4,8 +4,10 @@
 #include "base/str.h"
 #include "query/entries.h"
 #include "query/function_symbols.h"
+#include "query/match.h"
 #include "query/rust_symbols.h"
 #include "query/search_scope.h"
+#include "query/sections.h"
 #include "query/symbolize.h"
 #include "query/syscalls.h"
 #include "target/debug.h"
@@ -41,8 +43,7 @@ static size_t count_inlined(struct image *image, const struct function *function
 static void set_function(struct symbol_info *info, const struct function *function)
 {
 	info->function = function;
-	info->source =
-		function->file == NO_FILE ? NULL : image_file(info->image, function->file)->path;
+	info->source = file_path(info->image, function->file);
 	info->inlined_copies = count_inlined(info->image, function);
 }
 
@@ -61,7 +62,7 @@ static void add_clones(struct search *search, struct symbol_info *info, enum mat
 static void add_symbol(struct search *search, const struct symbol_hit *hit)
 {
 	const struct symbol *symbol = &hit->symbol;
-	const struct section *section = section_of(image_sections(hit->image), symbol->place);
+	const struct section *section = section_at(hit->image, symbol->place);
 	struct symbol_group group = image_symbols_at(hit->image, symbol->place);
 	const struct function *function = function_at(hit->image, symbol->place);
 	struct symbol_info info = {
@@ -70,9 +71,7 @@ static void add_symbol(struct search *search, const struct symbol_hit *hit)
 		.symbol = symbol,
 		.section = section ? section->name : "?",
 		.start = place_address(hit->image, symbol->place),
-		.size = symbol->size
-		                ?: group.end > symbol->place ? group.end - symbol->place
-		                                             : 0,
+		.size = symbol->size ?: MAX(group.end, symbol->place) - symbol->place,
 	};
 
 	for (size_t i = 0; i < group.count; i++)
@@ -95,8 +94,7 @@ static void add_symbols(struct search *search, struct image *only, const char *n
 {
 	bool glob = is_glob(name);
 	const char *clones = arena_printf(search->arena, "%s.%s", name, glob ? "*" : "");
-	symbol_hit_vec hits =
-		target_symbols(search->target, only, glob ? MATCH_GLOB : MATCH_EXACT, name);
+	symbol_hit_vec hits = target_symbols(search->target, only, match_for(name), name);
 
 	vec_for_each(hit, &hits)
 		if (symbol_role(hit->symbol.name) != ROLE_PADDING ||
@@ -114,8 +112,7 @@ static void add_symbols(struct search *search, struct image *only, const char *n
 
 static void add_inlined(struct search *search, struct image *only, const char *name)
 {
-	function_hit_vec hits = target_functions(search->target, only,
-	                                         is_glob(name) ? MATCH_GLOB : MATCH_EXACT, name);
+	function_hit_vec hits = target_functions(search->target, only, match_for(name), name);
 
 	vec_for_each(hit, &hits) {
 		const struct function *function = image_function(hit->image, hit->row.id);
@@ -132,8 +129,7 @@ static void add_inlined(struct search *search, struct image *only, const char *n
 /* A glob that matches both names of a renamed call has its entry point already. */
 static void add_syscalls(struct search *search, struct image *only, const char *name)
 {
-	syscall_hit_vec calls =
-		find_syscalls(search->target, only, is_glob(name) ? MATCH_GLOB : MATCH_EXACT, name);
+	syscall_hit_vec calls = find_syscalls(search->target, only, match_for(name), name);
 
 	vec_for_each(call, &calls) {
 		bool is_listed = false;
@@ -161,10 +157,11 @@ static int compare_infos(const void *a, const void *b)
 	const struct symbol_info *x = a, *y = b;
 	int order = compare_images(x->image, y->image) ?: strcmp(x->name, y->name);
 
-	if (order || x->symbol || y->symbol)
-		return order
-		               ?: COMPARE(x->symbol ? x->symbol->place : UINT64_MAX,
-		                          y->symbol ? y->symbol->place : UINT64_MAX);
+	if (order)
+		return order;
+	if (x->symbol || y->symbol)
+		return COMPARE(x->symbol ? x->symbol->place : UINT64_MAX,
+		               y->symbol ? y->symbol->place : UINT64_MAX);
 	return strcmp(x->source ?: "", y->source ?: "")
 	               ?: COMPARE(x->function->line, y->function->line);
 }

@@ -35,9 +35,9 @@ static bool keep_calls(image_place_vec *places)
 {
 	size_t kept = 0;
 
-	vec_for_each(place, places)
-		if (may_end_call(*place))
-			places->items[kept++] = *place;
+	for (size_t i = 0; i < places->count; i++)
+		if (may_end_call(places->items[i]))
+			places->items[kept++] = places->items[i];
 	places->count = kept ?: places->count;
 	return kept != 0;
 }
@@ -95,14 +95,11 @@ static struct error *locate_return_address(struct where_query *query, const stru
                                            struct located *located)
 {
 	TRY(locate_as(query, ref, true, located));
-	if (ref->ref.size || ref->is_operand || !located->ref.is_return_address ||
-	    !located->places.count)
+	if (ref->ref.size || ref->is_operand || !located->ref.is_return_address)
 		return NULL;
 	/* Without a size, the code is all that tells symbols of one name, or builds, apart. */
-	keep_calls(&located->places);
-
-	struct image_place at = located->places.items[0];
-	located->suggests_mismatch |= !may_end_call(at) && !ends_instruction(at);
+	if (!keep_calls(&located->places) && !ends_instruction(located->places.items[0]))
+		located->suggests_mismatch = true;
 	return NULL;
 }
 
@@ -127,7 +124,8 @@ static struct error *locate(struct where_query *query, const struct log_ref *ref
 {
 	enum address_kind kind = kind_of(query, ref);
 
-	*located = (struct located){ ref->ref, .lacks_offset = ref->lacks_offset };
+	located->ref = ref->ref;
+	located->lacks_offset = ref->lacks_offset;
 	undo_kaslr(query, ref, located);
 	if (kind == ADDRESS_OPERAND || kind == ADDRESS_INSTRUCTION)
 		return locate_as(query, ref, false, located);
@@ -136,23 +134,23 @@ static struct error *locate(struct where_query *query, const struct log_ref *ref
 	return locate_by_code(query, ref, kind, located);
 }
 
-struct where_answer *locate_log_ref(struct where_query *query, const struct log_ref *ref,
-                                    struct arena *arena)
+void locate_log_ref(struct where_query *query, const struct log_ref *ref, struct arena *arena,
+                    struct where_answer *answer)
 {
-	struct where_answer *answer = arena_new(arena, struct where_answer);
 	image_place_vec *places = &answer->located.places;
 
 	answer->error = locate(query, ref, &answer->located);
 	if (answer->error)
 		places->count = 0;
 	vec_move_to(arena, places);
-	return answer;
 }
 
-static uint32_t probe_shift(struct image_place at)
+static uint32_t probe_shift(const struct symbol_ref *ref, struct image_place at)
 {
+	struct kernel *kernel = kernel_of(at.image->target);
 	struct probe_point point = { at, PROBE_KPROBE, AT_BOOT_TIME };
-	place_t moved = kernel_verdict(kernel_of(at.image->target), point).place;
+	place_t moved = ref->symbol && !ref->offset ? kernel_verdict(kernel, point).place
+	                                            : kernel_verdict_by_offset(kernel, point).place;
 
 	return moved > at.place ? (uint32_t)(moved - at.place) : 0;
 }
@@ -168,7 +166,7 @@ static void symbolize(struct symbolized *result, const struct located *located,
 	result->located = located;
 	result->ref = ref;
 	result->shown = symbol_offset_at(at.image, at.place);
-	result->probe_shift = is_probe_syntax && !result->shown.offset ? probe_shift(at) : 0;
+	result->probe_shift = is_probe_syntax && !result->shown.offset ? probe_shift(ref, at) : 0;
 	result->shown.offset += symbol_ref_follows_call(ref);
 	if (ref->event) {
 		at.place += result->probe_shift;
@@ -203,18 +201,18 @@ static int compare_pending(const void *left, const void *right)
 }
 
 /* In the order of the code, neighbours share pages and chunks, which halves the time. */
-void symbolize_answers(const where_answer_vec *answers, struct arena *arena)
+void symbolize_answers(struct where_answer *answers, size_t count, struct arena *arena)
 {
 	AUTO_VEC VEC(struct pending_place) pending = { 0 };
 	AUTO_VEC frame_vec frames = { 0 };
 
-	vec_for_each(answer, answers) {
-		const image_place_vec *places = &(*answer)->located.places;
+	for (struct where_answer *answer = answers; answer < answers + count; answer++) {
+		const image_place_vec *places = &answer->located.places;
 
-		(*answer)->results = arena_array(arena, struct symbolized, places->count);
+		answer->results = arena_array(arena, struct symbolized, places->count);
 		for (size_t i = 0; i < places->count; i++)
 			vec_push(&pending,
-			         { places->items[i], &(*answer)->located, &(*answer)->results[i] });
+			         { places->items[i], &answer->located, &answer->results[i] });
 	}
 	vec_sort(&pending, compare_pending);
 	vec_for_each(next, &pending) {

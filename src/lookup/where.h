@@ -32,9 +32,8 @@ struct symbolized {
 	const struct located *located;
 	const struct symbol_ref *ref;
 	struct image_place at;
-	struct symbol_offset
-		shown;        /* as %pS prints it: a return address is not moved to its call */
-	uint32_t probe_shift; /* how far the kernel moves a probe here, past an endbr64 */
+	struct symbol_offset shown; /* as %pS prints it, even for a return address */
+	uint32_t probe_shift;       /* how far the kernel moves a probe here: see struct verdict */
 	frame_vec stack;
 	frame_vec entered; /* for definitions only: see entered_functions */
 	string_vec texts;  /* empty, or the source line of each frame of `stack`, or NULL */
@@ -46,10 +45,10 @@ struct where_answer {
 	struct located located;
 	struct symbolized *results; /* one for each of the places, once they are symbolized */
 };
-typedef VEC(struct where_answer *) where_answer_vec;
 
-struct where_answer *locate_log_ref(struct where_query *query, const struct log_ref *ref,
-                                    struct arena *arena);
+/* These two fill in answers that start as { 0 }, in `arena`. One may be left unlocated. */
+void locate_log_ref(struct where_query *query, const struct log_ref *ref, struct arena *arena,
+                    struct where_answer *answer);
 
 /* A definition is symbolized where the kernel puts its probe. */
-void symbolize_answers(const where_answer_vec *answers, struct arena *arena);
+void symbolize_answers(struct where_answer *answers, size_t count, struct arena *arena);

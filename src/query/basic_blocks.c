@@ -13,8 +13,8 @@ struct body_code {
 	VEC(struct insn) instructions;
 	jump_vec jumps;
 	call_vec calls;
-	struct map
-		leaders; /* the places that start a block; once that is made, its index plus one */
+	/* The places that start a block; once that is made, its index plus one. */
+	struct map leaders;
 	/* The index takes every instruction for a target if there is a computed jump. */
 	bool has_switch;
 	uint32_t first, end; /* of its blocks */
@@ -294,10 +294,8 @@ static basic_block_vec reachable_blocks(struct builder *builder)
 		u32_vec old = kept.items[i].successors;
 
 		kept.items[i].successors = (u32_vec){ 0 };
-		vec_sort(&old, compare_u32);
+		vec_sort_unique(&old, compare_u32);
 		vec_for_each(next, &old) {
-			if (next > old.items && *next == next[-1])
-				continue;
 			vec_push_in(builder->arena, &kept.items[i].successors, numbers[*next]);
 			vec_push_in(builder->arena, &kept.items[numbers[*next]].predecessors, i);
 		}

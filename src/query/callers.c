@@ -4,6 +4,7 @@
 #include "query/function_symbols.h"
 #include "query/imports.h"
 #include "query/inline_filter.h"
+#include "query/match.h"
 #include "query/symbolize.h"
 #include "target/calls.h"
 
@@ -81,8 +82,7 @@ static struct error *add_calls_of(struct search *search, const struct site *entr
 	return NULL;
 }
 
-/* find_entries gives the call of a .part itself, where no header of the function comes before it.
- */
+/* Where code calls a .part without its header, find_entries gives that call for the entry. */
 static struct error *add_call_of_part(struct search *search, const struct site *found)
 {
 	struct image *image = found->at.image;
@@ -115,8 +115,7 @@ static void add_imported_entries(struct search *search, const struct entry_query
                                  const char *name, site_vec *entries)
 {
 	struct entry_query query = { .name = name, .file = wanted->file, .no_inlines = true };
-	symbol_hit_vec hits = target_symbols(search->target, NULL,
-	                                     is_glob(name) ? MATCH_GLOB : MATCH_EXACT, name);
+	symbol_hit_vec hits = target_symbols(search->target, NULL, match_for(name), name);
 
 	vec_for_each(hit, &hits) {
 		if (hit->symbol.binding == BINDING_LOCAL || hit->image == query.image)
@@ -189,10 +188,9 @@ struct error *find_callers(struct target *target, const struct entry_query *quer
 	}
 	if (search.is_importable)
 		TRY(check_modules(&search, notes));
-	vec_sort(&search.found, compare_sites);
+	vec_sort_unique(&search.found, compare_sites);
 	vec_for_each(site, &search.found)
-		if (site == search.found.items || compare_sites(site - 1, site))
-			vec_push_in(arena, sites, *site);
+		vec_push_in(arena, sites, *site);
 	return NULL;
 }
 

@@ -19,8 +19,6 @@ enum {
 	MAX_THREADED_LINES = 4 /* a condition, and the statements that only set it up */
 };
 
-#define END_OF_FUNCTION UINT32_MAX
-
 /* A statement, and those that can run just before and after it. */
 struct node {
 	uint32_t line;
@@ -34,25 +32,16 @@ typedef VEC(struct node *) node_refs;
 struct graph {
 	struct arena *arena;
 	struct image *image;
-	step_vec steps;
+	flow_step_vec steps;
 	VEC(struct insn) dead_ends; /* calls and traps that may not return, by place */
 	struct node *nodes;         /* one for each step */
 	u32_vec lines;              /* of the statements, ascending */
 	unsigned visit;
 };
 
-static uint32_t next_line_with_code(const struct graph *graph, uint32_t line)
-{
-	vec_for_each(next, &graph->lines)
-		if (*next > line)
-			return *next;
-	return END_OF_FUNCTION;
-}
-
 static bool has_code(const struct graph *graph, uint32_t line)
 {
-	return graph->lines.count &&
-	       bsearch(&line, graph->lines.items, graph->lines.count, sizeof(line), compare_u32);
+	return u32_vec_has(&graph->lines, line);
 }
 
 static int compare_instructions(const void *a, const void *b)
@@ -60,7 +49,7 @@ static int compare_instructions(const void *a, const void *b)
 	return COMPARE(((const struct insn *)a)->place, ((const struct insn *)b)->place);
 }
 
-static bool has_jump_at(const step_vec *steps, place_t place)
+static bool has_jump_at(const flow_step_vec *steps, place_t place)
 {
 	size_t after = vec_upper_bound(steps, place, place);
 
@@ -116,19 +105,19 @@ static void link_statement(struct graph *graph, size_t start)
 			continue;
 		}
 
-		const struct step *step = &graph->steps.items[index];
+		const struct flow_step *step = &graph->steps.items[index];
 		struct node *to = &graph->nodes[index];
 		if (to->visit == graph->visit)
 			continue;
 		to->visit = graph->visit;
-		if (step->kind == STEP_STATEMENT) {
+		if (step->kind == FLOW_STATEMENT) {
 			vec_push_in(graph->arena, &from->next, to);
 			vec_push_in(graph->arena, &to->previous, from);
 			from->last_next_line = MAX(from->last_next_line, to->line);
 			continue;
 		}
 		go_on(graph, step->target, first_step_at(&graph->steps, step->target), &pending);
-		if (step->kind == STEP_BRANCH)
+		if (step->kind == FLOW_BRANCH)
 			go_on(graph, step->place, index + 1, &pending);
 	}
 }
@@ -237,7 +226,7 @@ static bool falls_out_of_block(struct graph *graph, const struct node *condition
 static bool may_be_threaded(struct graph *graph, const struct node *from, const struct node *entry)
 {
 	const struct node *condition = condition_of(entry);
-	uint32_t next_line = next_line_with_code(graph, from->line);
+	uint32_t next_line = next_statement_line(&graph->lines, from->line);
 
 	if (condition &&
 	    (next_line - from->line <= MIN_BLOCK_LINES || falls_out_of_block(graph, condition)))
@@ -267,7 +256,7 @@ static void add_tail(const struct graph *graph, struct site *site, uint32_t firs
                      struct arena *arena)
 {
 	struct merged_tail tail = { first, first, site->merged_tails };
-	uint32_t next_line = next_line_with_code(graph, first);
+	uint32_t next_line = next_statement_line(&graph->lines, first);
 
 	for (const struct merged_tail *known = tail.next; known; known = known->next)
 		if (known->first == first)

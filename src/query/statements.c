@@ -31,6 +31,14 @@ bool same_definition(struct image *image, const struct body *body, uint32_t a, u
 	return x->file == y->file && x->line == y->line;
 }
 
+uint32_t next_statement_line(const u32_vec *lines, uint32_t line)
+{
+	vec_for_each(next, lines)
+		if (*next > line)
+			return *next;
+	return END_OF_FUNCTION;
+}
+
 bool has_statement_frontiers(struct image *image, const struct body *body)
 {
 	const char *producer = image_unit(image, body->unit)->producer;
@@ -82,7 +90,7 @@ static struct fit fit_of(const struct instance *copy, const struct line_row *row
 		return (struct fit){ FIT_ENTERED, copy->entry_view };
 	if (copy->entry == row->place)
 		return (struct fit){ FIT_LATER, ~copy->entry };
-	if (ranges_hold(copy->ranges, copy->range_count, row->place))
+	if (instance_holds(copy, row->place))
 		return (struct fit){ FIT_CONTAINS, 0 };
 	for (uint32_t i = 0; i < copy->range_count; i++)
 		if (copy->ranges[i].end <= row->place)

@@ -1,5 +1,6 @@
 #include "query/symbolize.h"
 
+#include "query/sections.h"
 #include "target/debug.h"
 #include "target/symbols.h"
 
@@ -13,16 +14,6 @@ const struct body *body_holding(struct image *image, place_t place)
 	struct symbol_group group = image_symbols_at(image, place);
 	body = group.count ? body_starting_at(image, group.symbols->place) : NULL;
 	return body && place < body->instances.items[0].entry ? body : NULL;
-}
-
-static const char *path_of(struct image *image, uint32_t file)
-{
-	return file == NO_FILE ? NULL : image_file(image, file)->path;
-}
-
-static bool instance_holds(const struct instance *instance, place_t place)
-{
-	return ranges_hold(instance->ranges, instance->range_count, place);
 }
 
 struct site site_at(struct image *image, place_t place)
@@ -43,7 +34,7 @@ struct site site_at(struct image *image, place_t place)
 	/* A function's last row also covers the padding after it, which must not get its line. */
 	if (image_line_at(image, place, &row) && (site.body || !image_body_at(image, row.place))) {
 		site.view = row.view;
-		site.file = path_of(image, row.file);
+		site.file = file_path(image, row.file);
 		site.line = row.line;
 	}
 	return site;
@@ -58,7 +49,7 @@ void inline_stack(const struct site *site, frame_vec *frames)
 
 		vec_push(frames,
 		         { instance_function(site->at.image, site->body, callee->parent)->name,
-		           path_of(site->at.image, callee->call_file), callee->call_line });
+		           file_path(site->at.image, callee->call_file), callee->call_line });
 		index = callee->parent;
 	}
 }
@@ -71,9 +62,9 @@ void entered_functions(const struct site *site, frame_vec *frames)
 	vec_for_each(callee, &site->body->instances)
 		if (callee->parent != NO_PARENT && callee->entry == site->at.place &&
 		    !instance_holds(callee, site->at.place))
-			vec_push(frames,
-			         { image_function(site->at.image, callee->function)->name,
-			           path_of(site->at.image, callee->call_file), callee->call_line });
+			vec_push(frames, { image_function(site->at.image, callee->function)->name,
+			                   file_path(site->at.image, callee->call_file),
+			                   callee->call_line });
 }
 
 struct symbol_offset symbol_offset_at(struct image *image, place_t place)
@@ -87,14 +78,14 @@ struct symbol_offset symbol_offset_at(struct image *image, place_t place)
 			                       (uint32_t)(place - group.symbols->place),
 			                       (uint32_t)(group.end - group.symbols->place) };
 
-	const struct section *section = section_of(image_sections(image), place);
+	const struct section *section = section_at(image, place);
 	return (struct symbol_offset){ section ? section->name : "?", place_offset(place),
 		                       section ? (uint32_t)section->size : 0 };
 }
 
 place_t place_plus(struct image *image, place_t start, uint64_t offset)
 {
-	const struct section *section = section_of(image_sections(image), start);
+	const struct section *section = section_at(image, start);
 	uint64_t address;
 
 	if (!section)
