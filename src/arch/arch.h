@@ -24,6 +24,7 @@ struct arch {
 	/* The assembler's .L labels stay in an object's symbols, for the linker to relax its code.
 	 */
 	bool keeps_local_labels;
+	bool crash_prints_calls; /* the crash utility's frames are calls, not return addresses */
 
 	/* Each group below is empty if the architecture has no file here, or its file omits it. */
 

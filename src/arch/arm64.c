@@ -252,6 +252,7 @@ static const char *const unlisted_syscalls[] = {
 
 const struct arch arch_arm64 = {
 	.name = "aarch64",
+	.crash_prints_calls = true,
 	.machine = EM_AARCH64,
 	.pointer_size = 8,
 	.relocations = relocations,

@@ -1,4 +1,5 @@
 /* dbgidx vars: what can be read at each site of a spec. */
+#include "base/blanks.h"
 #include "base/str.h"
 #include "base/string_list.h"
 #include "cli/commands.h"
@@ -170,8 +171,12 @@ static enum exit_status list_specs(struct options *options)
 	spec_vec specs = { 0 };
 
 	vec_for_each(text, &common->operands) {
+		char *typed = arena_strdup(&common->arena, *text);
 		struct spec spec;
-		struct error *error = spec_parse(*text, &common->arena, &spec);
+
+		normalize_blanks(typed);
+
+		struct error *error = spec_parse(typed, &common->arena, &spec);
 
 		if (!error && spec.arguments.count)
 			error = error_hint(error_new("vars takes a place without arguments"),

@@ -44,6 +44,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		state->child_inputs[0] = &where->selection;
 	else if (key == 'f')
 		vec_push_in(where->arena, &where->files, value);
+	else if (key == 's' && !*value)
+		usage_error("--source needs a folder");
 	else if (key == 's')
 		vec_push_in(where->arena, &where->sources.folders, value);
 	else if (key == OPTION_ANNOTATE)

@@ -84,8 +84,9 @@ static void read_definition(struct log_reader *reader, const char *line)
  * The assembly that saves the registers of interrupted kernel code. int3 is left out, because it
  * saves the address after itself, as a call does.
  */
-static bool is_exception_entry(const char *symbol)
+static bool is_exception_entry(const struct log_ref *frame)
 {
+	const char *symbol = frame->ref.symbol;
 	static const char *const names[] = {
 		"asm_common_interrupt",
 		"asm_spurious_interrupt",
@@ -94,8 +95,17 @@ static bool is_exception_entry(const char *symbol)
 		"el1_irq",
 		"el1_sync",
 		"el1_error",
+		"pgm_check_handler",
+		"io_int_handler",
+		"ext_int_handler",
+		"mcck_int_handler",
+		"ret_from_exception",
 	};
 
+	/* This is riscv64's, whose frames have addresses. A driver has a function of that name too.
+	 */
+	if (streq(symbol, "handle_exception"))
+		return frame->address && !frame->ref.module;
 	if (starts_with(symbol, "asm_exc_") || starts_with(symbol, "asm_sysvec_"))
 		return !streq(symbol, "asm_exc_int3");
 	if (starts_with(symbol, "el1h_64_") || starts_with(symbol, "el1t_64_"))
@@ -130,7 +140,7 @@ static void push_frame(struct stack_state *stack, struct log_ref *frame)
 	} else if (stack->is_interrupted) {
 		frame->kind = ADDRESS_INSTRUCTION;
 	}
-	stack->is_interrupted = frame->ref.symbol && is_exception_entry(frame->ref.symbol);
+	stack->is_interrupted = frame->ref.symbol && is_exception_entry(frame);
 }
 
 /* False if the line is not just an operand. */
@@ -218,7 +228,9 @@ static void read_message(struct log_reader *reader, const struct log_line *line,
 		/* x86 puts markers such as <TASK> among the frames. */
 		stack->in_stack = strcasestr(line->whole, "Call Trace:") ||
 		                  (stack->in_stack && ends_with(line->message, ">"));
-		stack->has_frame = stack->is_interrupted = false;
+		stack->has_frame = false;
+		/* s390x prints the last branch on the next line, in the form of a frame. */
+		stack->is_interrupted = starts_with(line->message, "Last Breaking-Event-Address");
 		reader->in_report |= stack->in_stack;
 	}
 	if (form == MESSAGE_PROGRAM_COUNTER) {

@@ -19,6 +19,8 @@ static const struct label {
 	{ "IP:", ADDRESS_INSTRUCTION },
 	{ "pc :", ADDRESS_INSTRUCTION },
 	{ "NIP ", ADDRESS_INSTRUCTION },
+	{ "--- interrupt:", ADDRESS_INSTRUCTION },
+	{ "Krnl PSW", ADDRESS_INSTRUCTION },
 	{ "epc :", ADDRESS_INSTRUCTION },
 	{ "EIP is at", ADDRESS_INSTRUCTION },
 	{ "PC is at", ADDRESS_INSTRUCTION },
@@ -121,11 +123,28 @@ static uint64_t address_before(const struct scan *scan, const char *start)
 }
 
 /* The kernel indents a frame, which shows even after a prefix that is not known here. */
+/* ppc64le prints "[STACK] [ADDRESS] " before a frame. */
+static bool follows_stack_pointer(const struct scan *scan, const char *start)
+{
+	const size_t length = strlen("] [c000000000123456] ");
+
+	return (size_t)(start - scan->since) >= length && starts_with(start - length, "] [c00") &&
+	       is_preceded_by(scan, start, "] ");
+}
+
+/* Most architectures put a ? first, ppc64le a word after, and s390x parentheses around. */
+static bool is_unreliable(const struct scan *scan, const char *start, const char *end)
+{
+	return is_preceded_by(scan, start, "? ") || starts_with(end, " (unreliable)") ||
+	       (starts_with(scan->line->message, "([<") && *end == ')');
+}
+
 static bool stands_as_frame(const struct scan *scan, const char *start)
 {
 	return start == scan->line->message || is_preceded_by(scan, start, "? ") ||
 	       is_preceded_by(scan, start, "=> ") || is_preceded_by(scan, start, ">] ") ||
-	       is_preceded_by(scan, start, "  ") || scan->in_stack;
+	       is_preceded_by(scan, start, "  ") || follows_stack_pointer(scan, start) ||
+	       scan->in_stack;
 }
 
 static enum address_kind classify(struct scan *scan, const char *start, const char *end)
@@ -137,13 +156,12 @@ static enum address_kind classify(struct scan *scan, const char *start, const ch
 	/* A return probe's hit is "(CALLER <- FUNC)"; the function tracer's is "FUNC <-CALLER". */
 	if (starts_with(end, " <-"))
 		return end[strlen(" <-")] == ' ' ? ADDRESS_RETURN : ADDRESS_INSTRUCTION;
+	if (label && label->kind == ADDRESS_INSTRUCTION)
+		scan->form = MESSAGE_PROGRAM_COUNTER;
 	if (is_preceded_by(scan, start, "(") && *end == ')')
 		return ADDRESS_INSTRUCTION;
-	if (label) {
-		if (label->kind == ADDRESS_INSTRUCTION)
-			scan->form = MESSAGE_PROGRAM_COUNTER;
+	if (label)
 		return label->kind;
-	}
 	if (!stands_as_frame(scan, start))
 		return ADDRESS_UNKNOWN;
 	scan->form = MESSAGE_FRAME;
@@ -188,7 +206,7 @@ static void scan_printed_symbols(struct scan *scan)
 		ref.may_be_cut = !ref.ref.module && *end && !strchr(" ),:;}'\"", *end);
 		ref.address = address_before(scan, start);
 		scan_sym_addr(&end, &ref);
-		ref.ref.is_unreliable = is_preceded_by(scan, start, "? ");
+		ref.ref.is_unreliable = is_unreliable(scan, start, end);
 		ref.kind = classify(scan, start, end);
 		vec_push_in(scan->arena, scan->refs, ref);
 		add_returning_function(scan, end);

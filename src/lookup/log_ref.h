@@ -29,8 +29,8 @@ struct log_ref {
 };
 typedef VEC(struct log_ref) log_ref_vec;
 
-/* True of x86-64, arm64 and riscv64. ppc64le and s390x keep their kernels elsewhere. */
+/* ppc64le's kernel starts at 0xc00. On s390x, an address does not tell whose it is. */
 static inline bool is_kernel_address(uint64_t address)
 {
-	return address >> 56 == 0xff;
+	return address >> 56 == 0xff || address >> 52 == 0xc00;
 }

@@ -115,6 +115,10 @@ static enum frame_form read_dso(const char *text, struct arena *arena, struct lo
 	else if (!is_kernel_address(frame->address) && !strstr(dso, "kernel.") &&
 	         !strstr(dso, "vmlinux"))
 		return frame->address || file ? FRAME_OF_USER_SPACE : NOT_A_FRAME;
+	/* Only the name shows that a frame of s390x is the kernel's. */
+	if (frame->ref.symbol && !is_kernel_address(frame->address) &&
+	    (frame->ref.module || strstr(dso, "kernel.")))
+		frame->address = 0;
 	return FRAME_MARKED;
 }
 

@@ -53,8 +53,8 @@ static bool next_byte_has_other_line(struct image_place at)
 static enum address_kind kind_of(const struct where_query *query, const struct log_ref *ref)
 {
 	if (ref->kind == ADDRESS_CRASH_FRAME)
-		return streq(target_arch(query->target)->name, "aarch64") ? ADDRESS_INSTRUCTION
-		                                                          : ADDRESS_RETURN;
+		return target_arch(query->target)->crash_prints_calls ? ADDRESS_INSTRUCTION
+		                                                      : ADDRESS_RETURN;
 	if (query->return_addresses &&
 	    (ref->kind == ADDRESS_OPERAND || ref->kind == ADDRESS_UNKNOWN ||
 	     (ref->kind == ADDRESS_FIRST_FRAME && ref->is_operand)))

@@ -76,6 +76,22 @@ oops() {
 	assert_equal "$stderr" ""
 }
 
+@test "the oopses and perf stacks of ppc64le, s390x and riscv64 need no guess" {
+	local ppc='[c000000003a1bd00] [c000000000123456]' s390='[<000000001a2b3c4d>]' perf
+	reads_as "$NEXT $CALL" "--- interrupt: 300 at $FRAME\nLR [c000000000123456] $FRAME"
+	reads_as "$CALL $CALL" "[ 1.5] $ppc $FRAME (unreliable)\n[ 1.5] $ppc $FRAME"
+	assert_equal "$stderr" ""
+	reads_as "$NEXT $NEXT $CALL $CALL $NEXT" "Krnl PSW : 0704c00180000000 000000001a2b3c4d ($FRAME)
+Call Trace:\n $s390 $FRAME \n($s390 $FRAME)\n $s390 $FRAME \nLast Breaking-Event-Address:\n $s390 $FRAME"
+	assert_equal "$stderr" ""
+	reads_as "$NEXT $CALL" "epc : $FRAME\n ra : $FRAME"
+
+	perf="\t    1a2b3c4d ${FRAME%/*} ([kernel.kallsyms])"
+	reads_as "$NEXT $CALL" "cat 9 1.0: 1 cycles:\n$perf\n$perf\n\t3ff80001000 read+0x1 (/libc.so)"
+	perf="\tc000000000${ADDRESS: -6} ${FRAME%/*} ([kernel.kallsyms])"
+	reads_as "$NEXT $CALL" "cat 9 1.0: 1 cycles:\n$perf\n$perf"
+}
+
 @test "a guess that decides the line has a note, and --return-addresses settles it" {
 	reads_as "$NEXT" "@[\n    reader+$OFFSET\n]: 3"
 	assert_stderr "use --return-addresses"
