@@ -234,9 +234,7 @@ void session_offer_output(struct session *session, struct buffer *output)
 	/* After a write, what is left is moved. Waiting until it has grown keeps that linear. */
 	if (output->size < session->unwritten + MAX(session->unwritten / 8, (size_t)OUTPUT_BATCH))
 		return;
-
-	CLEANUP(error_free_p) struct error *error = snapshot_error(session->state->snapshot);
-	if (!error)
+	if (!snapshot_has_failed(session->state->snapshot))
 		write_ready_lines(output);
 	session->unwritten = output->size;
 }

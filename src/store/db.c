@@ -89,6 +89,11 @@ void db_failed(struct cache *cache)
 	}
 }
 
+bool cache_has_failed(const struct cache *cache)
+{
+	return cache->error;
+}
+
 struct error *cache_error(struct cache *cache)
 {
 	return TAKE(cache->error);

@@ -16,5 +16,6 @@ MUST_CHECK struct error *cache_end(struct cache *cache);
 
 /* Records that the contents are wrong. */
 void cache_corrupt(struct cache *cache, const char *format, ...) PRINTF_LIKE(2, 3);
-/* The first failure, which the caller now owns; or NULL. */
+bool cache_has_failed(const struct cache *cache);
+/* Takes the first failure, which the caller now owns; or NULL. */
 MUST_CHECK struct error *cache_error(struct cache *cache);

@@ -399,7 +399,8 @@ struct error *snapshot_select(struct snapshot *snapshot, const struct request *r
 
 	snapshot->chosen = *targets;
 	/* Corruption explains whatever was not found. */
-	TRY(snapshot_error(snapshot));
+	if (snapshot_has_failed(snapshot))
+		return snapshot_finish(snapshot);
 	return TAKE(error);
 }
 

@@ -21,13 +21,10 @@ bool snapshot_needs_all_units(const struct snapshot *snapshot)
 	return snapshot->needs_all_units;
 }
 
-struct error *snapshot_error(struct snapshot *snapshot)
+bool snapshot_has_failed(const struct snapshot *snapshot)
 {
-	TRY(cache_error(snapshot->cache));
-	if (snapshot->scratch)
-		TRY(cache_error(snapshot->scratch));
-	return snapshot->needs_all_units ? error_new("the answer needs DWARF that was not indexed")
-	                                 : NULL;
+	return snapshot->needs_all_units || cache_has_failed(snapshot->cache) ||
+	       (snapshot->scratch && cache_has_failed(snapshot->scratch));
 }
 
 void snapshot_note(struct snapshot *snapshot, struct error *error)
@@ -53,10 +50,15 @@ struct error *snapshot_next_note(struct snapshot *snapshot)
 
 struct error *snapshot_finish(struct snapshot *snapshot)
 {
-	TRY(cache_end(snapshot->cache));
-	if (snapshot->scratch)
-		TRY(cache_end(snapshot->scratch));
-	return snapshot_error(snapshot);
+	struct error *error = cache_end(snapshot->cache);
+
+	if (!error && snapshot->scratch)
+		error = cache_end(snapshot->scratch);
+	/* Asking again would only hide the corruption. */
+	if (error)
+		snapshot->needs_all_units = false;
+	return snapshot->needs_all_units ? error_new("the answer needs DWARF that was not indexed")
+	                                 : error;
 }
 
 void snapshot_close(struct snapshot *snapshot)

@@ -37,13 +37,16 @@ MUST_CHECK struct error *snapshot_select(struct snapshot *snapshot, const struct
 /* All that snapshot_select gave, of which this target is one, or a variant of one. */
 target_vec targets_chosen_with(struct target *target);
 
-/* Whether an answer depended on units that were not indexed. None can then be used. */
-bool snapshot_needs_all_units(const struct snapshot *snapshot);
-/* That, or the first corruption met, as an error which the caller now owns; or NULL. */
-MUST_CHECK struct error *snapshot_error(struct snapshot *snapshot);
+/* Whether snapshot_finish will fail, by what was read so far. */
+bool snapshot_has_failed(const struct snapshot *snapshot);
 /* The next thing that was left out of the answers, which the caller now owns; or NULL. */
 MUST_CHECK struct error *snapshot_next_note(struct snapshot *snapshot);
 
-/* Ends the transaction, and gives snapshot_error. What was read stays valid. */
+/*
+ * Ends the transaction. It fails if a cache was corrupt, or if an answer depended on units that
+ * were not indexed. What was read stays valid.
+ */
 MUST_CHECK struct error *snapshot_finish(struct snapshot *snapshot);
+/* Whether snapshot_finish failed only for lack of those units. */
+bool snapshot_needs_all_units(const struct snapshot *snapshot);
 void snapshot_close(struct snapshot *snapshot);

@@ -1,6 +1,6 @@
 /*
  * Keeps a kernel that has DWARF_OF_SOME_UNITS from giving a wrong answer. Each reader whose result
- * another unit could change calls one of these. snapshot_error then fails, as for corruption, and
+ * another unit could change calls one of these. snapshot_finish then fails, as for corruption, and
  * the query starts again with all units. They do nothing for any other image.
  */
 #pragma once

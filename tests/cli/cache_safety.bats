@@ -62,6 +62,23 @@ os._exit(0)' "$DBGIDX_CACHE"
 	stress corrupt 10
 }
 
+@test "corruption is reported though the output is long enough to be written early" {
+	echo 'extern volatile long total; static inline void count(long n) { total += n; }' |
+		tee "$T/many.c" >"$T/last.c"
+	seq 999 | sed 's/.*/void a_caller_whose_name_makes_the_line_long_&(long n) { count(n); total = &; }/' >>"$T/many.c"
+	echo 'void last(long n) { count(n); }' >>"$T/last.c"
+	fixture_kernel "$T/vmlinux" --release 6.6.0 "$T/many.c" "$T/last.c"
+	dbgidx add "$T/vmlinux"
+	assert_equal "$(dbgidx probe -k 6.6 'count n' | wc -l)" 1000
+
+	# Only the last site's variables, so that the other lines are made first.
+	sql "UPDATE blob SET packed = x'00' WHERE id =
+		(SELECT blob FROM chunk WHERE kind = 15 ORDER BY image DESC, key DESC LIMIT 1)"
+	run -2 --separate-stderr dbgidx probe -k 6.6 'count n'
+	assert_stderr 'the cache is corrupt: a packed chunk'
+	assert_output ''
+}
+
 @test "a reader undoes what a killed writer left" {
 	kill_a_writer
 	dbgidx probe submit

@@ -63,3 +63,12 @@ build() { fixture_kernel vmlinux "$@" uncached/{first,second,outsider}.c; }
 	run -0 dbgidx probe -k ./vmlinux 'outsider here->count'
 	assert_output 'p:probe/outsider outsider+0 count=+16(%si):s64'
 }
+
+@test "a corrupt cache is reported though an answer needs more units" {
+	build
+	fixture_kernel other --release 6.1.0 uncached/{first,outsider}.c
+	dbgidx add other
+	sql 'DELETE FROM body'
+	run -2 --separate-stderr dbgidx probe -k 6.1 -k ./vmlinux --json 'outsider limit'
+	assert_stderr "$DBGIDX_CACHE: the cache is corrupt: a function body"
+}
