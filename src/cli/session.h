@@ -27,9 +27,10 @@ void session_offer_output(struct session *session, struct buffer *output);
 MUST_CHECK struct error *session_finish(struct session *session);
 
 /*
- * With `only_functions`, just the units that have them are indexed of a kernel's file. If
- * session_finish then failed because an answer needed another unit, this is true. The command must
- * drop all that it has from the targets, and ask again after session_index_all_units.
+ * If the selection has `only_functions`, a kernel that is not cached is indexed only in the units
+ * that have them. This tells whether session_finish failed because an answer needed another unit.
+ * The command must then drop all that it got from the targets, call session_index_all_units, and
+ * ask again.
  */
 bool session_needs_all_units(const struct session *session);
 MUST_CHECK struct error *session_index_all_units(struct session *session);

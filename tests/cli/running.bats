@@ -81,6 +81,15 @@ load_module() {
 	[[ ! -e root/cache.db ]]
 }
 
+@test "without a cache, probe reads all units of the debug file if its answer needs them" {
+	objcopy --only-keep-debug vmlinux debug && put debug "/usr/lib/debug/boot/vmlinux-$RELEASE"
+	put vmlinux.bzImage "/boot/vmlinuz-$RELEASE"
+	specs=('__start_tty $params' '?withdrew')
+	uncached=$(on_host probe -k running --json "${specs[@]}")
+	on_host add running
+	assert_equal "$uncached" "$(on_host probe -k running --json "${specs[@]}")"
+}
+
 @test "a cached kernel needs none of the host's files" {
 	put vmlinux /vmlinux && on_host add /vmlinux
 	on_host sym -k running withdraw

@@ -72,3 +72,31 @@ build() { fixture_kernel vmlinux "$@" uncached/{first,second,outsider}.c; }
 	run -2 --separate-stderr dbgidx probe -k 6.1 -k ./vmlinux --json 'outsider limit'
 	assert_stderr "$DBGIDX_CACHE: the cache is corrupt: a function body"
 }
+
+@test "the answers are the cache's for several kernels, and with a module's file" {
+	local spec
+	build
+	fixture_kernel other --release 6.1.0 uncached/{second,first,outsider}.c
+	fixture_module mine.ko --name mine -Doutsider=in_module uncached/outsider.c
+	dbgidx add --cache whole.db vmlinux other mine.ko
+	for spec in 'first state->size' 'outsider here->count limit'; do
+		assert_answers_as_cache ./vmlinux whole.db -k ./other --format script "$spec"
+		assert_answers_as_cache ./vmlinux whole.db -k ./vmlinux --json "$spec"
+	done
+	for spec in 'in_module number' 'in_module here->count limit' 'in_module state->size'; do
+		assert_answers_as_cache ./vmlinux whole.db -m ./mine.ko --json "$spec"
+	done
+}
+
+@test "a cache that has the build without its DWARF, and a module of it, changes no answer" {
+	local spec
+	build
+	objcopy --strip-debug vmlinux stripped
+	fixture_module mine.ko --name mine -Doutsider=in_module uncached/outsider.c
+	dbgidx add --cache whole.db vmlinux mine.ko
+	dbgidx add stripped mine.ko
+	for spec in 'report code' 'outsider here->count' 'in_module here->count limit'; do
+		assert_equal "$(dbgidx probe -k ./vmlinux --json "$spec")" \
+			"$(dbgidx probe --cache whole.db --json "$spec")"
+	done
+}
