@@ -18,6 +18,12 @@ __attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t c
 
 __attribute__((returns_nonnull)) void *arena_copy(struct arena *arena, const void *data,
                                                   size_t size);
+
+static inline struct bytes arena_copy_bytes(struct arena *arena, struct bytes bytes)
+{
+	return (struct bytes){ arena_copy(arena, bytes.data, bytes.size), bytes.size };
+}
+
 /* NULL gives NULL. */
 char *arena_strdup(struct arena *arena, const char *string);
 /* Exactly `length` bytes of `string`, and a NUL. */

@@ -10,6 +10,13 @@ bool ends_with(const char *string, const char *suffix)
 	return length >= suffix_length && streq(string + length - suffix_length, suffix);
 }
 
+char *dashes_to_underscores(char *name)
+{
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return name;
+}
+
 bool is_glob(const char *string)
 {
 	return strpbrk(string, "*?[") != NULL;

@@ -27,6 +27,9 @@ static inline bool skip_text(const char **text, const char *prefix)
 	return true;
 }
 
+/* In place, as the kernel spells the name of a module. Returns `name`. */
+char *dashes_to_underscores(char *name);
+
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
 static inline bool is_identifier_char(char c)

@@ -12,13 +12,7 @@ bool ends_with_any(const char *string, string_vec suffixes)
 
 void sort_unique_strings(string_vec *strings)
 {
-	size_t kept = 0;
-
-	vec_sort(strings, compare_strings);
-	vec_for_each(string, strings)
-		if (!kept || !streq(strings->items[kept - 1], *string))
-			strings->items[kept++] = *string;
-	strings->count = kept;
+	vec_sort_unique(strings, compare_strings);
 }
 
 void append_string_list(struct buffer *out, const string_vec *strings, size_t most)

@@ -132,6 +132,12 @@ static inline die_ref die_reference(const struct die *die, enum attribute_name n
 	return attribute->form.class == FORM_DWZ_REFERENCE ? number | IN_DWZ_FILE : 0;
 }
 
+/* The DIE from which this one takes the attributes that it lacks. */
+static inline die_ref die_origin(const struct die *die)
+{
+	return die_reference(die, AT_ABSTRACT_ORIGIN) ?: die_reference(die, AT_SPECIFICATION);
+}
+
 static inline const char *die_string(const struct die *die, enum attribute_name name)
 {
 	const struct attribute *attribute = die_attribute(die, name);

@@ -37,8 +37,7 @@ static void rank_below_vmlinux(const struct elf_image *elf, uint8_t *ranks)
 
 struct error *rank_parts(struct elf_image *elf, struct identity *identity)
 {
-	bool has_dwarf = can_read_dwarf(identity->kind, elf_arch(elf)) &&
-	                 elf_has_section(elf, ".debug_info");
+	bool has_dwarf = has_readable_dwarf(elf);
 	bool has_module_info = identity->banner || elf_has_section(elf, ".modinfo");
 
 	for (enum part part = 0; part < PART_COUNT; part++)

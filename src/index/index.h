@@ -18,6 +18,12 @@ static inline bool can_read_dwarf(enum image_kind kind, const struct arch *arch)
 	return kind == IMAGE_KERNEL || arch->relocation_count;
 }
 
+static inline bool has_readable_dwarf(const struct elf_image *elf)
+{
+	return can_read_dwarf(elf_image_kind(elf), elf_arch(elf)) &&
+	       elf_has_section(elf, ".debug_info");
+}
+
 /* Whether indexing the parts that have a rank takes reading the DWARF. */
 static inline bool needs_dwarf(const uint8_t *ranks)
 {

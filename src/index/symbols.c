@@ -57,13 +57,6 @@ static void pack_chunks(const symbol_vec *symbols, struct image_facts *facts)
 	}
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	const struct symbol *x = a, *y = b;
-
-	return strcmp(x->name, y->name) ?: COMPARE(x->place, y->place);
-}
-
 struct error *index_symbols(struct elf_image *elf, struct image_facts *facts)
 {
 	const symbol_vec *all;
@@ -78,6 +71,6 @@ struct error *index_symbols(struct elf_image *elf, struct image_facts *facts)
 			arena_strdup(&facts->arena, symbol->name);
 	}
 	pack_chunks(&facts->symbols, facts);
-	vec_sort(&facts->symbols, compare_names);
+	vec_sort(&facts->symbols, compare_symbols_by_name);
 	return NULL;
 }

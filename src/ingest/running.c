@@ -193,11 +193,8 @@ struct error *find_running_kernel(struct running_files *files)
 static const char *module_name(struct arena *arena, const char *text)
 {
 	const char *end = strstr(text, ".ko") ?: text + strlen(text);
-	char *name = arena_strndup(arena, text, (size_t)(end - text));
 
-	for (char *dash = name; (dash = strchr(dash, '-'));)
-		*dash = '_';
-	return name;
+	return dashes_to_underscores(arena_strndup(arena, text, (size_t)(end - text)));
 }
 
 static bool is_named(struct arena *arena, string_vec names, const char *name)

@@ -18,11 +18,7 @@ static symbol_hit_vec find(struct kernel *kernel, struct image *only, const char
 /* TRACE_SYSTEM_STRING, in which TRACE_SYSTEM_VAR spells '-' as '_'. */
 static char *group_symbol(const char *group, struct arena *arena)
 {
-	char *symbol = arena_concat(arena, "str__", group, "__trace_system_name");
-
-	for (char *dash = symbol; (dash = strchr(dash, '-'));)
-		*dash = '_';
-	return symbol;
+	return dashes_to_underscores(arena_concat(arena, "str__", group, "__trace_system_name"));
 }
 
 static bool unit_defines(struct image *image, uint32_t unit, const char *name)

@@ -296,3 +296,11 @@ cached_image_vec winning_modules(cached_image_vec builds, struct arena *arena)
 	}
 	return winners;
 }
+
+struct error *ambiguous_module_error(cached_image_vec winners)
+{
+	return error_list_images(
+		error_new("module %s is ambiguous: choose one of these with -m BUILD-ID",
+	                  winners.items[0]->identity.name),
+		winners);
+}

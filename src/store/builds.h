@@ -45,3 +45,5 @@ RETURNS_ERROR struct error *ambiguous_kernel_error(const struct build *build,
 
 /* Of the builds of one module, the one that depmod would take; several if nothing tells. */
 cached_image_vec winning_modules(cached_image_vec builds, struct arena *arena);
+/* For several such builds. */
+RETURNS_ERROR struct error *ambiguous_module_error(cached_image_vec winners);

@@ -28,11 +28,7 @@ int compare_releases(const char *a, const char *b)
 
 const char *module_name_of(struct arena *arena, const char *typed)
 {
-	char *name = arena_strdup(arena, typed);
-
-	for (char *dash = strchr(name, '-'); dash; dash = strchr(dash, '-'))
-		*dash = '_';
-	return name;
+	return dashes_to_underscores(arena_strdup(arena, typed));
 }
 
 static bool is_hex(const char *text)

@@ -23,9 +23,7 @@ uint64_t symbol_flags(const struct symbol *symbol, uint16_t padding)
 
 struct bytes column_bytes_copy(struct arena *arena, sqlite3_stmt *row, int column)
 {
-	struct bytes bytes = column_bytes(row, column);
-
-	return (struct bytes){ arena_copy(arena, bytes.data, bytes.size), bytes.size };
+	return arena_copy_bytes(arena, column_bytes(row, column));
 }
 
 struct section read_section(struct arena *arena, sqlite3_stmt *row)

@@ -103,7 +103,7 @@ static void try_delta(struct compressor *compressor, const struct candidates *ca
 	struct bytes delta = compress_delta(compressor, &scratch, plain, buffer_bytes(&joined));
 	if (delta.size * 100 > new->chunk.packed.size * MAX_DELTA_PERCENT)
 		return;
-	new->chunk.packed = (struct bytes){ arena_copy(arena, delta.data, delta.size), delta.size };
+	new->chunk.packed = arena_copy_bytes(arena, delta);
 	new->chunk.base_count = count;
 	new->blobs = blobs;
 }

@@ -81,7 +81,7 @@ static void load_bodies(const struct cached_image *image, struct image_facts *fa
 	/* After a gap the digest cannot match, which is how the caller learns of it. */
 	while (db_step(image->cache, rows) && column_u32(rows, 3) == facts->bodies.count) {
 		struct body_row body = read_body(rows);
-		body.instances.data = arena_copy(arena, body.instances.data, body.instances.size);
+		body.instances = arena_copy_bytes(arena, body.instances);
 		vec_push_in(arena, &facts->bodies, body);
 	}
 }

@@ -156,9 +156,8 @@ type_id target_make_type(struct target *target, const struct type *type)
 	type_id id = type_identify(type, buffer_bytes(&packed));
 	union map_value *made = map_slot(&target->made_types, id);
 	if (!made->pointer)
-		made->pointer = (void *)type_unpack(
-			(struct bytes){ arena_copy(arena, packed.data, packed.size), packed.size },
-			arena);
+		made->pointer =
+			(void *)type_unpack(arena_copy_bytes(arena, buffer_bytes(&packed)), arena);
 	return id;
 }
 

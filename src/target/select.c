@@ -158,10 +158,7 @@ static struct error *add_lone_module(struct snapshot *snapshot, struct module_re
 		winning_modules(builds_of_module(snapshot, module), &snapshot->arena);
 
 	if (winners.count > 1)
-		return error_list_images(
-			error_new("module %s is ambiguous: choose one of these with -m BUILD-ID",
-		                  module->name),
-			winners);
+		return ambiguous_module_error(winners);
 	if (!winners.count)
 		vec_for_each(build, &snapshot->builds)
 			if (build->kernel && arch_by_name(build->arch))
@@ -263,21 +260,6 @@ static struct error *pin_module(struct target *target, const struct module_reque
 	return NULL;
 }
 
-static void select_image(struct target *target, struct image *image)
-{
-	image_vec *selection = &target->selection;
-	size_t at = 0;
-
-	while (at < selection->count && compare_images(selection->items[at], image) < 0)
-		at++;
-	if (at < selection->count && compare_images(selection->items[at], image) == 0)
-		return;
-	vec_reserve_in(target_arena(target), selection, 1);
-	for (size_t i = selection->count++; i > at; i--)
-		selection->items[i] = selection->items[i - 1];
-	selection->items[at] = image;
-}
-
 /* Runs a step for each target. It fails only if it fails for all; the first error is given. */
 static struct error *for_any_target(target_vec targets, const struct module_request *module,
                                     struct error *(*step)(struct target *,
@@ -306,7 +288,9 @@ static struct error *select_module(struct target *target, const struct module_re
 	if (!image)
 		error = module->cached ? check_fit(target, module)
 		                       : target_find_image(target, module->text, &image);
-	select_image(target, image ? image : target_absent_module(target, module->name));
+	vec_push_in(target_arena(target), &target->selection,
+	            image ?: target_absent_module(target, module->name));
+	vec_sort_unique(&target->selection, compare_image_pointers);
 	if (error)
 		snapshot_note(target->snapshot, error_new("%s", error->message));
 	return error;

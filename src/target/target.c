@@ -234,12 +234,7 @@ struct error *module_choice_error(struct target *target, const struct module_cho
 {
 	if (choice->unbound)
 		return ambiguous_kernel_error(&target->build, choice->unbound);
-	if (!choice->tied.count)
-		return NULL;
-	return error_list_images(
-		error_new("module %s is ambiguous: choose one of these with -m BUILD-ID",
-	                  choice->tied.items[0]->identity.name),
-		choice->tied);
+	return choice->tied.count ? ambiguous_module_error(choice->tied) : NULL;
 }
 
 /* Sorted: the names that at least `builds` of the cached modules that may be this build's have. */

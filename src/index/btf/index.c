@@ -12,16 +12,10 @@ enum {
 	LEVEL_BESIDE_DWARF = 6
 };
 
-static bool image_has_dwarf(const struct elf_image *elf)
-{
-	return can_read_dwarf(elf_image_kind(elf), elf_arch(elf)) &&
-	       elf_has_section(elf, ".debug_info");
-}
-
 uint8_t btf_rank(const struct elf_image *elf)
 {
 	if (elf_has_section(elf, ".BTF"))
-		return image_has_dwarf(elf) ? BTF_BESIDE_DWARF : BTF_FROM_SECTION;
+		return has_readable_dwarf(elf) ? BTF_BESIDE_DWARF : BTF_FROM_SECTION;
 	return elf_has_section(elf, ".modinfo") && elf_image_kind(elf) == IMAGE_MODULE
 	               ? BTF_KNOWN_ABSENT
 	               : 0;
@@ -144,7 +138,7 @@ struct error *index_btf(struct elf_image *elf, struct image_facts *facts)
 	AUTO_VEC syscall_metadata_vec syscalls = { 0 };
 	AUTO_VEC chunk_vec chunks = { 0 };
 	enum image_kind kind = elf_image_kind(elf);
-	bool has_dwarf = image_has_dwarf(elf);
+	bool has_dwarf = has_readable_dwarf(elf);
 	struct section_data btf, base, comment;
 	struct btf_file file;
 

@@ -4,18 +4,13 @@
 static u32_vec name_offsets(const struct btf_file *split)
 {
 	u32_vec offsets = { 0 };
-	size_t kept = 0;
 
 	vec_for_each(type, &split->types) {
 		vec_push(&offsets, type->name);
 		vec_for_each(member, &type->members)
 			vec_push(&offsets, member->name);
 	}
-	vec_sort(&offsets, compare_u32);
-	vec_for_each(offset, &offsets)
-		if (!kept || offsets.items[kept - 1] != *offset)
-			offsets.items[kept++] = *offset;
-	offsets.count = kept;
+	vec_sort_unique(&offsets, compare_u32);
 	return offsets;
 }
 

@@ -111,10 +111,8 @@ static void write_bodies(void *context, size_t index, unsigned worker)
 		packed->size = 0;
 		body_pack(body, packed);
 		assembly->facts->bodies.items[body->id] =
-			(struct body_row){ (uint32_t)index,
-			                   body->instances.items[0].entry,
-			                   { arena_copy(&output->arena, packed->data, packed->size),
-			                     packed->size } };
+			(struct body_row){ (uint32_t)index, body->instances.items[0].entry,
+			                   arena_copy_bytes(&output->arena, buffer_bytes(packed)) };
 	}
 }
 
@@ -151,7 +149,7 @@ static void make_function_rows(struct assembly *assembly, struct output *output)
 		struct function_row row = { assembly->functions.items[id], id,
 			                    buffer_bytes(&lists[id].packed) };
 		row.function.name = arena_strdup(&output->arena, row.function.name);
-		row.bodies.data = arena_copy(&output->arena, row.bodies.data, row.bodies.size);
+		row.bodies = arena_copy_bytes(&output->arena, row.bodies);
 		facts->functions.items[facts->functions.count++] = row;
 		buffer_free(&lists[id].packed);
 	}
@@ -183,11 +181,9 @@ static void make_file_rows(struct assembly *assembly, struct output *output)
 				line_span_put(&packed, previous, spans.items[next].span);
 			previous = spans.items[next].span.key;
 		}
-		vec_push_in(
-			&output->arena, &assembly->facts->files,
-			{ arena_strdup(&output->arena, assembly->files.items[id].path),
-		          id,
-		          { arena_copy(&output->arena, packed.data, packed.size), packed.size } });
+		vec_push_in(&output->arena, &assembly->facts->files,
+		            { arena_strdup(&output->arena, assembly->files.items[id].path), id,
+		              arena_copy_bytes(&output->arena, buffer_bytes(&packed)) });
 	}
 }
 
@@ -208,7 +204,7 @@ static void list_file_functions(struct assembly *assembly, struct arena *arena)
 			last = (uint32_t)pairs.items[next];
 		}
 		assembly->files.items[file].functions =
-			(struct bytes){ arena_copy(arena, packed.data, packed.size), packed.size };
+			arena_copy_bytes(arena, buffer_bytes(&packed));
 	}
 }
 

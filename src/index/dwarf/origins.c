@@ -53,8 +53,7 @@ static struct origin *read_origin(struct worker *worker, const struct die *first
 
 	origin->scope.parent = NO_PARENT;
 	for (unsigned links = 0; links < MAX_LINKS; links++) {
-		die_ref next = die_reference(&die, AT_ABSTRACT_ORIGIN)
-		                       ?: die_reference(&die, AT_SPECIFICATION);
+		die_ref next = die_origin(&die);
 
 		inherit(worker, &die, &function, origin);
 		if (!next || !die_at(die.unit, next, &die))

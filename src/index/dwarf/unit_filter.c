@@ -35,8 +35,7 @@ static bool has_name_among(const struct die *die, string_vec functions)
 /* Every caller's unit declares a function, so a declaration counts only if a copy refers to it. */
 static bool defines_one_of(const struct die *die, string_vec functions)
 {
-	die_ref link =
-		die_reference(die, AT_ABSTRACT_ORIGIN) ?: die_reference(die, AT_SPECIFICATION);
+	die_ref link = die_origin(die);
 	struct die origin;
 
 	if (link && die_at(die->unit, link, &origin) && die_has(&origin, AT_DECLARATION) &&

@@ -138,8 +138,7 @@ static struct variable read_declaration(struct worker *worker, const struct die 
 			variable.line = (uint32_t)die_number(die, AT_DECL_LINE);
 		variable.is_external |= die_number(die, AT_EXTERNAL) != 0;
 
-		die_ref next = die_reference(die, AT_ABSTRACT_ORIGIN)
-		                       ?: die_reference(die, AT_SPECIFICATION);
+		die_ref next = die_origin(die);
 		if (!next || !die_at(die->unit, next, &linked))
 			break;
 	}
