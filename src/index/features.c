@@ -1,8 +1,8 @@
-/* Looks through a kernel's symbols and its tracefs README for what its kprobe events can do. */
+#include "index/features.h"
+
 #include "base/compress.h"
 #include "base/str.h"
 #include "facts/feature_flags.h"
-#include "index/code/index.h"
 
 enum {
 	/* The smallest real kernels have about twice as many. */

@@ -4,6 +4,7 @@
 #include "index/btf/index.h"
 #include "index/code/index.h"
 #include "index/dwarf/index.h"
+#include "index/features.h"
 #include "index/symbols.h"
 
 /* The rank of the parts that have one source so far. */

@@ -1,12 +1,10 @@
-/* Look-ups across a target: the rows of its release, less those of images that it does not have. */
+/* target/target.h: look-ups by name, in one image or in all of a target's. */
 #include "store/names.h"
 #include "base/str.h"
 #include "base/string_list.h"
-#include "store/module_index.h"
-#include "target/debug.h"
 #include "target/name_list.h"
+#include "target/row_owner.h"
 #include "target/some_units.h"
-#include "target/target_state.h"
 
 struct name_search {
 	struct target *target;
@@ -42,80 +40,11 @@ static void add_hit(struct name_search *search, struct image *image,
 	}
 }
 
-/* The target's image for a cached image, if it has that build. */
-static struct image *image_for_cached(struct target *target, const struct cached_image *cached)
-{
-	struct image *image = target->kernel;
-
-	if (cached->identity.kind == IMAGE_MODULE)
-		image = target_module_choice(target, cached->identity.name)->winner;
-	return image && streq(image->identity.build_id, cached->identity.build_id) ? image : NULL;
-}
-
-/* What the rows of one cached image are to a target. */
-struct row_owner {
-	struct image *image; /* NULL if they are never wanted */
-	bool is_shadowed;    /* it may be loaded, but its name does not lead to it */
-	bool is_noted;
-};
-
-static bool may_be_loaded(struct target *target, const struct cached_image *module)
-{
-	return module->identity.kind == IMAGE_MODULE &&
-	       module_membership(&target->build, module, target_arena(target)) >=
-	               MEMBERSHIP_AMBIGUOUS;
-}
-
-static void find_owner(struct target *target, uint32_t id, struct row_owner *owner)
-{
-	struct cache *cache = target->snapshot->cache;
-	const struct cached_image *cached = target->build.kernel;
-
-	if (!cached || cached->cache != cache || cached->id != id)
-		cached = cached_image_by_id(cache, target_arena(target), id);
-	if (!cached)
-		return;
-	owner->image = image_for_cached(target, cached);
-	if (!owner->image && may_be_loaded(target, cached))
-		*owner = (struct row_owner){ target_image(target, cached), .is_shadowed = true };
-	/* Its copy in memory is searched instead. */
-	if (owner->image && image_cache(owner->image) != cache)
-		owner->image = NULL;
-}
-
 static void note_if_ambiguous(struct target *target, const char *module)
 {
 	struct error *error = module_choice_error(target, target_module_choice(target, module));
 
 	snapshot_note(target->snapshot, error_wrap(error, "left out"));
-}
-
-static struct row_owner *owner_of(struct target *target, uint32_t id)
-{
-	struct row_owner *owner = map_get(&target->owners, id).pointer;
-
-	if (!owner) {
-		owner = arena_new(target_arena(target), struct row_owner);
-		map_slot(&target->owners, id)->pointer = owner;
-		find_owner(target, id, owner);
-	}
-	return owner;
-}
-
-struct image *target_module_lacking(struct target *target, enum fact fact)
-{
-	AUTO_VEC u32_vec ids = { 0 };
-
-	vec_for_each(release_id, &target->release_ids)
-		find_images_lacking(target->snapshot->cache, *release_id, fact, &ids);
-	vec_for_each(id, &ids) {
-		const struct row_owner *owner = owner_of(target, *id);
-
-		if (owner->image && !owner->is_shadowed && is_module(owner->image) &&
-		    !image_has(owner->image, fact))
-			return owner->image;
-	}
-	return NULL;
 }
 
 /* The image that a row belongs to; NULL if the row is to be skipped. */
@@ -248,8 +177,7 @@ static int compare_file_hits(const void *left, const void *right)
 /* The symbols of one name, in every build that a host may load. */
 struct namesakes {
 	symbol_hit_vec hits;
-	bool has_suffixed; /* there is a NAME.SUFFIX too. Those rows come next, so it is free to
-	                      know */
+	bool has_suffixed; /* there is a NAME.SUFFIX too, which the same query finds */
 	bool has_shadowed;
 };
 
@@ -381,64 +309,4 @@ string_vec target_name_elsewhere(struct target *target, const char *name)
 	}
 	sort_unique_strings(&places);
 	return places;
-}
-
-/* The pinned modules may be in memory, where the cache's index does not cover them. */
-static image_vec modules_with_ids(struct target *target, const u32_vec *ids)
-{
-	struct arena *arena = target_arena(target);
-	image_vec modules = { 0 };
-
-	vec_for_each(id, ids) {
-		const struct row_owner *owner = owner_of(target, *id);
-
-		if (owner->image && !owner->is_shadowed && is_module(owner->image) &&
-		    !target_pinned_module(target, owner->image->identity.name))
-			vec_push_in(arena, &modules, owner->image);
-	}
-	vec_for_each(image, &target->pinned)
-		vec_push_in(arena, &modules, *image);
-	vec_sort(&modules, compare_image_pointers);
-	return modules;
-}
-
-image_vec target_modules_with_keys(struct target *target, const struct module_key *keys,
-                                   size_t count)
-{
-	AUTO_VEC u32_vec ids = { 0 };
-
-	vec_for_each(release_id, &target->release_ids)
-		for (size_t i = 0; i < count; i++)
-			find_modules_with_key(target->snapshot->cache, *release_id, keys[i].kind,
-			                      keys[i].key, &ids);
-	return modules_with_ids(target, &ids);
-}
-
-static image_vec find_modules_defining(struct target *target, type_id tag)
-{
-	AUTO_VEC u32_vec ids = { 0 };
-	/* The BTF of a module that has DWARF is not used. */
-	u64_vec btf_keys = target_module_lacking(target, FACT_VARIABLES) ? btf_tag_keys(target, tag)
-	                                                                 : (u64_vec){ 0 };
-
-	vec_for_each(release_id, &target->release_ids) {
-		struct cache *cache = target->snapshot->cache;
-
-		modules_defining(cache, *release_id, tag, &ids);
-		vec_for_each(key, &btf_keys)
-			find_modules_with_key(cache, *release_id, CHUNK_BTF_TAGS, *key, &ids);
-	}
-	return modules_with_ids(target, &ids);
-}
-
-image_vec target_modules_defining(struct target *target, type_id tag)
-{
-	image_vec *modules = map_get(&target->definers, tag).pointer;
-
-	if (!modules) {
-		modules = arena_new(target_arena(target), image_vec);
-		*modules = find_modules_defining(target, tag);
-		map_slot(&target->definers, tag)->pointer = modules;
-	}
-	return *modules;
 }

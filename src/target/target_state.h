@@ -87,7 +87,7 @@ struct target {
 	struct string_map symbols;       /* the names that were looked up: see names.c */
 	symbol_hit_vec recent_in_module; /* the last name that was looked up in one */
 	struct map btf_references;       /* by type id: see btf_types.c */
-	struct map owners;               /* by image id in the cache: what its rows are here */
+	struct map owners;               /* by image id in the cache: see row_owner.h */
 	struct map definers;             /* by tag: what target_modules_defining gave */
 	VEC(struct map *) maps;          /* from target_new_map */
 	VEC(struct name_list) name_lists;
