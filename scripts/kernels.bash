@@ -36,7 +36,7 @@ create_folder() {
 	mv -T "$work" "$home/$1"
 }
 
-# suite_of SERIES|RELEASE [FLAVOUR]: the Debian suite that has it. Empty means this machine's own sources.
+# suite_of SERIES|RELEASE [FLAVOUR]: the Debian suite that has it; empty for the host's own.
 suite_of() {
 	local suite=
 	case "$*" in

@@ -8,8 +8,7 @@ void *vec_grow(struct arena *arena, void *items, size_t *capacity, size_t needed
 {
 	size_t old = *capacity;
 
-	/* A vector on the heap is mostly short-lived, so a few spare items save more than they
-	 * cost. */
+	/* A heap vector is mostly short-lived, so a few spare items cost little. */
 	*capacity = MAX(needed, old || arena ? 2 * old : 4);
 	if (!arena)
 		return xreallocarray(items, *capacity, size);

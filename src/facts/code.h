@@ -10,8 +10,7 @@
 
 /* The ranks of PART_CODE. Stored. */
 enum code_rank {
-	/* It has the bytes, but its places are not those of the vmlinux: any ELF file replaces it.
-	 */
+	/* It has the bytes, but not the vmlinux's places, so any ELF file replaces it. */
 	CODE_FROM_FLAT_IMAGE = 5,
 	CODE_FROM_SYMBOLS = 10,  /* the file has no bytes of code: only ranges are known */
 	CODE_WITH_KALLSYMS = 15, /* it has the bytes, and only the symbols of kallsyms */
@@ -61,8 +60,7 @@ struct code_chunk {
 	place_t start;
 	VEC(struct insn_offset) instructions;
 	VEC(struct insn_offset) ftrace_sites; /* those of them that have INSN_FTRACE */
-	/* How many start before each step. A binary search would miss the CPU's cache each round.
-	 */
+	/* How many start before each step. A binary search would miss the CPU's cache more. */
 	uint16_t index[CODE_CHUNK_SPAN / CODE_INDEX_STEP];
 };
 

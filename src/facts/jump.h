@@ -13,7 +13,6 @@ struct jump {
 /* CHUNK_JUMPS, by place. */
 typedef VEC(struct jump) jump_vec;
 
-/* The chunk's key is the first jump's place. */
-/* Gives the size of `out` before the targets. */
+/* Gives the size of `out` before the targets. The chunk's key is the first jump's place. */
 size_t jumps_pack(const struct jump *jumps, size_t count, struct buffer *out);
 chunk_unpacker jumps_unpack;

@@ -22,8 +22,10 @@ struct scope_packer {
 	struct range_model model;
 };
 
-/* Adds the next body, whose locations must last until the chunk is finished. A unit's globals are
- * one body with one scope. */
+/*
+ * Adds the next body, whose locations must last until the chunk is finished. A unit's globals are
+ * packed as one body: see UNIT_GLOBALS.
+ */
 void scope_packer_add(struct scope_packer *packer, const scope_vec *scopes);
 /* Whether the chunk is as large as a query should have to unpack. */
 bool scope_packer_is_full(const struct scope_packer *packer);

@@ -14,7 +14,6 @@ struct symbol_chunk {
 	place_t previous_in_kallsyms;
 };
 
-/* Its key is the place of its first symbol. */
-/* Gives the size of `out` before the names. */
+/* Gives the size of `out` before the names. The chunk's key is the first symbol's place. */
 size_t symbol_chunk_pack(const struct symbol_chunk *chunk, struct buffer *out);
 void *symbol_chunk_unpack(struct reader *in, uint64_t key, struct arena *arena);

@@ -4,13 +4,14 @@
  *   kind                 key                  first                     second
  *   CHUNK_BODY_RANGES    start                size                      body id
  *   CHUNK_FRAMES         place                register + 1; 0 if none   offset
- *   CHUNK_FILE_MATES     a static function    bytes back to a mate      0
+ *   CHUNK_FILE_MATES     a static function    see image_file_mate       0
  *   CHUNK_GLOBAL_NAMES   global_name_key      unit id                   0
  *   CHUNK_TAGS           a type id's prefix   the rest of the id        unit id + 1; 0 if unlisted
  *   CHUNK_TYPE_NAMES     see typedef_key      a typedef or an enum      as for CHUNK_TAGS
  *   CHUNK_BTF_NAMES      btf_name_key         a BTF type's index        0
  *
- * CHUNK_DUPLICATED_ENTRIES is one too: see duplicated_entry_row.
+ * So are CHUNK_DUPLICATED_ENTRIES (see duplicated_entry_row), CHUNK_BTF_TAGS (facts/btf.h), and two
+ * kinds in facts/call.h.
  */
 #pragma once
 

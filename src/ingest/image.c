@@ -201,6 +201,7 @@ static struct error *ingest_parts(struct job *job)
 	uint8_t *ranks = job->identity.ranks;
 
 	TRY(rank_parts(job->file->elf, &job->identity));
+	/* Some units rank below all, so indexing the file again replaces them. */
 	if (job->state->request->only_functions.count && job->identity.kind == IMAGE_KERNEL &&
 	    ranks[PART_DWARF] && !stored_rank(job, PART_DWARF))
 		ranks[PART_DWARF] = ranks[PART_TYPES] = DWARF_OF_SOME_UNITS;

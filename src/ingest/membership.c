@@ -7,7 +7,7 @@
 #include "ingest/interrupt.h"
 #include "ingest/state.h"
 
-typedef VEC(const struct build_state *) record_vec;
+typedef VEC(const struct build_state *) build_state_vec;
 typedef VEC(struct module_binding) binding_vec;
 
 /* A separate debug file does not record its release. */
@@ -28,7 +28,7 @@ static size_t shared_depth(const char *a, const char *b)
 }
 
 /* Of the kernels that could load a module, the one nearest to its file; NULL if several are. */
-static const struct build_state *nearest_kernel(const record_vec *kernels,
+static const struct build_state *nearest_kernel(const build_state_vec *kernels,
                                                 const struct build_state *module, const char *path)
 {
 	const struct build_state *nearest = NULL;
@@ -59,19 +59,19 @@ static struct error *wrong_kernel(const struct identity *kernel, const struct id
 }
 
 /* False if the module was bound to no kernel. */
-static bool choose_kernels(const record_vec *kernels, const struct build_state *module,
-                           binding_vec *members)
+static bool choose_kernels(const build_state_vec *kernels, const struct build_state *module,
+                           binding_vec *bindings)
 {
-	size_t before = members->count;
+	size_t before = bindings->count;
 
 	vec_for_each(path, &module->paths) {
 		const struct build_state *kernel = nearest_kernel(kernels, module, *path);
 
 		if (kernel)
-			vec_push(members, (struct module_binding){ kernel->identity.build_id,
-			                                           module->identity.build_id });
+			vec_push(bindings, (struct module_binding){ kernel->identity.build_id,
+			                                            module->identity.build_id });
 	}
-	return members->count > before;
+	return bindings->count > before;
 }
 
 static const char *first_path(const struct build_state *build)
@@ -86,9 +86,9 @@ static const char *first_path(const struct build_state *build)
 
 struct error *bind_modules(struct ingest_state *state, const struct build_state *chosen)
 {
-	AUTO_VEC record_vec kernels = { 0 };
-	AUTO_VEC record_vec unbound = { 0 };
-	AUTO_VEC binding_vec members = { 0 };
+	AUTO_VEC build_state_vec kernels = { 0 };
+	AUTO_VEC build_state_vec unbound = { 0 };
+	AUTO_VEC binding_vec bindings = { 0 };
 
 	vec_for_each(build, &state->builds)
 		if (chosen ? *build == chosen
@@ -96,13 +96,13 @@ struct error *bind_modules(struct ingest_state *state, const struct build_state 
 			vec_push(&kernels, *build);
 	vec_for_each(build, &state->builds)
 		if ((*build)->identity.kind == IMAGE_MODULE && (*build)->paths.count &&
-		    !choose_kernels(&kernels, *build, &members))
+		    !choose_kernels(&kernels, *build, &bindings))
 			vec_push(&unbound, *build);
 
 	interrupts_hold();
 	struct error *error =
-		members.count ? cache_bind_modules(state->cache, members.items, members.count)
-			      : NULL;
+		bindings.count ? cache_bind_modules(state->cache, bindings.items, bindings.count)
+			       : NULL;
 	interrupts_release();
 	TRY(error);
 

@@ -23,6 +23,5 @@ struct module_filter {
 	string_vec names; /* or globs; '-' and '_' are the same */
 };
 
-/* Appends modules, once the kernel is found. Of a loaded one, only files of that build are taken.
- */
+/* Appends modules, once the kernel is found. A loaded module's file must be of that build. */
 void find_running_modules(struct running_files *files, struct module_filter filter);

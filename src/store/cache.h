@@ -57,7 +57,7 @@ struct module_binding {
 };
 
 MUST_CHECK struct error *cache_bind_modules(struct cache *cache,
-                                            const struct module_binding *members, size_t count);
+                                            const struct module_binding *bindings, size_t count);
 
 /*
  * Fails, and lists the builds, if a cached module could belong to several cached kernels and is

@@ -197,9 +197,6 @@ cached_image_vec cached_modules_named(struct cache *cache, struct arena *arena, 
 cached_image_vec cached_modules_for(struct cache *cache, struct arena *arena, const char *release,
                                     const char *name)
 {
-	if (!name)
-		return select_images(cache, arena, "WHERE coalesce(release = ?, 1) AND kind",
-		                     sql_text(release));
 	return select_images(cache, arena, "WHERE name = ? AND coalesce(release = ?, 1) AND kind",
 	                     sql_text(name), sql_text(release));
 }

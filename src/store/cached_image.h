@@ -29,7 +29,7 @@ struct cached_image *cached_image_by_build_id(struct cache *cache, struct arena 
 cached_image_vec cached_images(struct cache *cache, struct arena *arena);
 cached_image_vec cached_kernels(struct cache *cache, struct arena *arena);
 cached_image_vec cached_modules_named(struct cache *cache, struct arena *arena, const char *name);
-/* Of that release, or of none; NULL takes those of any. `name` may be NULL too. */
+/* Of that release, or of none. A NULL release takes those of any. */
 cached_image_vec cached_modules_for(struct cache *cache, struct arena *arena, const char *release,
                                     const char *name);
 /* Those last seen at an absolute path: several, if merged caches saw different ones. */
@@ -38,8 +38,7 @@ cached_image_vec cached_images_last_at(struct cache *cache, struct arena *arena,
 cached_image_vec cached_images_by_digits(struct cache *cache, struct arena *arena,
                                          enum image_kind kind, const char *text);
 
-/* Appends to a heap vector the ids of the images whose part may be too old or too poor for a fact.
- */
+/* Appends to a heap vector the ids of the images that may lack a fact. */
 void find_images_lacking(struct cache *cache, uint32_t release_id, enum fact fact, u32_vec *ids);
 
 /* Sorted: the names that at least `builds` images of that release, or of none, have. */

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 
 enum {
-	QUERIES_OF_A_BATCH = 256
+	STATEMENTS_WITH_SMALL_CACHE = 256
 };
 
 void cache_corrupt(struct cache *cache, const char *format, ...)
@@ -128,18 +128,18 @@ static void bind_values(struct cache *cache, sqlite3_stmt *statement, const stru
 			db_failed(cache);
 }
 
-void db_start_small(struct cache *cache)
+void db_use_small_page_cache(struct cache *cache)
 {
 	db_script(cache, "PRAGMA cache_size = 16");
-	cache->queries_until_batch = QUERIES_OF_A_BATCH;
+	cache->small_cache_countdown = STATEMENTS_WITH_SMALL_CACHE;
 }
 
 sqlite3_stmt *db_bind(struct cache *cache, const char *sql, const struct db_value *values)
 {
 	sqlite3_stmt *statement = map_get(&cache->statements, (uintptr_t)sql).pointer;
 
-	/* A batch reads a vmlinux's bodies in any order. */
-	if (unlikely(cache->queries_until_batch) && !--cache->queries_until_batch)
+	/* A long query reads a vmlinux's bodies in any order, so it needs many pages. */
+	if (unlikely(cache->small_cache_countdown) && !--cache->small_cache_countdown)
 		db_script(cache, "PRAGMA cache_size = -16384");
 	if (!statement) {
 		statement = prepare(cache, sql);

@@ -16,8 +16,8 @@ struct cache {
 	ino_t inode; /* 0 in memory */
 	int version; /* of the format; only a reader sees an older one */
 	struct error *error;
-	struct map statements;        /* by the address of their SQL */
-	unsigned queries_until_batch; /* see db_start_small */
+	struct map statements;          /* by the address of their SQL */
+	unsigned small_cache_countdown; /* see db_use_small_page_cache */
 	struct compressor compressor;
 
 	/* Types known to be stored; true until another writer changes the data version. */
@@ -59,10 +59,10 @@ static inline struct db_value sql_blob(struct bytes bytes)
 sqlite3_stmt *db_bind(struct cache *cache, const char *sql, const struct db_value *values);
 
 /*
- * For a reader. SQLite reuses a few page buffers, since touching fresh memory for each page would
- * take a sixth of one query's time. It gets a full page cache once there have been many queries.
+ * Makes a reader reuse a few page buffers, since touching fresh memory for each page would take a
+ * sixth of a short query's time. The page cache grows once many statements have run.
  */
-void db_start_small(struct cache *cache);
+void db_use_small_page_cache(struct cache *cache);
 
 /* True if there is another row. */
 bool db_step(struct cache *cache, sqlite3_stmt *statement);

@@ -42,7 +42,9 @@ static uint32_t nearest_build(const struct cached_image *image)
 		sql_int(image->symbol_count), sql_int(image->inline_count));
 }
 
-/* Where that build has a delta, its bases stand in for it. A corrupt blob is `verify`'s to report.
+/*
+ * A delta cannot be a base, so its own bases are taken instead. A corrupt blob is skipped, and left
+ * for `verify` to report.
  */
 static void load_candidates(struct cache *cache, uint32_t build, enum chunk_kind kind,
                             struct candidates *candidates)

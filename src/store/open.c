@@ -8,12 +8,12 @@
 #include "base/memory.h"
 #include "store/format1.h"
 #include "store/schema.h"
-#include "store/transfer.h"
 
 enum {
 	WAIT_STEP_MICROSECONDS = 2000,
 	WAIT_STEPS = 300 * 1000, /* ten minutes */
 	/* From SQLite's "Database File Format". */
+	HEADER_SIZE = 100,
 	PAGE_SIZE_OFFSET = 16,
 	APPLICATION_ID_OFFSET = 68,
 };
@@ -77,7 +77,6 @@ static void disconnect(struct cache *cache)
 	for (size_t i = 0; i < cache->statements.capacity; i++)
 		sqlite3_finalize(cache->statements.entries[i].value.pointer);
 	map_free(&cache->statements);
-	cache->statements = (struct map){ 0 };
 	sqlite3_close(TAKE(cache->db));
 }
 
@@ -113,7 +112,7 @@ static struct error *make_folders_for(const char *path)
  */
 static struct error *check_header(struct cache *cache, size_t file_size, uint64_t *page_size)
 {
-	uint8_t data[CACHE_HEADER_SIZE] = { 0 };
+	uint8_t data[HEADER_SIZE] = { 0 };
 	struct bytes header = { data, sizeof(data) };
 	sqlite3_file *file;
 
@@ -155,7 +154,7 @@ static struct error *prepare_reader(struct cache *cache)
 		db_script(cache, "PRAGMA temp_store = MEMORY");
 		format1_add_adapter(cache);
 	}
-	db_start_small(cache);
+	db_use_small_page_cache(cache);
 	return cache_error(cache);
 }
 

@@ -1,5 +1,4 @@
-/* Rows go in nearly in key order, which keeps SQLite on one page at a time and leaves the pages
- * full. */
+/* Rows are inserted nearly in key order, so SQLite works on one page at a time and fills it. */
 #include "store/parts.h"
 
 #include "base/buffer.h"
@@ -183,7 +182,6 @@ static void flush_chunks(struct cache *cache, struct chunk_queue *queue)
 	vec_free(&queue->chunks);
 	string_map_free(&queue->names);
 	arena_free(&queue->deltas);
-	*queue = (struct chunk_queue){ 0 };
 }
 
 static void insert_chunks_and_parts(struct cache *cache, part_sources_vec sources)
@@ -240,7 +238,7 @@ static void gather_types(struct cache *cache, const struct part_sources *source,
 }
 
 /* Each image brings all the types that it uses, and nearly all of a module's are stored already. */
-void insert_types(struct cache *cache, part_sources_vec sources, bool mends)
+void insert_types(struct cache *cache, part_sources_vec sources, bool repairs)
 {
 	AUTO_VEC type_record_vec fresh = { 0 };
 	int64_t data_version = db_integer(cache, "PRAGMA data_version");
@@ -251,7 +249,7 @@ void insert_types(struct cache *cache, part_sources_vec sources, bool mends)
 	vec_for_each(source, &sources)
 		gather_types(cache, source, &fresh);
 	insert_type_records(cache, fresh);
-	if (mends)
+	if (repairs)
 		vec_for_each(type, &fresh)
 			db_run(cache,
 			       "UPDATE type SET packed = ?2 WHERE id = ?1 AND packed IS NOT ?2",

@@ -14,14 +14,14 @@ typedef VEC(struct part_sources) part_sources_vec;
 
 /* Their rows and chunks, and their own rows in table `part`. */
 void insert_parts(struct cache *cache, part_sources_vec sources);
-/* Those of the sources that are not stored; with `mends`, also those that are stored wrong. */
-void insert_types(struct cache *cache, part_sources_vec sources, bool mends);
+/* Those of the sources that are not stored; with `repairs`, also those that are stored wrong. */
+void insert_types(struct cache *cache, part_sources_vec sources, bool repairs);
 /* Sorts them in place. */
 void insert_type_records(struct cache *cache, type_record_vec records);
 
 /* Deletes what is `outdated`. The chunks' blobs stay, and are added to the set `released`. */
 void delete_parts(struct cache *cache, part_sources_vec sources, struct map *released);
-/* Files the rows that are searched by name under another release id. */
+/* Gives another release id to the rows that are searched by name. */
 void move_named_rows(const struct cached_image *image, uint32_t release_id);
 
 /* Replaces those that the image had. */

@@ -21,7 +21,7 @@ static void delete_image(struct cache *cache, const struct cached_image *image)
 	db_run(cache, "DELETE FROM image WHERE id = ?", id);
 }
 
-/* One corrupt blob can spoil several images, and none of them may keep another from going. */
+/* Corrupt chunks are skipped, or two images that share a corrupt blob could never be removed. */
 static void delete_unused_types(struct cache *cache)
 {
 	CLEANUP(type_walk_free)

@@ -274,20 +274,20 @@ struct error *cache_store(struct cache *cache, struct addition *additions, size_
 	return cache_end(cache);
 }
 
-void store_binding(struct cache *cache, const struct module_binding *member)
+void store_binding(struct cache *cache, const struct module_binding *binding)
 {
 	db_run(cache,
 	       "INSERT OR IGNORE INTO binding SELECT m.id, k.id FROM image m, image k "
 	       "WHERE m.build_id = ? AND k.build_id = ? AND m.kind = 1 AND k.kind = 0 "
 	       "AND m.arch = k.arch AND coalesce(m.release = k.release, 1)",
-	       sql_text(member->module_build_id), sql_text(member->kernel_build_id));
+	       sql_text(binding->module_build_id), sql_text(binding->kernel_build_id));
 }
 
-struct error *cache_bind_modules(struct cache *cache, const struct module_binding *members,
+struct error *cache_bind_modules(struct cache *cache, const struct module_binding *bindings,
                                  size_t count)
 {
 	cache_begin_write(cache);
 	for (size_t i = 0; i < count; i++)
-		store_binding(cache, &members[i]);
+		store_binding(cache, &bindings[i]);
 	return cache_end(cache);
 }

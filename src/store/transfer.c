@@ -23,7 +23,7 @@ struct transfer_batch {
 	VEC(struct addition) additions;
 	type_record_vec types;
 	VEC(struct path_row) paths;
-	VEC(struct module_binding) members;
+	VEC(struct module_binding) bindings;
 	build_vec source_builds; /* of a cache that is merged; none for a copy */
 };
 
@@ -60,7 +60,7 @@ static void read_links(struct transfer_batch *batch, const struct cached_image *
 		            { build_id, arena_strdup(arena, column_text(rows, 0)),
 		              column_u32(rows, 1) });
 	vec_for_each(kernel, &kernels)
-		vec_push_in(arena, &batch->members, { *kernel, build_id });
+		vec_push_in(arena, &batch->bindings, { *kernel, build_id });
 }
 
 static void read_identity(struct transfer_batch *batch, const struct cached_image *image)
@@ -133,8 +133,8 @@ static struct error *write_batch(struct transfer_batch *batch, struct cache *to)
 	insert_type_records(to, batch->types);
 	vec_for_each(path, &batch->paths)
 		store_path(to, path);
-	vec_for_each(member, &batch->members)
-		store_binding(to, member);
+	vec_for_each(binding, &batch->bindings)
+		store_binding(to, binding);
 	return cache_end(to);
 }
 
@@ -185,8 +185,10 @@ static struct error *copy_batch(const struct transfer *transfer, cached_image_ve
 	return NULL;
 }
 
-/* Ends the transaction in which the images were read. Kernels go first, so that no module arrives
- * without the bindings that it has. */
+/*
+ * Ends the transaction in which the images were read. Kernels go first, because a module can be
+ * bound only to a kernel that is cached.
+ */
 static struct error *copy_images(const struct transfer *transfer, cached_image_vec images)
 {
 	AUTO_VEC cached_image_vec ordered = { 0 };

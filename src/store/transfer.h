@@ -3,10 +3,6 @@
 
 #include "store/cache.h"
 
-enum {
-	CACHE_HEADER_SIZE = 100
-};
-
 /* Kernels and modules, by what storing them did. */
 struct transfer_counts {
 	size_t added;

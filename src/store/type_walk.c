@@ -28,11 +28,11 @@ void type_walk_chunk(struct type_walk *walk, const struct chunk *chunk)
 	if (!chunk_kind_uses_types(chunk->kind))
 		return;
 
-	bool is_sound = chunk_decompress(&walk->cache->compressor, &arena, chunk, &plain) &&
+	bool is_valid = chunk_decompress(&walk->cache->compressor, &arena, chunk, &plain) &&
 	                chunk_list_types(chunk->kind, chunk->key, plain, &pending);
-	if (!is_sound && walk->skips_corrupt_chunks)
+	if (!is_valid && walk->skips_corrupt_chunks)
 		return;
-	if (!is_sound)
+	if (!is_valid)
 		cache_corrupt(walk->cache, "a packed chunk of variables or types");
 	while (pending.count && !walk->cache->error) {
 		type_id id = pending.items[--pending.count];

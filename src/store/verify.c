@@ -91,7 +91,7 @@ static void check_references(struct cache *cache, struct verification *result)
 }
 
 /* Of a kind that only a later dbgidx knows, the checksums are all that can be checked. */
-static bool is_sound_chunk(struct cache *cache, const struct chunk *chunk)
+static bool is_valid_chunk(struct cache *cache, const struct chunk *chunk)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	struct bytes plain;
@@ -101,7 +101,7 @@ static bool is_sound_chunk(struct cache *cache, const struct chunk *chunk)
 	        chunk_unpack(chunk->kind, chunk->key, plain, &arena));
 }
 
-static bool is_sound_body(const struct image_facts *facts, uint32_t id)
+static bool is_valid_body(const struct image_facts *facts, uint32_t id)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	const struct body *body = body_unpack(id, &facts->bodies.items[id], &arena);
@@ -123,10 +123,10 @@ static const char *find_corruption(const struct cached_image *image,
 	if (part)
 		return part;
 	vec_for_each(chunk, &facts->chunks)
-		if (!is_sound_chunk(image->cache, chunk))
+		if (!is_valid_chunk(image->cache, chunk))
 			return "a packed chunk";
 	for (uint32_t id = 0; id < facts->bodies.count; id++)
-		if (!is_sound_body(facts, id))
+		if (!is_valid_body(facts, id))
 			return "a function body";
 	return NULL;
 }

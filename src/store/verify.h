@@ -6,7 +6,7 @@
 /* Start with { 0 }, and free the arena. */
 struct verification {
 	struct arena arena;
-	string_vec problems; /* one line each; none if the cache is sound */
+	string_vec problems; /* one line each; none if nothing is wrong */
 	size_t kernels;
 	size_t modules;
 };

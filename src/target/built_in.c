@@ -18,8 +18,8 @@ static bool is_built_in(struct image *kernel, const char *module)
 {
 	if (has_symbol(kernel, "__initcall__kmod_", module, "__"))
 		return true;
-	return (has_symbol(kernel, "__initcall_", module, "_init") ||
-	        has_symbol(kernel, "__initcall_init_", module, "_"));
+	return has_symbol(kernel, "__initcall_", module, "_init") ||
+	       has_symbol(kernel, "__initcall_init_", module, "_");
 }
 
 struct error *built_in_error(struct target *target, const char *module)

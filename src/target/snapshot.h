@@ -25,8 +25,8 @@ struct request {
 
 /*
  * Starts a read transaction. `scratch` holds the files that were indexed for this query alone, and
- * may be NULL; `only_functions` are those that chose their units. Both caches must outlive the
- * snapshot.
+ * may be NULL. `only_functions` is what they were indexed with: see some_units.h. Both caches must
+ * outlive the snapshot.
  */
 struct snapshot *snapshot_open(struct cache *cache, struct cache *scratch,
                                string_vec only_functions);

@@ -315,7 +315,7 @@ void target_reset(struct target *target)
 {
 	image_vec pinned = target->pinned, selection = target->selection;
 
-	/* What was chosen goes into the snapshot's arena, as it was, to outlast the next reset. */
+	/* The chosen images are made in the snapshot's arena, which the next reset keeps. */
 	target_free(target);
 	*target = (struct target){ target->snapshot, .build = target->build };
 	start_target(target);

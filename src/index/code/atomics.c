@@ -83,8 +83,7 @@ static void follow_alternatives(struct code_map *map, const struct masks *masks,
                                 const alternative_vec *alternatives)
 {
 	struct range site = { 0 };
-	/* The end of the longest sequence that any patching leaves open, at the site and after it.
-	 */
+	/* Where the longest sequence ends that may be open at the site, and after the site. */
 	place_t before = NOWHERE, after = NOWHERE;
 
 	vec_for_each(entry, alternatives) {

@@ -12,8 +12,8 @@ MUST_CHECK struct error *read_frame_section(struct elf_image *elf, struct frame_
 
 /*
  * Fills the DWARF rows of `facts`, and appends its chunks, unsorted. `dwz` is the supplementary
- * file, whose build-id the caller has checked, or NULL. `runner` may be NULL. Any `only_functions`
- * choose the units, as DWARF_OF_SOME_UNITS describes.
+ * file, whose build-id the caller has checked, or NULL. `runner` may be NULL. Unless
+ * `only_functions` is empty, the units that have none of them are left empty.
  */
 MUST_CHECK struct error *index_dwarf(struct elf_image *elf, struct elf_image *dwz,
                                      string_vec only_functions, struct runner *runner,

@@ -6,7 +6,7 @@
 
 #include "dwarf/die.h"
 
-/* One thread's. { 0 } is empty. */
+/* For one thread. { 0 } is empty. */
 struct rust_paths {
 	struct arena arena;
 	struct map units;    /* the starts of those that were scanned */
