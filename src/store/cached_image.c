@@ -55,6 +55,14 @@ static void append_ids(struct cache *cache, sqlite3_stmt *rows, u32_vec *ids)
 		vec_push(ids, column_u32(rows, 0));
 }
 
+static unsigned latest_version(struct cache *cache, enum part part)
+{
+	uint64_t latest = (uint64_t)db_integer(
+		cache, "SELECT max(version) FROM part WHERE part = ?", sql_int(part));
+
+	return (unsigned)MIN(latest, UINT8_MAX);
+}
+
 /* One range of the index for each version, so that the images that have the fact cost nothing. */
 void find_images_lacking(struct cache *cache, uint32_t release_id, enum fact fact, u32_vec *ids)
 {
@@ -68,9 +76,8 @@ void find_images_lacking(struct cache *cache, uint32_t release_id, enum fact fac
 		return;
 	}
 
-	int64_t latest = db_integer(cache, "SELECT max(version) FROM part WHERE part = ?",
-	                            sql_int(source->part));
-	for (unsigned version = 0; version <= MIN(latest, UINT8_MAX); version++)
+	unsigned latest = latest_version(cache, source->part);
+	for (unsigned version = 0; version <= latest; version++)
 		append_ids(
 			cache,
 			db_query(cache,
@@ -80,6 +87,19 @@ void find_images_lacking(struct cache *cache, uint32_t release_id, enum fact fac
 		                 sql_int(version < source->version ? UINT8_MAX + 1 : source->rank),
 		                 sql_int(release_id)),
 			ids);
+}
+
+bool has_module_of_rank(struct cache *cache, uint32_t release_id, enum part part, uint8_t rank)
+{
+	unsigned latest = cache->version == FORMAT_1 ? 0 : latest_version(cache, part);
+
+	for (unsigned version = 1; version <= latest; version++)
+		if (db_integer(cache,
+		               "SELECT 1 FROM part CROSS JOIN image ON id = image WHERE part = ? "
+		               "AND version = ? AND rank = ? AND release_id = ? AND kind",
+		               sql_int(part), sql_int(version), sql_int(rank), sql_int(release_id)))
+			return true;
+	return false;
 }
 
 static void read_parts(struct cached_image *image)

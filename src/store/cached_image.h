@@ -38,8 +38,13 @@ cached_image_vec cached_images_last_at(struct cache *cache, struct arena *arena,
 cached_image_vec cached_images_by_digits(struct cache *cache, struct arena *arena,
                                          enum image_kind kind, const char *text);
 
-/* Appends to a heap vector the ids of the images that may lack a fact. */
+/*
+ * Appends to a heap vector the ids of the images whose part may be too old or too poor for a fact.
+ * An image that does not have the part at all is not found.
+ */
 void find_images_lacking(struct cache *cache, uint32_t release_id, enum fact fact, u32_vec *ids);
+/* Whether some module has the part at exactly this rank. Never in a cache of format 1. */
+bool has_module_of_rank(struct cache *cache, uint32_t release_id, enum part part, uint8_t rank);
 
 /* Sorted: the names that at least `builds` images of that release, or of none, have. */
 string_vec cached_image_names(struct cache *cache, struct arena *arena, const char *release,

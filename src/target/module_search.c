@@ -59,14 +59,17 @@ image_vec target_modules_with_keys(struct target *target, const struct module_ke
 static image_vec find_modules_defining(struct target *target, type_id tag)
 {
 	AUTO_VEC u32_vec ids = { 0 };
-	/* The BTF of a module that has DWARF is not used. */
-	u64_vec btf_keys = target_module_lacking(target, FACT_VARIABLES) ? btf_tag_keys(target, tag)
-	                                                                 : (u64_vec){ 0 };
 
 	vec_for_each(release_id, &target->release_ids) {
 		struct cache *cache = target->snapshot->cache;
 
 		modules_defining(cache, *release_id, tag, &ids);
+		/* Only BTF that came without DWARF is in the index, and finding its keys is slow.
+		 */
+		if (!has_module_of_rank(cache, *release_id, PART_BTF, BTF_FROM_SECTION))
+			continue;
+
+		u64_vec btf_keys = btf_tag_keys(target, tag);
 		vec_for_each(key, &btf_keys)
 			find_modules_with_key(cache, *release_id, CHUNK_BTF_TAGS, *key, &ids);
 	}

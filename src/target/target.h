@@ -96,7 +96,7 @@ image_vec target_selection(struct target *target);
 
 /* Whether -m chose the image, or was not given. */
 bool target_selects(struct target *target, const struct image *image);
-/* One of the modules for which a fact is unknown; NULL if all have it. */
+/* One of the modules whose part is too old or too poor for a fact; NULL if there is none. */
 struct image *target_module_lacking(struct target *target, enum fact fact);
 
 /* Whether the name is that of a module here, even an ambiguous or built-in one, or is "vmlinux". */
