@@ -64,3 +64,20 @@ const char *banner_release(struct arena *arena, const char *banner)
 {
 	return arena_strndup(arena, banner + PREFIX_LENGTH, strcspn(banner + PREFIX_LENGTH, " "));
 }
+
+/* The banner names the distribution, as the builder of the kernel or of its compiler. */
+const char *debug_package_name(struct arena *arena, const char *banner, const char *release)
+{
+	release = release ?: "RELEASE";
+	if (strstr(banner, "Ubuntu"))
+		return arena_printf(arena, "linux-image-unsigned-%s-dbgsym", release);
+	if (strstr(banner, "Debian"))
+		return arena_printf(arena, "linux-image-%s-dbg", release);
+	if (strstr(banner, "Red Hat"))
+		return arena_printf(arena, "kernel-debuginfo-%s", release);
+	return arena_printf(
+		arena,
+		"linux-image-%s-dbg (Debian), linux-image-unsigned-%s-dbgsym (Ubuntu) or "
+		"kernel-debuginfo-%s (Fedora, RHEL)",
+		release, release, release);
+}

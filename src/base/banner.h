@@ -12,6 +12,8 @@ const char *banner_at(struct arena *arena, struct bytes string);
 /* Searches `bytes` for one. The release must start with a digit, to skip format strings. */
 const char *find_banner(struct arena *arena, struct bytes bytes);
 const char *banner_release(struct arena *arena, const char *banner);
+/* Its distribution's debug package, or a list of the usual ones. `release` may be NULL. */
+const char *debug_package_name(struct arena *arena, const char *banner, const char *release);
 
 /* A kernel's major and minor version, as one number that can be compared. */
 #define RELEASE(major, minor) ((major)*1000UL + (minor))

@@ -1,4 +1,5 @@
 /* target/target.h: which facts an image has. */
+#include "base/banner.h"
 #include "base/str.h"
 #include "target/target_state.h"
 
@@ -19,24 +20,10 @@ bool image_is_from_clang(const struct image *image)
 	return image->target->is_from_clang;
 }
 
-/* The banner names the distribution, as the builder of the kernel or of its compiler. */
 const char *image_debug_package(const struct image *image)
 {
-	const char *banner = kernel_banner(image);
-	const char *release = image->identity.release ?: "RELEASE";
-	struct arena *arena = target_arena(image->target);
-
-	if (strstr(banner, "Ubuntu"))
-		return arena_printf(arena, "linux-image-unsigned-%s-dbgsym", release);
-	if (strstr(banner, "Debian"))
-		return arena_printf(arena, "linux-image-%s-dbg", release);
-	if (strstr(banner, "Red Hat"))
-		return arena_printf(arena, "kernel-debuginfo-%s", release);
-	return arena_printf(
-		arena,
-		"linux-image-%s-dbg (Debian), linux-image-unsigned-%s-dbgsym (Ubuntu) or "
-		"kernel-debuginfo-%s (Fedora, RHEL)",
-		release, release, release);
+	return debug_package_name(target_arena(image->target), kernel_banner(image),
+	                          image->identity.release);
 }
 
 struct error *error_hint_debug_package(struct error *error, const struct image *image)
