@@ -42,7 +42,7 @@ suite_of() {
 	case "$*" in
 	5.10*) suite=bullseye ;;
 	7.*) suite=trixie-backports ;;
-	*+deb13* | *riscv64) suite=trixie ;;
+	*+deb13* | *riscv64 | 6.12*s390x) suite=trixie ;;
 	esac
 	echo "${SUITE:-$suite}"
 }

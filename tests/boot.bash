@@ -5,17 +5,18 @@
 
 boot_image() { python3 -B "$ROOT/tests/boot_image.py" "$@"; }
 
-# bootable_kernel OUT ARCH [FLAG...]: a vmlinux with room for `boot_image kallsyms`. ARCH is x86_64
-# or aarch64. It takes $RELEASE, and $SITES for the number of entries in each table.
+# bootable_kernel OUT ARCH [FLAG...]: a vmlinux with room for `boot_image kallsyms`. ARCH is x86_64,
+# aarch64 or s390x. It takes $RELEASE, and $SITES for the number of entries in each table.
 bootable_kernel() {
-	local base=0xffff800080000000
+	local base=0xffff800080000000 script=vmlinux.lds
+	[[ $2 != s390x ]] || base=0x100000 script=s390x.lds
 	[[ $2 != x86_64 ]] || base=0xffffffff81000000
 	[[ $2 != x86_64 ]] || set -- "$@" -mcmodel=kernel -fcf-protection=none
 	"$2-linux-gnu-gcc" -O2 -g -ffreestanding -nostdlib -static -fno-pic -no-pie "-I$TESTDATA" \
 		"-DRELEASE=$(c_string "${RELEASE:-6.12.0}")" "-DSITES=${SITES:-20}" \
 		"-DLONG_NAME=long_$(printf 'x%.0s' {1..150})" "${@:3}" \
 		"$TESTDATA"/{boot/kernel.S,adding/bank.c,skeleton/kernel.c} -o "$1" \
-		"-Wl,--defsym=base=$base,-T,$TESTDATA/boot/vmlinux.lds,-e,_text,--build-id=sha1" \
+		"-Wl,--defsym=base=$base,-T,$TESTDATA/boot/$script,-e,_text,--build-id=sha1" \
 		-Wl,-z,max-page-size=256,-z,noexecstack,--no-warn-rwx-segments
 }
 
@@ -47,7 +48,7 @@ assert_symbols_as_nm() {
 # random_definitions FILE COUNT [MOD:]: SYM+OFF lines, spread evenly over the bytes of all functions.
 random_definitions() {
 	llvm-nm -S -t d "$1" | awk -v count="$2" -v module="${3:-}" \
-		-v unit="$(readelf -h "$1" | grep -q AArch64 && echo 4 || echo 1)" '
+		-v unit="$(readelf -h "$1" | awk '/AArch64/ { unit = 4 } /S.390/ { unit = 2 } END { print unit ? unit : 1 }')" '
 		NF == 4 && $3 ~ /^[tTW]$/ && $2 > 0 { name[n] = $4; end[n++] = total += $2 / unit }
 		END {
 			srand(1)

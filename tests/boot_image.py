@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 R_AARCH64_RELATIVE = 0x403
+R_390_RELATIVE, R_390_64 = 12, 22
 # The order of the tables, as each of these releases has it.
 LAYOUTS = {
     "4.19": "offsets base count names markers tokens index",
@@ -29,6 +30,7 @@ class Symbol(NamedTuple):
 class Kernel:
     def __init__(self, path: Path):
         self.data = bytearray(path.read_bytes())
+        self.order = ">" if self.data[5] == 2 else "<"
         rows = subprocess.check_output(["llvm-nm", "-n", "--defined-only", path], text=True)
         self.symbols = [Symbol(int(address, 16), type, name)
                         for address, type, name in map(str.split, rows.splitlines())
@@ -36,10 +38,10 @@ class Kernel:
         self.address = {symbol.name: symbol.address for symbol in self.symbols}
 
     def offset_of(self, address: int) -> int:
-        table, = struct.unpack_from("<Q", self.data, 0x28)
-        count, = struct.unpack_from("<H", self.data, 0x3c)
+        table, = struct.unpack_from(self.order + "Q", self.data, 0x28)
+        count, = struct.unpack_from(self.order + "H", self.data, 0x3c)
         for header in range(table, table + 64 * count, 64):
-            start, offset, size = struct.unpack_from("<QQQ", self.data, header + 16)
+            start, offset, size = struct.unpack_from(self.order + "QQQ", self.data, header + 16)
             if start <= address < start + size:
                 return int(offset + address - start)
         sys.exit(f"no section holds {address:#x}")
@@ -65,7 +67,7 @@ def name_tables(symbols: list[Symbol], word: str) -> dict[str, bytes]:
     by_name = sorted(range(len(symbols)), key=lambda i: symbols[i].name)
     return {"count": struct.pack(word, len(symbols)), "names": names, "markers": markers,
             "tokens": b"".join(token + b"\0" for token in tokens),
-            "index": b"".join(struct.pack("<H", sum(len(token) + 1 for token in tokens[:i]))
+            "index": b"".join(struct.pack(word[0] + "H", sum(len(t) + 1 for t in tokens[:i]))
                               for i in range(256)),
             "sequences": b"".join(i.to_bytes(3, "big") for i in by_name)}
 
@@ -75,10 +77,10 @@ def add_kallsyms(options: argparse.Namespace) -> None:
     pc_relative = options.layout == "7.3"
     symbols = [symbol for symbol in kernel.symbols
                if (kernel.is_text(symbol) or not options.text_only)
-               and (symbol.address >> 63 or not pc_relative)]
-    tables = name_tables(symbols, "<Q" if options.layout == "4.19" else "<I")
+               and (symbol.address >= kernel.address["_text"] or not pc_relative)]
+    tables = name_tables(symbols, kernel.order + ("Q" if options.layout == "4.19" else "I"))
     addresses = [symbol.address for symbol in symbols]
-    base = min(address for address in addresses if address >> 63)
+    base = min(address for address in addresses if address >= kernel.address["_text"])
     if options.damage == "shifted":
         text = range(kernel.address["_stext"] + 1, kernel.address["_etext"])
         addresses = [address + 4 * (address in text) for address in addresses]
@@ -88,7 +90,7 @@ def add_kallsyms(options: argparse.Namespace) -> None:
     for table in LAYOUTS[options.layout].split():
         out += bytes(-len(out) % (4 if pc_relative else 8))
         if table == "base":
-            out += struct.pack("<Q", base)
+            out += struct.pack(kernel.order + "Q", base)
         elif table != "offsets":
             out += tables[table]
         else:
@@ -99,18 +101,21 @@ def add_kallsyms(options: argparse.Namespace) -> None:
                     value = address if address < base else base - 1 - address
                 else:
                     value = address - base
-                out += struct.pack("<i", value)
+                out += struct.pack(kernel.order + "i", value)
     assert len(out) <= 12288
     offset = kernel.offset_of(start)
     kernel.data[offset:offset + len(out)] = out
     options.file.write_bytes(kernel.data)
 
 
+def flat_copy(path: Path) -> bytearray:
+    return bytearray(subprocess.check_output(["llvm-objcopy", "-O", "binary", path, "-"]))
+
+
 def make_image(options: argparse.Namespace) -> None:
     kernel = Kernel(options.file)
     start = kernel.address["_text"]
-    image = bytearray(subprocess.check_output(
-        ["llvm-objcopy", "-O", "binary", options.file, "-"]))
+    image = flat_copy(options.file)
     struct.pack_into("<QQQ", image, 8, 0, kernel.address["_end"] - start, 0xa)
     image[0x38:0x3c] = b"ARMd"
     # With RELR, the linker leaves each pointer in place. With RELA, it leaves a zero.
@@ -148,9 +153,47 @@ def make_zboot(options: argparse.Namespace) -> None:
     sys.stdout.buffer.write(header + payload + b"the rest of the decompressor")
 
 
+def relocate_blacklist(kernel: Kernel, image: bytearray) -> list[int]:
+    """Leaves its pointers to .dynsym, as -pie may. Returns the bounds for struct vmlinux_info."""
+    start, room = kernel.address["_text"], kernel.address["room_for_relocations"]
+    symbols, entries = bytes(24), struct.pack(">QQQ", room - 8, R_390_RELATIVE, start)
+    for address in range(kernel.address["__start_kprobe_blacklist"],
+                         kernel.address["__stop_kprobe_blacklist"], 8):
+        entries += struct.pack(">QIIQ", address, len(symbols) // 24, R_390_64, 0)
+        symbols += bytes(8) + image[address - start:address - start + 8] + bytes(8)
+        image[address - start:address - start + 8] = bytes(8)
+    image[room - start:room - start + len(symbols + entries)] = symbols + entries
+    return [room, room + len(symbols), room + len(symbols + entries)]
+
+
+def make_s390_image(options: argparse.Namespace) -> None:
+    """With --pie it is laid out as in 6.1, and without as in 6.12."""
+    kernel, plain = Kernel(options.file), flat_copy(options.file)
+    start, bss = kernel.address["_text"], kernel.address["__bss_start"]
+    info = [start, bss - start, kernel.address["_end"] - bss,
+            kernel.address["__start_mcount_loc"], 8, kernel.address["key"], 8]
+    if options.pie:
+        info = [start] + info + relocate_blacklist(kernel, plain)
+    else:
+        info += [kernel.address["key"], kernel.address["key"] + 8, 0x3000]
+    release = re.search(rb"Linux version (\S+)", plain)
+    image = bytearray(0x11000)
+    struct.pack_into(">4I", image, 0, 0x80000, 0x80000200, 0x2000018, 0x60000050)
+    struct.pack_into(">Q", image, 0x10428, 0x10800)
+    struct.pack_into("64s8s", image, 0x10800, release[1] if release else b"", b"\xfd7zXZ")
+    image += struct.pack(f">{len(info)}Q", *info) + b"\0\0" + b"10000 8 startup".ljust(22, b"\0")
+    if options.compressor:
+        image += subprocess.check_output(options.compressor.split(), input=plain)
+        if not options.compressor.startswith("gzip"):
+            image += struct.pack("<I", len(plain))
+    else:
+        image = image.ljust(0x100000, b"\0") + plain
+    sys.stdout.buffer.write(image + bytes(-(len(image) + 32) % 4096 + 27) + b" zIPL")
+
+
 def main() -> None:
     commands = {"kallsyms": add_kallsyms, "image": make_image, "bzimage": make_bzimage,
-                "zboot": make_zboot}
+                "zboot": make_zboot, "s390": make_s390_image}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", choices=commands)
     parser.add_argument("file", type=Path)
@@ -158,6 +201,8 @@ def main() -> None:
     parser.add_argument("--text-only", action="store_true", help="no CONFIG_KALLSYMS_ALL")
     parser.add_argument("--damage", choices=["shifted", "paired-wrongly"])
     parser.add_argument("--relr", action="store_true")
+    parser.add_argument("--pie", action="store_true")
+    parser.add_argument("--compressor", help="for s390; a command")
     options = parser.parse_args()
     commands[options.command](options)
 

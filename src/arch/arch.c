@@ -115,3 +115,12 @@ const struct arch_register *arch_register_by_name(const struct arch *arch, const
 			return &arch->registers[i];
 	return NULL;
 }
+
+bool arch_stores_address(const struct arch *arch, uint32_t type)
+{
+	for (size_t i = 0; i < arch->relocation_count; i++)
+		if (arch->relocations[i].type == type)
+			return arch->relocations[i].size == sizeof(uint64_t) &&
+			       !arch->relocations[i].apply;
+	return false;
+}

@@ -59,3 +59,6 @@ static inline bool arch_has_registers(const struct arch *arch)
 /* NULL if a probe cannot read it. */
 const struct arch_register *arch_register_by_number(const struct arch *arch, unsigned dwarf_number);
 const struct arch_register *arch_register_by_name(const struct arch *arch, const char *name);
+
+/* Whether this type of relocation stores S + A in 64 bits. */
+bool arch_stores_address(const struct arch *arch, uint32_t type);

@@ -1,4 +1,4 @@
-/* Little-endian fields at any offset of untrusted bytes. One that lies outside reads as 0. */
+/* Fields at any offset of untrusted bytes. One that lies outside reads as 0. */
 #pragma once
 
 #include "base/reader.h"
@@ -19,32 +19,33 @@ static inline struct bytes bytes_at(struct bytes bytes, uint64_t offset, uint64_
 	return size <= rest.size ? (struct bytes){ rest.data, size } : (struct bytes){ 0 };
 }
 
-static inline uint64_t le_at(struct bytes bytes, uint64_t offset, size_t size)
+static inline uint64_t number_at(struct bytes bytes, uint64_t offset, size_t size, bool big_endian)
 {
 	struct reader in = reader_of(bytes_from(bytes, offset));
 
+	in.big_endian = big_endian;
 	return read_fixed(&in, size);
 }
 
 static inline uint64_t le16_at(struct bytes bytes, uint64_t offset)
 {
-	return le_at(bytes, offset, 2);
+	return number_at(bytes, offset, 2, false);
 }
 
 static inline uint64_t le32_at(struct bytes bytes, uint64_t offset)
 {
-	return le_at(bytes, offset, 4);
+	return number_at(bytes, offset, 4, false);
 }
 
 static inline uint64_t le64_at(struct bytes bytes, uint64_t offset)
 {
-	return le_at(bytes, offset, 8);
+	return number_at(bytes, offset, 8, false);
 }
 
 /* A signed 32-bit field, extended so that it can be added to an address. */
-static inline uint64_t offset32_at(struct bytes bytes, uint64_t offset)
+static inline uint64_t offset32_at(struct bytes bytes, uint64_t offset, bool big_endian)
 {
-	return (uint64_t)(int64_t)(int32_t)le32_at(bytes, offset);
+	return (uint64_t)(int64_t)(int32_t)number_at(bytes, offset, 4, big_endian);
 }
 
 /* `alignment` is a power of two. */

@@ -2,7 +2,7 @@
 
 #include "base/banner.h"
 #include "base/decoder.h"
-#include "boot/bytes.h"
+#include "boot/s390_image.h"
 
 enum {
 	/* Documentation/arch/x86/boot.rst */
@@ -19,6 +19,8 @@ enum {
 	/* drivers/firmware/efi/libstub/zboot-header.S */
 	ZBOOT_PAYLOAD_OFFSET = 8,
 	ZBOOT_PAYLOAD_SIZE = 12,
+
+	S390_KERNEL_VERSION = 0x10428, /* in struct parmarea */
 
 	PE_HEADER_POINTER = 0x3c,
 	PE_SECTION_COUNT = 6,
@@ -97,6 +99,16 @@ static struct error *take_payload(struct bytes image, const char *format, uint64
 	return NULL;
 }
 
+/* size_append in scripts/Makefile.lib. Only in gzip is the size a part of the stream. */
+static void split_off_size(struct boot_payload *payload)
+{
+	size_t stream_size = payload->bytes.size - sizeof(uint32_t);
+
+	payload->plain_size = (uint32_t)le32_at(payload->bytes, stream_size);
+	if (codec_of(payload->bytes) != CODEC_GZIP)
+		payload->bytes.size = stream_size;
+}
+
 static struct error *bzimage_payload(struct bytes image, struct boot_payload *payload)
 {
 	uint64_t sectors = 1 + (image.data[X86_SETUP_SECTS] ?: X86_DEFAULT_SETUP_SECTS);
@@ -107,16 +119,25 @@ static struct error *bzimage_payload(struct bytes image, struct boot_payload *pa
 	TRY(take_payload(image, "bzImage",
 	                 sectors * SECTOR_SIZE + le32_at(image, X86_PAYLOAD_OFFSET),
 	                 le32_at(image, X86_PAYLOAD_LENGTH), payload));
-
-	/* The size ends the payload. Only in gzip is it a part of the compressed stream. */
-	size_t stream_size = payload->bytes.size - sizeof(uint32_t);
-	payload->plain_size = (uint32_t)le32_at(payload->bytes, stream_size);
-	if (codec_of(payload->bytes) != CODEC_GZIP)
-		payload->bytes.size = stream_size;
+	split_off_size(payload);
 	return NULL;
 }
 
-struct error *boot_payload(struct bytes image, struct boot_payload *payload)
+static struct error *s390_payload(struct bytes image, stream_test *is_stream,
+                                  struct boot_payload *payload)
+{
+	struct s390_kernel kernel;
+
+	TRY(find_s390_kernel(image, is_stream, &kernel));
+	*payload = (struct boot_payload){ .bytes = kernel.bytes, .flat = kernel.header };
+	if (kernel.is_compressed)
+		split_off_size(payload);
+	else
+		payload->plain_size = (uint32_t)kernel.bytes.size;
+	return NULL;
+}
+
+struct error *boot_payload(struct bytes image, stream_test *is_stream, struct boot_payload *payload)
 {
 	struct bytes section = linux_section(image);
 
@@ -132,21 +153,36 @@ struct error *boot_payload(struct bytes image, struct boot_payload *payload)
 			image, "UKI", le32_at(section, PE_RAW_OFFSET),
 			MIN(le32_at(section, PE_RAW_SIZE), le32_at(section, PE_VIRTUAL_SIZE)),
 			payload);
+	case BOOT_S390_IMAGE:
+		return s390_payload(image, is_stream, payload);
 	default:
-		return error_new("a boot image of an architecture other than x86-64, arm64, "
-		                 "ppc64le and riscv64, "
-		                 "which is not supported");
+		return error_new("a boot image of an architecture other than x86-64, arm64, s390x, "
+		                 "ppc64le and riscv64, which is not supported");
 	}
 }
 
-const char *bzimage_release(struct arena *arena, struct bytes image)
+/* Where the header's "RELEASE (builder) #1 ..." is; 0 if it has none. */
+static uint64_t version_offset(struct bytes image)
 {
-	struct reader in =
-		reader_of(bytes_from(image, X86_SETUP + le16_at(image, X86_KERNEL_VERSION)));
+	uint64_t x86_offset = le16_at(image, X86_KERNEL_VERSION);
+
+	switch (boot_format_of(image)) {
+	case BOOT_BZIMAGE:
+		return x86_offset ? X86_SETUP + x86_offset : 0;
+	case BOOT_S390_IMAGE:
+		return number_at(image, S390_KERNEL_VERSION, 8, true);
+	default:
+		return 0;
+	}
+}
+
+const char *header_release(struct arena *arena, struct bytes image)
+{
+	uint64_t offset = version_offset(image);
+	struct reader in = reader_of(bytes_from(image, offset));
 	const char *version = read_string(&in);
 
-	if (boot_format_of(image) != BOOT_BZIMAGE || !le16_at(image, X86_KERNEL_VERSION) ||
-	    *version < '0' || *version > '9')
+	if (!offset || *version < '0' || *version > '9')
 		return NULL;
 	return arena_strndup(arena, version, MIN(strcspn(version, " "), BANNER_LIMIT));
 }

@@ -4,51 +4,58 @@
 
 #include "boot/container.h"
 
+enum {
+	/* Documentation/arch/arm64/booting.rst, and riscv's boot-image-header.rst */
+	HEADER_IMAGE_SIZE = 16,
+	HEADER_FLAGS = 24,
+	FLAG_BIG_ENDIAN = 1,
+};
+
 /* arch/arm64/kernel/vmlinux.lds.S */
 static const struct known_section arm64_sections[] = {
-	{ ".text", "_stext", SHF_EXECINSTR },
-	{ ".rodata", "_etext", 0 },
-	{ ".init.text", "_sinittext", SHF_EXECINSTR },
-	{ ".exit.text", "_einittext", SHF_EXECINSTR },
-	{ ".altinstructions", "__alt_instructions", 0 },
-	{ ".init.data", "__alt_instructions_end", SHF_WRITE },
-	{ ".data..percpu", "__per_cpu_start", SHF_WRITE },
-	{ ".hyp.data..percpu", "__per_cpu_end", SHF_WRITE },
-	{ ".data", "_sdata", SHF_WRITE },
+	{ ".text", "_stext", SHF_EXECINSTR, NULL },
+	{ ".rodata", "_etext", 0, NULL },
+	{ ".init.text", "_sinittext", SHF_EXECINSTR, NULL },
+	{ ".exit.text", "_einittext", SHF_EXECINSTR, NULL },
+	{ ".altinstructions", "__alt_instructions", 0, NULL },
+	{ ".init.data", "__alt_instructions_end", SHF_WRITE, NULL },
+	{ ".data..percpu", "__per_cpu_start", SHF_WRITE, NULL },
+	{ ".hyp.data..percpu", "__per_cpu_end", SHF_WRITE, NULL },
+	{ ".data", "_sdata", SHF_WRITE, NULL },
 	{ 0 },
 };
 
 /* arch/riscv/kernel/vmlinux.lds.S */
 static const struct known_section riscv64_sections[] = {
-	{ ".text", "_stext", SHF_EXECINSTR },
-	{ NULL, "_etext", 0 },
-	{ ".init.text", "_sinittext", SHF_EXECINSTR },
-	{ ".exit.text", "_einittext", SHF_EXECINSTR },
-	{ ".init.data", "__exittext_end", SHF_WRITE },
-	{ ".data..percpu", "__per_cpu_start", SHF_WRITE },
-	{ ".init.rela", "__per_cpu_end", 0 },
-	{ ".alternative", "__alt_start", 0 },
-	{ NULL, "__alt_end", 0 },
-	{ ".rodata", "__start_rodata", 0 },
-	{ ".data", "_data", SHF_WRITE },
+	{ ".text", "_stext", SHF_EXECINSTR, NULL },
+	{ NULL, "_etext", 0, NULL },
+	{ ".init.text", "_sinittext", SHF_EXECINSTR, NULL },
+	{ ".exit.text", "_einittext", SHF_EXECINSTR, NULL },
+	{ ".init.data", "__exittext_end", SHF_WRITE, NULL },
+	{ ".data..percpu", "__per_cpu_start", SHF_WRITE, NULL },
+	{ ".init.rela", "__per_cpu_end", 0, NULL },
+	{ ".alternative", "__alt_start", 0, NULL },
+	{ NULL, "__alt_end", 0, NULL },
+	{ ".rodata", "__start_rodata", 0, NULL },
+	{ ".data", "_data", SHF_WRITE, NULL },
 	{ 0 },
 };
 
 /* The ranges leave out small negative numbers, which data is full of. */
 static const struct flat_format arm64 = {
-	.machine = EM_AARCH64,
+	.arch = "aarch64",
 	.link_range = { 0xffff000000000000, 0xffffffff00000000 },
 	.sections = arm64_sections,
 };
 
 static const struct flat_format riscv64 = {
-	.machine = EM_RISCV,
+	.arch = "riscv64",
 	.link_range = { 0xffffffe000000000, 0xffffffffc0000000 },
 	.has_rodata_after_init = true,
 	.sections = riscv64_sections,
 };
 
-const struct flat_format *flat_format_of(struct bytes image)
+static const struct flat_format *format_of(struct bytes image)
 {
 	switch (boot_format_of(image)) {
 	case BOOT_ARM64_IMAGE:
@@ -58,4 +65,20 @@ const struct flat_format *flat_format_of(struct bytes image)
 	default:
 		return NULL;
 	}
+}
+
+bool is_flat_image(struct bytes image)
+{
+	return format_of(image);
+}
+
+struct error *read_flat_header(struct bytes image, struct flat_header *header)
+{
+	if (le64_at(image, HEADER_FLAGS) & FLAG_BIG_ENDIAN)
+		return error_new("a big-endian Image, which is not supported");
+	if (pe_file_size(image) > image.size)
+		return error_new("truncated Image: its data lies past its end");
+	*header = (struct flat_header){ .format = format_of(image),
+		                        .memory_size = le32_at(image, HEADER_IMAGE_SIZE) };
+	return NULL;
 }

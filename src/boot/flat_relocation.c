@@ -7,8 +7,7 @@
 #include "boot/bytes.h"
 
 enum {
-	/* Documentation/arch/arm64/booting.rst: an Image starts text_offset past a 2 MiB boundary.
-	 */
+	/* arm64's booting.rst: an Image starts text_offset past a 2 MiB boundary. */
 	HEADER_TEXT_OFFSET = 8,
 	IMAGE_ALIGNMENT = 2 << 20,
 	SAMPLED_POINTERS = 8192,
@@ -28,7 +27,7 @@ static uint64_t start_below(struct bytes image, uint64_t address)
 static bool next_relocation(const struct flat_format *format, struct bytes image, uint64_t *offset,
                             Elf64_Rela *entry)
 {
-	uint32_t relative = arch_of_elf(format->machine, 8, false)->relative_relocation;
+	uint32_t relative = arch_by_name(format->arch)->relative_relocation;
 
 	for (uint64_t at = *offset; at + sizeof(*entry) <= image.size; at += 8) {
 		if (le64_at(image, at + 8) != relative)
@@ -128,6 +127,38 @@ struct error *relocate_flat_image(const struct flat_format *format, uint8_t *mem
 		if (!bytes_at(image, entry.r_offset - *start, 8).size)
 			return error_new("truncated Image: a relocation lies past its end");
 		put_fixed(memory + (entry.r_offset - *start), (uint64_t)entry.r_addend, 8, false);
+	}
+	return NULL;
+}
+
+/* handle_relocs in arch/s390/boot/startup.c */
+struct error *apply_listed_relocations(const struct flat_header *header, uint8_t *memory,
+                                       size_t size)
+{
+	const struct arch *arch = arch_by_name(header->format->arch);
+	struct bytes image = { memory, size };
+	struct bytes symbols = bytes_from(image, header->dynamic_symbols - header->start);
+	struct reader in = reader_of(bytes_at(image, header->relocations.start - header->start,
+	                                      header->relocations.end - header->relocations.start));
+
+	if (header->relocations.end > header->start + size)
+		return error_new("truncated image: its relocations lie past its end");
+	in.big_endian = arch->big_endian;
+	while (reader_left(&in)) {
+		uint64_t offset = read_u64(&in) - header->start, info = read_u64(&in);
+		uint64_t value = read_u64(&in);
+		uint32_t type = ELF64_R_TYPE(info);
+
+		if (arch_stores_address(arch, type))
+			value += number_at(symbols,
+			                   ELF64_R_SYM(info) * sizeof(Elf64_Sym) +
+			                           offsetof(Elf64_Sym, st_value),
+			                   8, arch->big_endian);
+		else if (type != arch->relative_relocation)
+			continue;
+		if (!bytes_at(image, offset, 8).size)
+			return error_new("corrupt image: a relocation lies outside it");
+		put_fixed(memory + offset, value, 8, arch->big_endian);
 	}
 	return NULL;
 }

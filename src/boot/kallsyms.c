@@ -23,6 +23,7 @@ enum {
 };
 
 struct tokens {
+	bool big_endian;
 	uint64_t start; /* of kallsyms_token_table */
 	uint64_t end;   /* of kallsyms_token_index */
 	struct bytes text[TOKEN_COUNT];
@@ -42,6 +43,7 @@ static const struct layout layouts[] = {
 };
 
 struct names {
+	bool big_endian;
 	struct layout layout;
 	uint64_t count;
 	uint64_t num_syms; /* the offsets of three tables */
@@ -52,16 +54,16 @@ struct names {
 /* Whether kallsyms_token_index is at `index`, for a table whose token "0" is at `zero`. */
 static bool read_tokens(struct bytes bytes, uint64_t zero, uint64_t index, struct tokens *tokens)
 {
-	uint64_t start = zero - le16_at(bytes, index + 2 * (uint64_t)'0');
+	uint64_t start = zero - number_at(bytes, index + 2 * (uint64_t)'0', 2, tokens->big_endian);
 	struct reader in = reader_of(bytes_at(bytes, start, index - start));
 
 	tokens->start = start;
 	tokens->end = index + 2 * (uint64_t)TOKEN_COUNT;
 	for (size_t i = 0; i < TOKEN_COUNT; i++) {
 		const char *token = read_string(&in);
+		uint64_t offset = number_at(bytes, index + 2 * i, 2, tokens->big_endian);
 
-		if (in.failed ||
-		    (const uint8_t *)token != bytes.data + start + le16_at(bytes, index + 2 * i))
+		if (in.failed || (const uint8_t *)token != bytes.data + start + offset)
 			return false;
 		tokens->text[i] = (struct bytes){ (const uint8_t *)token, strlen(token) };
 	}
@@ -111,7 +113,8 @@ static uint64_t marker(struct bytes bytes, const struct names *names, uint64_t s
 {
 	size_t size = names->layout.marker_size;
 
-	return le_at(bytes, names->markers + symbol / SYMBOLS_PER_MARKER * size, size);
+	return number_at(bytes, names->markers + symbol / SYMBOLS_PER_MARKER * size, size,
+	                 names->big_endian);
 }
 
 static struct reader names_reader(struct bytes bytes, const struct names *names)
@@ -163,7 +166,7 @@ static bool find_names(struct bytes bytes, const struct tokens *tokens, struct n
 
 	for (uint64_t back = 4; back <= MIN(tokens->start, NAMES_WITHIN); back += 4) {
 		names->num_syms = tokens->start - back;
-		names->count = le32_at(bytes, names->num_syms);
+		names->count = number_at(bytes, names->num_syms, 4, names->big_endian);
 		if (names->count <= SYMBOLS_PER_MARKER || names->count > MAX_KALLSYMS)
 			continue;
 		for (size_t i = 0; i < ARRAY_SIZE(layouts); i++) {
@@ -221,17 +224,18 @@ static struct error *expand_names(struct bytes bytes, const struct tokens *token
 }
 
 /* kallsyms_sym_address. False unless the addresses rise, as they do in every real table. */
-static bool read_offsets(struct bytes bytes, uint64_t start, struct kallsyms_table *table)
+static bool read_offsets(struct bytes bytes, uint64_t start, bool big_endian,
+                         struct kallsyms_table *table)
 {
 	size_t count = table->entries.count;
 	struct bytes offsets = bytes_at(bytes, start, 4 * count);
 	struct kallsyms_entry *entries = table->entries.items;
-	bool has_absolute =
-		!table->is_pc_relative && (int64_t)offset32_at(offsets, 4 * (count - 1)) < 0;
+	bool has_absolute = !table->is_pc_relative &&
+	                    (int64_t)offset32_at(offsets, 4 * (count - 1), big_endian) < 0;
 
 	table->absolute_count = 0;
 	for (size_t i = 0; i < count; i++) {
-		uint64_t value = offset32_at(offsets, 4 * i);
+		uint64_t value = offset32_at(offsets, 4 * i, big_endian);
 
 		if (table->is_pc_relative)
 			value += start + 4 * i;
@@ -254,19 +258,20 @@ static bool find_offsets(struct bytes bytes, const struct tokens *tokens, const 
 
 	table->is_pc_relative = names->layout.alignment == 4;
 	if (table->is_pc_relative)
-		return read_offsets(bytes, tokens->end, table);
+		return read_offsets(bytes, tokens->end, names->big_endian, table);
 
 	table->relative_base = tokens->end + size;
-	if (read_offsets(bytes, tokens->end, table))
+	if (read_offsets(bytes, tokens->end, names->big_endian, table))
 		return true;
 	table->relative_base = names->num_syms - 8;
-	return read_offsets(bytes, table->relative_base - size, table);
+	return read_offsets(bytes, table->relative_base - size, names->big_endian, table);
 }
 
-struct error *kallsyms_decode(struct bytes bytes, struct arena *arena, struct kallsyms_table *table)
+struct error *kallsyms_decode(struct bytes bytes, bool big_endian, struct arena *arena,
+                              struct kallsyms_table *table)
 {
-	struct tokens tokens;
-	struct names names;
+	struct tokens tokens = { .big_endian = big_endian };
+	struct names names = { .big_endian = big_endian };
 	uint64_t from = 0;
 	unsigned tried = 0;
 
@@ -282,6 +287,14 @@ struct error *kallsyms_decode(struct bytes bytes, struct arena *arena, struct ka
 	if (tried)
 		return error_new("its kallsyms has an unknown layout: no names fit the tokens");
 	return error_new("it has no kallsyms");
+}
+
+uint64_t kallsyms_base(const struct kallsyms_table *table, struct section_data searched,
+                       bool big_endian)
+{
+	return table->is_pc_relative
+	               ? searched.address
+	               : number_at(searched.bytes, table->relative_base, 8, big_endian);
 }
 
 void kallsyms_rebase(struct kallsyms_table *table, uint64_t base)

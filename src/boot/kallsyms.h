@@ -1,5 +1,5 @@
 /*
- * Finds and decodes the tables that scripts/kallsyms.c writes into a 64-bit little-endian kernel.
+ * Finds and decodes the tables that scripts/kallsyms.c writes into a 64-bit kernel.
  * Nothing points to them, and vendors backport changes to them, so they are found by their shape.
  */
 #pragma once
@@ -24,7 +24,10 @@ struct kallsyms_table {
 };
 
 /* `bytes` must start at an address that is a multiple of 8. The table lives in `arena`. */
-MUST_CHECK struct error *kallsyms_decode(struct bytes bytes, struct arena *arena,
+MUST_CHECK struct error *kallsyms_decode(struct bytes bytes, bool big_endian, struct arena *arena,
                                          struct kallsyms_table *table);
 
+/* The base of a table that was decoded from these bytes, if their relocations are applied. */
+uint64_t kallsyms_base(const struct kallsyms_table *table, struct section_data searched,
+                       bool big_endian);
 void kallsyms_rebase(struct kallsyms_table *table, uint64_t base);

@@ -10,6 +10,21 @@ struct bytes memory_at(const struct boot_kernel *kernel, uint64_t address)
 	return (struct bytes){ 0 };
 }
 
+struct bytes memory_in(const struct boot_kernel *kernel, struct address_range range)
+{
+	return bytes_at(memory_at(kernel, range.start), 0, range.end - range.start);
+}
+
+uint64_t number_in_memory(const struct boot_kernel *kernel, uint64_t address, size_t size)
+{
+	return number_at(memory_at(kernel, address), 0, size, kernel->arch->big_endian);
+}
+
+uint64_t relative_pointer_at(const struct boot_kernel *kernel, uint64_t address)
+{
+	return address + offset32_at(memory_at(kernel, address), 0, kernel->arch->big_endian);
+}
+
 struct instruction instruction_at(const struct boot_kernel *kernel, uint64_t address)
 {
 	const struct code_rules *rules = kernel->arch->code;
@@ -36,6 +51,13 @@ uint64_t address_of_symbol(const struct boot_kernel *kernel, const char *name)
 		local = symbol->address;
 	}
 	return local;
+}
+
+struct address_range range_between(const struct boot_kernel *kernel, const char *start,
+                                   const char *end)
+{
+	return (struct address_range){ address_of_symbol(kernel, start),
+		                       address_of_symbol(kernel, end) };
 }
 
 bool is_symbol_address(const struct boot_kernel *kernel, uint64_t address)

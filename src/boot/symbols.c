@@ -44,12 +44,12 @@ struct error *boot_load_kallsyms(struct elf_image *elf)
 	struct kallsyms_table table;
 	struct section_data rodata;
 
-	if (!arch || !arch->code || arch->big_endian || arch->pointer_size != 8)
-		return error_new("kallsyms is read only on x86-64, arm64, ppc64le and riscv64");
+	if (!arch || !arch->code || arch->pointer_size != 8)
+		return error_new(
+			"kallsyms is read only on x86-64, arm64, s390x, ppc64le and riscv64");
 	TRY(elf_read_section(elf, ".rodata", NULL, &rodata));
-	TRY(kallsyms_decode(rodata.bytes, &arena, &table));
-	kallsyms_rebase(&table, table.is_pc_relative ? rodata.address
-	                                             : le64_at(rodata.bytes, table.relative_base));
+	TRY(kallsyms_decode(rodata.bytes, arch->big_endian, &arena, &table));
+	kallsyms_rebase(&table, kallsyms_base(&table, rodata, arch->big_endian));
 	kernel.symbols = table.entries;
 	TRY(map_sections(elf, &kernel));
 	TRY(verify_symbols(&kernel));

@@ -72,10 +72,8 @@ struct error *verify_symbols(struct boot_kernel *kernel)
 	for (size_t i = 1; i < symbols->count; i++)
 		if (symbols->items[i].address < symbols->items[i - 1].address)
 			return mismatch("its addresses are out of order");
-	kernel->text = (struct address_range){ address_of_symbol(kernel, "_stext"),
-		                               address_of_symbol(kernel, "_etext") };
-	kernel->init_text = (struct address_range){ address_of_symbol(kernel, "_sinittext"),
-		                                    address_of_symbol(kernel, "_einittext") };
+	kernel->text = range_between(kernel, "_stext", "_etext");
+	kernel->init_text = range_between(kernel, "_sinittext", "_einittext");
 	kernel->read_only = (struct address_range){ kernel->text.end, kernel->init_text.start };
 	/* These two find names that are paired with the wrong addresses. */
 	if (!kernel->text.start || kernel->text.start >= kernel->text.end ||

@@ -163,16 +163,6 @@ static const struct file_section *boot_relocations(const struct elf_image *elf)
 	return NULL;
 }
 
-/* Whether this type stores S + A in a whole word. */
-static bool stores_address(const struct arch *arch, uint32_t type)
-{
-	for (size_t i = 0; i < arch->relocation_count; i++)
-		if (arch->relocations[i].type == type)
-			return arch->relocations[i].size == sizeof(uint64_t) &&
-			       !arch->relocations[i].apply;
-	return false;
-}
-
 /* Linked without -Bsymbolic, a kernel takes the addresses of its global symbols from .dynsym. */
 static struct error *apply_boot_relocation(const struct relocating *target, const Elf64_Rela *entry)
 {
@@ -190,7 +180,7 @@ static struct error *apply_boot_relocation(const struct relocating *target, cons
 		                    offsetof(Elf64_Sym, st_value);
 
 		if (!symbols || symbols->header.sh_type != SHT_DYNSYM ||
-		    position >= symbols->header.sh_size || !stores_address(elf->arch, type))
+		    position >= symbols->header.sh_size || !arch_stores_address(elf->arch, type))
 			return NULL;
 		TRY(read_at(elf, symbols->header.sh_offset + position, sizeof(value), value));
 	}

@@ -16,29 +16,41 @@ static struct bytes bytes_of(const struct input_file *file)
 	return (struct bytes){ file->source.memory, file->source.memory ? file->source.size : 0 };
 }
 
+static bool is_compressed(struct bytes start)
+{
+	enum content content = content_of(start);
+
+	return content == CONTENT_COMPRESSED || content == CONTENT_WRAPPED || is_lzop(start);
+}
+
 static struct error *decompress_payload(struct input_file *file, struct boot_payload payload)
 {
 	AUTO_FREE uint8_t *plain = NULL;
 	size_t size = 0;
 
-	if (!is_lzop(payload.bytes))
-		return input_narrow(file, payload.bytes, payload.plain_size);
-	TRY(lzop_decode(payload.bytes, KERNEL_LIMIT, &plain, &size));
-	return input_adopt(TAKE(plain), size, file);
+	if (is_lzop(payload.bytes)) {
+		TRY(lzop_decode(payload.bytes, KERNEL_LIMIT, &plain, &size));
+		return input_adopt(TAKE(plain), size, file);
+	}
+	if (payload.flat.format)
+		return input_narrow_to_any(file, payload.bytes, payload.plain_size);
+	return input_narrow(file, payload.bytes, payload.plain_size);
 }
 
-static struct error *remove_container(struct input_file *file)
+/* Sets `flat` if the container describes a kernel that has no headers. */
+static struct error *remove_container(struct input_file *file, struct flat_header *flat)
 {
 	struct boot_payload payload;
 
-	TRY(boot_payload(bytes_of(file), &payload));
-	if (!is_lzop(payload.bytes) && content_of(payload.bytes) == CONTENT_OTHER)
+	TRY(boot_payload(bytes_of(file), is_compressed, &payload));
+	*flat = payload.flat;
+	if (!flat->format && !is_lzop(payload.bytes) && content_of(payload.bytes) == CONTENT_OTHER)
 		return error_new("the kernel in this boot image is encrypted, or compressed in an "
 		                 "unknown way");
 	if (payload.plain_size > KERNEL_LIMIT)
 		return error_new("it unpacks to more than the limit of %d MiB", KERNEL_LIMIT >> 20);
 	TRY(decompress_payload(file, payload));
-	if (file->content != CONTENT_ELF && file->content != CONTENT_BOOT_IMAGE)
+	if (!flat->format && file->content != CONTENT_ELF && file->content != CONTENT_BOOT_IMAGE)
 		return error_new("a boot image that holds no Linux kernel");
 	if (payload.plain_size && payload.plain_size != file->source.size)
 		return error_new("corrupt bzImage: its kernel does not have its stated size");
@@ -48,31 +60,30 @@ static struct error *remove_container(struct input_file *file)
 /* Takes ownership of `cause`, which may be NULL. */
 static struct error *without_symbols(const char *release, struct error *cause)
 {
-	const char *name = release ?: "RELEASE";
+	CLEANUP(arena_free) struct arena arena = { 0 };
 
-	return error_hint(
-		error_wrap(cause, "a stripped boot image%s%s", release ? " of " : "",
-	                   release ?: ""),
-		"add its debug package: linux-image-%s-dbg (Debian), "
-		"linux-image-unsigned-%s-dbgsym (Ubuntu) or kernel-debuginfo-%s (Fedora, RHEL)",
-		name, name, name);
+	return error_hint(error_wrap(cause, "a stripped boot image%s%s", release ? " of " : "",
+	                             release ?: ""),
+	                  "add its debug package: %s", debug_package_name(&arena, "", release));
 }
 
 struct error *boot_image_open(struct input_file *file, struct elf_image **elf)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
+	struct flat_header flat = { 0 };
 
-	for (unsigned depth = 0; !is_flat_image(bytes_of(file)); depth++) {
+	for (unsigned depth = 0; !flat.format && !is_flat_image(bytes_of(file)); depth++) {
 		if (depth == MAX_CONTAINERS)
 			return error_new("boot images nest deeper than the limit of %d",
 			                 MAX_CONTAINERS);
-		TRY(remove_container(file));
+		TRY(remove_container(file, &flat));
 		if (file->content == CONTENT_ELF)
 			return elf_image_open(file->source, elf);
 	}
-	TRY(boot_check_flat_header(bytes_of(file)));
+	if (!flat.format)
+		TRY(read_flat_header(bytes_of(file), &flat));
 
-	struct error *error = boot_open_flat_image(file->memory, file->source.size, elf);
+	struct error *error = boot_open_flat_image(&flat, file->memory, file->source.size, elf);
 	return error ? without_symbols(boot_image_release(&arena, file), error) : NULL;
 }
 
@@ -95,5 +106,5 @@ const char *boot_image_release(struct arena *arena, const struct input_file *fil
 {
 	const char *banner = find_banner(arena, bytes_of(file));
 
-	return banner ? banner_release(arena, banner) : bzimage_release(arena, bytes_of(file));
+	return banner ? banner_release(arena, banner) : header_release(arena, bytes_of(file));
 }

@@ -44,6 +44,17 @@ static struct error *read_growing(struct stream *stream, uint64_t expected, uint
 	return NULL;
 }
 
+static struct error *replace_with_stream(struct input_file *file, struct stream *stream,
+                                         uint64_t expected)
+{
+	uint8_t *memory = NULL;
+	size_t size = 0;
+	struct error *error = read_growing(stream, expected, &memory, &size);
+
+	replace_memory(file, memory, size);
+	return error;
+}
+
 /*
  * Takes ownership of the stream, which may be reading the file's current memory. `expected` is how
  * much it will give, or 0 if that is unknown.
@@ -51,9 +62,7 @@ static struct error *read_growing(struct stream *stream, uint64_t expected, uint
 static struct error *unpack(struct input_file *file, struct stream *stream, uint64_t expected)
 {
 	CLEANUP(stream_close) struct stream *top = stream;
-	uint8_t *memory = NULL;
 	struct bytes start;
-	size_t size = 0;
 
 	TRY(unwrap(&top, 1, &file->content));
 	if (file->content != CONTENT_ELF && file->content != CONTENT_BOOT_IMAGE)
@@ -63,10 +72,7 @@ static struct error *unpack(struct input_file *file, struct stream *stream, uint
 	if (!expected)
 		expected =
 			file->content == CONTENT_ELF ? elf_expected_size(start) : BOOT_IMAGE_GUESS;
-
-	struct error *error = read_growing(top, expected, &memory, &size);
-	replace_memory(file, memory, size);
-	return error;
+	return replace_with_stream(file, top, expected);
 }
 
 struct error *input_open_raw(const char *path, struct input_file *file)
@@ -115,6 +121,14 @@ struct error *input_narrow(struct input_file *file, struct bytes part, uint64_t 
 	if (content_of(part) == CONTENT_BOOT_IMAGE)
 		expected = part.size;
 	return unpack(file, stream_of_bytes(part), expected);
+}
+
+struct error *input_narrow_to_any(struct input_file *file, struct bytes part, uint64_t expected)
+{
+	CLEANUP(stream_close) struct stream *top = stream_of_bytes(part);
+
+	TRY(unwrap(&top, 1, &file->content));
+	return replace_with_stream(file, top, expected);
 }
 
 void input_close(struct input_file *file)

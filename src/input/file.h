@@ -23,6 +23,9 @@ MUST_CHECK struct error *input_adopt(uint8_t *memory, size_t size, struct input_
 /* Replaces its memory with what a part of that unpacks to: `expected` bytes, or 0 if unknown. */
 MUST_CHECK struct error *input_narrow(struct input_file *file, struct bytes part,
                                       uint64_t expected);
+/* The same, but also if that is neither an ELF file nor a boot image. `expected` is not 0. */
+MUST_CHECK struct error *input_narrow_to_any(struct input_file *file, struct bytes part,
+                                             uint64_t expected);
 void input_close(struct input_file *file);
 
 /* Only opens a regular file on disk: `content` and `source` are not set. */

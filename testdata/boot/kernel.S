@@ -5,12 +5,28 @@
 #define JUMP_LABEL .byte 0x0f, 0x1f, 0x44, 0, 0
 #define BUG ud2
 #define LOAD mov (%rdi), %rax
+#define RETURN ret
+#elif defined __s390x__
+#define CALL brasl %r14,
+#define FTRACE_SITE brcl 0, .
+#define JUMP_LABEL brcl 0, .
+#define BUG mc 0, 0
+#define LOAD lg %r2, 0(%r3)
+#define RETURN br %r14
 #else
+#define RETURN ret
 #define CALL bl
 #define FTRACE_SITE nop; nop
 #define JUMP_LABEL nop
 #define BUG brk 0x800
 #define LOAD ldtr x0, [x1]
+#endif
+
+/* What follows the two pointers of s390x's struct alt_instr: a facility and lengths. */
+#ifdef OLD_TABLES
+#define ALTERNATIVE_TAIL 0, 82, 6, 6
+#elif !defined ALTERNATIVE_TAIL
+#define ALTERNATIVE_TAIL 0, 82, 6
 #endif
 
 .macro entry table, fields:vararg
@@ -26,7 +42,7 @@
 .endm
 
 .macro end name
-	ret
+	RETURN
 	.size \name, . - \name
 .endm
 
@@ -51,10 +67,22 @@
 	entry __jump_table, .long 1b - ., 5f - .
 	entry __jump_table, .quad key - .
 2:	LOAD
-	entry __ex_table, .long 2b - ., 5f - ., 2
+#ifdef OLD_TABLES
+	entry __ex_table, .long 2b - ., 5f - ., 0, 0
+#else
+	entry __ex_table, .long 2b - ., 5f - .
+	entry __ex_table, .short 2, 0
+#endif
 3:	CALL callee
 #ifdef __x86_64__
 	entry .static_call_sites, .long 3b - ., key - .
+#elif defined __s390x__
+	entry .altinstructions, .long 3b - ., 6f - .
+	entry .altinstructions, .byte ALTERNATIVE_TAIL
+	.pushsection .altinstr_replacement, "ax"
+6:	lr %r1, %r1
+	lgr %r1, %r1
+	.popsection
 #else
 	entry .altinstructions, .long 3b - ., replacement - ., 0x04040001
 #endif
@@ -71,14 +99,16 @@
 	.space 64
 
 	.text
+#ifndef __s390x__
 	begin __fentry__
 	end __fentry__
+#endif
 	begin callee
 	end callee
 	.globl audit
 	begin audit
 	end audit
-#ifndef __x86_64__
+#ifdef __aarch64__
 replacement:
 	msr daifset, #2
 #endif
@@ -125,6 +155,7 @@ room_for_relocations:
 
 	.data
 	.balign 8
+	.globl key
 	.type key, %object
 key:	.quad 0
 	.size key, 8

@@ -6,7 +6,7 @@ load ../boot
 setup_file() {
 	export FILES=$BATS_FILE_TMPDIR/files
 	mkdir "$FILES" && cd "$FILES" || return
-	for arch in x86_64 aarch64; do
+	for arch in x86_64 aarch64 s390x; do
 		bootable_kernel $arch.blank $arch
 		cp $arch.blank $arch && boot_image kallsyms $arch
 		dbgidx add --cache $arch.db $arch
@@ -14,6 +14,7 @@ setup_file() {
 	done
 	bzimage x86_64 >vmlinuz
 	boot_image image aarch64 >Image
+	boot_image s390 s390x --compressor xz >s390.img
 	fixture_module bank.ko --name bank adding/bank.c
 }
 
@@ -28,7 +29,11 @@ image_with() {
 	shift
 	[[ ${1:-} != --relr ]] || { relr=("$1") && shift; }
 	cp "$arch.blank" kernel && boot_image kallsyms kernel "$@"
-	if [[ $arch == x86_64 ]]; then bzimage kernel; else boot_image image kernel "${relr[@]}"; fi >./image
+	case $arch in
+	x86_64) bzimage kernel ;;
+	aarch64) boot_image image kernel "${relr[@]}" ;;
+	s390x) boot_image s390 kernel --compressor gzip ;;
+	esac >./image
 }
 
 # reads_as ARCH FILE: the file alone gives the build-id, symbols and verdicts of that vmlinux.
@@ -68,6 +73,36 @@ is_refused() {
 	done
 }
 
+@test "an s390 image is read in each compression or in none, signed or not, with or without a trailer" {
+	for compressor in '' gzip bzip2 lzma lzop 'lz4 -l' zstd; do
+		boot_image s390 s390x --compressor "$compressor" >./image
+		assert_equal "$(dbgidx id image)" "$(build_id s390x)"
+	done
+	{ cat s390.img && seq 2000 && echo '~Module signature appended~'; } >signed
+	reads_as s390x signed
+	head -c -32 s390.img >bare
+	assert_equal "$(dbgidx id bare)" "$(build_id s390x)"
+}
+
+@test "an s390 kernel that is linked with -pie gets the pointers that only .dynsym has" {
+	cp s390x.blank kernel && boot_image kallsyms kernel --layout 6.2 --text-only
+	boot_image s390 kernel --pie --compressor gzip >./image
+	reads_as s390x image
+	assert_contains "$(dbgidx check --cache read.db - <<<'p:g/e get_kprobe')" blacklist
+}
+
+@test "s390x's tables are found in their older and newer layouts" {
+	for variant in 5.10:-DOLD_TABLES 7.3:-DALTERNATIVE_TAIL=0,0,0,82,6; do
+		RELEASE=7.3.0 bootable_kernel s390x.blank s390x "${variant#*:}"
+		image_with s390x --layout "${variant%:*}" --text-only
+		mv kernel s390x && rm s390x.db && dbgidx add --cache s390x.db s390x
+		reads_as s390x image
+		for reason in exception-table patched-at-boot bug-site jump-label; do
+			assert_contains "$(<s390x.lines.read.db)" $reason
+		done
+	done
+}
+
 @test "a UKI is read, whatever kernel it holds" {
 	uki x86.efi vmlinuz
 	reads_as x86_64 x86.efi
@@ -79,7 +114,7 @@ is_refused() {
 }
 
 @test "a vmlinux without a symbol table is read through its kallsyms" {
-	for arch in x86_64 aarch64; do
+	for arch in x86_64 aarch64 s390x; do
 		llvm-objcopy -S $arch bare
 		reads_as $arch bare
 	done
@@ -128,7 +163,7 @@ is_refused() {
 }
 
 @test "a boot image and its vmlinux give, in either order, what the vmlinux gives alone" {
-	for pair in vmlinuz:x86_64 Image:aarch64; do
+	for pair in vmlinuz:x86_64 Image:aarch64 s390.img:s390x; do
 		image=${pair%:*} vmlinux=${pair#*:}
 		rm -f {first,last,both,merged,image}.db
 		dbgidx add --cache first.db "$image" && cp first.db image.db
@@ -233,7 +268,7 @@ is_refused() {
 }
 
 @test "a kallsyms of an unknown layout, or one that does not fit the image, is refused" {
-	for arch in x86_64 aarch64; do
+	for arch in x86_64 aarch64 s390x; do
 		image_with $arch --layout unknown
 		is_refused image 'unknown layout'
 		image_with $arch --damage shifted
@@ -245,7 +280,7 @@ is_refused() {
 
 @test "a truncated image is refused" {
 	gzip -k Image && boot_image zboot Image.gz >./zboot && uki uki.efi vmlinuz
-	for file in vmlinuz Image Image.gz zboot uki.efi; do
+	for file in vmlinuz Image Image.gz zboot uki.efi s390.img; do
 		head -c $(($(stat -c %s $file) * 3 / 4)) $file >short
 		is_refused short truncated
 	done
@@ -259,6 +294,10 @@ is_refused() {
 		printf spoiled | dd of=image bs=1 seek=3000 conv=notrunc status=none
 		is_refused image 'stream is corrupt'
 	done
-	{ printf '\0\10\0\0\200\0\2\0\2\0\0\30\140\0\0\120' && head -c 56 /dev/zero; } >image
-	is_refused image 'architecture other than x86-64, arm64, ppc64le and riscv64'
+	boot_image s390 s390x --compressor base64 >./image
+	is_refused image 'truncated, or compressed in an unknown way'
+	mkdir root && mv image root && cp bank.ko root
+	assert_contains "$(dbgidx add --cache other.db root 2>&1)" 'root/image: the kernel in this s390 image'
+	{ head -c 36 /dev/zero && printf '\30\50\157\1'; } >image
+	is_refused image 'architecture other than x86-64, arm64, s390x, ppc64le and riscv64'
 }

@@ -7,7 +7,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	CLEANUP(arena_free) struct arena arena = { 0 };
 	struct kallsyms_table table;
-	struct error *error = kallsyms_decode((struct bytes){ data, size }, &arena, &table);
+	bool big_endian = size % 2;
+	struct error *error =
+		kallsyms_decode((struct bytes){ data, size }, big_endian, &arena, &table);
 
 	if (error) {
 		error_free(error);

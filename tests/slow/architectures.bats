@@ -81,16 +81,26 @@ agrees_with_objdump() {
 	agrees_with_objdump riscv64 6.12 riscv64
 }
 
-# shipped_image_agrees FILE: with the same modules, it has the symbols and verdicts of the vmlinux.
+# shipped_image_agrees FILE [SYMBOLS]: with the same modules, it has the symbols and verdicts of the
+# vmlinux.
 shipped_image_agrees() {
 	rm -f shipped.db
 	dbgidx add --cache shipped.db "$1" "$KERNEL"/root/usr/lib/debug/lib/modules/*/kernel 2>notes
 	refute_contains "$(<notes)" 'not found'
-	assert_symbols_as_nm shipped.db "$KERNEL/vmlinux" 39000
+	assert_symbols_as_nm shipped.db "$KERNEL/vmlinux" "${2:-39000}"
 	# An Image does not show where riscv64's .init.pi is, so it refuses that code for another reason.
 	random_definitions "$KERNEL/vmlinux" 20000 | grep -v ' __pi_' >lines
 	differing_verdicts shipped.db "$DBGIDX_CACHE" lines >differing
 	assert_equal "$(head differing)" ''
+}
+
+# 6.1 is linked with -pie and lacks CONFIG_KALLSYMS_ALL, and 7.x's kallsyms is PC-relative.
+@test "s390x: the shipped images give the same symbols and verdicts" {
+	local series
+	for series in 6.1 6.12 7.2; do
+		use_kernel $series s390x
+		shipped_image_agrees "$KERNEL/vmlinuz" 34000
+	done
 }
 
 @test "riscv64: the shipped Image gives the same symbols and verdicts" {
