@@ -38,11 +38,11 @@ struct calling_convention {
 	uint16_t stack_pointer;
 	uint16_t frame_pointer;
 	unsigned entry_cfa_offset; /* the canonical frame address, from the entry's stack pointer */
-	/* The first stack argument, from that address. Below it, the callee stores what it likes.
-	 */
+	/* The first stack argument, from that address. Below it, the callee may store anything. */
 	unsigned stack_arguments_offset;
 	unsigned return_address_size;       /* the bytes that a call pushes, and its return pops */
 	uint16_t result_register;           /* the one that $retval reads */
+	bool may_negate_retval;             /* $retval is not always that register's value */
 	const uint16_t *argument_registers; /* in the order of $arg1, $arg2, ... */
 	size_t argument_register_count;
 	bool passes_empty_structs; /* else one takes neither a register nor a slot */

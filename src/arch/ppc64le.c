@@ -85,6 +85,9 @@ static const struct calling_convention convention = {
 	.frame_pointer = 31,
 	.stack_arguments_offset = STACK_ARGUMENTS,
 	.result_register = 3,
+	/* regs_return_value takes CR0.SO for a failed system call, and compares copy it from XER.
+	 */
+	.may_negate_retval = true,
 	.argument_registers = argument_registers,
 	.argument_register_count = ARRAY_SIZE(argument_registers),
 	.reserve_result_pointer = reserve_result_pointer,
@@ -298,8 +301,8 @@ const struct arch arch_ppc64le = {
 	.registers = registers,
 	.register_count = ARRAY_SIZE(registers),
 	.convention = &convention,
-	.has_unprefixed_wrappers =
-		true, /* CONFIG_ARCH_HAS_SYSCALL_WRAPPER, which compat turns off */
+	/* With CONFIG_ARCH_HAS_SYSCALL_WRAPPER, which compat turns off. */
+	.has_unprefixed_wrappers = true,
 	.syscall_argument_offsets = { GPR(3), GPR(4), GPR(5), GPR(6), GPR(7), GPR(8) },
 	.syscalls = { .renamed = renamed_syscalls },
 	.code = &code_rules,

@@ -107,12 +107,17 @@ static struct access access_of(const struct kernel_features *features, const str
 static void put_register(struct buffer *out, const struct arch *arch,
                          const struct pointer_chain *chain)
 {
-	if (chain->base == CHAIN_RETVAL) {
+	const struct calling_convention *convention = arch->convention;
+
+	if (chain->base == CHAIN_RETVAL && convention && convention->may_negate_retval) {
+		buffer_printf(out, "%%%s",
+		              arch_register_by_number(arch, convention->result_register)->name);
+	} else if (chain->base == CHAIN_RETVAL) {
 		buffer_append_string(out, "$retval");
 	} else if (chain->base == CHAIN_CURRENT) {
 		buffer_append_string(out, "$current");
 	} else if (chain->base == CHAIN_ENTRY_REGISTER) {
-		buffer_printf(out, "$arg%d", abi_argument_index(arch->convention, chain->reg) + 1);
+		buffer_printf(out, "$arg%d", abi_argument_index(convention, chain->reg) + 1);
 	} else {
 		buffer_put_u8(out, '%');
 		buffer_append_string(out, arch_register_by_number(arch, chain->reg)->name);

@@ -99,6 +99,10 @@ static void use_module(void)
 
 int main(void)
 {
+#ifdef __powerpc64__
+	/* With the overflow bit of XER set, the kernel's $retval is negated. */
+	__asm__ volatile("mtxer %0" : : "r"(0x80000000UL));
+#endif
 	umask(0);
 	use_files();
 	use_sockets();

@@ -161,6 +161,12 @@ places() { dbgidx probe -k "./$1" "${@:2}" 2>/dev/null | cut -d ' ' -f 2 | xargs
 	assert_equal "$(fields ppc64le 'sys_wait fd flags')" 'fd=+24(%r3):s32 flags=+48(%r3):u32'
 }
 
+# shellcheck disable=SC2016
+@test "ppc64le: a result is read from r3, as the kernel may negate its own \$retval" {
+	assert_equal "$(fields ppc64le 'many%return $retval')" 'retval=%r3:s64'
+	assert_equal "$(fields s390x 'many%return $retval')" 'retval=$retval:s64'
+}
+
 @test "ppc64le: a system call without a wrapper has its arguments in registers" {
 	fixture_kernel plain-c --arch ppc64le -DOLD_STYLE values/syscalls.c
 	assert_equal "$(fields plain 'sys_wait fd flags')" 'fd=%r3:s32 flags=%r6:u32'
