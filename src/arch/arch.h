@@ -21,8 +21,7 @@ struct arch {
 	bool char_is_signed; /* by its C ABI */
 	/* CONFIG_HAVE_FUNCTION_DESCRIPTORS: a function's symbol may name a descriptor in .opd. */
 	bool may_use_descriptors;
-	/* The assembler's .L labels stay in an object's symbols, for the linker to relax its code.
-	 */
+	/* The assembler's .L labels stay in an object's symbols, for the linker's relaxation. */
 	bool keeps_local_labels;
 
 	/* Each group below is empty if the architecture has no file here, or its file omits it. */
@@ -39,6 +38,7 @@ struct arch {
 
 	const char *syscall_prefix;           /* of the native wrappers: "__x64_" */
 	bool has_unprefixed_wrappers;         /* sys_NAME itself may take a struct pt_regs */
+	unsigned long direct_wrappers_until;  /* before this release, they take the arguments */
 	uint16_t syscall_argument_offsets[6]; /* in struct pt_regs, as a wrapper reads them */
 	struct syscall_table syscalls;
 

@@ -290,11 +290,6 @@ static const struct renamed_syscall renamed_syscalls[] = {
 	{ 0 },
 };
 
-#define SYSCALL_ARGUMENTS                                         \
-	{                                                         \
-		ORIG_GPR2, GPR(3), GPR(4), GPR(5), GPR(6), GPR(7) \
-	}
-
 const struct arch arch_s390x = {
 	.name = "s390x",
 	.machine = EM_S390,
@@ -307,7 +302,8 @@ const struct arch arch_s390x = {
 	.register_count = ARRAY_SIZE(registers),
 	.convention = &convention,
 	.syscall_prefix = "__s390x_",
-	.syscall_argument_offsets = SYSCALL_ARGUMENTS,
+	.direct_wrappers_until = RELEASE(5, 12),
+	.syscall_argument_offsets = { ORIG_GPR2, GPR(3), GPR(4), GPR(5), GPR(6), GPR(7) },
 	.syscalls = { .renamed = renamed_syscalls },
 	.code = &code_rules,
 };

@@ -153,7 +153,8 @@ static bool is_syscall_stub(const struct symbol_hit *hit, bool is_wrapper)
 {
 	if (hit->symbol.binding != BINDING_WEAK)
 		return false;
-	if (is_wrapper)
+	if (is_wrapper ||
+	    (hit->image->arch->has_unprefixed_wrappers && starts_with(hit->symbol.name, "sys_")))
 		return true;
 
 	struct symbol_group group = image_symbols_at(hit->image, hit->symbol.place);
@@ -184,13 +185,26 @@ static void add_syscalls(struct search *search, syscall_hit_vec calls, bool are_
 	}
 }
 
+/* Where wrappers have no prefix, the debug info has a stub under the call's own name. */
+static bool is_stub_function(const struct search *search, const struct function_hit *hit)
+{
+	const char *name = hit->row.function.name;
+
+	if (!hit->image->arch->has_unprefixed_wrappers || !starts_with(name, "sys_"))
+		return false;
+
+	symbol_hit_vec symbols = target_symbols(search->target, hit->image, MATCH_EXACT, name);
+	return symbols.count == 1 && is_syscall_stub(symbols.items, false);
+}
+
 static void add_functions(struct search *search, function_hit_vec hits)
 {
 	/*
 	 * The assembler emits a DW_TAG_subprogram for every symbol, even padding and .cold parts.
 	 */
 	vec_for_each(hit, &hits)
-		if (symbol_role(hit->row.function.name) == ROLE_PLAIN)
+		if (symbol_role(hit->row.function.name) == ROLE_PLAIN &&
+		    !is_stub_function(search, hit))
 			add(search, (struct named_function){ .image = hit->image,
 			                                     .found_as = hit->row.function.name,
 			                                     .function = hit });

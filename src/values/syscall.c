@@ -1,5 +1,6 @@
 #include "values/syscall.h"
 
+#include "base/banner.h"
 #include "base/str.h"
 #include "query/btf_functions.h"
 #include "target/debug.h"
@@ -44,6 +45,9 @@ static struct wrapper wrapper_at(const struct probe_context *context)
 	const struct site *site = context->site;
 	struct wrapper own = { NULL, arch->syscall_argument_offsets, arch->pointer_size, false };
 
+	if (release_version(site->at.image->identity.release) < arch->direct_wrappers_until &&
+	    !takes_only_pt_regs(context))
+		return own;
 	if (site->syscall) {
 		own.entry = arena_concat(context->arena, "sys_", site->syscall);
 		return own;
@@ -58,7 +62,7 @@ static struct wrapper wrapper_at(const struct probe_context *context)
 				                 false };
 	}
 	if (arch->has_unprefixed_wrappers && takes_only_pt_regs(context)) {
-		own.entry = wrapped_entry(site_name(site), "");
+		own.entry = wrapped_entry(site->function, "");
 		return own;
 	}
 	own.entry = wrapped_entry(site_name(site), arch->syscall_prefix);

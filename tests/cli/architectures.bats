@@ -172,6 +172,34 @@ places() { dbgidx probe -k "./$1" "${@:2}" 2>/dev/null | cut -d ' ' -f 2 | xargs
 	assert_equal "$(fields plain 'sys_wait fd flags')" 'fd=%r3:s32 flags=%r6:u32'
 }
 
+@test "ppc64le: a wrapper without a prefix is found under its call's name, unless it is a stub" {
+	cat >calls.c <<-'END'
+		struct pt_regs { long gpr[32]; };
+		long sys_ni_syscall(void), do_fstat(unsigned fd);
+		static inline long __do_sys_newfstat(unsigned fd) { return do_fstat(fd) + 1; }
+		long sys_newfstat(const struct pt_regs *regs) { return __do_sys_newfstat(regs->gpr[3]); }
+		__attribute__((weak)) long sys_vm86(const struct pt_regs *regs) { return sys_ni_syscall(); }
+	END
+	fixture_kernel calls-c --arch ppc64le calls.c
+	assert_equal "$(fields calls 'sys_fstat fd')" 'fd=+24(%r3):u32'
+	assert_equal "$(places calls-c 'sys_*')" sys_newfstat+0
+	run -1 dbgidx probe -k ./calls-c sys_vm86
+	assert_contains "$output" 'not built'
+}
+
+@test "s390x: before 5.12 a system call's wrapper has the arguments in registers" {
+	cat >direct.c <<-'END'
+		long do_wait(int fd, unsigned flags);
+		static inline long __do_sys_wait(int fd, unsigned flags) { return do_wait(fd, flags) + 1; }
+		long __se_sys_wait(long fd, long flags) { return __do_sys_wait(fd, flags); }
+		long __s390x_sys_wait(int, unsigned) __attribute__((alias("__se_sys_wait")));
+	END
+	fixture_kernel direct-c --arch s390x --release 5.10.0 direct.c
+	assert_equal "$(fields direct 'sys_wait fd flags')" 'fd=%r2:s32 flags=%r3:u32'
+	fixture_kernel backport-c --arch s390x --release 4.18.0 values/syscalls.c
+	assert_equal "$(fields backport 'sys_wait fd')" 'fd=+156(%r2):s32'
+}
+
 @test "riscv64: arguments" {
 	assert_equal "$(fields riscv64 'many a h i j')" 'a=%a0:s64 h=%a7:s64 i=+0(%sp):s64 j=+8(%sp):s32'
 	assert_equal "$(fields riscv64 'aggregates pair.second big.c last')" \
