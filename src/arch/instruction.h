@@ -59,10 +59,9 @@ struct ftrace_entry {
 
 /* What ftrace makes of the code there. Offsets count from that address. */
 struct ftrace_site {
-	uint8_t call;  /* the address that ftrace_location knows */
-	uint8_t start; /* if `words` is not 0, that many 4-byte instructions are written from here
-	                */
-	uint8_t words;
+	uint8_t call; /* the address that ftrace_location knows */
+	uint8_t start;
+	uint8_t words; /* so many 4-byte instructions are written from `start` */
 };
 
 /* Text between two symbols. */
@@ -91,6 +90,9 @@ struct code_rules {
 	uint8_t unit; /* instructions are aligned to this many bytes */
 	/* `size` is at least `unit`. An instruction that is cut short is unsteppable. */
 	struct instruction (*decode)(const uint8_t *code, size_t size);
+	/* The same for kernels before that release, which can step fewer instructions. */
+	struct instruction (*older_decode)(const uint8_t *code, size_t size);
+	unsigned long older_decode_until;
 	/*
 	 * Makes a branch through a register CLASS_DIRECT, if the instruction before it sets that
 	 * register to a fixed address. `pair` holds both.
@@ -98,8 +100,7 @@ struct code_rules {
 	void (*decode_pair)(struct bytes pair, struct instruction *branch);
 	/* The kernel treats this many instructions after a load-exclusive as atomic. */
 	uint8_t atomic_window;
-	/* prepare_singlestep: an int3 must fit after the instruction's copy. 0 if there is no
-	 * limit. */
+	/* prepare_singlestep: an int3 must fit after the instruction's copy. 0 for no limit. */
 	uint8_t max_stepped_length;
 	const struct thunk *thunks;
 
@@ -126,8 +127,7 @@ struct code_rules {
 	const char *slot_allocator;
 	uint16_t slot_count;
 
-	/* From the first of these releases until the second, no probe can write to the trace
-	 * buffer. */
+	/* From the first of these releases until the second, no probe can write to the trace. */
 	unsigned long drops_events_since;
 	unsigned long drops_events_until;
 

@@ -289,6 +289,17 @@ static struct instruction decode(const uint8_t *code, size_t size)
 	return decode_word((uint32_t)read_fixed(&in, 4));
 }
 
+/* Compressed branches were refused, and so was c.addiw, which has the opcode of RV32's c.jal. */
+static struct instruction older_decode(const uint8_t *code, size_t size)
+{
+	struct instruction found = decode(code, size);
+	bool is_addiw = (code[0] & 3) == 1 && code[1] >> 5 == 1;
+
+	if (found.length == 2 && (found.classes & CLASS_LEAVES || is_addiw))
+		found.classes |= CLASS_UNSTEPPABLE;
+	return found;
+}
+
 /* auipc and jalr: a call or a tail call that jal cannot reach, and every one in a module. */
 static void decode_pair(struct bytes pair, struct instruction *branch)
 {
@@ -332,13 +343,14 @@ static const struct alternative_layout alternative_layouts[] = {
 static const struct code_rules code_rules = {
 	.unit = 2,
 	.decode = decode,
+	.older_decode = older_decode,
+	.older_decode_until = RELEASE(6, 6),
 	.decode_pair = decode_pair,
 	.thunks = (const struct thunk[]){ { "_mcount", BRANCH_IS_NO_CALL }, { 0 } },
 	.ftrace_section = "__patchable_function_entries",
 	.locate_ftrace_site = locate_ftrace_site,
 	.refuses_ftrace_site = true,
-	/* A breakpoint counts as an NMI, in which rb_reserve_next_event needs an NMI-safe cmpxchg.
-	 */
+	/* A breakpoint is an NMI, in which rb_reserve_next_event needs an NMI-safe cmpxchg. */
 	.drops_events_since = RELEASE(6, 7),
 	.drops_events_until = RELEASE(6, 18),
 	.blacklisted_areas = blacklisted_areas,

@@ -27,6 +27,12 @@ traceable unsteppable
 	addi a0, a1, 1000 /* +18 */
 	ret
 
+traceable compressed
+1:	c.beqz a0, 1b   /* +8 */
+	c.addiw a0, 1   /* +10 */
+	c.addi a0, 1    /* +12 */
+	c.jr ra         /* +14 */
+
 .option norvc
 traceable with_tables
 1:	nop    /* +8 */

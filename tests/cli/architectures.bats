@@ -141,6 +141,15 @@ places() { dbgidx probe -k "./$1" "${@:2}" 2>/dev/null | cut -d ' ' -f 2 | xargs
 	refute_contains "$(dbgidx probe -k ./riscv64-new plain 2>&1)" 'records none in the trace'
 }
 
+@test "riscv64: older kernels cannot step a compressed branch, or c.addiw" {
+	verdicts_of() { seq -f "p $1compressed+%g" 8 2 14 | dbgidx check "${@:2}" - | cut -f 1 | xargs; }
+	fixture_kernel riscv64-old --arch riscv64 --release 6.1.0 -g0 -DKPROBES_ON_FTRACE refusals/riscv64.S
+	fixture_module old.ko --name rules --arch riscv64 --release 6.1.0 -g0 refusals/riscv64.S
+	assert_equal "$(verdicts_of '' -k ./riscv64)" 'ok ok ok ok'
+	assert_equal "$(verdicts_of '' -k ./riscv64-old)" 'refused refused ok refused'
+	assert_equal "$(verdicts_of rules: -m ./old.ko)" 'refused refused ok refused'
+}
+
 @test "s390x: arguments, with narrow values at the end of a slot" {
 	assert_equal "$(fields s390x 'many a e f g j')" \
 		'a=%r2:s64 e=%r6:s64 f=+160(%r15):s64 g=+172(%r15):s32 j=+196(%r15):s32'

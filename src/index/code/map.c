@@ -1,5 +1,6 @@
 #include "index/code/map.h"
 
+#include "base/banner.h"
 #include "base/memory.h"
 #include "base/str.h"
 
@@ -28,10 +29,13 @@ static bool may_be_linker_symbol(const char *name)
 struct error *code_map_open(struct code_map *map, struct elf_image *elf)
 {
 	const section_vec *sections = elf_sections(elf);
+	const struct code_rules *rules = elf_arch(elf)->code;
+	bool is_older = release_version(elf_release(elf)) < rules->older_decode_until;
 
 	*map = (struct code_map){
 		.elf = elf,
-		.rules = elf_arch(elf)->code,
+		.rules = rules,
+		.decode = is_older ? rules->older_decode : rules->decode,
 		.sections = xcalloc(sections->count, sizeof(*map->sections)),
 		.section_count = sections->count,
 	};
@@ -103,7 +107,7 @@ struct instruction code_decode(const struct code_map *map, place_t place)
 {
 	struct bytes code = code_bytes(map, place);
 
-	return code.size ? map->rules->decode(code.data, code.size) : (struct instruction){ 0 };
+	return code.size ? map->decode(code.data, code.size) : (struct instruction){ 0 };
 }
 
 /* The offset of a branch, or of the first of its two instructions. */

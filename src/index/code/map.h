@@ -29,6 +29,7 @@ struct code_section {
 struct code_map {
 	struct elf_image *elf;
 	const struct code_rules *rules;
+	struct instruction (*decode)(const uint8_t *code, size_t size); /* for its release */
 	const symbol_vec *symbols;
 	struct code_section *sections; /* indexed by section number minus one */
 	size_t section_count;

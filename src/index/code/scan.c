@@ -87,7 +87,7 @@ static void scan_symbol(struct scan *scan)
 	for (place_t place = scan->symbol.start; place < scan->symbol.end;) {
 		size_t offset = place_offset(place);
 		struct instruction instruction =
-			rules->decode(code.data + offset, code.size - offset);
+			scan->map->decode(code.data + offset, code.size - offset);
 
 		if (instruction.classes & (CLASS_LEAVES | CLASS_POPS_FRAME | CLASS_ENDS_DECODING))
 			apply_history(scan, &history, offset, &instruction);
