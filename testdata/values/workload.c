@@ -28,6 +28,10 @@ static long must(long result, const char *what)
 		perror(what);
 		exit(1);
 	}
+#ifdef __powerpc64__
+	/* XER's overflow bit makes the kernel negate $retval during the next system call. */
+	__asm__ volatile("mtxer %0" : : "r"(0x80000000UL));
+#endif
 	return result;
 }
 
@@ -99,10 +103,6 @@ static void use_module(void)
 
 int main(void)
 {
-#ifdef __powerpc64__
-	/* With the overflow bit of XER set, the kernel's $retval is negated. */
-	__asm__ volatile("mtxer %0" : : "r"(0x80000000UL));
-#endif
 	umask(0);
 	use_files();
 	use_sockets();
