@@ -19,6 +19,8 @@ struct flat_format {
 	const struct known_section *sections; /* up to the first that is zeroed */
 };
 
+extern const struct flat_format s390_flat_format;
+
 /* What is known of such a kernel before its kallsyms is read. */
 struct flat_header {
 	const struct flat_format *format;

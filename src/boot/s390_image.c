@@ -7,8 +7,6 @@
  */
 #include "boot/s390_image.h"
 
-#include <elf.h>
-
 enum {
 	PAGE = 4096,
 	SEGMENT = 1 << 20,
@@ -140,71 +138,13 @@ static bool remove_padding(struct bytes *stream, struct bytes info)
 	return false;
 }
 
-/* Of the code that .altinstructions points to, which no symbol marks. Empty if it is unknown. */
-static struct address_range range_of_replacements(const struct boot_kernel *kernel)
-{
-	struct address_range table =
-		range_between(kernel, "__alt_instructions", "__alt_instructions_end");
-	struct address_range after = { table.end, kernel->extent.end };
-
-	if (!memory_in(kernel, table).size)
-		return (struct address_range){ 0 };
-	for (const struct alternative_layout *layout = kernel->arch->code->alternative_layouts;
-	     layout->size; layout++) {
-		struct address_range range = { UINT64_MAX, 0 };
-		uint64_t entry = table.start;
-
-		for (; entry < table.end; entry += layout->size) {
-			uint64_t code = relative_pointer_at(kernel, entry + 4);
-
-			if (!address_in(after, code))
-				break;
-			range.start = MIN(range.start, code);
-			range.end =
-				MAX(range.end,
-			            code + number_in_memory(kernel, entry + layout->size - 1, 1));
-		}
-		if (entry == table.end)
-			return range;
-	}
-	return (struct address_range){ 0 };
-}
-
-static uint64_t start_of_replacements(const struct boot_kernel *kernel)
-{
-	return range_of_replacements(kernel).start;
-}
-
-static uint64_t end_of_replacements(const struct boot_kernel *kernel)
-{
-	return range_of_replacements(kernel).end;
-}
-
-/* arch/s390/kernel/vmlinux.lds.S */
-static const struct known_section sections[] = {
-	{ ".text", "_stext", SHF_EXECINSTR, NULL },
-	{ ".rodata", "_etext", 0, NULL },
-	{ ".data", "__start_ro_after_init", SHF_WRITE, NULL },
-	{ ".init.text", "_sinittext", SHF_EXECINSTR, NULL },
-	{ ".exit.text", "_einittext", SHF_EXECINSTR, NULL },
-	{ ".altinstructions", "__alt_instructions", 0, NULL },
-	{ ".altinstr_replacement", NULL, SHF_EXECINSTR, start_of_replacements },
-	{ ".init.data", NULL, SHF_WRITE, end_of_replacements },
-	{ ".amode31.text", "_stext_amode31", SHF_EXECINSTR, NULL },
-	{ ".init.data", "_etext_amode31", SHF_WRITE, NULL },
-	{ ".data..percpu", "__per_cpu_start", SHF_WRITE, NULL },
-	{ 0 },
-};
-
-static const struct flat_format format = { .arch = "s390x", .sections = sections };
-
 static struct flat_header header_of(struct bytes info)
 {
 	struct address_range kernel = range_of_kernel(info);
 	struct address_range relocations = { word_of(info, INFO_RELA_START),
 		                             word_of(info, INFO_RELA_END) };
 	struct flat_header header = {
-		.format = &format,
+		.format = &s390_flat_format,
 		.memory_size = word_of(info, INFO_IMAGE_SIZE) + word_of(info, INFO_BSS_SIZE),
 		.start = kernel.start,
 	};
