@@ -250,6 +250,26 @@ answers() {
 	done
 }
 
+@test "where agrees with llvm-symbolizer, and callers and callees with objdump" {
+	for arch in s390x ppc64le riscv64; do
+		files=("$PWD/$arch-c" "$PWD/$arch-c.ko") DBGIDX_CACHE=$BATS_TEST_TMPDIR/$arch.db
+		dbgidx add "${files[@]}"
+		python3 -B "$ROOT/tests/oracle/compare_dwarf.py" where --count 300 "${files[@]}"
+		python3 -B "$ROOT/tests/oracle/compare_calls.py" "$DBGIDX" "${files[@]}"
+	done
+}
+
+@test "diff shows what an upgrade changes, and not the offsets that moved" {
+	for arch in s390x ppc64le riscv64; do
+		fixture_kernel old --arch $arch upgrade.c
+		fixture_kernel new --arch $arch -DUPGRADED upgrade.c
+		run -1 --separate-stderr dbgidx diff ./old ./new 'only_shifts task->priority' disappears \
+			'only_shifts task->pid' becomes_inlined%return becomes_init_code 'loses_parameter kept dropped'
+		assert_equal "$(cut -f 1,3 <<<"$output" | xargs)" \
+			'lost gone changed retyped lost inlined lost refused lost argument-lost'
+	done
+}
+
 @test "every instruction has objdump's length and branch target" {
 	for arch in s390x ppc64le riscv64; do
 		run -0 "$ORACLES/instructions" $arch < <("$(triple_of $arch)-objdump" -d --insn-width=8 $arch $arch-c)

@@ -15,6 +15,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "scripts"))
 
@@ -23,12 +24,24 @@ from commands import output_of
 
 NOT_A_FUNCTION = re.compile(
     r"__fentry__|__x86_return_thunk|__x86_indirect_|_mcount|e843419@|__pfx_|__cfi_|\$|.*\.cold\b"
+    r"|_savegpr|_restgpr|__s390_indirect_jump"
 )
-BRANCH = re.compile(
-    r" *([0-9a-f]+):\t(?:(?:cs|bnd|notrack|addr32) +)?(call|j\w+|bl?|b\.\w+|[ct]bn?z)\s+"
-    r"(?:[^<*]*, )?([0-9a-f]+) <"
-)
-RELOCATION = re.compile(r"\s+[0-9a-f]+: R_\w+\s+([^\s+-]+)([+-]0x[0-9a-f]+)?$")
+
+
+class Syntax(NamedTuple):
+    calls: str  # mnemonics, as regular expressions
+    jumps: str
+    addend: int = 0  # from a relocation's target to the branch's
+
+
+SYNTAX = {
+    "X86-64": Syntax("call", r"j\w+", 4),
+    "AArch64": Syntax("bl", r"b|b\.\w+|[ct]bn?z"),
+    "S/390": Syntax("brasl?", r"j(?!g?nop)\w*|cl?g?[ri]j\w*|brctg?", -2),
+    "PowerPC64": Syntax("bl", r"b(?!cl)\w*[+-]?"),
+    "RISC-V": Syntax("jalr?", r"jr?|b(?:eq|ne|lt|le|gt|ge)[uz]?"),
+}
+RELOCATION = re.compile(r"\s+[0-9a-f]+: R_(?!RISCV_(?:RELAX|ALIGN))\w+\s+([^\s+-]+)([+-]0x[0-9a-f]+)?$")
 NAMES_PER_RUN = 4000
 
 Place = tuple[str, int]  # a section, and the address as objdump shows it
@@ -37,36 +50,49 @@ Calls = dict[Place, tuple[str, set[str]]]  # the kind, and the names of the call
 
 def branches(binary: Binary, limits: list[str]) -> Iterator[tuple[Place, str, Place | str, int]]:
     """Each with its kind, its target or imported name, and the start of its own symbol."""
-    tool = "aarch64-linux-gnu-objdump" if binary.is_arm64 else "x86_64-linux-gnu-objdump"
+    syntax = SYNTAX[binary.machine]
+    branch = re.compile(
+        r" *([0-9a-f]+):\t(?:(?:cs|bnd|notrack|addr32) +)?"
+        rf"(?:({syntax.calls})|{syntax.jumps})\s+(?:[^<*]*(?:, ?| # ))?([0-9a-f]+) <"
+    )
     options = ["-dr" if binary.is_module else "-d", "--no-show-raw-insn", *limits]
-    lines = output_of(tool, *options, binary.path).splitlines()
+    lines = output_of(f"{binary.triple}-objdump", *options, binary.path).splitlines()
     symbols = {name: (section, offset) for name, section, offset, *_ in binary.symbols()}
     section, start = "", 0
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+    for number, line in enumerate(lines):
         if line.startswith("Disassembly of section "):
             section = line.split()[-1][:-1]
-        elif line.endswith(">:"):
+        elif line.endswith(">:") and "<.L" not in line:
             start = int(line.split()[0], 16)
         elif line.endswith(">") or "> " in line:
-            if not (found := BRANCH.match(line)):
+            if not (found := branch.match(line)):
                 continue
             address, target = int(found[1], 16), int(found[3], 16)
-            kind = "call" if found[2] in ("call", "bl") else "tail-call"
             goal: Place | str = (section if binary.is_module else "", target)
-            if relocation := RELOCATION.match(following):
+            if relocation := relocation_of(lines, number):
                 name = relocation[1]
-                addend = int(relocation[2] or "0", 16) + (0 if binary.is_arm64 else 4)
+                addend = int(relocation[2] or "0", 16) + syntax.addend
                 base = (name, 0) if name in binary.sections else symbols.get(name)
                 goal = (base[0], base[1] + addend) if base else name
-            yield (section, address), kind, goal, start
+                if name.startswith(".L"):  # such a name is not unique, and objdump has resolved it
+                    goal = section, target
+            yield (section, address), "call" if found[2] else "tail-call", goal, start
+
+
+def relocation_of(lines: list[str], number: int) -> re.Match[str] | None:
+    """It follows the branch, or on riscv64 the auipc before it."""
+    before = [line for line in lines[max(number - 2, 0) : number] if "R_RISCV_CALL" in line]
+    return RELOCATION.match([*before, *lines[number + 1 : number + 2], ""][0])
 
 
 def names_by_place(binary: Binary) -> dict[Place, set[str]]:
-    names = defaultdict(set)
+    names, local_entries = defaultdict(set), binary.local_entries()
     for name, section, offset, *_ in binary.symbols():
         home = binary.sections[section]
-        if home.is_code and offset < home.size and not name.startswith("$"):
-            names[(section, offset) if binary.is_module else ("", home.address + offset)].add(name)
+        if home.is_code and offset < home.size and not name.startswith(("$", ".L")):
+            address = offset if binary.is_module else home.address + offset
+            for skipped in 0, local_entries.get((section, address), 0):
+                names[section if binary.is_module else "", address + skipped].add(name)
     return names
 
 
@@ -74,7 +100,8 @@ def expected_calls(binary: Binary, limits: list[str]) -> Calls:
     names, calls = names_by_place(binary), {}
     for place, kind, goal, start in branches(binary, limits):
         callee = {goal} if isinstance(goal, str) else names.get(goal, set())
-        is_loop = kind != "call" and goal in ((place[0], start), ("", start))
+        own = names.get((place[0] if binary.is_module else "", start))
+        is_loop = kind != "call" and callee == own
         if callee and not is_loop and not any(NOT_A_FUNCTION.match(name) for name in callee):
             calls[place] = kind, callee
     return calls
@@ -129,8 +156,11 @@ def compare(args: argparse.Namespace, binary: Binary) -> bool:
 
     # Only what starts a function can be asked for. Assembly also has calls to and from labels.
     functions = {row[0] for row in binary.symbols() if row[4] == "function"}
+    if binary.machine == "PowerPC64":
+        # sys_NAME means the system call, which another function may serve, or none.
+        functions = {name for name in functions if not name.startswith("sys_")}
     labels = {row[0] for row in binary.symbols()} - functions
-    extents = [row for row in symbols if row[4] == "function" and row[3]]
+    extents = [row for row in symbols if row[4] == "function" and row[0] in functions and row[3]]
     places, covered = sorted(expected), set()
     for _, section, offset, size, *_ in extents:
         first = offset + (0 if binary.is_module else binary.sections[section].address)

@@ -32,8 +32,9 @@ def same_position(ours, theirs):
 
 
 def in_entry_nops(binary, ours, theirs):
-    """gcc's DWARF for arm64 starts a function after its two patchable nops."""
-    return binary.is_arm64 and ours["offset"] < 8 and not theirs[0][0] and ours["line"]
+    """gcc's DWARF for arm64 and riscv64 starts a function after its patchable nops."""
+    has_nops = binary.machine in ("AArch64", "RISC-V")
+    return has_nops and ours["offset"] < 8 and not theirs[0][0] and ours["line"]
 
 
 def judge(ours, theirs):

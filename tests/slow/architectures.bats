@@ -81,6 +81,36 @@ agrees_with_objdump() {
 	agrees_with_objdump riscv64 6.12 riscv64
 }
 
+# lookups_agree SERIES FLAVOUR: on its vmlinux and on some modules.
+lookups_agree() {
+	local -a modules
+	use_kernel "$1" "$2"
+	mapfile -t modules < <(find "$KERNEL/root/usr/lib/debug" -name dm-mod.ko -o -name fat.ko -o -name fuse.ko)
+	python3 -B "$ROOT/tests/oracle/compare_dwarf.py" where --count 10000 "$KERNEL/vmlinux"
+	python3 -B "$ROOT/tests/oracle/compare_dwarf.py" where --count 500 "${modules[@]}"
+	python3 -B "$ROOT/tests/oracle/compare_calls.py" "$DBGIDX" "$KERNEL/vmlinux" "${modules[@]}"
+}
+
+@test "s390x: where agrees with llvm-symbolizer, and callers with objdump" { lookups_agree 6.1 s390x; }
+@test "ppc64le: where agrees with llvm-symbolizer, and callers with objdump" { lookups_agree 6.12 powerpc64le; }
+@test "riscv64: where agrees with llvm-symbolizer, and callers with objdump" { lookups_agree 6.12 riscv64; }
+
+# upgrade FLAVOUR OLD_SERIES NEW_SERIES SPEC...: each row of diff, without its details.
+upgrade() {
+	fresh_cache
+	dbgidx add "$(real_cache "$2" "$1")" "$(real_cache "$3" "$1")" >/dev/null
+	dbgidx diff "$2" "$3" "${@:4}" 2>/dev/null | cut -f 1-3 | tr '\t' ' '
+}
+
+# 6.12 dropped f_version, and 7.x renamed do_filp_open.
+@test "diff shows what an upgrade of s390x or riscv64 loses, and not the offsets that moved" {
+	local -a same=('vfs_read count file->f_pos' 'sys_openat dfd flags' 'dm_mod:dev_create param->name')
+	assert_equal "$(upgrade s390x 6.1 6.12 "${same[@]}" 'vfs_read file->f_version')" \
+		'lost vfs_read file->f_version argument-lost'
+	rm "$BATS_TEST_TMPDIR"/cache.db*
+	assert_equal "$(upgrade riscv64 6.12 7.2 "${same[@]}" do_filp_open)" 'lost do_filp_open gone'
+}
+
 # shipped_image_agrees FILE [SYMBOLS]: with the same modules, it has the symbols and verdicts of the
 # vmlinux.
 shipped_image_agrees() {
