@@ -173,7 +173,7 @@ def make_s390_image(options: argparse.Namespace) -> None:
     info = [start, bss - start, kernel.address["_end"] - bss,
             kernel.address["__start_mcount_loc"], 8, kernel.address["key"], 8]
     if options.pie:
-        info = [start] + info + relocate_blacklist(kernel, plain)
+        info = [start, *info, *relocate_blacklist(kernel, plain)]
     else:
         info += [kernel.address["key"], kernel.address["key"] + 8, 0x3000]
     release = re.search(rb"Linux version (\S+)", plain)

@@ -38,10 +38,13 @@ SYNTAX = {
     "X86-64": Syntax("call", r"j\w+", 4),
     "AArch64": Syntax("bl", r"b|b\.\w+|[ct]bn?z"),
     "S/390": Syntax("brasl?", r"j(?!g?nop)\w*|cl?g?[ri]j\w*|brctg?", -2),
-    "PowerPC64": Syntax("bl", r"b(?!cl)\w*[+-]?"),
+    "PowerPC64": Syntax(r"b(?:eq|ne|lt|le|gt|ge)?l[+-]?", r"b(?!cl)\w*[+-]?"),
     "RISC-V": Syntax("jalr?", r"jr?|b(?:eq|ne|lt|le|gt|ge)[uz]?"),
 }
-RELOCATION = re.compile(r"\s+[0-9a-f]+: R_(?!RISCV_(?:RELAX|ALIGN))\w+\s+([^\s+-]+)([+-]0x[0-9a-f]+)?$")
+RELOCATION = re.compile(
+    r"\s+[0-9a-f]+: R_(?!RISCV_(?:RELAX|ALIGN))\w+\s+([^\s+-]+)([+-]0x[0-9a-f]+)?$"
+)
+LABEL = re.compile(r"(__pi_)?(\$|\.L)")
 NAMES_PER_RUN = 4000
 
 Place = tuple[str, int]  # a section, and the address as objdump shows it
@@ -62,7 +65,7 @@ def branches(binary: Binary, limits: list[str]) -> Iterator[tuple[Place, str, Pl
     for number, line in enumerate(lines):
         if line.startswith("Disassembly of section "):
             section = line.split()[-1][:-1]
-        elif line.endswith(">:") and "<.L" not in line:
+        elif line.endswith(">:") and not LABEL.match(line.partition("<")[2]):
             start = int(line.split()[0], 16)
         elif line.endswith(">") or "> " in line:
             if not (found := branch.match(line)):
@@ -89,7 +92,7 @@ def names_by_place(binary: Binary) -> dict[Place, set[str]]:
     names, local_entries = defaultdict(set), binary.local_entries()
     for name, section, offset, *_ in binary.symbols():
         home = binary.sections[section]
-        if home.is_code and offset < home.size and not name.startswith(("$", ".L")):
+        if home.is_code and offset < home.size and not LABEL.match(name):
             address = offset if binary.is_module else home.address + offset
             for skipped in 0, local_entries.get((section, address), 0):
                 names[section if binary.is_module else "", address + skipped].add(name)
@@ -168,12 +171,16 @@ def compare(args: argparse.Namespace, binary: Binary) -> bool:
         covered.update(places[bounds[0] : bounds[1]])
     callees = {name for _, names in expected.values() for name in names} - labels
     own = {row[0].split(".cold")[0] for row in extents if not row[0].startswith("__pfx_")}
+    # Without CONFIG_KALLSYMS_ALL, a vmlinux's exit text, which never runs, counts as one symbol.
+    exit_functions = {row[0] for row in symbols if row[1] == ".exit.text" and not binary.is_module}
+    unsure = {at for at, call in expected.items() if call[0] != "call" and call[1] & exit_functions}
     is_good = True
-    for command, names, wanted in [
+    for command, names, calls in [
         ("callers", callees | own, {at: call for at, call in expected.items() if call[1] - labels}),
         ("callees", own, {at: call for at, call in expected.items() if at in covered}),
     ]:
         rows = listed(args, binary, command, names)
+        wanted = {at: call for at, call in calls.items() if at not in unsure}
         skipped = expected.keys() - wanted.keys()
         found = [(row, (row["section"], int(row["address"], 16))) for row in rows]
         rows = [row for row, at in found if start <= at[1] < end and at not in skipped]
