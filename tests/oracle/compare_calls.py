@@ -44,7 +44,7 @@ SYNTAX = {
 RELOCATION = re.compile(
     r"\s+[0-9a-f]+: R_(?!RISCV_(?:RELAX|ALIGN))\w+\s+([^\s+-]+)([+-]0x[0-9a-f]+)?$"
 )
-LABEL = re.compile(r"(__pi_)?(\$|\.L)")
+LABEL = re.compile(r"(__[a-z]+_)?(\$|\.L)")  # a part that is linked apart has a prefix
 NAMES_PER_RUN = 4000
 
 Place = tuple[str, int]  # a section, and the address as objdump shows it
