@@ -40,6 +40,12 @@ known_values() {
 		/^dm_mod:dm_create /s/ \([a-z_]\+=\)/ ?\1/g'
 }
 
+# Under QEMU 7.2, this guest hangs with probes on inode_lock, even without arguments.
+@test "s390x: a workload's known values show at the function entries of 6.12" {
+	known_values s390x 6.12 s390x 's/=0xffff\*/=0x?????*/g; /^# Inlined/,/^$/d
+		/^sys_mmap /s/.*/sys_mmap arg->len arg->fd arg->offset => len=20480 fd=77 offset=8192/'
+}
+
 @test "ppc64le: a workload's known values show" {
 	known_values ppc64le 6.12 powerpc64le 's/=0xffff\*/=0xc00*/g; s/\boff\b/offset/g'
 }
@@ -65,6 +71,7 @@ full_trial() {
 }
 
 @test "s390x: a fresh sample gets the kernel's verdicts" { full_trial '6.1 s390x'; }
+@test "s390x: a fresh sample of 6.12 gets the kernel's verdicts" { full_trial '6.12 s390x'; }
 @test "ppc64le: a fresh sample gets the kernel's verdicts" { full_trial '6.12 powerpc64le'; }
 @test "riscv64: a fresh sample gets the kernel's verdicts" { full_trial '6.12 riscv64'; }
 
