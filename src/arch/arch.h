@@ -21,8 +21,7 @@ struct arch {
 	bool char_is_signed; /* by its C ABI */
 	/* CONFIG_HAVE_FUNCTION_DESCRIPTORS: a function's symbol may name a descriptor in .opd. */
 	bool may_use_descriptors;
-	/* The assembler's .L labels stay in an object's symbols, for the linker to relax its code.
-	 */
+	/* The assembler's .L labels stay in an object's symbols, for the linker's relaxation. */
 	bool keeps_local_labels;
 	bool crash_prints_calls; /* the crash utility's frames are calls, not return addresses */
 
@@ -40,6 +39,7 @@ struct arch {
 
 	const char *syscall_prefix;           /* of the native wrappers: "__x64_" */
 	bool has_unprefixed_wrappers;         /* sys_NAME itself may take a struct pt_regs */
+	unsigned long direct_wrappers_until;  /* before this release, they take the arguments */
 	uint16_t syscall_argument_offsets[6]; /* in struct pt_regs, as a wrapper reads them */
 	struct syscall_table syscalls;
 
@@ -60,3 +60,6 @@ static inline bool arch_has_registers(const struct arch *arch)
 /* NULL if a probe cannot read it. */
 const struct arch_register *arch_register_by_number(const struct arch *arch, unsigned dwarf_number);
 const struct arch_register *arch_register_by_name(const struct arch *arch, const char *name);
+
+/* Whether this type of relocation stores S + A in 64 bits. */
+bool arch_stores_address(const struct arch *arch, uint32_t type);

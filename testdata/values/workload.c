@@ -28,6 +28,10 @@ static long must(long result, const char *what)
 		perror(what);
 		exit(1);
 	}
+#ifdef __powerpc64__
+	/* XER's overflow bit makes the kernel negate $retval during the next system call. */
+	__asm__ volatile("mtxer %0" : : "r"(0x80000000UL));
+#endif
 	return result;
 }
 

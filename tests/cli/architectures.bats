@@ -151,6 +151,15 @@ places() { dbgidx probe -k "./$1" "${@:2}" 2>/dev/null | cut -d ' ' -f 2 | xargs
 	refute_contains "$(dbgidx probe -k ./riscv64-new plain 2>&1)" 'records none in the trace'
 }
 
+@test "riscv64: older kernels cannot step a compressed branch, or c.addiw" {
+	verdicts_of() { seq -f "p $1compressed+%g" 8 2 14 | dbgidx check "${@:2}" - | cut -f 1 | xargs; }
+	fixture_kernel riscv64-old --arch riscv64 --release 6.1.0 -g0 -DKPROBES_ON_FTRACE refusals/riscv64.S
+	fixture_module old.ko --name rules --arch riscv64 --release 6.1.0 -g0 refusals/riscv64.S
+	assert_equal "$(verdicts_of '' -k ./riscv64)" 'ok ok ok ok'
+	assert_equal "$(verdicts_of '' -k ./riscv64-old)" 'refused refused ok refused'
+	assert_equal "$(verdicts_of rules: -m ./old.ko)" 'refused refused ok refused'
+}
+
 @test "s390x: arguments, with narrow values at the end of a slot" {
 	assert_equal "$(fields s390x 'many a e f g j')" \
 		'a=%r2:s64 e=%r6:s64 f=+160(%r15):s64 g=+172(%r15):s32 j=+196(%r15):s32'
@@ -171,9 +180,43 @@ places() { dbgidx probe -k "./$1" "${@:2}" 2>/dev/null | cut -d ' ' -f 2 | xargs
 	assert_equal "$(fields ppc64le 'sys_wait fd flags')" 'fd=+24(%r3):s32 flags=+48(%r3):u32'
 }
 
+# shellcheck disable=SC2016
+@test "ppc64le: a result is read from r3, as the kernel may negate its own \$retval" {
+	assert_equal "$(fields ppc64le 'many%return $retval')" 'retval=%r3:s64'
+	assert_equal "$(fields s390x 'many%return $retval')" 'retval=$retval:s64'
+}
+
 @test "ppc64le: a system call without a wrapper has its arguments in registers" {
 	fixture_kernel plain-c --arch ppc64le -DOLD_STYLE values/syscalls.c
 	assert_equal "$(fields plain 'sys_wait fd flags')" 'fd=%r3:s32 flags=%r6:u32'
+}
+
+@test "ppc64le: a wrapper without a prefix is found under its call's name, unless it is a stub" {
+	cat >calls.c <<-'END'
+		struct pt_regs { long gpr[32]; };
+		long sys_ni_syscall(void), do_fstat(unsigned fd);
+		static inline long __do_sys_newfstat(unsigned fd) { return do_fstat(fd) + 1; }
+		long sys_newfstat(const struct pt_regs *regs) { return __do_sys_newfstat(regs->gpr[3]); }
+		__attribute__((weak)) long sys_vm86(const struct pt_regs *regs) { return sys_ni_syscall(); }
+	END
+	fixture_kernel calls-c --arch ppc64le calls.c
+	assert_equal "$(fields calls 'sys_fstat fd')" 'fd=+24(%r3):u32'
+	assert_equal "$(places calls-c 'sys_*')" sys_newfstat+0
+	run -1 dbgidx probe -k ./calls-c sys_vm86
+	assert_contains "$output" 'not built'
+}
+
+@test "s390x: before 5.12 a system call's wrapper has the arguments in registers" {
+	cat >direct.c <<-'END'
+		long do_wait(int fd, unsigned flags);
+		static inline long __do_sys_wait(int fd, unsigned flags) { return do_wait(fd, flags) + 1; }
+		long __se_sys_wait(long fd, long flags) { return __do_sys_wait(fd, flags); }
+		long __s390x_sys_wait(int, unsigned) __attribute__((alias("__se_sys_wait")));
+	END
+	fixture_kernel direct-c --arch s390x --release 5.10.0 direct.c
+	assert_equal "$(fields direct 'sys_wait fd flags')" 'fd=%r2:s32 flags=%r3:u32'
+	fixture_kernel backport-c --arch s390x --release 4.18.0 values/syscalls.c
+	assert_equal "$(fields backport 'sys_wait fd')" 'fd=+156(%r2):s32'
 }
 
 @test "riscv64: arguments" {
@@ -214,6 +257,26 @@ answers() {
 		assert_contains "$expected" 'address_taken call escape'
 		assert_matches "$expected" 'address_taken second=[-+0-9]+\(%'
 		assert_equal "$(answers -m $arch-c.ko)" "$expected"
+	done
+}
+
+@test "where agrees with llvm-symbolizer, and callers and callees with objdump" {
+	for arch in s390x ppc64le riscv64; do
+		files=("$PWD/$arch-c" "$PWD/$arch-c.ko") DBGIDX_CACHE=$BATS_TEST_TMPDIR/$arch.db
+		dbgidx add "${files[@]}"
+		python3 -B "$ROOT/tests/oracle/compare_dwarf.py" where --count 300 "${files[@]}"
+		python3 -B "$ROOT/tests/oracle/compare_calls.py" "$DBGIDX" "${files[@]}"
+	done
+}
+
+@test "diff shows what an upgrade changes, and not the offsets that moved" {
+	for arch in s390x ppc64le riscv64; do
+		fixture_kernel old --arch $arch upgrade.c
+		fixture_kernel new --arch $arch -DUPGRADED upgrade.c
+		run -1 --separate-stderr dbgidx diff ./old ./new 'only_shifts task->priority' disappears \
+			'only_shifts task->pid' becomes_inlined%return becomes_init_code 'loses_parameter kept dropped'
+		assert_equal "$(cut -f 1,3 <<<"$output" | xargs)" \
+			'lost gone changed retyped lost inlined lost refused lost argument-lost'
 	done
 }
 

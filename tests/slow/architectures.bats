@@ -40,6 +40,12 @@ known_values() {
 		/^dm_mod:dm_create /s/ \([a-z_]\+=\)/ ?\1/g'
 }
 
+# Under QEMU 7.2, this guest hangs with probes on inode_lock, even without arguments.
+@test "s390x: a workload's known values show at the function entries of 6.12" {
+	known_values s390x 6.12 s390x 's/=0xffff\*/=0x?????*/g; /^# Inlined/,/^$/d
+		/^sys_mmap /s/.*/sys_mmap arg->len arg->fd arg->offset => len=20480 fd=77 offset=8192/'
+}
+
 @test "ppc64le: a workload's known values show" {
 	known_values ppc64le 6.12 powerpc64le 's/=0xffff\*/=0xc00*/g; s/\boff\b/offset/g'
 }
@@ -65,6 +71,7 @@ full_trial() {
 }
 
 @test "s390x: a fresh sample gets the kernel's verdicts" { full_trial '6.1 s390x'; }
+@test "s390x: a fresh sample of 6.12 gets the kernel's verdicts" { full_trial '6.12 s390x'; }
 @test "ppc64le: a fresh sample gets the kernel's verdicts" { full_trial '6.12 powerpc64le'; }
 @test "riscv64: a fresh sample gets the kernel's verdicts" { full_trial '6.12 riscv64'; }
 
@@ -81,16 +88,56 @@ agrees_with_objdump() {
 	agrees_with_objdump riscv64 6.12 riscv64
 }
 
-# shipped_image_agrees FILE: with the same modules, it has the symbols and verdicts of the vmlinux.
+# lookups_agree SERIES FLAVOUR: on its vmlinux and on some modules.
+lookups_agree() {
+	local -a modules
+	use_kernel "$1" "$2"
+	mapfile -t modules < <(find "$KERNEL/root/usr/lib/debug" -name dm-mod.ko -o -name fat.ko -o -name fuse.ko)
+	python3 -B "$ROOT/tests/oracle/compare_dwarf.py" where --count 10000 "$KERNEL/vmlinux"
+	python3 -B "$ROOT/tests/oracle/compare_dwarf.py" where --count 500 "${modules[@]}"
+	python3 -B "$ROOT/tests/oracle/compare_calls.py" "$DBGIDX" "$KERNEL/vmlinux" "${modules[@]}"
+}
+
+@test "s390x: where agrees with llvm-symbolizer, and callers with objdump" { lookups_agree 6.1 s390x; }
+@test "ppc64le: where agrees with llvm-symbolizer, and callers with objdump" { lookups_agree 6.12 powerpc64le; }
+@test "riscv64: where agrees with llvm-symbolizer, and callers with objdump" { lookups_agree 6.12 riscv64; }
+
+# upgrade FLAVOUR OLD_SERIES NEW_SERIES SPEC...: each row of diff, without its details.
+upgrade() {
+	fresh_cache
+	dbgidx add "$(real_cache "$2" "$1")" "$(real_cache "$3" "$1")" >/dev/null
+	dbgidx diff "$2" "$3" "${@:4}" 2>/dev/null | cut -f 1-3 | tr '\t' ' '
+}
+
+# 6.12 dropped f_version, and 7.x renamed do_filp_open.
+@test "diff shows what an upgrade of s390x or riscv64 loses, and not the offsets that moved" {
+	local -a same=('vfs_read count file->f_pos' 'sys_openat dfd flags' 'dm_mod:dev_create param->name')
+	assert_equal "$(upgrade s390x 6.1 6.12 "${same[@]}" 'vfs_read file->f_version')" \
+		'lost vfs_read file->f_version argument-lost'
+	rm "$BATS_TEST_TMPDIR"/cache.db*
+	assert_equal "$(upgrade riscv64 6.12 7.2 "${same[@]}" do_filp_open)" 'lost do_filp_open gone'
+}
+
+# shipped_image_agrees FILE [SYMBOLS]: with the same modules, it has the symbols and verdicts of the
+# vmlinux.
 shipped_image_agrees() {
 	rm -f shipped.db
 	dbgidx add --cache shipped.db "$1" "$KERNEL"/root/usr/lib/debug/lib/modules/*/kernel 2>notes
 	refute_contains "$(<notes)" 'not found'
-	assert_symbols_as_nm shipped.db "$KERNEL/vmlinux" 39000
+	assert_symbols_as_nm shipped.db "$KERNEL/vmlinux" "${2:-39000}"
 	# An Image does not show where riscv64's .init.pi is, so it refuses that code for another reason.
 	random_definitions "$KERNEL/vmlinux" 20000 | grep -v ' __pi_' >lines
 	differing_verdicts shipped.db "$DBGIDX_CACHE" lines >differing
 	assert_equal "$(head differing)" ''
+}
+
+# 6.1 is linked with -pie and lacks CONFIG_KALLSYMS_ALL, and 7.x's kallsyms is PC-relative.
+@test "s390x: the shipped images give the same symbols and verdicts" {
+	local series
+	for series in 6.1 6.12 7.2; do
+		use_kernel $series s390x
+		shipped_image_agrees "$KERNEL/vmlinuz" 34000
+	done
 }
 
 @test "riscv64: the shipped Image gives the same symbols and verdicts" {
