@@ -1,16 +1,12 @@
 /* --format script: script.sh, with a table of definitions in the place of its marker. */
+#include "base/embed.h"
 #include "base/map.h"
 #include "base/str.h"
 #include "output/guards.h"
 #include "output/quoting.h"
 #include "tracefs/settings.h"
 
-__asm__(".pushsection .rodata\n"
-        "script_template:\n"
-        ".incbin \"src/output/script.sh\"\n"
-        ".byte 0\n"
-        ".popsection");
-extern const char script_template[] __attribute__((visibility("hidden")));
+EMBED(script_template, "src/output/script.sh");
 
 #define MARKER "@TABLE@\n"
 

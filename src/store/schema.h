@@ -1,6 +1,7 @@
 /* The file's format: making it, recognising it, and bringing an older one up to date. */
 #pragma once
 
+#include "base/embed.h"
 #include "store/db.h"
 
 enum {
@@ -9,11 +10,6 @@ enum {
 	FORMAT_1 = 1,
 	FORMAT_VERSION = 2,
 };
-
-/* Defines `symbol` as the text of a file of the source tree. */
-#define EMBED(symbol, path)                                                                        \
-	__asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"" path "\"\n.byte 0\n.popsection"); \
-	extern const char symbol[] __attribute__((visibility("hidden")))
 
 /* Sets `cache->version`, to 0 for an empty database. Fails for one that is newer than ours. */
 MUST_CHECK struct error *schema_read_version(struct cache *cache);
