@@ -2,9 +2,9 @@
 
 #include "base/str.h"
 #include "cli/commands.h"
+#include "cli/limit_options.h"
 #include "cli/perf_options.h"
 #include "cli/site_options.h"
-#include "kernel/definition.h"
 #include "plan/event_name.h"
 
 enum {
@@ -12,9 +12,6 @@ enum {
 	OPTION_SPLIT,
 	OPTION_STRICT,
 	OPTION_FORCE,
-	OPTION_MAX_SITES,
-	OPTION_MAXACTIVE,
-	OPTION_TABLE_SIZE,
 	OPTION_FORMAT,
 	OPTION_VMLINUX,
 	OPTION_RANGE,
@@ -27,8 +24,6 @@ static const struct argp_option option_table[] = {
 	{ NULL, 0, NULL, 0, "Sites:", 1 },
 	{ "file", 'f', "FILE", 0, "read one spec a line; - is standard input, # starts a comment",
 	  0 },
-	{ "max-sites", OPTION_MAX_SITES, "N", 0, "refuse a spec that gives more than N lines", 0 },
-	{ "max-probes", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0 },
 	{ "force", OPTION_FORCE, NULL, 0, "also print the lines that the kernel would refuse", 0 },
 	{ "strict", OPTION_STRICT, NULL, 0, "exit 1 if a site or an argument is lost", 0 },
 	{ NULL, 0, NULL, 0, "Output:", 2 },
@@ -36,10 +31,7 @@ static const struct argp_option option_table[] = {
 	  "kprobe (default), json, script, bootconfig, matrix, bpftrace or c", 0 },
 	{ "group", OPTION_GROUP, "GROUP", 0, "the events' group (default: probe)", 0 },
 	{ "split", OPTION_SPLIT, NULL, 0, "give each site an event of its own", 0 },
-	{ "maxactive", OPTION_MAXACTIVE, "N", 0, "let each return probe follow N calls at once",
-	  0 },
-	{ "table-size", OPTION_TABLE_SIZE, "N", 0, TABLE_SIZE_HELP, 0 },
-	{ NULL, 0, NULL, 0, "As perf probe spells them:", 3 },
+	{ NULL, 0, NULL, 0, "As perf probe spells them:", 4 },
 	{ "definition", 'D', "SPEC", OPTION_ARG_OPTIONAL, "the same as SPEC alone", 0 },
 	{ "add", 'a', NULL, OPTION_ALIAS, NULL, 0 },
 	{ "funcs", 'F', "GLOB", OPTION_ARG_OPTIONAL, "run 'dbgidx funcs'", 0 },
@@ -145,6 +137,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &options->selection;
 		state->child_inputs[1] = &options->plan;
+		state->child_inputs[2] = &options->plan;
 		return 0;
 	case 'f':
 		vec_push_in(arena, &options->files, { value, options->common.operands.count });
@@ -160,16 +153,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return 0;
 	case OPTION_FORCE:
 		options->plan.force = true;
-		return 0;
-	case OPTION_MAX_SITES:
-		options->plan.max_sites = number_option("--max-sites", value, 1, UINT32_MAX);
-		return 0;
-	case OPTION_MAXACTIVE:
-		options->plan.max_active =
-			(uint32_t)number_option("--maxactive", value, 1, MAX_ACTIVE);
-		return 0;
-	case OPTION_TABLE_SIZE:
-		options->plan.table_size = table_size_option(value);
 		return 0;
 	case OPTION_FORMAT:
 		options->format = format_named(value);
@@ -222,6 +205,7 @@ void parse_probe_options(int argc, char **argv, struct probe_options *options)
 {
 	const struct argp_child children[] = { { .argp = &selection_argp },
 		                               { .argp = &site_options_argp },
+		                               { .argp = &limit_options_argp },
 		                               { .argp = &perf_only_argp },
 		                               { 0 } };
 	const struct argp argp = { .options = option_table,

@@ -1,7 +1,6 @@
 #include "cli/site_options.h"
 
 #include "tracefs/backend.h"
-#include "tracefs/settings.h"
 
 enum {
 	OPTION_NO_INLINES = 0x1200,
@@ -47,17 +46,6 @@ static const struct argp_option options[] = {
 };
 
 const struct argp site_options_argp = { .options = options, .parser = parse_option };
-
-/* Rounded up to a power of two, as the kernel would. */
-uint32_t table_size_option(const char *text)
-{
-	uint64_t wanted = number_option("--table-size", text, MIN_TABLE_SIZE, MAX_TABLE_SIZE);
-	uint32_t size = MIN_TABLE_SIZE;
-
-	while (size < wanted)
-		size *= 2;
-	return size;
-}
 
 void site_options_free(struct plan_options *plan)
 {

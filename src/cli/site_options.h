@@ -11,7 +11,3 @@
 extern const struct argp site_options_argp;
 
 void site_options_free(struct plan_options *plan);
-
-/* --table-size, for the commands that make histograms. Exits on a wrong value. */
-#define TABLE_SIZE_HELP "room for N keys in each table of hist() and %latency"
-uint32_t table_size_option(const char *text);

@@ -1,16 +1,13 @@
 #include "cli/trace_options.h"
 
 #include "base/str.h"
+#include "cli/limit_options.h"
 #include "cli/site_options.h"
-#include "kernel/definition.h"
 
 enum {
 	OPTION_SYSTEM = 0x100,
 	OPTION_DURATION,
 	OPTION_STRICT,
-	OPTION_MAX_SITES,
-	OPTION_MAXACTIVE,
-	OPTION_TABLE_SIZE,
 	OPTION_BUFFER_SIZE,
 
 	MAX_SECONDS = 1000 * 1000 * 1000,
@@ -21,17 +18,12 @@ static const struct argp_option option_table[] = {
 	{ NULL, 0, NULL, 0, "Sites:", 1 },
 	{ "file", 'f', "FILE", 0, "read one spec a line; - is standard input, # starts a comment",
 	  0 },
-	{ "max-sites", OPTION_MAX_SITES, "N", 0, "refuse a spec that gives more than N probes", 0 },
 	{ "strict", OPTION_STRICT, NULL, 0, "do not start if a site or an argument is lost", 0 },
 	{ NULL, 0, NULL, 0, "What is traced, and for how long:", 2 },
 	{ "pid", 'p', "PID", 0, "this process and its children, until it ends", 0 },
 	{ "system", OPTION_SYSTEM, NULL, 0, "every task, even with CMD or -p", 0 },
 	{ "duration", OPTION_DURATION, "SECONDS", 0, "end after this long", 0 },
-	{ NULL, 0, NULL, 0, "Buffers and tables:", 3 },
-	{ "buffer-size", OPTION_BUFFER_SIZE, "KB", 0, "for the events of each CPU", 0 },
-	{ "maxactive", OPTION_MAXACTIVE, "N", 0, "let each return probe follow N calls at once",
-	  0 },
-	{ "table-size", OPTION_TABLE_SIZE, "N", 0, TABLE_SIZE_HELP, 0 },
+	{ "buffer-size", OPTION_BUFFER_SIZE, "KB", 0, "room for the events of each CPU", 3 },
 	{ 0 },
 };
 
@@ -64,6 +56,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &options->selection;
 		state->child_inputs[1] = &options->plan;
+		state->child_inputs[2] = &options->plan;
 		return 0;
 	case 'f':
 		vec_push_in(&options->common.arena, &options->files, value);
@@ -79,16 +72,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		return 0;
 	case OPTION_STRICT:
 		options->strict = true;
-		return 0;
-	case OPTION_MAX_SITES:
-		options->plan.max_sites = number_option("--max-sites", value, 1, UINT32_MAX);
-		return 0;
-	case OPTION_MAXACTIVE:
-		options->plan.max_active =
-			(uint32_t)number_option("--maxactive", value, 1, MAX_ACTIVE);
-		return 0;
-	case OPTION_TABLE_SIZE:
-		options->plan.table_size = table_size_option(value);
 		return 0;
 	case OPTION_BUFFER_SIZE:
 		options->buffer_kilobytes =
@@ -123,6 +106,7 @@ void parse_trace_options(int argc, char **argv, struct trace_options *options)
 {
 	const struct argp_child children[] = { { .argp = &selection_argp },
 		                               { .argp = &site_options_argp },
+		                               { .argp = &limit_options_argp },
 		                               { 0 } };
 	const struct argp argp = { .options = option_table,
 		                   .parser = parse_option,
