@@ -88,6 +88,19 @@ union map_value *string_map_slot(struct string_map *map, const char *key)
 	return &entry->value;
 }
 
+const char *string_map_intern(struct string_map *map, const char *string, struct arena *arena)
+{
+	if (!string)
+		return NULL;
+
+	char *kept = string_map_get(map, string).pointer;
+	if (!kept) {
+		kept = arena_strdup(arena, string);
+		string_map_slot(map, kept)->pointer = kept;
+	}
+	return kept;
+}
+
 void string_map_free(struct string_map *map)
 {
 	map_free(&map->by_hash);

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -39,6 +40,12 @@ void *huge_pages_alloc(size_t size)
 	if (memory)
 		madvise(memory, whole, MADV_HUGEPAGE);
 	return memory;
+}
+
+void return_freed_memory(void)
+{
+	mallopt(M_MMAP_THRESHOLD, 1 << 20);
+	mallopt(M_TRIM_THRESHOLD, 4 << 20);
 }
 
 char *xstrdup(const char *string)

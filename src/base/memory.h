@@ -26,6 +26,12 @@ enum {
 /* Huge pages take 512 times fewer faults to fill. Unlike the others, this may return NULL. */
 void *huge_pages_alloc(size_t size);
 
+/*
+ * From now on, large blocks go back to the system when they are freed. By default glibc keeps them
+ * after the first, and a second kernel's vectors then grow beside the holes that the first left.
+ */
+void return_freed_memory(void);
+
 static inline void free_pointer(void *pointer)
 {
 	free(*(void **)pointer);

@@ -1,4 +1,5 @@
 /* dbgidx diff: what a kernel upgrade does to a list of specs. */
+#include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/session.h"
 #include "cli/site_options.h"
@@ -111,6 +112,7 @@ static struct error *compare_kernels(struct common_options *common,
 
 	TRY(open_kernel(&before, common, options, 0));
 	TRY(open_kernel(&after, common, options, 1));
+	return_freed_memory();
 
 	spec_diff_vec diffs = diff_specs(before.targets.items[0], after.targets.items[0], specs,
 	                                 &options->plan, &common->arena);
@@ -141,7 +143,7 @@ static struct error *compare_kernels(struct common_options *common,
 static enum exit_status run_diff(int argc, char **argv)
 {
 	CLEANUP(common_options_free) struct common_options common = { 0 };
-	struct diff_options options = { .arena = &common.arena };
+	struct diff_options options = { .arena = &common.arena, .plan.without_hints = true };
 	CLEANUP(spec_input_free) struct spec_input input = { 0 };
 
 	parse_command(&diff_argp, argc, argv, &options, &common);

@@ -1,36 +1,30 @@
 /* dbgidx probe: specs to definitions, for one kernel or many. */
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/plan_report.h"
 #include "cli/probe_options.h"
+#include "cli/probe_output.h"
 #include "cli/spec_input.h"
 #include "cli/unquoted_words.h"
 #include "lookup/diff_statements.h"
-#include "output/formats.h"
 #include "plan/outline.h"
 
 struct run {
 	struct probe_options options;
 	struct spec_input input;
 	struct session session;
-	plan_vec plans; /* one for each kernel so far; most are outlines */
-	struct json_stream json;
-	struct c_header *header;
-	struct buffer output;
-	string_vec format_notes;
+	plan_vec plans;                  /* one for each kernel so far; of many, outlines */
+	struct probed_line *first_lines; /* for note_statement_changes; NULL with one kernel */
+	struct probe_output output;
 	struct unquoted_words unquoted;
-	struct error *format_error;
-	bool is_unguarded; /* the output could run on another build */
-	struct buffer label;
 };
 
 static void run_free(struct run *run)
 {
-	error_free(run->format_error);
-	buffer_free(&run->label);
 	unquoted_words_free(&run->unquoted);
-	buffer_free(&run->output);
+	probe_output_free(&run->output);
 	vec_free(&run->plans);
 	session_close(&run->session);
 	spec_input_free(&run->input);
@@ -66,131 +60,94 @@ static struct error *choose_format(struct run *run)
 	                    run->session.targets.count);
 }
 
-static bool has_line_spec(const spec_vec *specs)
-{
-	vec_for_each(spec, specs)
-		if (spec->point == POINT_LINE)
-			return true;
-	return false;
-}
-
-static void visit_spec(const struct planned_spec *planned, void *context)
+static void visit_spec(const struct planned_spec *planned, size_t index, void *context)
 {
 	struct run *run = context;
 
 	if (!run->plans.count)
 		check_next_word(&run->unquoted, &run->input, planned);
-	if (run->options.format != FORMAT_KPROBE)
-		return;
-	format_kprobe(&run->output, planned);
-	session_offer_output(&run->session, &run->output);
-}
-
-static struct kernel_plan plan_kernel(struct run *run, struct target *target)
-{
-	const struct plan_options *options = &run->options.plan;
-	const spec_vec *specs = &run->input.specs;
-	enum format format = run->options.format;
-
-	/* These two need no site once they have seen it, but to compare lines between kernels. */
-	if (format == FORMAT_KPROBE || (format == FORMAT_MATRIX && !has_line_spec(specs)))
-		return (struct kernel_plan){ .plan = visit_probes(target, specs, options,
-			                                          visit_spec, run) };
-
-	struct plan *plan = plan_probes(target, specs, options);
-	struct kernel_plan kernel = { .plan = plan };
-	vec_for_each(planned, &plan->specs)
-		visit_spec(planned, run);
-	note_statement_changes(plan, run->plans.items, run->plans.count);
-	if (format != FORMAT_SCRIPT && format != FORMAT_C)
-		return kernel;
-
-	image_vec shadowed = target_shadowed_modules(target);
-	vec_for_each(module, &shadowed)
-		vec_push_in(target_arena(target), &kernel.variants,
-		            { *module,
-		              plan_probes(target_with_module(target, *module), specs, options) });
-	return kernel;
-}
-
-static void start_output(struct run *run)
-{
-	if (run->options.format == FORMAT_JSON)
-		run->json = json_plans_start(&run->output);
-	else if (run->options.format == FORMAT_SCRIPT)
-		script_start(&run->output);
-	else if (run->options.format == FORMAT_C)
-		run->header = c_header_start();
-}
-
-static void add_to_output(struct run *run, const struct kernel_plan *kernel)
-{
-	if (run->options.format == FORMAT_JSON)
-		json_plans_add(&run->json, kernel->plan);
-	else if (run->options.format == FORMAT_SCRIPT)
-		script_add(&run->output, kernel);
-	else if (run->options.format == FORMAT_C)
-		c_header_add(run->header, kernel);
-	else if (run->options.format == FORMAT_BOOTCONFIG)
-		run->format_error =
-			format_bootconfig(&run->output, kernel->plan, &run->format_notes);
-	else if (run->options.format == FORMAT_BPFTRACE)
-		run->is_unguarded =
-			!format_bpftrace(&run->output, kernel->plan, &run->format_notes);
-}
-
-static void end_output(struct run *run)
-{
-	if (run->options.format == FORMAT_JSON)
-		json_plans_end(&run->json);
-	else if (run->options.format == FORMAT_SCRIPT)
-		script_end(&run->output);
-	else if (run->options.format == FORMAT_C)
-		c_header_end(TAKE(run->header), &run->output);
-	else if (run->options.format == FORMAT_MATRIX)
-		format_matrix(&run->output, &run->plans,
-		              isatty(STDOUT_FILENO) && !getenv("NO_COLOR"));
-}
-
-/* Of many kernels, one is in memory at a time, and any whose lines the others are compared with. */
-static void add_kernel(struct run *run, struct target *target)
-{
-	bool is_one_of_many = run->session.targets.count > 1;
-
-	if (is_one_of_many)
-		target_reset(target);
-
-	struct kernel_plan kernel = plan_kernel(run, target);
-	add_to_output(run, &kernel);
-	if (is_one_of_many &&
-	    !is_first_with_a_line(kernel.plan, run->plans.items, run->plans.count)) {
-		kernel.plan = plan_outline(kernel.plan, &run->input.specs, &run->input.arena);
-		target_reset(target);
+	if (run->first_lines && !run->first_lines[index].target &&
+	    planned->spec->point == POINT_LINE && planned->printed_count)
+		run->first_lines[index] = probed_line_of(planned, &run->input.arena);
+	if (run->output.steps->add_sites) {
+		run->output.steps->add_sites(&run->output, planned);
+		session_offer_output(&run->session, &run->output.text);
 	}
-	vec_push(&run->plans, kernel.plan);
+}
+
+static struct plan *plan_specs(struct run *run, struct target *target)
+{
+	if (!run->output.steps->add_kernel)
+		return visit_probes(target, &run->input.specs, &run->options.plan, visit_spec, run);
+
+	struct plan *plan = plan_probes(target, &run->input.specs, &run->options.plan);
+	for (size_t i = 0; i < plan->specs.count; i++)
+		visit_spec(&plan->specs.items[i], i, run);
+	return plan;
+}
+
+static void plan_variants(struct run *run, struct target *target, struct kernel_plan *kernel)
+{
+	image_vec shadowed = target_shadowed_modules(target);
+
+	vec_for_each(module, &shadowed)
+		vec_push_in(target_arena(target), &kernel->variants,
+		            { *module, plan_probes(target_with_module(target, *module),
+		                                   &run->input.specs, &run->options.plan) });
+}
+
+static const struct plan *add_kernel(struct run *run, struct target *target)
+{
+	const struct format_steps *steps = run->output.steps;
+	struct plan *plan = plan_specs(run, target);
+	struct kernel_plan kernel = { .plan = plan };
+
+	if (run->first_lines)
+		note_statement_changes(plan, run->first_lines);
+	if (steps->needs_variants)
+		plan_variants(run, target, &kernel);
+	if (steps->add_kernel)
+		steps->add_kernel(&run->output, &kernel);
+	return plan;
+}
+
+/* One is in memory at a time. */
+static void add_many_kernels(struct run *run)
+{
+	struct arena *arena = &run->input.arena;
+
+	run->first_lines = arena_array(arena, struct probed_line, run->input.specs.count);
+	vec_for_each(target, &run->session.targets) {
+		target_reset(*target);
+		vec_push(&run->plans,
+		         plan_outline(add_kernel(run, *target), &run->input.specs, arena));
+		target_reset(*target);
+	}
 }
 
 static void warn_of_file_lines(struct run *run)
 {
+	CLEANUP(buffer_free) struct buffer label = { 0 };
+
 	for (size_t i = 0; i < run->input.specs.count; i++) {
 		const struct spec *spec = &run->input.specs.items[i];
 
 		if (spec->point != POINT_LINE || spec->functions.count)
 			continue;
-		run->label.size = 0;
-		append_spec_label(&run->label, &run->input, i);
+		label.size = 0;
+		append_spec_label(&label, &run->input, i);
 		note("%s: warning: line %u may be another statement on each kernel",
-		     buffer_string(&run->label), spec->number);
+		     buffer_string(&label), spec->number);
 	}
 }
 
 static enum exit_status report_run(struct run *run)
 {
-	enum exit_status status = report(TAKE(run->format_error));
+	enum exit_status status = report(TAKE(run->output.error));
 
-	if (run->is_unguarded && run->options.strict)
+	if (run->output.is_unguarded && run->options.strict)
 		status = MAX(status, EXIT_INCOMPLETE);
-	vec_for_each(text, &run->format_notes)
+	vec_for_each(text, &run->output.notes)
 		note("%s", *text);
 	if (run->plans.count > 1)
 		warn_of_file_lines(run);
@@ -208,10 +165,14 @@ static struct error *plan_and_format(struct run *run)
 {
 	TRY(session_open(&run->session, &run->options.common, &run->options.selection));
 	TRY(choose_format(run));
-	start_output(run);
-	vec_for_each(target, &run->session.targets)
-		add_kernel(run, *target);
-	end_output(run);
+	return_freed_memory();
+	probe_output_start(&run->output, run->options.format);
+	if (run->session.targets.count > 1)
+		add_many_kernels(run);
+	else
+		vec_push(&run->plans, add_kernel(run, run->session.targets.items[0]));
+	if (run->output.steps->end)
+		run->output.steps->end(&run->output, &run->plans);
 	return session_finish(&run->session);
 }
 
@@ -231,7 +192,7 @@ static enum exit_status run_probe(int argc, char **argv)
 	struct error *error = plan_and_format(&run);
 	if (error)
 		return report(error);
-	write_output(&run.output);
+	write_output(&run.output.text);
 	return report_run(&run);
 }
 

@@ -1,7 +1,6 @@
 /* Pairs each spec's sites on two kernels, and finds out why a spec that fails on one does. */
 #include "lookup/diff.h"
 
-#include "base/map.h"
 #include "base/str.h"
 #include "lookup/diff_sites.h"
 #include "lookup/diff_statements.h"
@@ -30,66 +29,22 @@ const char *change_name(enum change_kind kind)
 	return names[kind];
 }
 
-/* One spec on one kernel. */
-struct side {
-	struct target *target;
+/* One spec on both kernels. */
+struct pair {
+	const struct spec_summary *before;
+	const struct spec_summary *after;
 	const struct plan_options *options;
-	struct arena *arena;
-	const struct planned_spec *planned; /* as it was written */
-	const struct planned_spec *found;   /* the same, less the arguments that made it fail */
-	const char *argument_error;         /* if just one did */
+	struct spec_diff *diff;
+	struct arena *arena; /* for that */
 };
 
-static const struct planned_spec *plan_alone(const struct side *side, struct spec spec)
+static site_refs refs_of(site_summary_vec sites, struct arena *arena)
 {
-	spec_vec one = { .items = arena_copy(side->arena, &spec, sizeof(spec)), .count = 1 };
+	site_refs refs = { 0 };
 
-	return &plan_probes(side->target, &one, side->options)->specs.items[0];
-}
-
-static bool has_sites(const struct planned_spec *planned)
-{
-	return planned->status != SPEC_MISSING && planned->sites.count;
-}
-
-static struct spec without_arguments(const struct side *side)
-{
-	struct spec spec = *side->planned->spec;
-
-	spec.arguments = (argument_spec_vec){ 0 };
-	spec.filter = NULL;
-	spec.actions = (action_spec_vec){ 0 };
-	return spec;
-}
-
-/* A variable or member that does not exist fails a whole spec: keep the arguments that do. */
-static void find_sites(struct side *side)
-{
-	struct spec spec = without_arguments(side);
-	const argument_spec_vec *arguments = &side->planned->spec->arguments;
-
-	side->found = side->planned;
-	if (has_sites(side->planned) || !arguments->count || !has_sites(plan_alone(side, spec)))
-		return;
-	vec_for_each(argument, arguments) {
-		struct spec single = spec;
-		single.arguments = (argument_spec_vec){ .items = argument, .count = 1 };
-		if (has_sites(plan_alone(side, single)))
-			vec_push_in(side->arena, &spec.arguments, *argument);
-	}
-	side->found = plan_alone(side, spec);
-	if (spec.arguments.count + 1 == arguments->count)
-		side->argument_error = side->planned->error;
-}
-
-static planned_site_refs sites_of(const struct planned_spec *planned, struct arena *arena)
-{
-	planned_site_refs sites = { 0 };
-
-	if (has_sites(planned))
-		vec_for_each(site, &planned->sites)
-			vec_push_in(arena, &sites, site);
-	return sites;
+	vec_for_each(site, &sites)
+		vec_push_in(arena, &refs, site);
+	return refs;
 }
 
 static bool is_glob_spec(const struct spec *spec)
@@ -101,9 +56,10 @@ static bool is_glob_spec(const struct spec *spec)
 }
 
 /* The spec without what a function can lose and still exist: its module, clone and return. */
-static struct spec generalized_spec(const struct side *side, const char *function)
+static struct spec generalized_spec(const struct spec *given, const char *function,
+                                    struct arena *arena)
 {
-	struct spec spec = without_arguments(side);
+	struct spec spec = without_arguments(*given);
 	string_vec names =
 		function ? (string_vec){ .items = &function, .count = 1 } : spec.functions;
 
@@ -112,39 +68,40 @@ static struct spec generalized_spec(const struct side *side, const char *functio
 		spec.point = POINT_ENTRY;
 	spec.functions = (string_vec){ 0 };
 	vec_for_each(name, &names)
-		vec_push_in(side->arena, &spec.functions,
-		            arena_strndup(side->arena, *name, strcspn(*name, ".")));
+		vec_push_in(arena, &spec.functions,
+		            arena_strndup(arena, *name, strcspn(*name, ".")));
 	return spec;
 }
 
 /* The spec finds nothing any more. If the function is still there, tell what became of it. */
-static void explain_loss(struct comparison *comparison, const struct side *after)
+static void explain_loss(struct comparison *comparison, const struct pair *pair)
 {
+	const struct spec_summary *after = pair->after;
 	struct arena *arena = comparison->arena;
 	bool is_loss = count_accepted(&comparison->before);
-	size_t first = comparison->changes->count;
+	struct spec general = generalized_spec(after->spec, comparison->function, arena);
 
 	comparison->after =
-		sites_of(plan_alone(after, generalized_spec(after, comparison->function)), arena);
+		refs_of(summarize_sites(after->target, general, pair->options, arena), arena);
 	keep_comparable_sites(comparison);
 	if (comparison->after.count)
 		compare_shapes(comparison);
-	for (size_t i = first; i < comparison->changes->count; i++)
-		comparison->changes->items[i].is_loss = is_loss;
-	if (comparison->changes->count == first)
+	vec_for_each(change, comparison->changes)
+		change->is_loss = is_loss;
+	if (!comparison->changes->count)
 		vec_push_in(arena, comparison->changes,
 		            { .kind = CHANGE_GONE,
 		              .is_loss = is_loss,
 		              .function = comparison->function,
-		              .detail = after->found->error && !comparison->function
-		                                ? after->found->error
+		              .detail = after->error && !comparison->function
+		                                ? after->error
 		                                : "no longer found" });
 }
 
-static void compare_function(struct comparison *comparison, const struct side *after)
+static void compare_sites_of(struct comparison *comparison, const struct pair *pair)
 {
 	if (!comparison->after.count) {
-		explain_loss(comparison, after);
+		explain_loss(comparison, pair);
 	} else if (!comparison->before.count) {
 		size_t count = count_accepted(&comparison->after);
 		vec_push_in(
@@ -162,81 +119,101 @@ static void compare_function(struct comparison *comparison, const struct side *a
 	}
 }
 
-struct function_groups {
-	struct string_map by_name; /* to struct comparison */
-	string_vec names;
-};
-
-static struct comparison *group_of(struct function_groups *groups, const struct comparison *whole,
-                                   const struct planned_site *site)
+/* `function` is NULL for all of the spec's sites. Of what it takes to compare, it keeps nothing. */
+static void compare_function(const struct pair *pair, const char *function, site_refs before,
+                             site_refs after)
 {
-	const char *name = site_function_name(site, whole->arena);
-	union map_value *slot = string_map_slot(&groups->by_name, name);
+	CLEANUP(arena_free) struct arena scratch = { 0 };
+	change_vec changes = { 0 };
+	struct comparison comparison = { before,   after,   function, pair->after->argument_error,
+		                         &scratch, &changes };
 
-	if (!slot->pointer) {
-		struct comparison group = { .function = name,
-			                    .argument_error = whole->argument_error,
-			                    .arena = whole->arena,
-			                    .changes = whole->changes };
-		slot->pointer = arena_copy(whole->arena, &group, sizeof(group));
-		vec_push_in(whole->arena, &groups->names, name);
+	compare_sites_of(&comparison, pair);
+	vec_for_each(change, &changes) {
+		change->detail = arena_strdup(pair->arena, change->detail);
+		vec_push_in(pair->arena, &pair->diff->changes, *change);
 	}
-	return slot->pointer;
 }
 
-static void compare_each_function(const struct comparison *whole, const struct side *after)
+/* The sites of one function stay in their order. */
+static int compare_by_function(const void *a, const void *b)
 {
-	struct function_groups groups = { 0 };
+	const struct site_summary *first = *(const struct site_summary *const *)a,
+				  *second = *(const struct site_summary *const *)b;
 
-	vec_for_each(site, &whole->before) {
-		struct comparison *group = group_of(&groups, whole, *site);
-		vec_push_in(whole->arena, &group->before, *site);
-	}
-	vec_for_each(site, &whole->after) {
-		struct comparison *group = group_of(&groups, whole, *site);
-		vec_push_in(whole->arena, &group->after, *site);
-	}
-	vec_sort(&groups.names, compare_strings);
-	vec_for_each(name, &groups.names)
-		compare_function(string_map_get(&groups.by_name, *name).pointer, after);
-	string_map_free(&groups.by_name);
+	return strcmp(first->function, second->function) ?: COMPARE(first, second);
 }
 
-static void compare_alternatives(const struct comparison *whole)
+/* Takes the function's sites off the front. */
+static site_refs take_sites_of(const char *function, site_refs *sorted)
 {
-	if (!whole->before.count || !whole->after.count)
+	site_refs taken = { .items = sorted->items };
+
+	for (; sorted->count && streq((*sorted->items)->function, function); sorted->items++) {
+		sorted->count--;
+		taken.count++;
+	}
+	return taken;
+}
+
+static void compare_each_function(const struct pair *pair, site_refs before, site_refs after)
+{
+	vec_sort(&before, compare_by_function);
+	vec_sort(&after, compare_by_function);
+	while (before.count || after.count) {
+		bool is_before =
+			!after.count ||
+			(before.count && compare_by_function(before.items, after.items) < 0);
+		const char *function = (is_before ? before : after).items[0]->function;
+
+		compare_function(pair, function, take_sites_of(function, &before),
+		                 take_sites_of(function, &after));
+	}
+}
+
+static void compare_alternatives(const struct pair *pair)
+{
+	if (!pair->before->sites.count || !pair->after->sites.count)
 		return;
 
-	const char *before = site_function_name(whole->before.items[0], whole->arena);
-	const char *after = site_function_name(whole->after.items[0], whole->arena);
+	const char *before = pair->before->sites.items[0].function;
+	const char *after = pair->after->sites.items[0].function;
 	if (!streq(before, after))
 		vec_push_in(
-			whole->arena, whole->changes,
+			pair->arena, &pair->diff->changes,
 			{ .kind = CHANGE_ALTERNATIVE,
-		          .detail = arena_printf(whole->arena, "was %s, now %s", before, after) });
+		          .detail = arena_printf(pair->arena, "was %s, now %s", before, after) });
+}
+
+static void compare_functions(const struct pair *pair)
+{
+	AUTO_VEC site_refs before = refs_of(pair->before->sites, NULL);
+	AUTO_VEC site_refs after = refs_of(pair->after->sites, NULL);
+
+	if (is_glob_spec(pair->diff->spec)) {
+		compare_each_function(pair, before, after);
+		return;
+	}
+	if (pair->diff->spec->functions.count != 1)
+		compare_alternatives(pair);
+	compare_function(pair, NULL, before, after);
 }
 
 /* For a line that has no site any more, the only news is where its statement went. */
-static void compare_statements(struct spec_diff *diff, const struct side *before,
-                               const struct side *after)
+static void compare_statements(const struct pair *pair)
 {
-	statement_change_vec changes = find_statement_changes(
-		before->found, after->target, &after->options->sources, after->arena);
+	struct spec_diff *diff = pair->diff;
+	statement_change_vec changes =
+		find_statement_changes(diff->spec, &pair->before->line, pair->after->target,
+	                               &pair->options->sources, pair->arena);
 
 	vec_for_each(change, &changes)
-		if (change->is_moved || has_sites(after->found))
+		if (change->is_moved || pair->after->sites.count)
 			vec_push_in(
-				after->arena, &diff->changes,
+				pair->arena, &diff->changes,
 				{ .kind = CHANGE_STATEMENT,
 			          .function = is_glob_spec(diff->spec) ? change->function : NULL,
 			          .detail = change->detail });
-}
-
-static size_t loading_sites(const struct side *side)
-{
-	planned_site_refs sites = sites_of(side->planned, side->arena);
-
-	return count_accepted(&sites);
 }
 
 /* Only a spec that worked can lose anything, and an optional one may go as a whole. */
@@ -247,49 +224,33 @@ static void clear_expected_losses(struct spec_diff *diff)
 			change->is_loss = false;
 }
 
-static struct spec_diff diff_spec(struct side *before, struct side *after)
+static struct spec_diff diff_spec(const struct spec_summary *before,
+                                  const struct spec_summary *after,
+                                  const struct plan_options *options, struct arena *arena)
 {
-	struct arena *arena = before->arena;
-	struct spec_diff diff = { .spec = before->planned->spec,
-		                  .after = after->planned,
-		                  .sites_before = loading_sites(before),
-		                  .sites_after = loading_sites(after) };
+	const char *error = after->outline->error;
+	struct spec_diff diff = { .spec = before->spec,
+		                  .after = after->outline,
+		                  .sites_before = before->outline->accepted_count,
+		                  .sites_after = after->outline->accepted_count };
+	struct pair pair = { before, after, options, &diff, arena };
 
 	if (!diff.sites_before && !diff.sites_after) {
-		const char *error = after->planned->error;
 		vec_push_in(arena, &diff.changes,
 		            { .kind = CHANGE_ABSENT,
 		              .detail = arena_printf(arena, "works on neither kernel%s%s",
-		                                     error ? ": " : "", error ? error : "") });
+		                                     error ? ": " : "", error ?: "") });
 		return diff;
 	}
-	find_sites(before);
-	find_sites(after);
-
-	struct comparison whole = { .before = sites_of(before->found, arena),
-		                    .after = sites_of(after->found, arena),
-		                    .argument_error = after->argument_error,
-		                    .arena = arena,
-		                    .changes = &diff.changes };
-	struct known_side known_before = { before->target, whole.before, before->argument_error };
-	struct known_side known_after = { after->target, whole.after, after->argument_error };
-
-	if (is_glob_spec(diff.spec)) {
-		compare_each_function(&whole, after);
-	} else {
-		if (diff.spec->functions.count != 1)
-			compare_alternatives(&whole);
-		compare_function(&whole, after);
-	}
+	compare_functions(&pair);
 	/* Whatever the cause, a spec that stops giving lines is a loss. */
 	if (!diff.sites_after && !diff_has_loss(&diff))
 		vec_push_in(arena, &diff.changes,
 		            { .kind = CHANGE_GONE,
 		              .is_loss = true,
-		              .detail = after->planned->error ? after->planned->error
-		                                              : "no site is left" });
-	compare_statements(&diff, before, after);
-	mark_unknown_changes(&diff, &known_before, &known_after, arena);
+		              .detail = error ?: "no site is left" });
+	compare_statements(&pair);
+	mark_unknown_changes(&diff, before, after, arena);
 	clear_expected_losses(&diff);
 	return diff;
 }
@@ -316,20 +277,11 @@ bool diff_fails_strict(const struct spec_diff *diff)
 spec_diff_vec diff_specs(struct target *before, struct target *after, const spec_vec *specs,
                          const struct plan_options *options, struct arena *arena)
 {
-	const struct plan *old_plan = plan_probes(before, specs, options);
-	const struct plan *new_plan = plan_probes(after, specs, options);
+	const struct spec_summary *old = summarize_specs(before, specs, options, arena);
+	const struct spec_summary *new = summarize_specs(after, specs, options, arena);
 	spec_diff_vec diffs = { 0 };
 
-	for (size_t i = 0; i < specs->count; i++) {
-		struct side old_side = { .target = before,
-			                 .options = options,
-			                 .arena = arena,
-			                 .planned = &old_plan->specs.items[i] };
-		struct side new_side = { .target = after,
-			                 .options = options,
-			                 .arena = arena,
-			                 .planned = &new_plan->specs.items[i] };
-		vec_push_in(arena, &diffs, diff_spec(&old_side, &new_side));
-	}
+	for (size_t i = 0; i < specs->count; i++)
+		vec_push_in(arena, &diffs, diff_spec(&old[i], &new[i], options, arena));
 	return diffs;
 }

@@ -35,7 +35,7 @@ typedef VEC(struct change) change_vec;
 
 struct spec_diff {
 	const struct spec *spec;
-	const struct planned_spec *after; /* on the new kernel */
+	const struct planned_spec *after; /* its outline on the new kernel */
 	size_t sites_before;              /* that load */
 	size_t sites_after;
 	change_vec changes;
@@ -47,6 +47,6 @@ bool diff_has_loss(const struct spec_diff *diff);
  */
 bool diff_fails_strict(const struct spec_diff *diff);
 
-/* One entry for each spec, in order. It lives as long as the targets and `arena`. */
+/* One entry for each spec, in order. It is in `arena`. The targets are reset. */
 spec_diff_vec diff_specs(struct target *before, struct target *after, const spec_vec *specs,
                          const struct plan_options *options, struct arena *arena);

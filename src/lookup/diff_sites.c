@@ -6,7 +6,6 @@
 #include "base/str.h"
 #include "base/string_list.h"
 #include "facts/clone_suffix.h"
-#include "tracefs/backend.h"
 
 enum {
 	MOST_LISTED = 4
@@ -64,9 +63,9 @@ static const char *was_and_now(const string_vec *before, const string_vec *after
 }
 
 /* A fact about a site, or NULL if it has none. */
-typedef const char *site_fact(const struct planned_site *site, struct arena *arena);
+typedef const char *site_fact(const struct site_summary *site, struct arena *arena);
 
-static string_vec gather(const planned_site_refs *sites, site_fact *fact, struct arena *arena)
+static string_vec gather(const site_refs *sites, site_fact *fact, struct arena *arena)
 {
 	string_vec strings = { 0 };
 
@@ -79,39 +78,39 @@ static string_vec gather(const planned_site_refs *sites, site_fact *fact, struct
 }
 
 /* The out-of-line function that contains a site, without any clone suffix. */
-static const char *container(const struct planned_site *site, struct arena *arena)
+static const char *container(const struct site_summary *site, struct arena *arena)
 {
-	return source_name(site->symbol, arena);
+	return source_name(site->holder->symbol, arena);
 }
 
-static const char *accepted_container(const struct planned_site *site, struct arena *arena)
+static const char *accepted_container(const struct site_summary *site, struct arena *arena)
 {
 	return site->refusal == ACCEPTED ? container(site, arena) : NULL;
 }
 
-static const char *refused_container(const struct planned_site *site, struct arena *arena)
+static const char *refused_container(const struct site_summary *site, struct arena *arena)
 {
 	return site->refusal != ACCEPTED ? container(site, arena) : NULL;
 }
 
-static const char *inlined_container(const struct planned_site *site, struct arena *arena)
+static const char *inlined_container(const struct site_summary *site, struct arena *arena)
 {
-	return site_is_inlined(&site->site) ? container(site, arena) : NULL;
+	return site->is_inlined ? container(site, arena) : NULL;
 }
 
-static const char *body_symbol(const struct planned_site *site,
+static const char *body_symbol(const struct site_summary *site,
                                __attribute__((unused)) struct arena *arena)
 {
-	return site_is_inlined(&site->site) ? NULL : site->symbol;
+	return site->is_inlined ? NULL : site->holder->symbol;
 }
 
 /* ".isra" for foo.isra.3 and "" for foo: the numbers change with every build. */
-static const char *clone_kind(const struct planned_site *site, struct arena *arena)
+static const char *clone_kind(const struct site_summary *site, struct arena *arena)
 {
-	if (site_is_inlined(&site->site))
+	if (site->is_inlined)
 		return NULL;
 
-	char *kind = arena_strdup(arena, strchrnul(site->symbol, '.'));
+	char *kind = arena_strdup(arena, strchrnul(site->holder->symbol, '.'));
 	char *end = kind;
 	for (const char *next = kind; *next; next++)
 		if (!isdigit((unsigned char)*next))
@@ -120,24 +119,18 @@ static const char *clone_kind(const struct planned_site *site, struct arena *are
 	return kind;
 }
 
-static const char *image_name(const struct planned_site *site,
+static const char *image_name(const struct site_summary *site,
                               __attribute__((unused)) struct arena *arena)
 {
-	return site->site.at.image->identity.name;
+	return site->holder->image;
 }
 
-static const char *body_image(const struct planned_site *site, struct arena *arena)
+static const char *body_image(const struct site_summary *site, struct arena *arena)
 {
-	return site_is_inlined(&site->site) ? NULL : image_name(site, arena);
+	return site->is_inlined ? NULL : image_name(site, arena);
 }
 
-const char *site_function_name(const struct planned_site *site, struct arena *arena)
-{
-	return site->site.syscall ? arena_printf(arena, "sys_%s", site->site.syscall)
-	                          : site->site.function;
-}
-
-size_t count_accepted(const planned_site_refs *sites)
+size_t count_accepted(const site_refs *sites)
 {
 	size_t count = 0;
 
@@ -208,7 +201,7 @@ void compare_shapes(const struct comparison *comparison)
 }
 
 /* Why the sites in these containers are refused. */
-static const char *reasons(const planned_site_refs *sites, const string_vec *containers,
+static const char *reasons(const site_refs *sites, const string_vec *containers,
                            struct arena *arena)
 {
 	string_vec strings = { 0 };
@@ -254,15 +247,8 @@ void compare_verdicts(const struct comparison *comparison)
 		                        reasons(&comparison->after, &newly_refused, arena)));
 }
 
-/* NULL if the kernel chooses it. A bitfield's position is a layout, like an offset, not a type. */
-static const char *field_type_of(const struct argument *argument, struct arena *arena)
-{
-	return argument->read.bit_size ? arena_printf(arena, "b%u", argument->read.bit_size)
-	                               : argument_fetcharg(argument)->type;
-}
-
 /* One argument over the accepted sites of one kernel. */
-struct argument_summary {
+struct argument_totals {
 	string_vec available_in;   /* the containers in which it is read */
 	string_vec unavailable_in; /* and in which it is not */
 	string_vec types;
@@ -270,15 +256,15 @@ struct argument_summary {
 	const char *why;
 };
 
-static struct argument_summary summarize(const planned_site_refs *sites, const char *name,
-                                         struct arena *arena)
+static struct argument_totals totals_of(const site_refs *sites, const char *name,
+                                        struct arena *arena)
 {
-	struct argument_summary all = { 0 };
+	struct argument_totals all = { 0 };
 
 	vec_for_each(site, sites) {
 		if ((*site)->refusal != ACCEPTED)
 			continue;
-		vec_for_each(argument, &(*site)->arguments) {
+		vec_for_each(argument, (*site)->arguments) {
 			if (!streq(argument->name, name))
 				continue;
 			if (argument->unavailable) {
@@ -287,21 +273,19 @@ static struct argument_summary summarize(const planned_site_refs *sites, const c
 				continue;
 			}
 			vec_push_in(arena, &all.available_in, container(*site, arena));
-
-			const char *type = field_type_of(argument, arena);
-			if (type)
-				vec_push_in(arena, &all.types, type);
+			if (argument->type)
+				vec_push_in(arena, &all.types, argument->type);
 			if (argument->c_type)
 				vec_push_in(arena, &all.c_types, argument->c_type);
 		}
 	}
-	return (struct argument_summary){ as_set(all.available_in), as_set(all.unavailable_in),
-		                          as_set(all.types), as_set(all.c_types), all.why };
+	return (struct argument_totals){ as_set(all.available_in), as_set(all.unavailable_in),
+		                         as_set(all.types), as_set(all.c_types), all.why };
 }
 
 /* The detail of a change of type, or NULL. */
-static const char *type_change(const struct argument_summary *before,
-                               const struct argument_summary *after, struct arena *arena)
+static const char *type_change(const struct argument_totals *before,
+                               const struct argument_totals *after, struct arena *arena)
 {
 	bool is_redeclared = before->c_types.count && after->c_types.count &&
 	                     !same_sets(&before->c_types, &after->c_types, arena);
@@ -318,8 +302,8 @@ static const char *type_change(const struct argument_summary *before,
 static void compare_argument(const struct comparison *comparison, const char *name)
 {
 	struct arena *arena = comparison->arena;
-	struct argument_summary before = summarize(&comparison->before, name, arena);
-	struct argument_summary after = summarize(&comparison->after, name, arena);
+	struct argument_totals before = totals_of(&comparison->before, name, arena);
+	struct argument_totals after = totals_of(&comparison->after, name, arena);
 
 	if (!before.available_in.count) {
 		if (after.available_in.count)
@@ -347,11 +331,11 @@ static void compare_argument(const struct comparison *comparison, const char *na
 		add_change(comparison, CHANGE_RETYPED, false, detail)->argument = name;
 }
 
-static void compare_unseen_arguments(const struct comparison *comparison,
-                                     const planned_site_refs *sites, struct string_map *seen)
+static void compare_unseen_arguments(const struct comparison *comparison, const site_refs *sites,
+                                     struct string_map *seen)
 {
 	vec_for_each(site, sites)
-		vec_for_each(argument, &(*site)->arguments)
+		vec_for_each(argument, (*site)->arguments)
 			if (!string_map_slot(seen, argument->name)->number++)
 				compare_argument(comparison, argument->name);
 }

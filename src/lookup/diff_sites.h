@@ -2,12 +2,13 @@
 #pragma once
 
 #include "lookup/diff.h"
+#include "lookup/diff_summary.h"
 
-typedef VEC(const struct planned_site *) planned_site_refs;
+typedef VEC(const struct site_summary *) site_refs;
 
 struct comparison {
-	planned_site_refs before; /* neither is empty */
-	planned_site_refs after;
+	site_refs before; /* neither is empty */
+	site_refs after;
 	const char *function;       /* for the changes */
 	const char *argument_error; /* why `after` was planned without one argument; or NULL */
 	struct arena *arena;
@@ -19,6 +20,4 @@ void compare_shapes(const struct comparison *comparison);
 void compare_verdicts(const struct comparison *comparison);
 void compare_arguments(const struct comparison *comparison);
 
-/* The name by which sites are grouped: "sys_NAME" for a system call. */
-const char *site_function_name(const struct planned_site *site, struct arena *arena);
-size_t count_accepted(const planned_site_refs *sites);
+size_t count_accepted(const site_refs *sites);

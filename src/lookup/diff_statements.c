@@ -19,12 +19,11 @@ struct version {
 	uint32_t line; /* that the spec means, from the function's first */
 };
 
-/* The function of a site, in any kernel: by its file, else the only one of its name. */
-static bool find_version(struct target *target, const struct site *site, struct arena *arena,
-                         struct version *version)
+/* The function in any kernel: by its file, else the only one of its name. */
+static bool find_version(struct target *target, const struct line_function *wanted,
+                         struct arena *arena, struct version *version)
 {
-	const struct function *wanted = site_function(site);
-	const char *path = image_file(site->at.image, wanted->file)->path;
+	const char *path = wanted->path;
 	struct entry_query query = { .name = wanted->name, .with_split_parts = true };
 	source_function_vec functions = { 0 };
 	site_vec entries = { 0 };
@@ -126,15 +125,16 @@ static const char *describe_change(const struct spec *spec, const struct version
 	return arena_strdup(arena, buffer_string(&text));
 }
 
-static void compare_function(const struct spec *spec, const struct site *site,
-                             struct target *target, const struct sources *sources,
-                             struct arena *arena, statement_change_vec *changes)
+static void compare_function(const struct spec *spec, const struct line_function *function,
+                             struct target *old_target, struct target *new_target,
+                             const struct sources *sources, struct arena *arena,
+                             statement_change_vec *changes)
 {
 	CLEANUP(arena_free) struct arena scratch = { 0 };
 	struct version before = { 0 }, after = { 0 };
 
-	if (!find_version(site->at.image->target, site, &scratch, &before) ||
-	    !find_version(target, site, &scratch, &after))
+	if (!find_version(old_target, function, &scratch, &before) ||
+	    !find_version(new_target, function, &scratch, &after))
 		return;
 	/* A line before the function wraps around, and so is none of its lines. */
 	before.line = spec->number - (spec->functions.count ? 0 : before.function.line);
@@ -146,51 +146,64 @@ static void compare_function(const struct spec *spec, const struct site *site,
 	after.outline = outline_function(&after.function, &after.text, &scratch);
 
 	struct line_match match =
-		site->is_entry ? (struct line_match){ LINE_FOUND, before.line }
-			       : match_line(&before.outline, before.line, &after.outline);
+		function->is_entry ? (struct line_match){ LINE_FOUND, before.line }
+				   : match_line(&before.outline, before.line, &after.outline);
 	if (match.kind != LINE_FOUND || match.line != after.line)
 		vec_push_in(arena, changes,
-		            { site->function, describe_change(spec, &before, &after, match, arena),
+		            { function->site_function,
+		              describe_change(spec, &before, &after, match, arena),
 		              match.kind == LINE_FOUND });
 }
 
-statement_change_vec find_statement_changes(const struct planned_spec *before, struct target *after,
-                                            const struct sources *sources, struct arena *arena)
+struct probed_line probed_line_of(const struct planned_spec *planned, struct arena *arena)
 {
+	CLEANUP(arena_free) struct arena scratch = { 0 };
 	CLEANUP(string_map_free) struct string_map seen = { 0 };
-	statement_change_vec changes = { 0 };
+	struct probed_line line = { 0 };
 
-	if (before->spec->point != POINT_LINE)
-		return changes;
-	vec_for_each(planned, &before->sites) {
-		const struct site *site = &planned->site;
+	vec_for_each(each, &planned->sites) {
+		const struct site *site = &each->site;
 
+		line.target = site->at.image->target;
 		if (!site->body)
 			continue;
 
 		const struct function *function = site_function(site);
-		const char *key = arena_concat(arena, function->name, "@",
-		                               image_file(site->at.image, function->file)->path);
-		if (!string_map_slot(&seen, key)->number++)
-			compare_function(before->spec, site, after, sources, arena, &changes);
+		const char *path = image_file(site->at.image, function->file)->path;
+		if (!string_map_slot(&seen, arena_concat(&scratch, function->name, "@", path))
+		             ->number++)
+			vec_push_in(arena, &line.functions,
+			            { arena_strdup(arena, function->name),
+			              arena_strdup(arena, path),
+			              arena_strdup(arena, site->function), site->is_entry });
 	}
+	return line;
+}
+
+statement_change_vec find_statement_changes(const struct spec *spec,
+                                            const struct probed_line *before, struct target *after,
+                                            const struct sources *sources, struct arena *arena)
+{
+	statement_change_vec changes = { 0 };
+
+	vec_for_each(function, &before->functions)
+		compare_function(spec, function, before->target, after, sources, arena, &changes);
 	return changes;
 }
 
 static void note_changes(struct plan *plan, struct planned_spec *planned,
-                         const struct planned_spec *before)
+                         const struct probed_line *before)
 {
 	struct target *target = plan->kernel->target;
 	struct arena *arena = target_arena(target);
-	statement_change_vec changes =
-		find_statement_changes(before, target, &plan->options.sources, arena);
+	statement_change_vec changes = find_statement_changes(planned->spec, before, target,
+	                                                      &plan->options.sources, arena);
 
 	if (!changes.count || (!planned->printed_count && !changes.items->is_moved))
 		return;
 	vec_push_in(arena, &planned->notes,
 	            arena_printf(arena, "warning: compared with %s, %s%s",
-	                         target_release(before->sites.items->site.at.image->target),
-	                         changes.items->detail,
+	                         target_release(before->target), changes.items->detail,
 	                         changes.count > 1
 	                                 ? arena_printf(arena, " (in %s and %zu more)",
 	                                                changes.items->function, changes.count - 1)
@@ -199,34 +212,9 @@ static void note_changes(struct plan *plan, struct planned_spec *planned,
 		planned->status = SPEC_PARTIAL;
 }
 
-/* The first of the plans that has lines for a spec; or NULL. */
-static const struct planned_spec *first_with(const struct plan *const *plans, size_t count,
-                                             size_t spec)
+void note_statement_changes(struct plan *plan, const struct probed_line *firsts)
 {
-	for (size_t i = 0; i < count; i++)
-		if (plans[i]->specs.items[spec].printed_count)
-			return &plans[i]->specs.items[spec];
-	return NULL;
-}
-
-void note_statement_changes(struct plan *plan, const struct plan *const *earlier, size_t count)
-{
-	for (size_t spec = 0; spec < plan->specs.count; spec++) {
-		const struct planned_spec *before = first_with(earlier, count, spec);
-
-		if (before && !plan->specs.items[spec].is_repeat)
-			note_changes(plan, &plan->specs.items[spec], before);
-	}
-}
-
-bool is_first_with_a_line(const struct plan *plan, const struct plan *const *earlier, size_t count)
-{
-	for (size_t spec = 0; spec < plan->specs.count; spec++) {
-		const struct planned_spec *planned = &plan->specs.items[spec];
-
-		if (planned->spec->point == POINT_LINE && planned->printed_count &&
-		    !first_with(earlier, count, spec))
-			return true;
-	}
-	return false;
+	for (size_t i = 0; i < plan->specs.count; i++)
+		if (firsts[i].target != plan->kernel->target && !plan->specs.items[i].is_repeat)
+			note_changes(plan, &plan->specs.items[i], &firsts[i]);
 }

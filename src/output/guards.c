@@ -150,7 +150,7 @@ static bool event_clashes(const struct guarded_line *line, const struct line_ind
 	    (!use->has_several_images && streq(image_name(use->site), image_name(line->site))))
 		return false;
 	return !own_use->has_several_images ||
-	       !have_same_fields(&use->site->arguments, &line->site->arguments);
+	       hash_site_fields(use->site) != hash_site_fields(line->site);
 }
 
 struct merge {

@@ -18,15 +18,7 @@ void argument_pool_free(struct argument_pool *pool)
 
 static const char *intern(struct argument_pool *pool, const char *string)
 {
-	if (!string)
-		return NULL;
-
-	char *kept = string_map_get(&pool->strings, string).pointer;
-	if (!kept) {
-		kept = arena_strdup(pool->string_arena, string);
-		string_map_slot(&pool->strings, kept)->pointer = kept;
-	}
-	return kept;
+	return string_map_intern(&pool->strings, string, pool->string_arena);
 }
 
 static const char *declaration_of(struct argument_pool *pool, struct c_type type)

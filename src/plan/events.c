@@ -1,6 +1,5 @@
 #include "plan/events.h"
 
-#include "base/hash.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/str.h"
@@ -177,37 +176,20 @@ static const char *new_event(struct namer *namer, struct name_request *request, 
 	}
 }
 
-static const struct argument *next_field(const argument_vec *arguments, size_t *index)
+uint64_t hash_site_fields(const struct planned_site *site)
 {
-	while (*index < arguments->count)
-		if (!arguments->items[(*index)++].unavailable)
-			return &arguments->items[*index - 1];
-	return NULL;
-}
+	uint64_t hash = 0;
 
-bool have_same_fields(const argument_vec *a, const argument_vec *b)
-{
-	for (size_t i = 0, j = 0;;) {
-		const struct argument *first = next_field(a, &i), *second = next_field(b, &j);
-
-		if (!first || !second)
-			return !first && !second;
-		if (!streq(first->name, second->name) ||
-		    !same_field_type(first->field, second->field))
-			return false;
-	}
+	vec_for_each(argument, &site->arguments)
+		if (!argument->unavailable)
+			hash = hash_field(argument->name, argument->field, hash);
+	return hash;
 }
 
 static struct field_set *field_set_of(struct namer *namer, struct name_request *request,
                                       const struct planned_site *site)
 {
-	uintptr_t address = (uintptr_t)request;
-	uint64_t hash = hash_bytes(&address, sizeof(address), 0);
-
-	vec_for_each(argument, &site->arguments)
-		if (!argument->unavailable)
-			hash = hash_field(argument->name, argument->field, hash);
-
+	uint64_t hash = hash_site_fields(site) + (uintptr_t)request;
 	union map_value *slot = map_slot(&namer->field_sets, hash);
 	struct field_set *set = slot->pointer;
 	while (set && !(set->request == request && same_filter(set->filter, site->filter)))
@@ -298,8 +280,11 @@ void name_events(struct namer *namer, struct planned_spec *planned)
 		                      ? naming->sites.items[naming->given++].event
 		                      : "corrupt";
 	}
-	if (naming->given == naming->sites.count)
-		vec_free(&naming->sites);
+}
+
+void namer_end_spec(struct namer *namer, const struct planned_spec *planned)
+{
+	vec_free(&naming_of(namer, planned)->sites);
 }
 
 struct namer *namer_new(struct plan *plan)
@@ -318,8 +303,6 @@ struct namer *namer_new(struct plan *plan)
 
 void namer_free(struct namer *namer)
 {
-	for (size_t i = 0; i < namer->plan->specs.count; i++)
-		vec_free(&namer->specs[i].sites);
 	map_free(&namer->field_sets);
 	vec_free(&namer->requests);
 	string_map_free(&namer->names);

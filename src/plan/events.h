@@ -19,5 +19,8 @@ void namer_settle(struct namer *namer);
 /* Sets the group and event of the sites that a spec has now: the same ones, in the same order. */
 void name_events(struct namer *namer, struct planned_spec *planned);
 
-/* Whether two sites record the same fields, as they must to share an event. */
-bool have_same_fields(const argument_vec *a, const argument_vec *b);
+/* Frees the notes of its sites. Every spec that was added must come here. */
+void namer_end_spec(struct namer *namer, const struct planned_spec *planned);
+
+/* The same for two sites if they record the same fields, as they must to share an event. */
+uint64_t hash_site_fields(const struct planned_site *site);

@@ -1,20 +1,27 @@
-/* The sites of a large glob, handed out a part at a time, so that only that part's facts are read.
- */
+/* The sites of a glob, handed out a part at a time, so that only that part's facts are read. */
 #pragma once
 
 #include "query/site.h"
 
-/* A copy of this goes through the sites again. */
-struct site_parts {
-	site_vec left;
-	const uint32_t *bodies; /* the id of each one's, plus one */
-};
+/* About how many sites a part has. */
+#ifndef PART_SITES
+#define PART_SITES 1024
+#endif
 
-/* Takes sites that are sorted by image and place. */
-struct site_parts site_parts_of(site_vec sites, struct arena *arena);
+/* It points at nothing that the target may forget. */
+struct site_part {
+	size_t count;
+	struct bytes sites;
+	bool is_compressed;
+	const uint32_t *bodies; /* the id of each site's, plus one */
+};
+typedef VEC(struct site_part) site_part_vec;
 
 /*
- * Some must be left. A part ends with a symbol, as no probe moves past that. The target may forget
- * what was read for the part before.
+ * Takes sites that are sorted by image and place, and leaves them without bodies. A part ends with
+ * a symbol, as no probe moves past that. The result is in `arena`, and does not point at `sites`.
  */
-site_vec next_part(struct site_parts *parts);
+site_part_vec split_into_parts(site_vec sites, struct arena *arena);
+
+/* In `arena`, with their bodies read again if need be. */
+site_vec sites_of_part(const struct site_part *part, struct arena *arena);

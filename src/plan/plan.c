@@ -28,7 +28,7 @@ struct planner {
 	spec_visitor *visit; /* or NULL */
 	void *context;
 	struct arena visited; /* for sites that are freed after their visit */
-	struct map in_parts;  /* from the planned_spec of such a glob to its site_parts */
+	struct map in_parts;  /* from the planned_spec of such a glob to its site_part_vec */
 };
 
 size_t count_unavailable(const struct planned_site *site)
@@ -224,6 +224,11 @@ static void keep_sites_in(struct planner *planner, struct arena *arena)
 	planner->plan->site_arena = planner->pool.arena = arena;
 }
 
+static void visit_sites(struct planner *planner, const struct planned_spec *planned)
+{
+	planner->visit(planned, (size_t)(planned - planner->plan->specs.items), planner->context);
+}
+
 static void drop_sites(struct planner *planner, struct planned_spec *planned)
 {
 	planned->sites = (planned_site_vec){ 0 };
@@ -252,47 +257,92 @@ static bool globs_go_in_parts(const struct planner *planner)
 	return planner->visit && !planner->plan->options.max_sites;
 }
 
-static struct error *plan_part(struct planner *planner, struct planned_spec *planned,
-                               struct site_parts *parts)
+/* Gives the number of sites. */
+static size_t find_parts(struct planner *planner, struct planned_spec *planned)
 {
-	site_vec part = next_part(parts);
+	site_vec sites;
 
-	place_sites(planner->plan, &part, planned);
+	keep_sites_in(planner, &planner->visited);
+
+	struct error *error = find_sites(planner, planned,
+	                                 (struct site_options){ .may_forget_code = true }, &sites);
+	site_part_vec parts =
+		error ? (site_part_vec){ 0 } : split_into_parts(sites, planner->arena);
+
+	map_slot(&planner->in_parts, (uintptr_t)planned)->pointer =
+		arena_copy(planner->arena, &parts, sizeof(parts));
+	drop_sites(planner, planned);
+	if (error)
+		give_up(planner, planned, SPEC_MISSING, error);
+	return sites.count;
+}
+
+static struct error *plan_part(struct planner *planner, struct planned_spec *planned,
+                               const struct site_part *part)
+{
+	site_vec sites = sites_of_part(part, planner->plan->site_arena);
+
+	place_sites(planner->plan, &sites, planned);
 	return add_fields(planner, planned);
 }
 
-static void name_in_parts(struct planner *planner, struct planned_spec *planned)
+static void drop_part(struct planner *planner, struct planned_spec *planned)
 {
-	site_vec sites;
-	struct error *error = find_sites(planner, planned,
-	                                 (struct site_options){ .may_forget_code = true }, &sites);
-	struct site_parts all = site_parts_of(sites, planner->arena);
+	drop_sites(planner, planned);
+	target_forget_code(planner->plan->kernel->target);
+	target_forget_bodies(planner->plan->kernel->target);
+}
 
-	keep_sites_in(planner, &planner->visited);
-	for (struct site_parts parts = all; !error && parts.left.count;
-	     drop_sites(planner, planned)) {
-		error = plan_part(planner, planned, &parts);
+/* With `keeps_sites`, the glob has no more than one part, and is then planned as any spec is. */
+static void name_parts(struct planner *planner, struct planned_spec *planned, bool keeps_sites)
+{
+	site_part_vec *parts = map_get(&planner->in_parts, (uintptr_t)planned).pointer;
+	struct error *error = NULL;
+
+	for (size_t i = 0; i < parts->count && !error; i++) {
+		error = plan_part(planner, planned, &parts->items[i]);
 		note_sites(planner, planned);
 		if (!error)
 			namer_add_sites(planner->namer, planned);
+		if (!keeps_sites)
+			drop_part(planner, planned);
 	}
-	keep_sites_in(planner, planner->arena);
 	if (error)
 		give_up(planner, planned, SPEC_MISSING, error);
-	else
-		map_slot(&planner->in_parts, (uintptr_t)planned)->pointer =
-			arena_copy(planner->arena, &all, sizeof(all));
+	if (error || keeps_sites)
+		parts->count = 0;
 }
 
-static void visit_in_parts(struct planner *planner, struct planned_spec *planned,
-                           struct site_parts parts, struct site_totals *totals)
+static bool is_named_first(const struct planned_spec *planned)
 {
-	for (; parts.left.count; drop_sites(planner, planned)) {
-		/* name_in_parts has met any error. */
-		error_free(plan_part(planner, planned, &parts));
+	return !planned->is_repeat && spec_names_by_site(planned->spec);
+}
+
+static void name_in_parts(struct planner *planner)
+{
+	size_t total = 0;
+
+	vec_for_each(planned, &planner->plan->specs)
+		if (is_named_first(planned))
+			total += find_parts(planner, planned);
+
+	bool keeps_sites = total <= PART_SITES;
+	keep_sites_in(planner, keeps_sites ? planner->arena : &planner->visited);
+	vec_for_each(planned, &planner->plan->specs)
+		if (is_named_first(planned))
+			name_parts(planner, planned, keeps_sites);
+}
+
+static void visit_parts(struct planner *planner, struct planned_spec *planned,
+                        const site_part_vec *parts, struct site_totals *totals)
+{
+	vec_for_each(part, parts) {
+		/* name_parts has met any error. */
+		error_free(plan_part(planner, planned, part));
 		encode_sites(planner, planned, totals);
 		checker_forget_places(&planner->plan->checker);
-		planner->visit(planned, planner->context);
+		visit_sites(planner, planned);
+		drop_part(planner, planned);
 	}
 }
 
@@ -300,7 +350,8 @@ static void visit_in_parts(struct planner *planner, struct planned_spec *planned
 static void complete_spec(struct planner *planner, struct planned_spec *planned)
 {
 	struct plan *plan = planner->plan;
-	const struct site_parts *in_parts = map_get(&planner->in_parts, (uintptr_t)planned).pointer;
+	const site_part_vec *parts = map_get(&planner->in_parts, (uintptr_t)planned).pointer;
+	bool in_parts = parts && parts->count;
 	struct site_totals totals = { 0 };
 
 	if (!spec_names_by_site(planned->spec)) {
@@ -309,10 +360,11 @@ static void complete_spec(struct planner *planner, struct planned_spec *planned)
 	}
 	plan->checker = (struct checker){ plan->kernel, plan->options.time, .only_adds = true };
 	if (in_parts)
-		visit_in_parts(planner, planned, *in_parts, &totals);
+		visit_parts(planner, planned, parts, &totals);
 	else
 		encode_sites(planner, planned, &totals);
 	checker_free(&plan->checker);
+	namer_end_spec(planner->namer, planned);
 	if (!planned->error) {
 		if (!in_parts)
 			note_surprises(plan, planned);
@@ -360,14 +412,12 @@ static void add_specs(struct planner *planner, const spec_vec *specs)
 /* The specs that are named by site come first, as any event's name may depend on them. */
 static void settle_names(struct planner *planner)
 {
-	bool in_parts = globs_go_in_parts(planner);
-
-	vec_for_each(planned, &planner->plan->specs) {
-		if (planned->is_repeat || !spec_names_by_site(planned->spec))
-			continue;
-		if (in_parts) {
-			name_in_parts(planner, planned);
-		} else {
+	if (globs_go_in_parts(planner)) {
+		name_in_parts(planner);
+	} else {
+		vec_for_each(planned, &planner->plan->specs) {
+			if (!is_named_first(planned))
+				continue;
 			plan_spec(planner, planned);
 			namer_add_sites(planner->namer, planned);
 		}
@@ -383,6 +433,7 @@ struct plan *visit_probes(struct target *target, const spec_vec *specs,
 	struct planner planner = { plan, arena, .pool = { arena, .string_arena = arena },
 		                   .visit = visit, .context = context };
 
+	planner.suggester.is_off = options->without_hints;
 	*plan = (struct plan){ kernel_of(target), *options, .site_arena = arena };
 	plan_add_note(plan, kernel_release_note(plan->kernel));
 	add_specs(&planner, specs);
@@ -396,7 +447,7 @@ struct plan *visit_probes(struct target *target, const spec_vec *specs,
 		else
 			complete_spec(&planner, planned);
 		if (visit) {
-			visit(planned, context);
+			visit_sites(&planner, planned);
 			drop_sites(&planner, planned);
 		}
 	}

@@ -24,6 +24,7 @@ struct plan_options {
 	bool split;
 	bool no_inlines;
 	bool names_functions; /* the kernel prints a pointer to a function as its symbol */
+	bool without_hints;   /* the caller shows none, so similar names are not sought */
 	bool force;           /* refused sites are printed too */
 };
 
@@ -136,7 +137,7 @@ struct plan *plan_probes(struct target *target, const spec_vec *specs,
  * Gets each spec, in order, as soon as it is planned. Its sites are gone after the call. A glob
  * with many sites comes in several calls, before its status and notes are known.
  */
-typedef void spec_visitor(const struct planned_spec *planned, void *context);
+typedef void spec_visitor(const struct planned_spec *planned, size_t index, void *context);
 
 /* The same plan but without sites, and so in far less memory. For the tracefs back end. */
 struct plan *visit_probes(struct target *target, const spec_vec *specs,

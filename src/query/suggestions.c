@@ -233,7 +233,7 @@ const char *suggest_names(struct suggester *suggester, struct target *target, st
 	CLEANUP(buffer_free) struct buffer hint = { 0 };
 	size_t length = strlen(name);
 
-	if (!length || is_glob(name))
+	if (suggester->is_off || !length || is_glob(name))
 		return NULL;
 	append_elsewhere(&hint, target, only, name);
 	if (length <= MAX_NAME && suggester->misses++ < MAX_SEARCHES)

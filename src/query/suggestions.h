@@ -6,6 +6,7 @@
 /* Shared by a run of look-ups in one target. Start with { 0 }. */
 struct suggester {
 	bool with_data;  /* suggest data symbols too, not only code */
+	bool is_off;     /* no hint would be shown */
 	unsigned misses; /* only the first few get similar names, to keep a long run fast */
 };
 
