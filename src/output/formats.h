@@ -19,9 +19,6 @@ struct kernel_plan {
 	VEC(struct module_variant) variants;
 };
 
-/* "ok", "partial", "refused" or "missing". */
-const char *spec_status_name(enum spec_status status);
-
 /* One spec's lines for kprobe_events. */
 void format_kprobe(struct buffer *out, const struct planned_spec *planned);
 

@@ -5,18 +5,6 @@
 #include "plan/path.h"
 #include "tracefs/backend.h"
 
-const char *spec_status_name(enum spec_status status)
-{
-	static const char *const names[] = {
-		[SPEC_OK] = "ok",
-		[SPEC_PARTIAL] = "partial",
-		[SPEC_REFUSED] = "refused",
-		[SPEC_MISSING] = "missing",
-	};
-
-	return names[status];
-}
-
 static json_t *argument_json(struct kernel *kernel, const struct argument *argument)
 {
 	const struct fetcharg *fetcharg = argument_fetcharg(argument);

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <string.h>
+
 #include "values/expression.h"
 
 enum argument_kind {
@@ -30,6 +32,12 @@ typedef VEC(const struct argument_spec *) argument_spec_vec;
 static inline bool argument_expands(const struct argument_spec *spec)
 {
 	return spec->kind == ARGUMENT_PARAMS || spec->kind == ARGUMENT_VARS;
+}
+
+/* Where a spec probes both the entry and the return, whether it is read at the return. */
+static inline bool argument_needs_return(const struct argument_spec *spec)
+{
+	return strstr(spec->text, RETVAL_NAME);
 }
 
 /* Parses one word after the place, into `arena`. */

@@ -39,7 +39,7 @@ struct error *check_group_name(const char *name)
 	return check_name(name, "a group", kernel_is_group_name(name));
 }
 
-static const char *legal_characters(const char *text, struct arena *arena)
+const char *legal_name(const char *text, struct arena *arena)
 {
 	if (kernel_is_name(text))
 		return text;
@@ -132,5 +132,5 @@ const char *event_base_name(const struct spec *spec, const struct site *site, st
 		suffix = "__latency";
 	if (spec->point == POINT_LINE)
 		suffix = arena_printf(arena, "_L%u", spec->number);
-	return event_name_with(legal_characters(function, arena), suffix, arena);
+	return event_name_with(legal_name(function, arena), suffix, arena);
 }

@@ -8,6 +8,9 @@
 MUST_CHECK struct error *check_event_name(const char *name);
 MUST_CHECK struct error *check_group_name(const char *name);
 
+/* For an event or a field. Other languages, and C with $ or UTF-8, have names that are not. */
+const char *legal_name(const char *text, struct arena *arena);
+
 /* Whether a spec gives an event for each function that it finds. */
 bool spec_names_by_function(const struct spec *spec);
 /* The same, or one for each line, or for each role in a path. */

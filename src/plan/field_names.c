@@ -2,28 +2,16 @@
 
 #include "base/str.h"
 #include "kernel/fetch.h"
-#include "kernel/tokens.h"
-
-/* Other languages, and C with $ or UTF-8, have names that the kernel does not take. */
-static char *as_identifier(const char *name, struct arena *arena)
-{
-	char *legal = arena_printf(arena, "%s%s", *name >= '0' && *name <= '9' ? "_" : "", name);
-
-	for (char *c = legal; *c; c++)
-		if (!(*c >= 'a' && *c <= 'z') && !(*c >= 'A' && *c <= 'Z') &&
-		    !(*c >= '0' && *c <= '9'))
-			*c = '_';
-	if (strlen(legal) > MAX_FIELD_NAME)
-		legal[MAX_FIELD_NAME] = '\0';
-	return legal;
-}
+#include "plan/event_name.h"
 
 const char *take_field_name(struct string_map *taken, const char *wanted, struct arena *arena)
 {
-	bool is_legal = kernel_is_name(wanted) && strlen(wanted) <= MAX_FIELD_NAME;
-	const char *base = is_legal ? wanted : as_identifier(wanted, arena);
-	const char *name = base;
+	const char *base = legal_name(wanted, arena);
 
+	if (strlen(base) > MAX_FIELD_NAME)
+		base = arena_strndup(arena, base, MAX_FIELD_NAME);
+
+	const char *name = base;
 	for (unsigned n = 1; is_reserved_field(name) || string_map_get(taken, name).number; n++) {
 		const char *suffix = arena_printf(arena, "_%u", n);
 

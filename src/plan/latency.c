@@ -28,5 +28,5 @@ struct error *add_durations(const struct plan *plan, struct planned_spec *planne
 enum probe_kind argument_probe_kind(const struct planned_site *site,
                                     const struct argument_spec *spec)
 {
-	return site->is_latency && !strstr(spec->text, RETVAL_NAME) ? PROBE_KPROBE : site->kind;
+	return site->is_latency && !argument_needs_return(spec) ? PROBE_KPROBE : site->kind;
 }

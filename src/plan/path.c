@@ -193,8 +193,7 @@ static void divide_spec(struct path_planner *planner, const struct spec *spec)
 		planner->planned[role].spec = &planner->specs[role];
 	}
 	vec_for_each(argument, &spec->arguments) {
-		enum path_role role =
-			strstr((*argument)->text, RETVAL_NAME) ? PATH_RETURN : PATH_ENTRY;
+		enum path_role role = argument_needs_return(*argument) ? PATH_RETURN : PATH_ENTRY;
 
 		vec_push_in(planner->arena, &planner->specs[role].arguments, *argument);
 	}

@@ -81,6 +81,9 @@ enum spec_status {
 	SPEC_MISSING
 };
 
+/* "ok", "partial", "refused" or "missing". */
+const char *spec_status_name(enum spec_status status);
+
 struct planned_spec {
 	const struct spec *spec;
 	const char *function; /* which of the spec's alternatives was taken, or NULL */
