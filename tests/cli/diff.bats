@@ -68,6 +68,15 @@ disappears gone true
 module_start new false"
 }
 
+@test "a repeated spec has the rows of the first" {
+	for spec in '*a*' 'loses_parameter kept dropped'; do
+		run -1 dbgidx diff 6.1 6.12 "$spec"
+		once=$output
+		run -1 dbgidx diff 6.1 6.12 "$spec" "$spec"
+		assert_output "$once"$'\n'"$once"
+	done
+}
+
 @test "going back finds the opposite changes" {
 	run dbgidx diff 6.12 6.1 -f - <<<$'becomes_inlined\nbecomes_init_code\nloses_parameter dropped'
 	assert_status 0
