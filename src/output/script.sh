@@ -1,6 +1,7 @@
 #!/bin/sh
 # Kernel probes, made by dbgidx for the builds in the table at the end of this file.
 # On any other build it changes nothing, and fails.
+# shellcheck disable=SC2016 # The programs of on_rows are awk.
 
 usage() {
 	cat <<END
@@ -18,23 +19,47 @@ usage: sh $0 [apply|add|remove|status|print]
 END
 }
 
-set -u
-export LC_ALL=C
-sys=${DBGIDX_SYSFS:-/sys}
-tab=$(printf '\t')
+# A list is lines, and is never globbed. There may be thousands, so no loop forks, appends to a
+# string, or has `read` take them a byte at a time.
+set -fu
 newline='
 '
+IFS=$newline
+tab=$(printf '\t')
+separator=$(printf '\036')
+export LC_ALL=C
+sys=${DBGIDX_SYSFS:-/sys}
 
-say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
+say() { printf '%s: %s\n' "${0##*/}" "$1" >&2; }
+say_each() { for message in $1; do say "$message"; done; }
 die() {
-	say "$@"
+	say "$1"
 	exit 1
 }
-lines() { [ -z "$1" ] || printf '%s\n' "$1"; }
-tag() { sed "s/^/$1$tab/"; }
-# pick TAG ROWS: the rows that have this tag, without it.
-pick() { lines "$2" | sed -n "s/^$1$tab//p"; }
-events_of() { lines "$1" | awk '{ sub(/^[^:]*:/, "", $1) } !seen[$1]++ { print $1 }'; }
+lines() { printf '%s' "${1:+$1$newline}"; }
+# tag TAG LINES
+tag() { lines "$2" | sed "s/^/$1$tab/"; }
+
+# on_rows PROGRAM: awk on rows of tab-separated fields, with these functions.
+on_rows() {
+	EVENTS=${events:-} awk -F '\t' '
+		function event_of(definition,    colon) {
+			colon = index(definition, ":")
+			return substr(definition, colon + 1, index(definition " ", " ") - colon - 1)
+		}
+		# Sets text[1...] to the lines of a file of the event, and gives their count.
+		function read_file(event, file, text,    path, count, line) {
+			path = ENVIRON["EVENTS"] "/" event "/" file
+			while ((getline line <path) > 0)
+				text[++count] = line
+			close(path)
+			return count + 0
+		}
+		function first_line(event, file) { return read_file(event, file, text) ? text[1] : "" }
+		function exists(event) { return first_line(event, "enable") != "" }
+		function is_enabled(event) { return index(first_line(event, "enable"), "1") == 1 }
+	'"$1"
+}
 
 # --- Which builds are running -------------------------------------------------------------------
 
@@ -64,44 +89,55 @@ build_id_in() {
 		}'
 }
 
-module_build_id() {
-	for notes in "$1"/notes/.note.gnu.build-id "$1"/notes/.[!.]* "$1"/notes/*; do
-		id=$(build_id_in "$notes")
+module_build_id() (
+	set +f
+	for file in "$1"/notes/.note.gnu.build-id "$1"/notes/.[!.]* "$1"/notes/*; do
+		id=$(build_id_in "$file")
 		[ -z "$id" ] || break
 	done
 	echo "${id:-unreadable}"
-}
+)
 
-# The table's rows for this kernel. One that was known only by its modules has "-" for a build-id:
-# its release selects it, and the modules' build-ids guard every line.
-kernel_rows() {
-	table | RELEASE=$(uname -r) ARCH=$(uname -m) awk -F '\t' -v id="$1" '
-		$1 == "kernel" {
-			exact = $2 == id ""
-			loose = $2 == "-" && $3 == ENVIRON["RELEASE"] "" && $4 == ENVIRON["ARCH"]
-			found = found || exact
-			loose_count += loose
+# FIRST,LAST of the table's rows for this kernel, then its modules. One that was known only by its
+# modules has "-" for a build-id: its release selects it, and the modules' build-ids guard every line.
+find_kernel() {
+	table | grep -n -e ^kernel -e ^module | RELEASE=$(uname -r) ARCH=$(uname -m) awk -F '\t' -v id="$1" '
+		$1 ~ /kernel/ {
+			first[++count] = $1 + 0
+			if ($2 == id "")
+				exact = count
+			if (!loose && $2 == "-" && $3 == ENVIRON["RELEASE"] "" && $4 == ENVIRON["ARCH"])
+				loose = count
 		}
-		exact { print }
-		loose && loose_count == 1 { spare[++count] = $0 }
-		END { for (i = 1; !found && i <= count; i++) print spare[i] }'
+		$1 ~ /module/ && !seen[count, $3]++ { modules[count] = modules[count] "\n" $3 }
+		END {
+			found = exact ? exact : loose
+			if (found)
+				print first[found] "," (found < count ? first[found + 1] - 1 : "$") modules[found]
+		}'
 }
 
 identify_host() {
 	[ -r "$sys/kernel/notes" ] || die "cannot read $sys/kernel/notes, so the kernel's build is unknown"
 	kernel_id=$(build_id_in "$sys/kernel/notes")
-	rows=$(kernel_rows "${kernel_id:-none}")
-	if [ -z "$rows" ]; then
+	# shellcheck disable=SC2046 # Each line is a word.
+	set -- $(find_kernel "${kernel_id:-none}")
+	if [ $# = 0 ]; then
 		say "unknown kernel build ${kernel_id:-without a build-id} ($(uname -r)); nothing was changed"
 		say "this script was made for:"
-		pick kernel "$(table)" | tag '' >&2
+		table | sed -n "s/^kernel$tab/$tab/p" >&2
 		exit 1
 	fi
-	loaded=$(pick module "$rows" | cut -f 2 | sort -u | while IFS= read -r name; do
+	span=$1
+	shift
+	loaded=$(for name; do
 		[ ! -d "$sys/module/$name" ] ||
 			printf 'loaded\t%s\t%s\n' "$(module_build_id "$sys/module/$name")" "$name"
 	done)
 }
+
+kernel_rows() { table | sed -n "${span}p"; }
+rows() { if [ -z "$run" ]; then kernel_rows; else rows_of_run; fi; }
 
 find_tracefs() {
 	for tracefs in "$sys/kernel/tracing" "$sys/kernel/debug/tracing"; do
@@ -116,38 +152,50 @@ find_tracefs() {
 
 # --- What there is to do ------------------------------------------------------------------------
 
-# survey PRESENT: compares the table with the modules that are loaded and with PRESENT, the text
-# of kprobe_events. A probe is this script's own if the table has that very line. Sets $survey to
-# rows with these tags:
-#   wanted, missing   definitions for this host; those of them that the kernel lacks
-#   own, stale        the kernel's lines that are ours; those made for another build of a module,
-#                     or with another maxactive than the table sets
-#   foreign           someone else's lines in an event that we want
-#   setting, owned    KIND EVENT TEXT of the wanted settings; of those whose probe the kernel has
-#   note, fault       messages
+# Compares the table with the modules that are loaded and with $present, the text of kprobe_events.
+# A probe is this script's own if the table has that very line. Sets these lists:
+#   missing, wanted_events   the definitions for this host that the kernel lacks; the events of all
+#   own, own_events          the kernel's lines that are ours, and their events
+#   stale                    those made for another build of a module, or with another maxactive
+#   foreign                  someone else's lines in an event that we want
+#   settings, owned          KIND EVENT TEXT of the wanted settings; of those whose probe the kernel has
+#   notes, faults            messages
 survey() {
-	survey=$({ lines "$loaded" && lines "$rows" && lines "$1" | tag present; } | awk -F '\t' '
+	lists=$({ lines "$loaded" && rows && tag present "$present"; } | on_rows '
 		# A line without what the kernel changes when it lists one.
-		function key_of(line,    word, count, i, key) {
+		function key_of(line,    count, i) {
 			count = split(line, word, " ")
-			sub(/^r[0-9]+:/, "r:", word[1])
-			sub(/\+0$/, "", word[2])
-			for (i = 1; i <= count; i++) {
-				if (word[i] ~ /:%p[dD]$/ || word[i] ~ /=\+0x0\(\+0x.*:string$/)
-					sub(/=.*/, "", word[i])
-				key = key " " word[i]
+			if (substr(word[2], length(word[2]) - 1) == "+0") {
+				i = length(word[1] word[2])
+				line = substr(line, 1, i - 1) substr(line, i + 2)
 			}
-			return key
-		}
-		function event_of(line) {
-			sub(/ .*/, "", line)
-			return substr(line, index(line, ":") + 1)
+			if (index(line, ":%p") || index(line, "=+0x0(+0x")) {
+				split(line, word, " ")
+				line = word[1]
+				for (i = 2; i <= count; i++) {
+					if (word[i] ~ /:%p[dD]$/ || word[i] ~ /=\+0x0\(\+0x.*:string$/)
+						sub(/=.*/, "", word[i])
+					line = line " " word[i]
+				}
+			}
+			return index(line, "r") == 1 ? "r" substr(line, index(line, ":")) : line
 		}
 		function maxactive_of(line) { return substr(line, 2, index(line, ":") - 2) }
-		function tell(kind, text) { if (!told[text]++) print kind "\t" text }
+		function add_once(list, item) { if (!told[item]++) list[++list[0]] = item }
+		# In batches, as the awk of busybox makes a system call for each print.
+		function put(list,    i, batch) {
+			for (i = 1; i < list[0]; i++) {
+				batch = batch list[i] "\n"
+				if (i % 32 == 0) {
+					printf "%s", batch
+					batch = ""
+				}
+			}
+			printf "%s%s\036", batch, list[i]
+		}
 		# "wanted", "idle" while a module is not there to check, or "wrong" for its build.
 		function judge(guards,    guard, count, i, kind, id, name, why) {
-			count = guards == "-" ? 0 : split(guards, guard, ",")
+			count = split(guards, guard, ",")
 			for (i = 1; i <= count; i++) {
 				kind = substr(guard[i], 1, 1)
 				id = substr(guard[i], 2)
@@ -158,7 +206,7 @@ survey() {
 				} else if ((running[name] == id) == (kind == "!")) {
 					return "wrong"
 				} else if (kind == "<") {
-					tell("note", "module " name " is loaded already: skipping its init code")
+					add_once(notes, "module " name " is loaded already: skipping its init code")
 					return "idle"
 				}
 			}
@@ -167,68 +215,101 @@ survey() {
 			absent[why] = 1
 			return "idle"
 		}
-		$1 == "loaded" { running[$3] = $2 "" }
-		$1 == "module" { module[$2] = $3 }
-		$1 == "spec" && $3 == "required" { required[++specs] = $2; text[$2] = $4 (NF > 4 ? " (" $5 ")" : "") }
+		BEGIN {
+			missing[0] = wanted_events[0] = own[0] = own_events[0] = stale[0] = foreign[0] = 0
+			settings[0] = owned[0] = notes[0] = faults[0] = 0
+		}
+		$1 == "spec" {
+			spec[++specs] = $0
+			next
+		}
 		$1 == "probe" {
-			state = judge($3)
+			state = $3 == "-" ? "wanted" : judge($3)
 			key = key_of($4)
 			if (state != "wrong")
 				served[$2] = 1
-			if (state == "wanted" && states[key] != "wanted") {
-				wanted[++count] = $4
-				maxactive[key] = maxactive_of($4)
-				wanted_events[event_of($4)] = 1
-				if (match($3, /\?[0-9a-f]+/))
-					expected[module[substr($3, RSTART + 1, RLENGTH - 1)]] = 1
-			}
-			if (states[key] != "wanted" && (states[key] != "idle" || state != "wrong"))
+			if (states[key] == "wanted")
+				next
+			if (state != "wrong" || states[key] != "idle")
 				states[key] = state
-		}
-		$1 == "setting" {
-			owner[++settings] = $4
-			setting[settings] = $5 "\t" $6 "\t" $7
-			if (judge($3) == "wanted")
-				tell("setting", setting[settings])
+			if (state != "wanted")
+				next
+			wanted[key] = $4
+			keys[++count] = key
+			event = event_of($4)
+			if (!is_wanted[event]++)
+				wanted_events[++wanted_events[0]] = event
+			if (index($3, "?") && match($3, /\?[0-9a-f]+/))
+				expected[module[substr($3, RSTART + 1, RLENGTH - 1)]] = 1
+			next
 		}
 		$1 == "present" {
-			key = key_of($2)
-			if (key in states)
-				own_events[event_of($2)] = 1
-			differs = maxactive[key] != "" && maxactive[key] != maxactive_of($2)
-			if (!differs)
+			line = $2
+			if (index(line, "\036"))
+				gsub("\036", "?", line)
+			key = key_of(line)
+			event = event_of(line)
+			if (!(key in states)) {
+				if (event in is_wanted)
+					foreign[++foreign[0]] = line
+				next
+			}
+			own[++own[0]] = line
+			if (!is_own[event]++)
+				own_events[++own_events[0]] = event
+			maxactive = index(line, "r") == 1 ? maxactive_of(wanted[key]) : ""
+			if (states[key] == "wrong" || (maxactive != "" && maxactive != maxactive_of(line)))
+				stale[++stale[0]] = line
+			else
 				present[key] = 1
-			if (key in states)
-				print "own\t" $2 (states[key] == "wrong" || differs ? "\nstale\t" $2 : "")
-			else if (event_of($2) in wanted_events)
-				print "foreign\t" $2
+			next
 		}
+		$1 == "setting" {
+			owner[++setting_count] = $4
+			setting[setting_count] = $5 "\t" $6 "\t" $7
+			if ($3 == "-" || judge($3) == "wanted")
+				add_once(settings, setting[setting_count])
+		}
+		$1 == "loaded" { running[$3] = $2 "" }
+		$1 == "module" { module[$2] = $3 }
 		END {
 			for (i = 1; i <= count; i++)
-				print "wanted\t" wanted[i] (key_of(wanted[i]) in present ? "" : "\nmissing\t" wanted[i])
-			for (i = 1; i <= settings; i++)
-				if (owner[i] in own_events && !listed[setting[i]]++)
-					print "owned\t" setting[i]
+				if (!(keys[i] in present))
+					missing[++missing[0]] = wanted[keys[i]]
+			for (i = 1; i <= setting_count; i++)
+				if (owner[i] in is_own && !listed[setting[i]]++)
+					owned[++owned[0]] = setting[i]
 			for (name in absent)
 				if (!(name in expected))
-					tell("note", "module " name " is not loaded: skipping its probes")
+					add_once(notes, "module " name " is not loaded: skipping its probes")
 			for (name in running)
 				if (module[running[name]] != name && ++unknown)
-					tell("fault", "unknown build " running[name] " of module " name)
+					add_once(faults, "unknown build " running[name] " of module " name)
 			for (i = 1; i <= specs && !unknown; i++)
-				if (!served[required[i]])
-					tell("fault", "no site on this kernel for: " text[required[i]])
+				if (!(i in served) && (n = split(spec[i], field, "\t")) && field[3] == "required")
+					add_once(faults, "no site on this kernel for: " field[4] (n > 4 ? " (" field[5] ")" : ""))
+			put(missing); put(wanted_events); put(own); put(own_events); put(stale)
+			put(foreign); put(settings); put(owned); put(notes); put(faults)
+			print "end"
 		}') || die "awk failed"
+	IFS=$separator
+	# shellcheck disable=SC2086 # Each list is a word.
+	set -- $lists
+	IFS=$newline
+	[ $# = 11 ] || die "awk failed"
+	missing=$1 wanted_events=$2 own=$3 own_events=$4 stale=$5
+	foreign=$6 settings=$7 owned=$8 notes=$9 faults=${10}
 }
 
-read_probes() { present=$(cat "$tracefs/kprobe_events") || die "cannot read kprobe_events"; }
+survey_kernel() {
+	present=$(cat "$tracefs/kprobe_events") || die "cannot read kprobe_events"
+	survey
+}
 
 # Passes the survey's messages on, and fails if one is a fault.
 tell() {
-	faults=$(pick fault "$survey")
-	{ pick note "$survey" | sort && lines "$faults"; } | while IFS= read -r message; do
-		say "$message"
-	done
+	[ -z "$notes" ] || say_each "$(lines "$notes" | sort)"
+	say_each "$faults"
 	[ -z "$faults" ]
 }
 
@@ -237,16 +318,12 @@ tell() {
 # Always append: opening kprobe_events with > would delete everyone's probes.
 write_line() { printf '%s\n' "$1" >>"$tracefs/kprobe_events"; }
 
-# The loop is not in a pipeline, because a trap would have to wait for the end of that.
 add_lines() {
-	while IFS= read -r line; do
-		[ -z "$line" ] || write_line "$line" || {
-			say "the kernel refused: $line"
-			return 1
-		}
-	done <<END
-$1
-END
+	for line in $1; do
+		write_line "$line" && continue
+		say "the kernel refused: $line"
+		return 1
+	done
 }
 
 # cut_words COMMAND LAST: a removal, with its words from the place to the LASTth cut to 63 bytes.
@@ -256,15 +333,12 @@ cut_words() {
 
 # Kernels before 7.3 match only a place that is cut short, and 5.10 only such arguments.
 write_removals() {
-	while IFS= read -r line; do
+	for line in $1; do
 		write_line "$line" 2>/dev/null || write_line "$(cut_words "$line" 2)" 2>/dev/null ||
 			write_line "$(cut_words "$line" 130)" || say "the kernel refused: $line"
 	done
 }
 
-is_enabled() {
-	[ -f "$events/$1/enable" ] && read -r state <"$events/$1/enable" && [ "${state%\*}" = 1 ]
-}
 switch() { echo "$2" >"$events/$1/enable"; }
 
 # settings_of KIND ROWS
@@ -272,25 +346,22 @@ settings_of() { lines "$2" | grep "^$1$tab"; }
 targets_of() { lines "$1" | awk -F '\t' '!seen[$2]++ { print $2 }'; }
 backwards() { awk '{ row[NR] = $0 } END { for (i = NR; i; i--) print row[i] }'; }
 
-# make_settings ROWS: adds each row to $made first, for roll_back.
+# The wanted filters, and the synthetic events that are not there yet.
+settings_to_add() { lines "$settings" | on_rows '$1 == "filter" || ($1 == "synthetic" && !exists($2))'; }
+
+# make_settings ROWS: for roll_back, it adds them to $making, and counts in $made those it has begun.
 make_settings() {
-	while IFS=$tab read -r kind event text; do
-		case $kind in
-		synthetic)
-			[ ! -d "$events/$event" ] || continue
-			file=$tracefs/synthetic_events
-			;;
-		filter | trigger) file=$events/$event/$kind ;;
-		*) continue ;;
-		esac
-		made="$made$kind$tab$event$newline"
-		printf '%s\n' "$text" >>"$file" || {
-			say "the kernel refused the $kind of $event: $text"
-			return 1
-		}
-	done <<END
-$1
-END
+	making=$making${1:+$1$newline}
+	for row in $1; do
+		kind=${row%%"$tab"*} row=${row#*"$tab"}
+		event=${row%%"$tab"*} text=${row#*"$tab"}
+		file=$events/$event/$kind
+		[ "$kind" != synthetic ] || file=$tracefs/synthetic_events
+		made=$((made + 1))
+		printf '%s\n' "$text" >>"$file" && continue
+		say "the kernel refused the $kind of $event: $text"
+		return 1
+	done
 }
 
 # Last first, because the trigger of a return refers to that of its entry.
@@ -302,6 +373,7 @@ clear_triggers() {
 }
 
 clear_settings() {
+	[ -n "$1" ] || return 0
 	clear_triggers "$1"
 	for event in $(targets_of "$(settings_of filter "$1")"); do
 		[ ! -f "$events/$event/filter" ] || echo 0 >"$events/$event/filter"
@@ -322,48 +394,41 @@ trigger_keys() {
 	}' | sort
 }
 
-# has_triggers SETTINGS: whether their events have just these triggers.
+# Whether the events that have settings have just the wanted triggers.
 has_triggers() {
-	[ "$(settings_of trigger "$1" | trigger_keys)" = "$(for event in $(targets_of "$1"); do
-		[ ! -f "$events/$event/trigger" ] || tag "trigger$tab${event%/*}\/${event#*/}" <"$events/$event/trigger"
-	done | trigger_keys)" ]
+	[ -z "$settings" ] ||
+		[ "$(settings_of trigger "$settings" | trigger_keys)" = "$(targets_of "$settings" | on_rows '{
+			count = read_file($1, "trigger", text)
+			for (i = 1; i <= count; i++)
+				print "trigger\t" $1 "\t" text[i]
+		}' | trigger_keys)" ]
 }
 
 # The events of a spec with settings are enabled only if one says so: triggers work without that.
 events_to_enable() {
-	lines "$survey" | awk -F '\t' '
-		$1 == "setting" { is_set[$3] = 1 }
-		$1 == "setting" && $2 == "enable" { print $3 }
-		$1 == "wanted" {
-			sub(/^[^:]*:/, "", $2)
-			sub(/ .*/, "", $2)
-			if (!($2 in is_set) && !seen[$2]++)
-				print $2
-		}'
+	{ lines "$settings" && lines "$wanted_events"; } | on_rows '
+		NF > 1 { is_set[$2] = 1 }
+		(NF > 1 ? $1 == "enable" : !($1 in is_set)) && !is_enabled(event = NF > 1 ? $2 : $1) { print event }'
 }
 
 # removals LINES: the commands that delete these of the kernel's lines. Each says no more than it
 # must, as kernels differ in how much of a long place or argument they compare.
 removals() {
-	{ lines "$1" | tag go && lines "$present" | tag present; } | awk -F '\t' '
-		{
-			split($2, word, " ")
-			event = substr(word[1], index(word[1], ":") + 1)
-			place = event " " substr(word[2], 1, 63)
+	{ tag go "$1" && tag present "$present"; } | on_rows '
+		function place_of(line) {
+			split(line, word, " ")
+			return event_of(line) " " substr(word[2], 1, 63)
 		}
-		$1 == "go" {
-			going[$2] = 1
-			events[++count] = event
-			places[count] = place
-			whole_places[count] = event " " word[2]
-			arguments[count] = substr($2, length(word[1] " " word[2]) + 1)
-		}
-		$1 == "present" && !($2 in going) { stays[event] = stays[place] = 1 }
+		$1 == "go" { going[lines[++count] = $2] = 1 }
+		$1 == "present" && !($2 in going) { stays[event_of($2)] = stays[place_of($2)] = 1 }
 		END {
 			for (i = 1; i <= count; i++) {
-				command = events[i]
-				if (events[i] in stays)
-					command = whole_places[i] (places[i] in stays ? arguments[i] : "")
+				command = event_of(lines[i])
+				if (command in stays) {
+					place = place_of(lines[i])
+					arguments = substr(lines[i], length(word[1] " " word[2]) + 1)
+					command = command " " word[2] (place in stays ? arguments : "")
+				}
 				if (!done[command]++)
 					print "-:" command
 			}
@@ -372,87 +437,73 @@ removals() {
 
 # take_away LINES: an event must be off to lose a line, so one that lives on is switched back on.
 take_away() {
-	paused=
-	for event in $(events_of "$1"); do
-		if is_enabled "$event"; then
-			switch "$event" 0 && paused="$paused $event"
-		fi
-	done
-	removals "$1" | write_removals
+	paused=$(lines "$1" | on_rows '!seen[event = event_of($1)]++ && is_enabled(event) { print event }')
 	for event in $paused; do
+		switch "$event" 0
+	done
+	write_removals "$(removals "$1")"
+	survey_kernel
+	[ -z "$present" ] || for event in $paused; do
 		[ ! -d "$events/$event" ] || switch "$event" 1
 	done
-	read_probes
-	survey "$present"
 }
 
-# Undoes add_probes and start_probes: $kept has the lines that were there before them, $switched
-# the events that they enabled, and $made their settings.
+# Undoes add_probes and start_probes: $kept has the lines that were there before them, and $switched
+# the events that they set out to enable.
 roll_back() {
 	trap '' HUP INT TERM
 	for event in $switched; do
 		switch "$event" 0
 	done
-	clear_settings "${made%"$newline"}"
-	read_probes
-	survey "$present"
-	take_away "$({ lines "$kept" | tag kept && lines "$survey"; } |
-		awk -F '\t' '$1 == "kept" { kept[$2] = 1 } $1 == "own" && !($2 in kept) { print $2 }')"
-	[ "$(pick own "$survey")" = "$kept" ] || die "could not roll back: run 'sh $0 remove'"
+	clear_settings "$(printf '%s' "$making" | awk -v made="$made" 'NR <= made + 0')"
+	survey_kernel
+	take_away "$({ tag kept "$kept" && tag own "$own"; } |
+		on_rows '$1 == "kept" { kept[$2] = 1 } $1 == "own" && !($2 in kept) { print $2 }')"
+	[ "$own" = "$kept" ] || die "could not roll back: run 'sh $0 remove'"
 	die "rolled back"
 }
 
 # A synthetic event is made after its probes and removed before them, so without them it is not ours.
 foreign_synthetics() {
-	for event in $(targets_of "$(settings_of synthetic "$(pick setting "$survey")")"); do
-		[ ! -d "$events/$event" ] || targets_of "$(pick owned "$survey")" | grep -qxF "$event" ||
-			echo "$event"
-	done
+	[ -z "$settings" ] || { tag owned "$owned" && lines "$settings"; } | on_rows '
+		$1 == "owned" { known[$3] = 1 }
+		$1 == "synthetic" && !known[$2]++ && exists($2) { print $2 }'
 }
 
 # An earlier script may have had the same probes, and a filter that this one lacks.
-tell_other_filters() {
-	[ -n "$kept" ] || return 0
-	filtered=$(targets_of "$(settings_of filter "$settings")")
-	for event in $(events_of "$kept") $(targets_of "$(settings_of synthetic "$settings")"); do
-		case $newline$filtered$newline in *"$newline$event$newline"*) continue ;; esac
-		[ ! -f "$events/$event/filter" ] || ! read -r text <"$events/$event/filter" ||
-			[ "$text" = none ] || say "$event keeps a filter that is not this script's: $text"
-	done
+other_filters() {
+	{ settings_of filter "$settings"; tag own "$own_events" && settings_of synthetic "$settings"; } | on_rows '
+		!seen[$2]++ && $1 != "filter" && (filter = first_line($2, "filter")) != "" && filter != "none" {
+			print $2 " keeps a filter that is not this script\047s: " filter
+		}'
 }
 
 add_probes() {
 	tell || die "nothing was changed"
-	foreign=$(pick foreign "$survey" && foreign_synthetics)
+	foreign=$(lines "$foreign" && foreign_synthetics)
 	if [ -n "$foreign" ]; then
 		say "other probes have the names of this script's events:"
-		lines "$foreign" | tag '' >&2
+		tag '' "$foreign" >&2
 		die "nothing was changed; remove them, or make the script with another --group"
 	fi
-	stale=$(pick stale "$survey")
-	[ -z "$stale" ] || { clear_settings "$(pick owned "$survey")" && take_away "$stale"; }
-	[ -z "$(pick stale "$survey")" ] ||
-		die "cannot remove the probes for an earlier build of a module, or with another maxactive"
+	[ -z "$stale" ] || { clear_settings "$owned" && take_away "$stale"; }
+	[ -z "$stale" ] || die "cannot remove the probes for an earlier build of a module, or with another maxactive"
 
-	kept=$(pick own "$survey")
-	switched=
-	made=
+	kept=$own switched='' making='' made=0
 	trap roll_back HUP INT TERM
-	add_lines "$(pick missing "$survey")" || roll_back
-	settings=$(pick setting "$survey")
-	make_settings "$(lines "$settings" | grep -v "^trigger$tab")" || roll_back
-	tell_other_filters
+	add_lines "$missing" || roll_back
+	[ -z "$settings" ] || make_settings "$(settings_to_add)" || roll_back
+	[ -z "$own_events" ] || say_each "$(other_filters)"
 }
 
 # Triggers that are there already stay, and so keep their counts.
 start_probes() {
-	if ! has_triggers "$settings"; then
+	if ! has_triggers; then
 		clear_triggers "$settings"
 		make_settings "$(settings_of trigger "$settings")" || roll_back
 	fi
-	for event in $(events_to_enable); do
-		is_enabled "$event" && continue
-		switched="$switched $event"
+	switched=$(events_to_enable)
+	for event in $switched; do
 		switch "$event" 1 && continue
 		say "cannot enable $event"
 		roll_back
@@ -460,75 +511,88 @@ start_probes() {
 }
 
 remove_probes() {
-	clear_settings "$(pick owned "$survey")"
-	take_away "$(pick own "$survey")"
-	[ -z "$(pick own "$survey")" ] || die "some probes are in use, by perf or a trace instance, and stay"
+	clear_settings "$owned"
+	take_away "$own"
+	[ -z "$own" ] || die "some probes are in use, by perf or a trace instance, and stay"
 }
 
-# Each of the kernel's lines, then its hits and its missed hits. kprobe_profile names no groups,
-# but has the probes in the order of kprobe_events.
-hit_counts() {
-	[ -r "$tracefs/kprobe_profile" ] || return 0
-	{ lines "$present" | tag present && cat "$tracefs/kprobe_profile"; } | awk '
-		$1 == "present" && $2 ~ /^[pr].*:/ { line[++count] = substr($0, length($1) + 2) }
-		/^ / && index(line[++row], "/" $1 " ") { print line[row] "\t" $2 "\t" $3 }'
+# --- status and print ---------------------------------------------------------------------------
+
+# EVENT p|r HITS MISSES of each own event that missed any hit. kprobe_profile names no groups, but has
+# the probes in the order of kprobe_events.
+missed_hits() {
+	grep -qsv ' 0$' "$tracefs/kprobe_profile" || return 0
+	{ tag own "$own" && tag present "$present" && cat "$tracefs/kprobe_profile"; } | on_rows '
+		$1 == "own" { own[$2] = 1 }
+		$1 == "present" && $2 ~ /^[pr][^ ]*:/ { lines[++count] = $2 }
+		/^ / && split($0, word, " ") && index(line = lines[++row], "/" word[1] " ") && line in own {
+			if (!((event = event_of(line)) in kind))
+				order[++events] = event
+			kind[event] = substr(line, 1, 1)
+			hits[event] += word[2]
+			misses[event] += word[3]
+		}
+		END {
+			for (i = 1; i <= events; i++)
+				if (misses[event = order[i]])
+					printf "%s\t%s\t%.0f\t%.0f\n", event, kind[event], hits[event], misses[event]
+		}'
 }
 
-# An event that only feeds a histogram is disabled, and works all the same.
-has_histogram() { [ -f "$events/$1/trigger" ] && grep -q '^hist:' "$events/$1/trigger"; }
+# tell_missed ROWS KINDS: of missed_hits, for these kinds of probes.
+tell_missed() {
+	say_each "$(lines "$1" | awk -F '\t' -v kinds="$2" 'index(kinds, $2) {
+		print $1 " missed " $4 ($2 == "r" ? " returns; make the script with a larger --maxactive" \
+			: " hits, which came while another probe ran")
+	}')"
+}
 
 # A full table takes no new keys. That of a return has the keys of its entry, so it is left out.
 tell_dropped() {
-	for event in $(targets_of "$(pick setting "$survey" | grep "^trigger${tab}[^$tab]*${tab}hist:" | grep -v '^[^ ]*:onmatch(')"); do
-		[ -f "$events/$event/hist" ] || continue
-		dropped=$(awk '/^    Dropped: / { sum += $2 } END { printf "%.0f", sum }' "$events/$event/hist")
-		[ "$dropped" = 0 ] ||
-			say "${event#*/} dropped $dropped hits, as its table is full; make the script with a larger --table-size"
-	done
+	say_each "$(settings_of trigger "$settings" | on_rows '$3 ~ /^hist:/ && $3 !~ /^[^ ]*:onmatch\(/ && !seen[$2]++ {
+		dropped = 0
+		for (i = read_file($2, "hist", text); i; i--)
+			if (index(text[i], "    Dropped: ") == 1)
+				dropped += substr(text[i], 14)
+		if (dropped)
+			printf "%s dropped %.0f hits, as its table is full; make the script with a larger --table-size\n",
+				substr($2, index($2, "/") + 1), dropped
+	}')"
 }
 
 # A row for each event: enabled, disabled, incomplete or absent; its name; and its counts if
 # it missed any hit.
 show_status() {
-	{ hit_counts | tag counts && lines "$survey"; } | awk -F '\t' '
-		$1 == "counts" { line_hits[$2] = $3; line_misses[$2] = $4 }
-		$1 != "wanted" && $1 != "missing" && $1 != "own" { next }
-		{
-			event = substr($2, index($2, ":") + 1)
-			sub(/ .*/, "", event)
-			if (!seen[event]++)
-				order[++count] = event
-			has[$1, event] = 1
-			kind[event] = substr($2, 1, 1)
+	missed=$(missed_hits)
+	{ tag missed "$missed" && tag missing "$missing" && lines "$own_events"; } | on_rows '
+		# An event that only feeds a histogram is disabled, and works all the same.
+		function has_histogram(event,    i) {
+			for (i = read_file(event, "trigger", text); i; i--)
+				if (index(text[i], "hist:") == 1)
+					return 1
+			return 0
 		}
-		$1 == "own" && $2 in line_hits {
-			hits[event] += line_hits[$2]
-			misses[event] += line_misses[$2]
+		NF == 1 {
+			own[$1] = 1
+			state = $1 in lacking ? "incomplete" : is_enabled($1) || has_histogram($1) ? "enabled" : "disabled"
+			print state "\t" $1 ($1 in counts ? counts[$1] : "")
+			next
 		}
+		$1 == "missed" { counts[$2] = "\t" $4 " hits, " $5 " missed" }
+		$1 == "missing" && !lacking[event = event_of($2)]++ { order[++count] = event }
 		END {
-			for (i = 1; i <= count; i++) {
-				event = order[i]
-				state = !has["own", event] ? "absent" : has["missing", event] ? "incomplete" : "disabled"
-				print event, kind[event], state, sprintf("%.0f %.0f", hits[event], misses[event])
-			}
-		}' | while read -r event kind status hits misses; do
-		[ "$status" = disabled ] && { is_enabled "$event" || has_histogram "$event"; } && status=enabled
-		case $misses in
-		0) printf '%s\t%s\n' "$status" "$event" ;;
-		*) printf '%s\t%s\t%s hits, %s missed\n' "$status" "$event" "$hits" "$misses" ;;
-		esac
-		case $kind$misses in
-		r[1-9]*) say "$event missed $misses returns; make the script with a larger --maxactive" ;;
-		p[1-9]*) [ "$action" = status ] || say "$event missed $misses hits, which came while another probe ran" ;;
-		esac
-	done
+			for (i = 1; i <= count; i++)
+				if (!(order[i] in own))
+					print "absent\t" order[i]
+		}'
+	tell_missed "$missed" r
 	tell_dropped
 }
 
+# The survey was of no kernel's lines, so all are missing.
 print_probes() {
-	pick wanted "$survey"
-	[ -z "$(pick setting "$survey")" ] ||
-		say "these definitions lack the filters and triggers that 'apply' and 'watch' add"
+	lines "$missing"
+	[ -z "$settings" ] || say "these definitions lack the filters and triggers that 'apply' and 'watch' add"
 }
 
 # --- watch --------------------------------------------------------------------------------------
@@ -537,13 +601,14 @@ print_probes() {
 # and its free_buffer, so tracing goes off when it dies.
 
 # Those of %latency keep the instance from being removed, or else their synthetic event for good.
-clear_run_triggers() {
+clear_run_triggers() (
+	set +f
 	read -r state <"$1/tracing_on" && [ "$state" = 0 ] || return 1
 	for file in "$1"/events/synthetic/*"__${1##*/}/trigger" \
 		"$1/events/${1##*/}"*/*__out/trigger "$1/events/${1##*/}"*/*__in/trigger; do
 		[ ! -f "$file" ] || true >"$file"
 	done
-}
+)
 
 # remove_run NAME: fails if that run lives, or if something of it stays.
 remove_run() {
@@ -555,7 +620,8 @@ remove_run() {
 	for name in $(list_synthetics | grep "__$1\$"); do
 		remove_synthetic "$name" || failed=1
 	done
-	for event in $(events_of "$(grep "^[pr][0-9]*:$1[/_]" "$tracefs/kprobe_events")"); do
+	for event in $(grep "^[pr][0-9]*:$1[/_]" "$tracefs/kprobe_events" |
+		on_rows '!seen[event = event_of($1)]++ { print event }'); do
 		write_line "-:$event" || failed=1
 	done
 	[ -z "$failed" ]
@@ -591,7 +657,7 @@ create_instance() {
 
 # The table's rows with the run's names in them, and with room for the calls of each return probe.
 rows_of_run() {
-	lines "$rows" | awk -F '\t' -v OFS='\t' -v run="$run" '
+	kernel_rows | awk -F '\t' -v OFS='\t' -v run="$run" '
 		function group_of(name) {
 			if (!(name in groups))
 				groups[name] = group_count++ ? run "_" group_count : run
@@ -655,7 +721,7 @@ supervise() {
 
 # Its own writes would be events without end. Not cat, which may use splice, and so never see the end.
 copy_events() {
-	read -r self _ </proc/self/stat
+	IFS=' ' read -r self _ </proc/self/stat
 	! has_kernel_pids || echo "$self" 2>/dev/null >>"$instance/set_event_notrace_pid"
 	exec dd bs=65536 <&7 2>/dev/null
 }
@@ -665,33 +731,39 @@ await_exit() { while kill -0 "$1" 2>/dev/null; do sleep 1; done >/dev/null 5>&- 
 has_kernel_pids() { [ ! -L /proc/self/ns/pid ] || [ "$(readlink /proc/self/ns/pid)" = 'pid:[4026531836]' ]; }
 
 # The threads of a process and of its descendants.
-tasks_of() {
+tasks_of() (
+	set +f
+	IFS=' '
 	for task in /proc/"$1"/task/*; do
 		[ -d "$task" ] || continue
 		echo "${task##*/}"
 		# shellcheck disable=SC2013 # It is one line of numbers.
 		for child in $(cat "$task/children" 2>/dev/null); do
-			(tasks_of "$child")
+			tasks_of "$child"
 		done
 	done
-}
+)
 
-buffer_count() { cat "$instance"/per_cpu/*/stats | awk -F ': *' "/^($1):/"' { sum += $2 } END { printf "%.0f", sum }'; }
+buffer_count() (
+	set +f
+	cat "$instance"/per_cpu/*/stats | awk -F ': *' "/^($1):/"' { sum += $2 } END { printf "%.0f", sum }'
+)
 
 print_histograms() {
-	for event in $(targets_of "$(settings_of trigger "$settings" | grep -v "${tab}hist:keys=__sp" | grep "${tab}hist:")"); do
-		echo "# event: ${event#*/}"
-		cat "$events/$event/hist"
-	done
+	settings_of trigger "$settings" | on_rows '$3 ~ /^hist:/ && $3 !~ /^hist:keys=__sp/ && !seen[$2]++ {
+		print "# event: " substr($2, index($2, "/") + 1)
+		count = read_file($2, "hist", text)
+		for (i = 1; i <= count; i++)
+			print text[i]
+	}'
 }
 
 # With tracing off, a read that starts on an empty buffer gives the end, if any earlier one gave text.
 end_watch() {
 	trap '' HUP INT TERM USR1
 	histograms=$(print_histograms)
-	read_probes
-	survey "$present"
-	messages=$(show_status 2>&1 >/dev/null)
+	survey_kernel
+	messages=$({ tell_missed "$(missed_hits)" pr && tell_dropped; } 2>&1)
 	echo 0 >"$instance/tracing_on"
 	lost=$(buffer_count 'overrun|dropped events')
 	if [ "$(buffer_count 'entries|read events')" != 0 ]; then
@@ -718,6 +790,7 @@ end_watch() {
 leave_nothing() {
 	trap '' HUP INT TERM USR1
 	trap - EXIT
+	IFS=$newline # A signal may have come while survey had another.
 	exec 5>&- 7<&- 9>&-
 	# shellcheck disable=SC2086 # Each pid is a word.
 	[ -z "$helpers" ] || wait $helpers
@@ -733,7 +806,7 @@ remove_run_later() {
 }
 
 watch_probes() {
-	duration='' pid='' system='' job='' job_status='' helpers='' run=''
+	duration='' pid='' system='' job='' job_status='' helpers=''
 	while [ $# != 0 ]; do
 		case $1:${2:-} in
 		--:*) shift && break ;;
@@ -756,10 +829,8 @@ watch_probes() {
 	trap 'exit 1' HUP INT TERM USR1
 	create_instance
 	open_lifeline
-	rows=$(rows_of_run)
-	read_probes
-	survey "$present"
-	[ -n "$(pick wanted "$survey")" ] || { tell && die "there is nothing to trace on this host"; }
+	survey_kernel
+	[ -n "$wanted_events" ] || { tell && die "there is nothing to trace on this host"; }
 	add_probes
 	echo "# dbgidx: kernel $kernel_id$(awk '$3 == "_text" { print " _text", $1; exit }' /proc/kallsyms)"
 	supervise copy_events
@@ -774,8 +845,8 @@ watch_probes() {
 	fi
 	start_probes
 	trap end_watch HUP INT TERM USR1
-	[ -z "$duration" ] || { supervise sleep "$duration" && helpers="$helpers $!"; }
-	[ -z "$pid" ] || { supervise await_exit "$pid" && helpers="$helpers $!"; }
+	[ -z "$duration" ] || { supervise sleep "$duration" && helpers=$helpers$newline$!; }
+	[ -z "$pid" ] || { supervise await_exit "$pid" && helpers=$helpers$newline$!; }
 	if [ $# = 0 ]; then
 		say "watching; Ctrl-C ends it"
 		wait "$reader"
@@ -791,7 +862,7 @@ watch_probes() {
 
 start_command() {
 	trap - PIPE
-	read -r self _ </proc/self/stat
+	IFS=' ' read -r self _ </proc/self/stat
 	[ -n "$system" ] || echo "$self" >>"$instance/set_event_pid"
 	exec "$@"
 }
@@ -809,9 +880,12 @@ main() {
 	*) wrong_usage ;;
 	esac
 	identify_host
-	present=
-	[ "$action" = print ] || { find_tracefs && read_probes; }
-	survey "$present"
+	present='' run=''
+	case $action in
+	print) survey ;;
+	watch) find_tracefs ;;
+	*) find_tracefs && survey_kernel ;;
+	esac
 	case $action in
 	apply) add_probes && start_probes ;;
 	add) add_probes ;;

@@ -185,6 +185,59 @@ script() { busybox sh probes.sh "$@"; }
 	assert_stderr 'missed 15 returns'
 }
 
+# fake_events: the folders that a kernel would make for the script's lines.
+fake_events() {
+	for event in $(script print 2>/dev/null | sed 's/^[^:]*://; s/ .*//'); do
+		mkdir -p "sys/kernel/tracing/events/$event"
+		echo 0 >"sys/kernel/tracing/events/$event/enable"
+		echo none >"sys/kernel/tracing/events/$event/filter"
+		: >"sys/kernel/tracing/events/$event/trigger"
+	done
+}
+
+@test "many probes start no more programs than one does" {
+	boot vmlinux-new
+	mkdir bin
+	for program in awk cat cut grep od sed sort uname; do
+		printf '#!/bin/sh\necho >>started\nexec %s "$@"\n' "$(command -v $program)" >bin/$program
+	done
+	chmod +x bin/*
+	for count in 1 40; do
+		seq -f 'event%g=caller value if value > 1 do hist(value)' $count >specs
+		make_script -k 6.12.0 -f specs
+		fake_events
+		: >"$events"
+		: >started
+		for action in print apply status apply; do
+			PATH=$PWD/bin "$(command -v dash)" probes.sh $action >/dev/null 2>>messages
+		done
+		# These files keep every line that is written to them.
+		run -1 env PATH="$PWD/bin" "$(command -v dash)" probes.sh remove
+		assert_equal "$(grep -c '^-:probe/event' "$events")" $count
+		started[count]=$(wc -l <started)
+	done
+	assert_equal "$(grep 'not found' messages)" ''
+	assert_equal "${started[40]}" "${started[1]}"
+}
+
+@test "no line is globbed or split, whether the script's or the kernel's" {
+	boot vmlinux-new
+	make_script -k 6.12.0 'caller text=\"*":string'
+	line='p:probe/caller caller+0 text=\"*":string'
+	# A glob would match this, with the backslash or without.
+	mkdir p:probe
+	touch "${line/\*/other}" 'p:probe/caller caller+0 text="other":string'
+	for shell in 'busybox sh' dash bash; do
+		: >"$events"
+		$shell probes.sh add
+		assert_equal "$(<"$events")" "$line"
+		printf 'p:probe/caller caller text=\\"\036":string\n' >"$events"
+		# shellcheck disable=SC2086 # several words
+		run -1 $shell probes.sh add
+		assert_contains "$output" 'other probes have the names'
+	done
+}
+
 @test "a module without its kernel is guarded by the release and its own build-id" {
 	fresh_cache
 	fixture_module alone.ko --name disk --release "$(uname -r)" --arch "$(uname -m)" upgrade_module.c
