@@ -17,6 +17,9 @@ MUST_CHECK struct error *cache_open(const char *path, enum cache_mode mode, stru
 void cache_close(struct cache *cache);
 DEFINE_CLEANUP(struct cache *, cache_close)
 
+/* Frees the pages that SQLite keeps in memory. They are read again if need be. */
+void cache_forget_pages(struct cache *cache);
+
 /* For messages. */
 const char *cache_path(const struct cache *cache);
 

@@ -259,6 +259,11 @@ bool cache_is_at(const struct cache *cache, const char *path)
 	       status.st_ino == cache->inode;
 }
 
+void cache_forget_pages(struct cache *cache)
+{
+	sqlite3_db_release_memory(cache->db);
+}
+
 void cache_close(struct cache *cache)
 {
 	if (!cache)

@@ -322,6 +322,7 @@ void target_reset(struct target *target)
 
 	/* What was chosen goes into the snapshot's arena, as it was, to outlast the next reset. */
 	target_free(target);
+	cache_forget_pages(target->snapshot->cache);
 	*target = (struct target){ target->snapshot, .build = target->build };
 	start_target(target);
 	vec_for_each(image, &pinned)
