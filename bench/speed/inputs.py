@@ -10,6 +10,7 @@ from commands import get_kernel, output_of
 
 from .measure import find_tool
 
+DEBUG_TREE = "root/usr/lib/debug"
 # The header of a note with a 20-byte GNU build-id, in a little-endian file.
 BUILD_ID_NOTE = b"\x04\0\0\0\x14\0\0\0\x03\0\0\0GNU\0"
 
@@ -39,7 +40,7 @@ class Kernel:
         self.release = folder.name
         self.vmlinux = (folder / "vmlinux").resolve()
         self.vmlinuz = (folder / "vmlinuz").resolve()
-        self.tree = folder / "root/usr/lib/debug"
+        self.tree = folder / DEBUG_TREE
         self.deb = folder / "debs" / min(path.name for path in folder.glob("debs/*-dbg_*.deb"))
         self.files = files_under(self.tree)
         self.tree_bytes = sum(path.stat().st_size for path in self.files)

@@ -5,9 +5,9 @@ from functools import cached_property
 from itertools import cycle, islice
 from pathlib import Path
 
-from commands import output_of
+from commands import get_kernel, output_of
 
-from .inputs import Kernel
+from .inputs import DEBUG_TREE, Kernel
 from .measure import Cost, Job, find_tool, measure, measure_brief, run_once
 
 NAME_SPEC = "vfs_read"
@@ -72,6 +72,15 @@ class Jobs:
                 run_once(Job(self.add(partial.name, tree).words))
             partial.rename(cache)
         return cache
+
+    @cached_property
+    def upgrade_cache(self) -> tuple[str, Path]:
+        """The release of the newest 6.1, and a cache of its tree and the kernel's."""
+        older, cache = get_kernel("6.1", "cloud-amd64"), self.work / "upgrade.db"
+        if not cache.exists():
+            run_once(self.add("partial.db", older / DEBUG_TREE, self.kernel.tree))
+            (self.work / "partial.db").rename(cache)
+        return older.name, cache
 
     def pahole(self) -> Cost:
         btf = self.work / "btf"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from .inputs import Kernel
 from .jobs import ARGUMENT_SPEC, MODULE_STRUCT_SPEC, NAME_SPEC, Jobs
 from .measure import Job, find_tool
+from .script import script
 from .sharing import sharing
 from .table import MB, Bound, Row, at_most, bytes_row, duration, size, speedup, times
 
@@ -97,6 +98,19 @@ def memory(jobs: Jobs) -> Iterator[Row]:
               at_most(every.peak_bytes / one.peak_bytes, LINEAR_SLACK))
 
 
+def diff(jobs: Jobs) -> Iterator[Row]:
+    spec = "[a-c]* $params"
+    older, cache = jobs.upgrade_cache
+    kernels = older, jobs.kernel.release
+    both = jobs.measure(Job([jobs.dbgidx, "diff", "--cache", cache, *kernels, spec],
+                            worst_status=1)).peak_bytes
+    larger = max(jobs.measure(Job([jobs.dbgidx, "probe", "--cache", cache, "-k", kernel,
+                                   "--format=matrix", spec])).peak_bytes for kernel in kernels)
+    yield Row(f"peak memory of `diff` from {older}", size(both),
+              f"`probe` of the larger: {size(larger)}", f"{both / larger:.2f}x",
+              at_most(both / larger, LINEAR_SLACK))
+
+
 def callers(jobs: Jobs) -> Iterator[Row]:
     for name in NAME_SPEC, "kernel_write":
         ours, theirs = jobs.brief(jobs.query("callers", name), jobs.query("probe", name))
@@ -166,7 +180,7 @@ def full(jobs: Jobs) -> Iterator[Row]:
 
 ROWS: dict[str, Callable[[Jobs], Iterator[Row]]] = {
     rows.__name__: rows
-    for rows in (vmlinux, vmlinuz, tree, deb, again, cores, probe, uncached, globs, memory,
-                 callers, types, decode, names, where, specs, fleet, sharing, full)
+    for rows in (vmlinux, vmlinuz, tree, deb, again, cores, probe, uncached, globs, memory, diff,
+                 callers, types, decode, names, where, specs, fleet, sharing, full, script)
 }
-DEFAULT_ROWS = [name for name in ROWS if name != "full"]
+DEFAULT_ROWS = [name for name in ROWS if name not in ("full", "script")]

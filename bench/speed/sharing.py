@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from commands import ROOT, get_kernel, output_of
 
+from .inputs import DEBUG_TREE
 from .jobs import ARGUMENT_SPEC, Jobs
 from .measure import Job, run_once
 from .table import Row, at_most, size, times
 
 FIRST = "6.1.0-50-cloud-amd64"
-DEBUG_TREE = "root/usr/lib/debug"
 
 
 def sharing(jobs: Jobs) -> Iterator[Row]:

@@ -47,6 +47,7 @@ class Guest:
     timeout: int = 550
     cpus: int = 1
     parameters: str = ""  # more of the kernel's command line
+    counts_instructions: bool = False  # each takes 1 ns by its clock, whatever the host's load
 
     def ask(
         self, lines: list[str], alone: bool = True, together: bool = False, run: str = ""
@@ -111,6 +112,7 @@ class Guest:
             *machine.qemu.split(),
             *("-cpu", cpu, "-accel", "tcg", "-nographic", "-no-reboot", "-nic", "none"),
             *("-smp", str(self.cpus)),
+            *(("-icount", "shift=0,sleep=off") if self.counts_instructions else ()),
             *("-kernel", str(self.vmlinuz), "-initrd", str(initrd), "-append", parameters),
         ]
         try:
