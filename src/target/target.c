@@ -317,6 +317,7 @@ void target_reset(struct target *target)
 
 	/* The chosen images are made in the snapshot's arena, which the next reset keeps. */
 	target_free(target);
+	cache_forget_pages(target->snapshot->cache);
 	*target = (struct target){ target->snapshot, .build = target->build };
 	start_target(target);
 	vec_for_each(image, &pinned)
