@@ -42,6 +42,25 @@ void *huge_pages_alloc(size_t size)
 	return memory;
 }
 
+void start_heap_in_huge_page(void)
+{
+	/* It is volatile because a compiler may drop a malloc whose memory is not used. */
+	static char *volatile filler;
+
+	/* glibc maps this apart. Freeing it raises the thresholds, so the next comes from the heap.
+	 */
+	filler = malloc((size_t)2 * HUGE_PAGE);
+	free(filler);
+	filler = malloc((size_t)2 * HUGE_PAGE);
+	if (!filler)
+		return;
+
+	size_t gap = HUGE_PAGE - (uintptr_t)filler % HUGE_PAGE;
+	madvise(filler + gap, HUGE_PAGE, MADV_HUGEPAGE);
+	/* The gap stays allocated and untouched, and the rest is the top of the heap again. */
+	filler = realloc(filler, gap) ?: filler;
+}
+
 void return_freed_memory(void)
 {
 	mallopt(M_MMAP_THRESHOLD, 1 << 20);

@@ -25,6 +25,11 @@ enum {
 
 /* Huge pages take 512 times fewer faults to fill. Unlike the others, this may return NULL. */
 void *huge_pages_alloc(size_t size);
+/*
+ * Makes malloc go on in a huge page, where glibc and the kernel allow it. The page faults of the
+ * heap would take a sixth of one query's time.
+ */
+void start_heap_in_huge_page(void);
 
 /*
  * From now on, large blocks go back to the system when they are freed. By default glibc keeps them

@@ -139,6 +139,7 @@ int main(int argc, char **argv)
 	const struct command *command = find_command(argv[1]);
 	if (!command)
 		unknown_command(argv[1]);
+	start_heap_in_huge_page();
 	snprintf(program, sizeof(program), "dbgidx %s", command->name);
 	argv[1] = program;
 	return (int)command->run(argc - 1, argv + 1);

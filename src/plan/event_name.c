@@ -13,11 +13,6 @@ enum {
 	HASH_DIGITS = 6
 };
 
-static bool is_name_character(char character)
-{
-	return isalnum((unsigned char)character) || character == '_';
-}
-
 static struct error *check_name(const char *name, const char *what, bool is_good)
 {
 	if (!is_good)
@@ -47,7 +42,7 @@ const char *legal_name(const char *text, struct arena *arena)
 	bool needs_start = !*text || isdigit((unsigned char)*text);
 	char *name = arena_printf(arena, "%s%s", needs_start ? "_" : "", text);
 	for (char *next = name; *next; next++)
-		if (!is_name_character(*next))
+		if (!is_identifier_char(*next))
 			*next = '_';
 	return name;
 }
