@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "base/hash.h"
 #include "base/str.h"
 
 enum {
@@ -41,13 +42,54 @@ static type_id record(struct type_reader *reader, const struct type *type)
 	return id;
 }
 
+/* A name in .debug_str is known by its offset, which spares a miss of the CPU's cache. */
+static uint64_t name_key(struct bytes strings, const char *name)
+{
+	uintptr_t offset = (uintptr_t)name - (uintptr_t)strings.data;
+
+	if (offset < strings.size)
+		return offset + 1;
+	return *name ? hash_string(name) : 0;
+}
+
+/* The same for equal types of one file, and much cheaper than packing one to get its id. */
+static uint64_t quick_hash(struct type_reader *reader, const struct type *type)
+{
+	struct bytes strings = reader->unit->file->str;
+	u64_vec *words = &reader->words;
+
+	words->count = 0;
+	vec_reserve(words, 4 * type->members.count + 5);
+
+	uint64_t *word = words->items;
+	*word++ = (uint64_t)type->kind << 32 | type->flags;
+	*word++ = name_key(strings, type->name);
+	*word++ = type->size;
+	*word++ = type->scope;
+	*word++ = type->target;
+	vec_for_each(member, &type->members) {
+		*word++ = name_key(strings, member->name);
+		*word++ = member->type;
+		*word++ = member->bit_offset;
+		*word++ = member->bit_size;
+	}
+	return hash_bytes(words->items, (size_t)(word - words->items) * sizeof(*word), 0);
+}
+
 /* Records a type with the members from index `first` on, and pops those. */
 static type_id record_with_members(struct type_reader *reader, struct type *type, size_t first)
 {
 	type->members.count = reader->members.count - first;
 	type->members.items = type->members.count ? reader->members.items + first : NULL;
 	reader->members.count = first;
-	return record(reader, type);
+
+	/* Each unit repeats most of the types of the others. */
+	union map_value *known = map_slot(&reader->by_quick_hash, quick_hash(reader, type));
+	if (known->number)
+		dwarf_spend(reader->unit->dwarf, type->members.count);
+	else
+		known->number = record(reader, type);
+	return known->number;
 }
 
 static const char *name_of(const struct die *die)
@@ -166,10 +208,8 @@ static void read_enumerators(struct type_reader *reader, struct die *die)
 		    die_class(&child, AT_CONST_VALUE) != FORM_CONSTANT)
 			continue;
 
-		const char *name = name_of(&child);
-		__builtin_prefetch(name);
-		vec_push(&reader->members,
-		         { .name = name, .bit_offset = die_number(&child, AT_CONST_VALUE) });
+		vec_push(&reader->members, { .name = name_of(&child),
+		                             .bit_offset = die_number(&child, AT_CONST_VALUE) });
 	}
 }
 
@@ -192,8 +232,6 @@ static type_id read_aggregate(struct type_reader *reader, struct die *die, uint6
 			continue;
 
 		struct member member = { .name = name_of(&child) };
-		/* Names are scattered over megabytes of .debug_str, and are copied later. */
-		__builtin_prefetch(member.name);
 		member.type = type_of(reader, &child);
 		member.bit_offset = 8 * member_byte_offset(&child);
 		if (unlikely(die_has(&child, AT_BIT_SIZE) || die_has(&child, AT_DATA_BIT_OFFSET))) {
@@ -402,6 +440,8 @@ void type_reader_free(struct type_reader *reader)
 {
 	vec_free(&reader->records);
 	map_free(&reader->recorded);
+	map_free(&reader->by_quick_hash);
+	vec_free(&reader->words);
 	vec_free(&reader->batch);
 	vec_free(&reader->definitions);
 	map_free(&reader->ids);

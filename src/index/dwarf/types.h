@@ -10,6 +10,7 @@ struct type_reader {
 	struct arena *arena;
 	type_record_vec records; /* each distinct type that this reader has seen */
 	struct map recorded;
+	struct map by_quick_hash; /* the ids of those that have members */
 
 	/* Of the current unit. */
 	struct dwarf_unit *unit;
@@ -21,6 +22,7 @@ struct type_reader {
 	VEC(struct member) members; /* of the types being read, innermost last */
 	type_record_vec batch;      /* those that are not yet known to be new */
 	struct buffer packed;       /* their bytes, one after another */
+	u64_vec words;              /* for quick_hash */
 	unsigned depth;
 };
 
