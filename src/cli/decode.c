@@ -14,11 +14,11 @@
 #include "cli/site_options.h"
 #include "cli/spec_input.h"
 #include "output/decode.h"
+#include "tracefs/trace_text.h"
 
 enum {
 	OPTION_SPLIT = 0x100,
 	READ_SIZE = 64 << 10,
-	MAX_HEADER = 256,
 };
 
 struct decode {
@@ -33,7 +33,7 @@ struct decode {
 	int fd;
 	bool is_at_end;
 	struct buffer text, output;
-	char build_id[MAX_HEADER]; /* that the text names, or "" */
+	const char *build_id; /* that the text names before its first event, or NULL */
 	struct decode_options options;
 	struct trace_decoder *decoder;
 };
@@ -123,27 +123,52 @@ static struct error *read_more(struct decode *decode)
 	return NULL;
 }
 
+/*
+ * False if more of the text is needed. Blank lines, a login banner or sudo's prompt can come before
+ * the header.
+ */
+static bool find_header(struct decode *decode)
+{
+	struct bytes rest = buffer_bytes(&decode->text);
+	struct trace_line line = { .kind = TRACE_OTHER };
+	struct text_line text;
+
+	while (line.kind == TRACE_OTHER && take_line(&rest, &text) &&
+	       (text.ending.size || decode->is_at_end))
+		parse_trace_line(text.text, &line);
+	if (line.kind == TRACE_HEADER) {
+		decode->build_id =
+			arena_strndup(&decode->common.arena, (const char *)line.build_id.data,
+		                      line.build_id.size);
+		decode->options.text_address = line.text_address;
+	}
+	return line.kind != TRACE_OTHER || decode->is_at_end || decode->text.size >= READ_SIZE;
+}
+
 static struct error *open_trace(struct decode *decode)
 {
-	char address[MAX_HEADER] = "";
+	struct buffer *text = &decode->text;
 
 	decode->fd =
 		streq(decode->path, "-") ? STDIN_FILENO : open(decode->path, O_RDONLY | O_CLOEXEC);
 	if (decode->fd < 0)
 		return error_errno(decode->path);
-	do
+	do {
 		TRY(read_more(decode));
-	while (!decode->is_at_end && decode->text.size < MAX_HEADER &&
-	       !strchr(buffer_string(&decode->text), '\n'));
-	if (sscanf(buffer_string(&decode->text), TRACE_HEADER "%128[0-9a-f]%*[ ]_text %16[0-9a-f]",
-	           decode->build_id, address) == 2)
-		decode->options.text_address = strtoull(address, NULL, 16);
+		if (is_utf16(buffer_bytes(text)))
+			return error_hint(error_new("%s: is UTF-16", input_name(decode->path)),
+			                  "convert it with 'iconv -f UTF-16 -t UTF-8'");
+		if (bytes_start_with(buffer_bytes(text), BYTE_ORDER_MARK)) {
+			text->size -= strlen(BYTE_ORDER_MARK);
+			memmove(text->data, text->data + strlen(BYTE_ORDER_MARK), text->size);
+		}
+	} while (!find_header(decode));
 	return NULL;
 }
 
 static struct error *choose_kernel(struct decode *decode)
 {
-	if (*decode->build_id && !decode->selection.kernels.count)
+	if (decode->build_id && !decode->selection.kernels.count)
 		vec_push(&decode->selection.kernels, decode->build_id);
 	select_by_specs(&decode->selection, &decode->input);
 	TRY(session_open(&decode->session, &decode->common, &decode->selection));
@@ -152,12 +177,12 @@ static struct error *choose_kernel(struct decode *decode)
 		                   decode->session.targets.count);
 
 	const struct image *kernel = target_kernel(decode->session.targets.items[0]);
-	if (*decode->build_id && kernel && !streq(kernel->identity.build_id, decode->build_id))
+	if (decode->build_id && kernel && !streq(kernel->identity.build_id, decode->build_id))
 		return error_hint(
 			error_new("the trace is from the kernel with build-id %s, not from %s",
 		                  decode->build_id, kernel->identity.build_id),
 			"leave -k out, and the trace chooses its kernel");
-	decode->options.is_same_build = *decode->build_id && kernel;
+	decode->options.build_id = kernel ? kernel->identity.build_id : NULL;
 	return NULL;
 }
 
@@ -222,9 +247,13 @@ static struct error *report_counts(struct decode *decode)
 	if (counts.lost)
 		note("the kernel lost at least %" PRIu64 " event%s", counts.lost,
 		     plural(counts.lost));
-	if (counts.ambiguous)
-		note("in %" PRIu64 " event%s, a string does not show where it ends",
-		     counts.ambiguous, plural(counts.ambiguous));
+	note_ambiguous_events(counts.ambiguous);
+	if (counts.other_build)
+		return error_hint(error_new("left %" PRIu64
+		                            " event%s undecoded: from another kernel than %s",
+		                            counts.other_build, plural(counts.other_build),
+		                            target_release(decode->session.targets.items[0])),
+		                  "decode the trace of each kernel on its own");
 	if (!counts.misfits)
 		return NULL;
 	return error_hint(

@@ -25,6 +25,11 @@ const char *input_name(const char *path)
 	return streq(path, "-") ? "standard input" : path;
 }
 
+bool is_utf16(struct bytes text)
+{
+	return bytes_start_with(text, "\xff\xfe") || bytes_start_with(text, "\xfe\xff");
+}
+
 /*
  * UCS-2 is built into glibc, while UTF-16 is a module, which the static build cannot load. They
  * differ only in the characters above U+FFFF, which no name in a kernel has.
@@ -66,17 +71,14 @@ static bool ends_in_long_line(const struct buffer *text)
 static struct error *read_text(const char *path, bool wants_lines, struct buffer *text)
 {
 	CLEANUP(close_input) FILE *file = streq(path, "-") ? stdin : fopen(path, "re");
-	bool is_utf16 = false;
 
 	if (!file)
 		return error_errno(path);
 	for (size_t count; (count = fread(buffer_reserve(text, BUFSIZ), 1, BUFSIZ, file));) {
 		text->size += count;
-		is_utf16 = text->size >= 2 && (memcmp(text->data, "\xff\xfe", 2) == 0 ||
-		                               memcmp(text->data, "\xfe\xff", 2) == 0);
-		if (wants_lines &&
-		    (ends_in_long_line(text) ||
-		     (!is_utf16 && memchr(text->data + text->size - count, 0, count))))
+		if (wants_lines && (ends_in_long_line(text) ||
+		                    (!is_utf16(buffer_bytes(text)) &&
+		                     memchr(text->data + text->size - count, 0, count))))
 			break;
 		if (text->size > MAX_INPUT_SIZE)
 			return error_new("%s: is larger than %d MB", input_name(path),
@@ -84,7 +86,7 @@ static struct error *read_text(const char *path, bool wants_lines, struct buffer
 	}
 	if (ferror(file))
 		return error_errno(input_name(path));
-	return is_utf16 ? convert_utf16(text, input_name(path)) : NULL;
+	return is_utf16(buffer_bytes(text)) ? convert_utf16(text, input_name(path)) : NULL;
 }
 
 struct error *read_input_text(const char *path, struct buffer *text)

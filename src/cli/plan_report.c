@@ -1,5 +1,9 @@
 #include "cli/plan_report.h"
 
+#include <inttypes.h>
+
+#include "base/str.h"
+
 struct error *spec_error(const struct planned_spec *planned, const char *label, const char *message)
 {
 	struct error *error = error_new("%s: %s", label, message);
@@ -43,4 +47,11 @@ enum exit_status report_plan(const struct plan *plan, const struct spec_input *i
 		report_spec(planned, buffer_string(&label), strict);
 	}
 	return status;
+}
+
+void note_ambiguous_events(uint64_t count)
+{
+	if (count)
+		note("in %" PRIu64 " event%s, a string does not show where it ends", count,
+		     plural(count));
 }

@@ -291,7 +291,6 @@ static struct error *run_probes(struct trace *trace)
 static void print_the_rest(struct trace *trace)
 {
 	struct trace_loop *loop = &trace->loop;
-	struct decode_counts counts = trace_decoder_counts(loop->decoder);
 
 	if (loop->written < loop->output.size)
 		write_output(&(struct buffer){ .data = loop->output.data + loop->written,
@@ -299,9 +298,7 @@ static void print_the_rest(struct trace *trace)
 	write_output(&trace->histograms);
 	vec_for_each(loss, &trace->losses)
 		note("%s", *loss);
-	if (counts.ambiguous)
-		note("in %" PRIu64 " event%s, a string does not show where it ends",
-		     counts.ambiguous, plural(counts.ambiguous));
+	note_ambiguous_events(trace_decoder_counts(loop->decoder).ambiguous);
 }
 
 /* The probes go first, since the output or the command may keep this waiting. */

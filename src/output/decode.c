@@ -29,6 +29,7 @@ struct trace_decoder {
 	size_t frame_count;
 	struct buffer task_name;
 	bool is_past_heading; /* the comments at the top of a `trace` file */
+	bool is_other_build;  /* by the last header */
 	bool follows_event;   /* the last line that was printed is an event of this task: */
 	uint64_t last_pid, last_cpu;
 	struct bytes values[MAX_ARGUMENTS + 1]; /* and COMM_FIELD */
@@ -145,12 +146,34 @@ static void report_loss(struct trace_decoder *decoder, const struct trace_line *
 		buffer_printf(out, " event%s on CPU %" PRIu64 "\n", plural(line->lost), line->cpu);
 }
 
+/* The traces of several hosts, or of several boots, may have been joined. */
+static void read_header(struct trace_decoder *decoder, const struct trace_line *line)
+{
+	struct decode_options *options = &decoder->sites.options;
+
+	if (!options->build_id)
+		return;
+	options->is_same_build = bytes_equal_string(line->build_id, options->build_id);
+	decoder->is_other_build = !options->is_same_build;
+	if (options->is_same_build)
+		traced_sites_move_text(&decoder->sites, line->text_address);
+}
+
+static bool fits_heading(struct bytes text, const struct trace_line *line)
+{
+	return line->kind == TRACE_HEADER ||
+	       (line->kind == TRACE_OTHER && (!text.size || bytes_start_with(text, "#")));
+}
+
 /* "# entries-in-buffer/entries-written: 10/25" says that the buffer was overwritten. */
-static void read_heading(struct trace_decoder *decoder, struct bytes text)
+static void read_heading(struct trace_decoder *decoder, struct bytes text,
+                         const struct trace_line *line)
 {
 	static const char label[] = "# entries-in-buffer/entries-written: ";
 	char numbers[48], *end;
 
+	if (line->kind == TRACE_HEADER)
+		read_header(decoder, line);
 	if (!bytes_start_with(text, label))
 		return;
 	text = bytes_after(text, strlen(label));
@@ -225,6 +248,8 @@ static bool is_whole(enum field_split split)
 static void put_other_line(struct trace_decoder *decoder, struct bytes text,
                            const struct trace_line *line, struct buffer *out)
 {
+	if (line->kind == TRACE_HEADER)
+		read_header(decoder, line);
 	if (line->kind == TRACE_STACK)
 		start_stack(decoder, line, out);
 	else if (line->kind == TRACE_FRAME)
@@ -288,9 +313,14 @@ static void hold(struct trace_decoder *decoder, struct bytes text, struct buffer
 static void decode_event(struct trace_decoder *decoder, struct bytes text,
                          const struct trace_line *line, struct buffer *out)
 {
+	if (decoder->is_other_build) {
+		decoder->counts.other_build++;
+		pass_through(decoder, text, out);
+		return;
+	}
+
 	struct decoded_event event = { .line = line };
 	enum field_split split = find_site(decoder, &event);
-
 	if (split == FIELDS_DIFFER) {
 		const struct traced_site *named = site_of_event(&decoder->sites, line);
 
@@ -317,9 +347,9 @@ static void decode_line(struct trace_decoder *decoder, struct bytes text, struct
 	release_held(decoder, true, out);
 	if (line.kind != TRACE_FRAME)
 		end_stack(decoder, out);
-	decoder->is_past_heading |= line.kind != TRACE_OTHER || !bytes_start_with(text, "#");
+	decoder->is_past_heading |= !fits_heading(text, &line);
 	if (!decoder->is_past_heading)
-		read_heading(decoder, text);
+		read_heading(decoder, text, &line);
 	else if (line.kind == TRACE_EVENT)
 		decode_event(decoder, text, &line, out);
 	else

@@ -11,17 +11,10 @@
 #include "plan/plan.h"
 #include "tracefs/histogram.h"
 
-/*
- * A first line that names the kernel of the text after it, for `dbgidx decode`:
- *
- *     # dbgidx: kernel BUILD-ID [_text ADDRESS]
- *
- * The address, in hex from /proc/kallsyms, lets it name the functions that pointers lead to.
- */
-#define TRACE_HEADER "# dbgidx: kernel "
-
 struct decode_options {
 	bool json;
+	/* Of the plan's kernel, to compare with the text's headers. NULL ignores them. */
+	const char *build_id;
 	bool is_same_build;    /* the text is known to be from the plan's kernel */
 	uint64_t text_address; /* where that has _text at run time; 0 if it is unknown */
 	/* May set an empty `name`, for a task that the kernel prints as <...>. Can be NULL. */
@@ -29,10 +22,11 @@ struct decode_options {
 };
 
 struct decode_counts {
-	uint64_t events;    /* decoded */
-	uint64_t misfits;   /* named as the plan's, with another place or other fields */
-	uint64_t ambiguous; /* whose strings do not show where their fields end */
-	uint64_t lost;      /* as far as the kernel said so */
+	uint64_t events;      /* decoded */
+	uint64_t misfits;     /* named as the plan's, with another place or other fields */
+	uint64_t other_build; /* after a header that names another kernel */
+	uint64_t ambiguous;   /* whose strings do not show where their fields end */
+	uint64_t lost;        /* as far as the kernel said so */
 };
 
 /* It reads all that it needs from the cache now. The plan must outlive it. */

@@ -194,6 +194,15 @@ void traced_sites_free(struct traced_sites *sites)
 	map_free(&sites->enums);
 }
 
+void traced_sites_move_text(struct traced_sites *sites, uint64_t text_address)
+{
+	if (!text_address)
+		sites->functions.count = 0;
+	vec_for_each(function, &sites->functions)
+		function->start += text_address - sites->options.text_address;
+	sites->options.text_address = text_address;
+}
+
 /* The name of a synthetic event may have groups after it: see synthetic_name. */
 static struct bytes event_of(const struct traced_sites *sites, const struct trace_line *line)
 {

@@ -2,6 +2,7 @@
 
 #include "base/reader.h"
 #include "base/str.h"
+#include "base/text_lines.h"
 
 enum {
 	COMM_WIDTH = 16 /* trace_print_context aligns a name to the right in this many columns */
@@ -202,6 +203,25 @@ static bool take_loss(struct reader in, struct trace_line *line)
 	        (take_digits(&in, 10, &line->lost) && skip(&in, " EVENTS]")));
 }
 
+/* Each of several files that were joined can start with a byte order mark. */
+static bool take_header(struct reader in, struct trace_line *line)
+{
+	skip(&in, BYTE_ORDER_MARK);
+	while (skip(&in, " ") || skip(&in, "\t"))
+		continue;
+	if (!skip(&in, "# dbgidx: kernel "))
+		return false;
+
+	const uint8_t *start = in.next;
+	while (reader_left(&in) && digit_value(*in.next) < 16)
+		in.next++;
+	line->build_id = bytes_between(start, in.next);
+	skip_blanks(&in);
+	if (!skip(&in, "_text ") || !take_digits(&in, 16, &line->text_address))
+		line->text_address = 0;
+	return line->build_id.size;
+}
+
 void parse_trace_line(struct bytes text, struct trace_line *line)
 {
 	struct reader in = reader_of(text), head = in;
@@ -214,6 +234,8 @@ void parse_trace_line(struct bytes text, struct trace_line *line)
 		line->kind = TRACE_FRAME;
 	} else if (take_loss(in, line)) {
 		line->kind = TRACE_LOST;
+	} else if (take_header(in, line)) {
+		line->kind = TRACE_HEADER;
 	}
 	line->rest = bytes_between(in.next, in.end);
 }

@@ -8,10 +8,11 @@
 
 enum trace_line_kind {
 	TRACE_OTHER,
-	TRACE_EVENT, /* COMM-PID [CPU] FLAGS TIME: EVENT: (PLACE) NAME=VALUE... */
-	TRACE_STACK, /* COMM-PID [CPU] FLAGS TIME: <stack trace> */
-	TRACE_FRAME, /* => FUNCTION, after a TRACE_STACK */
-	TRACE_LOST,  /* CPU:N [LOST N EVENTS] */
+	TRACE_EVENT,  /* COMM-PID [CPU] FLAGS TIME: EVENT: (PLACE) NAME=VALUE... */
+	TRACE_STACK,  /* COMM-PID [CPU] FLAGS TIME: <stack trace> */
+	TRACE_FRAME,  /* => FUNCTION, after a TRACE_STACK */
+	TRACE_LOST,   /* CPU:N [LOST N EVENTS] */
+	TRACE_HEADER, /* # dbgidx: kernel BUILD-ID [_text ADDRESS], from the script's `watch` */
 };
 
 struct trace_line {
@@ -24,10 +25,12 @@ struct trace_line {
 	/* A kprobe's place; `symbol` is empty for other events. */
 	struct bytes symbol;
 	uint64_t offset;
-	uint64_t size;       /* of the symbol; 0 if it is not printed */
-	struct bytes caller; /* of a return probe */
-	struct bytes rest;   /* an event's fields, each after a blank; a frame's function */
-	uint64_t lost;       /* 0 if the kernel could not count them */
+	uint64_t size;         /* of the symbol; 0 if it is not printed */
+	struct bytes caller;   /* of a return probe */
+	struct bytes rest;     /* an event's fields, each after a blank; a frame's function */
+	uint64_t lost;         /* 0 if the kernel could not count them */
+	struct bytes build_id; /* of the kernel that printed the text after a header */
+	uint64_t text_address; /* of its _text at run time; 0 if the header has none */
 };
 
 /* `text` is without its newline. */

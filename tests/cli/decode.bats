@@ -93,6 +93,36 @@ recorded() { dbgidx probe -k 6.1 "send_to $1" | cut -d ' ' -f 3-; }
 	assert_contains "$output" ' notify=find_peer'
 }
 
+@test "a trace gives the same events however it was saved" {
+	local spec='send_to peer->last[0].slot' start
+	trace() { echo "# dbgidx: kernel $(build_id old)" && echo '# tracer: nop' && hit slot=2; }
+	for start in '' '\xef\xbb\xbf' '\n\r\n' '\xef\xbb\xbf\n' '\t'; do
+		run -0 dbgidx decode -e "$spec" <(printf %b "$start" && trace | sed 's/$/\r/')
+		assert_matches "$output" '^12.000345 curl-42 send_to [^ ]+ slot=SLOT_LAST$'
+	done
+	run -0 dbgidx decode -k 6.1 -e "$spec" <(printf '\xef\xbb\xbf' && hit slot=2)
+	assert_matches "$output" '^12.000345 curl-42 send_to [^ ]+ slot=SLOT_LAST$'
+	run -0 dbgidx decode -e "$spec" <(echo '[sudo] password for root:' && sleep 0.1 && trace)
+	assert_contains "$output" slot=SLOT_LAST
+	run -1 --separate-stderr dbgidx decode -k 6.12 -e "$spec" <(echo 'Last login: today' && trace)
+	assert_stderr "the trace is from the kernel with build-id $(build_id old)"
+	run -1 --separate-stderr dbgidx decode -k 6.1 -e "$spec" <(trace | iconv -t UTF-16)
+	assert_stderr 'is UTF-16'
+}
+
+@test "in traces that were joined, each header holds for the events after it" {
+	# boot KERNEL KASLR_OFFSET
+	boot() {
+		printf '# dbgidx: kernel %s _text %x\n' "$(build_id "$1")" $(($(symbol_address "$1" _text) + $2))
+		hit "slot=2 notify=$(printf 0x%x $(($(symbol_address "$1" find_peer) + $2))) label=\"x\""
+	}
+	run -1 --separate-stderr dbgidx decode -e 'send_to peer->last[0].slot peer->notify label:string' \
+		<(boot old 0x2000000 && boot new 0 && boot old 0x4000000)
+	assert_equal "$(grep -o 'slot=[^ ]* notify=..' <<<"$output" | xargs)" \
+		'slot=SLOT_LAST notify=fi slot=2 notify=0x slot=SLOT_LAST notify=fi'
+	assert_stderr 'left 1 event undecoded: from another kernel than 6.1.0'
+}
+
 @test "an event from another build or another spec is left as it is" {
 	run -1 --separate-stderr dbgidx decode -k 6.1 -e 'send_to verdict' \
 		<(PLACE=send_to+0x0/0xfff hit verdict=0 && hit flags=0)

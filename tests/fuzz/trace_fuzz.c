@@ -49,7 +49,8 @@ static void decode(struct bytes text, bool json, size_t piece, struct buffer *ou
 	struct plan plan = { .kernel = bare_kernel(), .specs = { &planned, 1, 0 } };
 	CLEANUP(trace_decoder_free_p)
 	struct trace_decoder *decoder = trace_decoder_new(
-		&plan, &(struct decode_options){ .json = json, .is_same_build = text.size % 2 });
+		&plan, &(struct decode_options){
+			       .json = json, .build_id = "ab", .is_same_build = text.size % 2 });
 
 	while (text.size) {
 		size_t size = MIN(piece, text.size);
