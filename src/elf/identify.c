@@ -153,11 +153,7 @@ static struct error *identify_module(struct elf_image *elf, const char *path,
 		TRY(name_in_struct_module(elf, &name));
 	if (!name)
 		TRY(guess_name(elf, path, &name));
-
-	char *canonical = arena_strdup(&elf->arena, name);
-	for (char *dash = canonical; (dash = strchr(dash, '-'));)
-		*dash = '_';
-	identity->name = canonical;
+	identity->name = dashes_to_underscores(arena_strdup(&elf->arena, name));
 	return NULL;
 }
 

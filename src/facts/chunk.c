@@ -38,7 +38,7 @@ static chunk_unpacker *const unpackers[CHUNK_KIND_LIMIT] = {
 	[CHUNK_CALLS & CHUNK_NUMBER_MASK] = calls_unpack,
 	[CHUNK_CALLERS & CHUNK_NUMBER_MASK] = table_unpack,
 	[CHUNK_IMPORT_CALLS & CHUNK_NUMBER_MASK] = table_unpack,
-	[CHUNK_FILE_MATES & CHUNK_NUMBER_MASK] = table_unpack,
+	[CHUNK_SAME_FILE & CHUNK_NUMBER_MASK] = table_unpack,
 
 	[CHUNK_FEATURES] = feature_flags_unpack,
 

@@ -40,11 +40,11 @@ enum chunk_kind {
 	CHUNK_TAGS = 18,         /* by tag prefix */
 	CHUNK_FRAMES = 19,       /* by place */
 
-	CHUNK_CODE = 20,                                 /* by place */
-	CHUNK_CODE_RANGES = 21,                          /* one, with key 0 */
-	CHUNK_SPLIT_CALLS = 22,                          /* by the place of the `.part` symbol */
-	CHUNK_JUMPS = 23,                                /* by place */
-	CHUNK_FILE_MATES = CHUNK_KIND(78, PART_CODE, 0), /* by place */
+	CHUNK_CODE = 20,                                /* by place */
+	CHUNK_CODE_RANGES = 21,                         /* one, with key 0 */
+	CHUNK_SPLIT_CALLS = 22,                         /* by the place of the `.part` symbol */
+	CHUNK_JUMPS = 23,                               /* by place */
+	CHUNK_SAME_FILE = CHUNK_KIND(78, PART_CODE, 0), /* by place */
 
 	CHUNK_FEATURES = 40, /* one, with key 0 */
 

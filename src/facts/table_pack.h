@@ -4,7 +4,7 @@
  *   kind                 key                  first                     second
  *   CHUNK_BODY_RANGES    start                size                      body id
  *   CHUNK_FRAMES         place                register + 1; 0 if none   offset
- *   CHUNK_FILE_MATES     a static function    see image_file_mate       0
+ *   CHUNK_SAME_FILE      a static function    see image_earlier_in_file 0
  *   CHUNK_GLOBAL_NAMES   global_name_key      unit id                   0
  *   CHUNK_TAGS           a type id's prefix   the rest of the id        unit id + 1; 0 if unlisted
  *   CHUNK_TYPE_NAMES     see typedef_key      a typedef or an enum      as for CHUNK_TAGS

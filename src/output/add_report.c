@@ -35,7 +35,7 @@ void format_add_json(const struct add_result *result, struct buffer *out)
 	vec_for_each(image, &result->images) {
 		json_t *object = json_identity(&image->identity);
 
-		json_object_set_new(object, "outcome", json_string(outcome_names[image->outcome]));
+		json_set(object, "outcome", json_string(outcome_names[image->outcome]));
 		json_put(&stream, NULL, object);
 	}
 	json_close(&stream);

@@ -22,7 +22,7 @@ void print_build_ids_json(struct buffer *out, const identified_file_vec *files)
 	vec_for_each(file, files) {
 		json_t *object = json_identity(&file->identity);
 
-		json_object_set_new(object, "path", json_safe_string(file->path));
+		json_set(object, "path", json_safe_string(file->path));
 		json_array_append_new(array, object);
 	}
 	json_append(out, json_pack("{s:o}", "files", array));

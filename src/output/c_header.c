@@ -175,12 +175,8 @@ static void add_fields(struct c_header *header, const struct site_steps *steps)
 static const char *event_identifier(struct c_header *header, const struct spec *spec,
                                     const struct planned_site *site)
 {
-	char *name = arena_concat(&header->arena, spec->group ?: "", spec->group ? "__" : "",
-	                          site->event);
-
-	for (char *dash; (dash = strchr(name, '-'));)
-		*dash = '_';
-	return name;
+	return dashes_to_underscores(arena_concat(&header->arena, spec->group ?: "",
+	                                          spec->group ? "__" : "", site->event));
 }
 
 static void add_site(struct c_header *header, const struct planned_site *site, const char *event)

@@ -60,24 +60,10 @@ void append_safe_text(struct buffer *out, struct bytes text)
 	append_escaped(out, text, false);
 }
 
-static void append_json_string(struct buffer *out, struct bytes text)
-{
-	json_t *string = json_stringn((const char *)text.data, text.size);
-
-	if (!string) {
-		CLEANUP(buffer_free) struct buffer ascii = { 0 };
-
-		for (size_t i = 0; i < text.size; i++)
-			buffer_printf(&ascii, text.data[i] < 0x80 ? "%c" : "\\x%02x", text.data[i]);
-		string = json_stringn((const char *)ascii.data, ascii.size);
-	}
-	json_append_inline(out, string);
-}
-
 void append_quoted(struct buffer *out, struct bytes text, bool json)
 {
 	if (json && plain_length(text) != text.size) {
-		append_json_string(out, text);
+		json_append_inline(out, json_safe_bytes(text));
 		return;
 	}
 	buffer_put_u8(out, '"');
@@ -256,8 +242,7 @@ static void append_array(struct buffer *out, const struct field_display *field, 
 	buffer_put_u8(out, json ? ']' : '}');
 }
 
-/* Shows it as a kprobe would have printed it. A synthetic event extends no sign of a short number.
- */
+/* As a kprobe would have printed it. A synthetic event does not sign-extend a short number. */
 static void append_bare_value(struct buffer *out, const struct field_display *field,
                               struct bytes value, bool json)
 {

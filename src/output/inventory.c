@@ -225,7 +225,7 @@ static json_t *json_item_details(const struct item *item, struct arena *arena)
 	vec_for_each(owner, &item->owners)
 		if ((*owner)->kernel && !item->is_unbound)
 			vec_push_in(arena, &kernels, (*owner)->kernel->identity.build_id);
-	json_object_set_new(object, "kernels", json_string_array(&kernels));
+	json_set(object, "kernels", json_string_array(&kernels));
 	return object;
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/str.h"
 
 /* With this allocator no jansson call fails; with a seed, none opens /dev/urandom. */
 __attribute__((constructor)) static void set_up_jansson(void)
@@ -11,23 +12,26 @@ __attribute__((constructor)) static void set_up_jansson(void)
 	json_object_seed(1);
 }
 
-json_t *json_safe_string(const char *text)
+json_t *json_safe_bytes(struct bytes text)
 {
-	if (!text)
-		return json_null();
+	json_t *value = json_stringn((const char *)text.data, text.size);
 
-	json_t *value = json_string(text);
 	if (value)
 		return value;
 
 	CLEANUP(buffer_free) struct buffer ascii = { 0 };
-	for (const uint8_t *next = (const uint8_t *)text; *next; next++) {
-		if (*next < 0x80)
-			buffer_put_u8(&ascii, *next);
+	for (size_t i = 0; i < text.size; i++) {
+		if (text.data[i] < 0x80)
+			buffer_put_u8(&ascii, text.data[i]);
 		else
-			buffer_printf(&ascii, "\\x%02x", *next);
+			buffer_printf(&ascii, "\\x%02x", text.data[i]);
 	}
-	return json_string(buffer_string(&ascii));
+	return json_stringn((const char *)ascii.data, ascii.size);
+}
+
+json_t *json_safe_string(const char *text)
+{
+	return text ? json_safe_bytes(bytes_of_string(text)) : json_null();
 }
 
 json_t *json_string_array(const string_vec *texts)

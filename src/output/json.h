@@ -9,7 +9,9 @@
 #include "base/buffer.h"
 #include "target/target.h"
 
-/* Any bytes as a string, with \xNN for those above 127 if they are not UTF-8. NULL gives null. */
+/* Any bytes as a string, with \xNN for those above 127 if they are not UTF-8. */
+json_t *json_safe_bytes(struct bytes text);
+/* NULL gives null. */
 json_t *json_safe_string(const char *text);
 json_t *json_string_array(const string_vec *texts);
 /* Sets a member whose key is ASCII, and takes the value. */

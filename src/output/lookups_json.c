@@ -1,22 +1,17 @@
 /* The JSON of sym, where, funcs and lines. */
 #include "output/lookups.h"
 
-static void set(json_t *object, const char *key, json_t *value)
-{
-	json_object_set_new_nocheck(object, key, value);
-}
-
 static void set_position(json_t *object, const char *file, uint32_t line)
 {
-	set(object, "file", json_safe_string(file));
-	set(object, "line", file ? json_integer(line) : json_null());
+	json_set(object, "file", json_safe_string(file));
+	json_set(object, "line", file ? json_integer(line) : json_null());
 }
 
 static json_t *json_result(const char *operand)
 {
 	json_t *object = json_object();
 
-	set(object, "query", json_safe_string(operand));
+	json_set(object, "query", json_safe_string(operand));
 	return object;
 }
 
@@ -46,7 +41,7 @@ static void put_failure(struct lookup_output *out, const char *operand, const st
 {
 	json_t *object = json_result(operand);
 
-	set(object, "error", json_safe_string(error->message));
+	json_set(object, "error", json_safe_string(error->message));
 	json_put(&out->json, NULL, object);
 }
 
@@ -57,27 +52,28 @@ static void put_symbol(struct lookup_output *out, const char *operand,
 	string_vec paths = image_paths(info->image);
 	json_t *object = json_result(operand);
 
-	set(object, "name", json_safe_string(info->name));
-	set(object, "module", json_module(info->image));
-	set(object, "build_id", json_safe_string(info->image->identity.build_id));
-	set(object, "paths", json_string_array(&paths));
-	set(object, "section", json_safe_string(info->section));
-	set(object, "start", symbol ? json_hex(info->start) : json_null());
-	set(object, "end", symbol ? json_hex(info->start + info->size) : json_null());
-	set(object, "size", symbol ? json_integer((json_int_t)info->size) : json_null());
-	set(object, "type", json_safe_string(symbol ? symbol_type_name(symbol) : "inlined"));
-	set(object, "binding", json_safe_string(symbol ? symbol_binding_name(symbol) : NULL));
-	set(object, "function", json_safe_string(info->function ? info->function->name : NULL));
+	json_set(object, "name", json_safe_string(info->name));
+	json_set(object, "module", json_module(info->image));
+	json_set(object, "build_id", json_safe_string(info->image->identity.build_id));
+	json_set(object, "paths", json_string_array(&paths));
+	json_set(object, "section", json_safe_string(info->section));
+	json_set(object, "start", symbol ? json_hex(info->start) : json_null());
+	json_set(object, "end", symbol ? json_hex(info->start + info->size) : json_null());
+	json_set(object, "size", symbol ? json_integer((json_int_t)info->size) : json_null());
+	json_set(object, "type", json_safe_string(symbol ? symbol_type_name(symbol) : "inlined"));
+	json_set(object, "binding", json_safe_string(symbol ? symbol_binding_name(symbol) : NULL));
+	json_set(object, "function",
+	         json_safe_string(info->function ? info->function->name : NULL));
 	set_position(object, info->source, info->function ? info->function->line : 0);
-	set(object, "aliases", json_string_array(&info->aliases));
-	set(object, "clones", json_string_array(&info->clones));
-	set(object, "inlined_copies", json_integer((json_int_t)info->inlined_copies));
+	json_set(object, "aliases", json_string_array(&info->aliases));
+	json_set(object, "clones", json_string_array(&info->clones));
+	json_set(object, "inlined_copies", json_integer((json_int_t)info->inlined_copies));
 	json_put(&out->json, NULL, object);
 }
 
 static void set_frame(json_t *object, const struct frame *frame)
 {
-	set(object, "function", json_safe_string(frame->function));
+	json_set(object, "function", json_safe_string(frame->function));
 	set_position(object, frame->file, frame->line);
 }
 
@@ -102,31 +98,32 @@ static void put_place(struct lookup_output *out, const struct symbolized *result
 	json_t *object = json_result(ref->text);
 	json_t *stack = json_frames(&result->stack);
 
-	set(object, "module", json_module(at.image));
-	set(object, "symbol", json_safe_string(result->shown.symbol));
-	set(object, "offset", json_integer(result->shown.offset));
-	set(object, "size", json_integer(result->shown.size));
-	set(object, "section", json_safe_string(section ? section->name : NULL));
-	set(object, "address", json_hex(place_address(at.image, at.place)));
+	json_set(object, "module", json_module(at.image));
+	json_set(object, "symbol", json_safe_string(result->shown.symbol));
+	json_set(object, "offset", json_integer(result->shown.offset));
+	json_set(object, "size", json_integer(result->shown.size));
+	json_set(object, "section", json_safe_string(section ? section->name : NULL));
+	json_set(object, "address", json_hex(place_address(at.image, at.place)));
 	set_frame(object, result->stack.items);
-	set(object, "inlined", json_boolean(result->stack.count > 1));
-	set(object, "stack", stack);
+	json_set(object, "inlined", json_boolean(result->stack.count > 1));
+	json_set(object, "stack", stack);
 	for (size_t i = 0; i < result->texts.count; i++)
-		set(json_array_get(stack, i), "text", json_safe_string(result->texts.items[i]));
+		json_set(json_array_get(stack, i), "text",
+		         json_safe_string(result->texts.items[i]));
 	if (ref->event) {
-		set(object, "event", json_safe_string(*ref->event ? ref->event : NULL));
-		set(object, "enters", json_frames(&result->entered));
+		json_set(object, "event", json_safe_string(*ref->event ? ref->event : NULL));
+		json_set(object, "enters", json_frames(&result->entered));
 	}
 	if (result->probe_shift)
-		set(object, "past_endbr", json_true());
+		json_set(object, "past_endbr", json_true());
 	if (ref->is_return_address)
-		set(object, "return_address", json_true());
+		json_set(object, "return_address", json_true());
 	if (result->located->is_guess)
-		set(object, "guessed", json_true());
+		json_set(object, "guessed", json_true());
 	if (result->located->lacks_offset)
-		set(object, "no_offset", json_true());
+		json_set(object, "no_offset", json_true());
 	if (ref->is_unreliable)
-		set(object, "unreliable", json_true());
+		json_set(object, "unreliable", json_true());
 	json_put(&out->json, NULL, object);
 }
 
@@ -134,10 +131,10 @@ static void put_function(struct lookup_output *out, const struct listed_function
 {
 	json_t *object = json_object();
 
-	set(object, "name", json_safe_string(function->name));
-	set(object, "module", json_module(function->image));
-	set(object, "inlined_only", json_boolean(function->is_inlined_only));
-	set(object, "refused", json_boolean(function->is_refused));
+	json_set(object, "name", json_safe_string(function->name));
+	json_set(object, "module", json_module(function->image));
+	json_set(object, "inlined_only", json_boolean(function->is_inlined_only));
+	json_set(object, "refused", json_boolean(function->is_refused));
 	json_put(&out->json, NULL, object);
 }
 
@@ -151,20 +148,20 @@ static void put_lines(struct lookup_output *out, const char *operand,
 		enum refusal refusal = listing->refusals[number - listing->lines.items];
 		json_t *line = json_object();
 
-		set(line, "line", json_integer(*number));
+		json_set(line, "line", json_integer(*number));
 		if (listing->function)
-			set(line, "relative", json_integer(*number - listing->base));
+			json_set(line, "relative", json_integer(*number - listing->base));
 		if (listing->text.count)
-			set(line, "text", json_safe_string(listing->text.items[*number - 1]));
-		set(line, "refused", json_safe_string(refusal ? refusal_code(refusal) : NULL));
+			json_set(line, "text", json_safe_string(listing->text.items[*number - 1]));
+		json_set(line, "refused", json_safe_string(refusal ? refusal_code(refusal) : NULL));
 		if (refusal)
-			set(line, "reason", json_safe_string(refusal_message(refusal)));
+			json_set(line, "reason", json_safe_string(refusal_message(refusal)));
 		json_array_append_new(lines, line);
 	}
-	set(object, "function", json_safe_string(listing->function));
+	json_set(object, "function", json_safe_string(listing->function));
 	set_position(object, listing->file->path,
 	             listing->function ? listing->base : listing->first);
-	set(object, "lines", lines);
+	json_set(object, "lines", lines);
 	json_put(&out->json, NULL, object);
 }
 

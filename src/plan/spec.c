@@ -276,8 +276,7 @@ static struct error *parse_place(const char *cursor, struct arena *arena, struct
 	return !*name && spec->file ? check_file_point(spec) : parse_functions(name, arena, spec);
 }
 
-/* An argument ends at a blank outside double quotes and parentheses. NULL if a quote is left open.
- */
+/* An argument ends at a blank outside double quotes and parentheses. NULL for an open quote. */
 static const char *argument_end(const char *text)
 {
 	for (unsigned depth = 0; *text && (depth || !isspace((unsigned char)*text)); text++) {

@@ -163,15 +163,15 @@ static bool holds_most_of_unit(struct image *image, struct range range, uint32_t
 /* Whether a call ties a static function to earlier code of the FUNC's unit. */
 static bool is_tied_to_unit(struct image *image, place_t place, uint32_t function)
 {
-	place_t mate = image_file_mate(image, place);
+	place_t earlier = image_earlier_in_file(image, place);
 
-	if (!mate)
+	if (!earlier)
 		return false;
 
 	/* A clone has no FUNC, but all that lies between the two is of their file too. */
-	struct neighbour first = function_in_group(image, image_symbols_at(image, mate));
+	struct neighbour first = function_in_group(image, image_symbols_at(image, earlier));
 	if (!first.unit)
-		first = next_function(image, mate, AFTER);
+		first = next_function(image, earlier, AFTER);
 	return first.place < place && first.function != function &&
 	       first.unit == unit_of(image, function);
 }

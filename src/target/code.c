@@ -83,9 +83,9 @@ u64_vec image_split_callers(struct image *image, place_t callee)
 	return callers;
 }
 
-place_t image_file_mate(struct image *image, place_t function)
+place_t image_earlier_in_file(struct image *image, place_t function)
 {
-	table rows = image_rows_with_key(image, CHUNK_FILE_MATES, function);
+	table rows = image_rows_with_key(image, CHUNK_SAME_FILE, function);
 
 	return rows.count && rows.items[0].first <= place_offset(function)
 	               ? function - rows.items[0].first

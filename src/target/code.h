@@ -34,6 +34,6 @@ u64_vec image_split_callers(struct image *image, place_t callee);
  * static and is called by it. The two are from one object file. NOWHERE if none is known, as always
  * unless the code came from a file with BTF and without DWARF.
  */
-place_t image_file_mate(struct image *image, place_t function);
+place_t image_earlier_in_file(struct image *image, place_t function);
 /* Of a kernel. */
 struct feature_flags image_feature_flags(struct image *image);

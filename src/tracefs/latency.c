@@ -78,11 +78,7 @@ const char *synthetic_name(const char *group, const char *event, struct arena *a
 {
 	if (streq(group, "probe"))
 		return event;
-
-	char *name = arena_concat(arena, event, "__", group);
-	for (char *dash; (dash = strchr(name, '-'));)
-		*dash = '_';
-	return name;
+	return dashes_to_underscores(arena_concat(arena, event, "__", group));
 }
 
 /* The parts of the three texts that list the fields. */

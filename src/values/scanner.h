@@ -1,4 +1,4 @@
-/* A cursor over the text of an argument, for the parsers of this folder. */
+/* A cursor over the text of an argument, a filter or an action. */
 #pragma once
 
 #include "base/arena.h"

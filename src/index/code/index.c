@@ -83,7 +83,7 @@ static void write_chunks(struct code_map *map, struct image_facts *facts)
 	write_split_calls(&out, &map->split_calls);
 	write_jumps(&out, &map->jumps);
 	write_calls(&out, &map->calls);
-	write_file_mates(map, &out.writer, out.chunks);
+	write_same_file_pairs(map, &out.writer, out.chunks);
 	chunk_writer_free(&out.writer);
 }
 

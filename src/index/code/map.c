@@ -57,7 +57,7 @@ void code_map_close(struct code_map *map)
 		free(map->sections[i].flags);
 	free(map->sections);
 	string_map_free(&map->linker_symbols);
-	vec_free(&map->file_mates);
+	vec_free(&map->same_file_pairs);
 	vec_free(&map->computed_jumps);
 	vec_free(&map->split_calls);
 	vec_free(&map->jumps);

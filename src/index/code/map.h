@@ -41,7 +41,7 @@ struct code_map {
 	struct map callees; /* enum branch_role, by the place of a symbol */
 	call_vec calls;     /* by place */
 	struct code_ranges ranges;
-	VEC(struct range) file_mates; /* from one function to a later static one of its file */
+	VEC(struct range) same_file_pairs; /* from one function to a later static one of its file */
 };
 
 MUST_CHECK struct error *code_map_open(struct code_map *map, struct elf_image *elf);
@@ -93,9 +93,9 @@ void mark_atomic_sequence(struct code_map *map, struct range rest);
 void finish_jumps(struct code_map *map);
 
 /* For a direct branch from the function at `caller` to any place. */
-void record_file_mates(struct code_map *map, place_t caller, place_t callee);
+void record_same_file(struct code_map *map, place_t caller, place_t callee);
 /* Appends to a vector in the writer's arena. */
-void write_file_mates(struct code_map *map, struct chunk_writer *writer, chunk_vec *out);
+void write_same_file_pairs(struct code_map *map, struct chunk_writer *writer, chunk_vec *out);
 
 /* The flags that follow from an instruction's classes alone. */
 static inline unsigned flags_of_classes(unsigned classes)

@@ -35,7 +35,7 @@ static unsigned follow_branch(struct scan *scan, place_t place, struct instructi
 			vec_push(&scan->map->split_calls, (struct split_call){ target, place });
 		*flags |= INSN_ENTERED;
 		if (*flags & INSN_LOCAL_ENTRY)
-			record_file_mates(scan->map, scan->symbol.start, target);
+			record_same_file(scan->map, scan->symbol.start, target);
 	}
 	return flags_of_classes(branch.classes);
 }

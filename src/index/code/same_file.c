@@ -25,13 +25,13 @@ static bool is_static_entry(const struct code_map *map, place_t place)
 	return flags && (*flags & (INSN_LOCAL_ENTRY | INSN_GLOBAL_ENTRY)) == INSN_LOCAL_ENTRY;
 }
 
-void record_file_mates(struct code_map *map, place_t caller, place_t callee)
+void record_same_file(struct code_map *map, place_t caller, place_t callee)
 {
 	struct range pair = { MIN(caller, callee), MAX(caller, callee) };
 
 	if (caller != callee && place_section(caller) == place_section(callee) &&
 	    is_static_entry(map, callee) && is_static_entry(map, pair.end))
-		vec_push(&map->file_mates, pair);
+		vec_push(&map->same_file_pairs, pair);
 }
 
 static int compare_pairs(const void *left, const void *right)
@@ -41,16 +41,16 @@ static int compare_pairs(const void *left, const void *right)
 	return COMPARE(a->end, b->end) ?: COMPARE(a->start, b->start);
 }
 
-void write_file_mates(struct code_map *map, struct chunk_writer *writer, chunk_vec *out)
+void write_same_file_pairs(struct code_map *map, struct chunk_writer *writer, chunk_vec *out)
 {
 	AUTO_VEC chunk_vec chunks = { 0 };
 	AUTO_VEC table rows = { 0 };
 
-	vec_sort(&map->file_mates, compare_pairs);
-	vec_for_each(pair, &map->file_mates)
+	vec_sort(&map->same_file_pairs, compare_pairs);
+	vec_for_each(pair, &map->same_file_pairs)
 		if (!rows.count || vec_last(&rows)->key != pair->end)
 			vec_push(&rows, { .key = pair->end, .first = pair->end - pair->start });
-	table_pack(&rows, CHUNK_FILE_MATES, writer, &chunks);
+	table_pack(&rows, CHUNK_SAME_FILE, writer, &chunks);
 	vec_for_each(chunk, &chunks)
 		vec_push_in(writer->arena, out, *chunk);
 }
