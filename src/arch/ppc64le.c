@@ -85,8 +85,7 @@ static const struct calling_convention convention = {
 	.frame_pointer = 31,
 	.stack_arguments_offset = STACK_ARGUMENTS,
 	.result_register = 3,
-	/* regs_return_value takes CR0.SO for a failed system call, and compares copy it from XER.
-	 */
+	/* regs_return_value takes CR0.SO for a failed system call; compares copy it from XER. */
 	.may_negate_retval = true,
 	.argument_registers = argument_registers,
 	.argument_register_count = ARRAY_SIZE(argument_registers),

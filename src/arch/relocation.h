@@ -20,8 +20,7 @@ struct relocation_site {
 struct arch_relocation {
 	uint32_t type;
 	uint8_t size; /* of the field, or its minimum if that varies; 0 if the type does nothing */
-	/* NULL stores S + A, which is nearly all that DWARF needs. False if the field is invalid.
-	 */
+	/* NULL stores S + A, which is nearly all that DWARF needs. False for an invalid field. */
 	bool (*apply)(const struct relocation_site *site);
 };
 

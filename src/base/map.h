@@ -88,7 +88,6 @@ struct string_map {
 
 union map_value string_map_get(const struct string_map *map, const char *key);
 union map_value *string_map_slot(struct string_map *map, const char *key);
-/* For a map used as a pool: its one copy of the string, which is made in `arena`. NULL gives NULL.
- */
+/* For a map used as a pool: its one copy of the string, made in `arena`. NULL gives NULL. */
 const char *string_map_intern(struct string_map *map, const char *string, struct arena *arena);
 void string_map_free(struct string_map *map);

@@ -47,8 +47,7 @@ void start_heap_in_huge_page(void)
 	/* It is volatile because a compiler may drop a malloc whose memory is not used. */
 	static char *volatile filler;
 
-	/* glibc maps this apart. Freeing it raises the thresholds, so the next comes from the heap.
-	 */
+	/* glibc maps this apart. Freeing it raises the thresholds, so the next is from the heap. */
 	filler = malloc((size_t)2 * HUGE_PAGE);
 	free(filler);
 	filler = malloc((size_t)2 * HUGE_PAGE);

@@ -22,8 +22,7 @@ enum {
 	INFO_BOOT_DATA, /* an address and a size */
 	INFO_PRESERVED_DATA = INFO_BOOT_DATA + 2,
 	INFO_COMMON_WORDS = INFO_PRESERVED_DATA + 2,
-	/* Only in a kernel that is linked with -pie. Others have the GOT's bounds and a size here.
-	 */
+	/* Only in a kernel linked with -pie. Others have the GOT's bounds and a size here. */
 	INFO_DYNSYM = INFO_COMMON_WORDS,
 	INFO_RELA_START,
 	INFO_RELA_END,

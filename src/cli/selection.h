@@ -9,8 +9,7 @@ struct selection {
 	string_vec modules;
 	/* The MOD: of each operand, added by the command. Without -k they can select the kernel. */
 	string_vec prefixes;
-	/* Set by a command that asks about these functions alone, and can ask again: see session.h.
-	 */
+	/* Set by a command that asks about these functions alone, and can ask again (session.h). */
 	string_vec only_functions;
 	bool all_kernels;
 };

@@ -60,8 +60,7 @@ static struct symbol symbol_of(const struct elf_image *elf, kallsyms_entry_vec e
 
 	const struct section_span *span = &elf->spans.items[below - 1];
 	const struct section *section = section_of(&elf->sections, span->start);
-	/* The letter does not tell: in 7.x, .data is executable on x86, and so is marked as text.
-	 */
+	/* The letter does not tell: in 7.x, x86's .data is executable, and so marked as text. */
 	bool in_code = section->is_code && !section->is_writable;
 
 	if (is_bound(entries, entry, in_code)) {

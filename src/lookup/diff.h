@@ -43,8 +43,7 @@ struct spec_diff {
 typedef VEC(struct spec_diff) spec_diff_vec;
 
 bool diff_has_loss(const struct spec_diff *diff);
-/* Whether the spec fails --strict: on the new kernel, it may miss what it is for, or fire for more.
- */
+/* Whether the spec fails --strict: on the new kernel, it may miss hits or get extra ones. */
 bool diff_fails_strict(const struct spec_diff *diff);
 
 /* One entry for each spec, in order. It is in `arena`. The targets are reset. */

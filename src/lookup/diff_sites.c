@@ -216,8 +216,7 @@ static const char *reasons(const site_refs *sites, const string_vec *containers,
 	return listed(&strings, arena);
 }
 
-/* Sites are matched by their containers. A refusal in a container that is new takes nothing away.
- */
+/* Sites are matched by their containers. A refusal in a new container takes nothing away. */
 void compare_verdicts(const struct comparison *comparison)
 {
 	struct arena *arena = comparison->arena;

@@ -102,8 +102,7 @@ static bool is_exception_entry(const struct log_ref *frame)
 		"ret_from_exception",
 	};
 
-	/* This is riscv64's, whose frames have addresses. A driver has a function of that name too.
-	 */
+	/* This is riscv64's, whose frames have addresses. A driver's function has that name too. */
 	if (streq(symbol, "handle_exception"))
 		return frame->address && !frame->ref.module;
 	if (starts_with(symbol, "asm_exc_") || starts_with(symbol, "asm_sysvec_"))

@@ -97,8 +97,7 @@ static bool append_kernel_search(struct buffer *out, const struct bpftrace_progr
 	return true;
 }
 
-/* add_notes_attrs lists a module's notes in the order of its sections. -1 if it has no such note.
- */
+/* add_notes_attrs lists a module's notes in section order. -1 if it has no such note. */
 static int build_id_note_index(struct image *module)
 {
 	int index = 0;

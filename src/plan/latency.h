@@ -1,5 +1,4 @@
-/* FUNC%latency: a site is a return probe whose arguments, but for $retval, are read at the entry.
- */
+/* FUNC%latency: a return probe whose arguments, but for $retval, are read at the entry. */
 #pragma once
 
 #include "plan/plan.h"

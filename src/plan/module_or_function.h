@@ -1,5 +1,4 @@
-/* WORD:* and WORD:NAME are a module's functions, or else a function's lines and one of its labels.
- */
+/* WORD:* and WORD:NAME are a module's functions, or a function's lines and one of its labels. */
 #pragma once
 
 #include "plan/spec.h"

@@ -41,8 +41,7 @@ static const char *tracepoint_hint(struct kernel *kernel, const char *name)
 	                    group, name, group, name);
 }
 
-/* It is not probed, because an address of a running kernel can look like another's link-time one.
- */
+/* It is not probed, as an address of a running kernel can look like another's link-time one. */
 static const char *address_hint(struct target *target, const char *name)
 {
 	struct arena *arena = target_arena(target);

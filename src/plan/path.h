@@ -26,8 +26,7 @@ struct path_point {
 	int32_t frame_offset;
 };
 
-/* Fills planned->sites, with their arguments and filters, from the entries of out-of-line bodies.
- */
+/* Fills planned->sites, with arguments and filters, from the entries of out-of-line bodies. */
 MUST_CHECK struct error *plan_paths(const struct plan *plan, const site_vec *entries,
                                     struct planned_spec *planned, struct argument_pool *pool);
 

@@ -1,5 +1,4 @@
-/* Divides the filter of a %path among its probes. A call is shown if its entry and its return are.
- */
+/* Divides a %path's filter among its probes. A call is shown if its entry and its return are. */
 #pragma once
 
 #include "plan/path.h"

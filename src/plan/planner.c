@@ -1,5 +1,4 @@
-/* plan_probes and visit_probes: takes each spec through the steps that the other files here have.
- */
+/* plan_probes and visit_probes: takes each spec through the steps in this folder's other files. */
 #include "base/map.h"
 #include "base/str.h"
 #include "plan/arguments.h"

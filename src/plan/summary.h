@@ -25,7 +25,6 @@ struct site_totals {
 void count_sites(const struct plan *plan, const struct planned_spec *planned,
                  struct site_totals *totals);
 
-/* Sets the status and counts of a spec that has sites, and its notes or its error. Frees `totals`.
- */
+/* Sets the status and counts of a spec with sites, and its notes or its error. Frees `totals`. */
 void summarize_spec(const struct plan *plan, struct planned_spec *planned,
                     struct site_totals *totals);

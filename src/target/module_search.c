@@ -64,8 +64,7 @@ static image_vec find_modules_defining(struct target *target, type_id tag)
 		struct cache *cache = target->snapshot->cache;
 
 		modules_defining(cache, *release_id, tag, &ids);
-		/* Only BTF that came without DWARF is in the index, and finding its keys is slow.
-		 */
+		/* The index has only BTF that came without DWARF, whose keys are slow to find. */
 		if (!has_module_of_rank(cache, *release_id, PART_BTF, BTF_FROM_SECTION))
 			continue;
 

@@ -102,7 +102,7 @@ static const struct calling_convention convention = {
 };
 
 enum {
-	/* prepare_emulation refuses it. Kernels that lack that function step it with the trap flag.
+	/* prepare_emulation refuses it. Kernels without that function step it with the trap flag.
 	 */
 	NOT_EMULATED = CLASS_UNSTEPPABLE | CLASS_NEEDS_TRAP_FLAG
 };
