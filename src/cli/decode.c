@@ -32,6 +32,7 @@ struct decode {
 	const char *path;
 	int fd;
 	bool is_at_end;
+	bool ends_lines_with_cr;
 	struct buffer text, output;
 	const char *build_id; /* that the text names before its first event, or NULL */
 	struct decode_options options;
@@ -136,6 +137,9 @@ static bool find_header(struct decode *decode)
 	while (line.kind == TRACE_OTHER && take_line(&rest, &text) &&
 	       (text.ending.size || decode->is_at_end))
 		parse_trace_line(text.text, &line);
+	/* A string can hold a CR, so one ends a line only in a text that has no newline. */
+	decode->ends_lines_with_cr = line.kind != TRACE_OTHER && rest.size &&
+	                             !memchr(decode->text.data, '\n', decode->text.size);
 	if (line.kind == TRACE_HEADER) {
 		decode->build_id =
 			arena_strndup(&decode->common.arena, (const char *)line.build_id.data,
@@ -228,6 +232,9 @@ static struct error *decode_trace(struct decode *decode)
 			poll(&(struct pollfd){ .fd = decode->fd, .events = POLLIN }, 1, 0) > 0;
 		struct bytes text = { decode->text.data, decode->text.size - kept };
 
+		for (size_t i = 0; decode->ends_lines_with_cr && i < text.size; i++)
+			if (text.data[i] == '\r')
+				decode->text.data[i] = '\n';
 		trace_decoder_feed(decode->decoder, text, &decode->output);
 		memmove(decode->text.data, text.data + text.size, kept);
 		decode->text.size = kept;
@@ -248,6 +255,9 @@ static struct error *report_counts(struct decode *decode)
 		note("the kernel lost at least %" PRIu64 " event%s", counts.lost,
 		     plural(counts.lost));
 	note_ambiguous_events(counts.ambiguous);
+	if (counts.may_be_cut)
+		note("%s: ends without a newline, so its last value may be cut short",
+		     input_name(decode->path));
 	if (counts.other_build)
 		return error_hint(error_new("left %" PRIu64
 		                            " event%s undecoded: from another kernel than %s",

@@ -155,18 +155,17 @@ static void read_header(struct trace_decoder *decoder, const struct trace_line *
 		return;
 	options->is_same_build = bytes_equal_string(line->build_id, options->build_id);
 	decoder->is_other_build = !options->is_same_build;
-	if (options->is_same_build)
-		traced_sites_move_text(&decoder->sites, line->text_address);
+	options->text_address = line->text_address;
 }
 
 static bool fits_heading(struct bytes text, const struct trace_line *line)
 {
-	return line->kind == TRACE_HEADER ||
+	return (line->kind == TRACE_HEADER && !line->rest.size) ||
 	       (line->kind == TRACE_OTHER && (!text.size || bytes_start_with(text, "#")));
 }
 
 /* "# entries-in-buffer/entries-written: 10/25" says that the buffer was overwritten. */
-static void read_heading(struct trace_decoder *decoder, struct bytes text,
+static void read_comment(struct trace_decoder *decoder, struct bytes text,
                          const struct trace_line *line)
 {
 	static const char label[] = "# entries-in-buffer/entries-written: ";
@@ -248,8 +247,7 @@ static bool is_whole(enum field_split split)
 static void put_other_line(struct trace_decoder *decoder, struct bytes text,
                            const struct trace_line *line, struct buffer *out)
 {
-	if (line->kind == TRACE_HEADER)
-		read_header(decoder, line);
+	read_comment(decoder, text, line);
 	if (line->kind == TRACE_STACK)
 		start_stack(decoder, line, out);
 	else if (line->kind == TRACE_FRAME)
@@ -338,7 +336,8 @@ static void decode_line(struct trace_decoder *decoder, struct bytes text, struct
 	struct trace_line line;
 
 	/* A serial console, or ssh -t, puts a CR before each newline. No event ends with one. */
-	text.size -= text.size && text.data[text.size - 1] == '\r';
+	while (text.size && text.data[text.size - 1] == '\r')
+		text.size--;
 	parse_line(decoder, text, &line);
 	if (decoder->held.size && line.kind != TRACE_EVENT && line.kind != TRACE_STACK) {
 		hold(decoder, text, out);
@@ -349,7 +348,7 @@ static void decode_line(struct trace_decoder *decoder, struct bytes text, struct
 		end_stack(decoder, out);
 	decoder->is_past_heading |= !fits_heading(text, &line);
 	if (!decoder->is_past_heading)
-		read_heading(decoder, text, &line);
+		read_comment(decoder, text, &line);
 	else if (line.kind == TRACE_EVENT)
 		decode_event(decoder, text, &line, out);
 	else
@@ -387,8 +386,15 @@ void trace_decoder_feed(struct trace_decoder *decoder, struct bytes text, struct
 
 void trace_decoder_finish(struct trace_decoder *decoder, struct buffer *out)
 {
-	if (decoder->partial.size)
+	struct bytes last = buffer_bytes(&decoder->partial);
+	struct trace_line line;
+
+	if (last.size) {
+		parse_trace_line(last, &line);
+		decoder->counts.may_be_cut =
+			line.kind == TRACE_EVENT && last.data[last.size - 1] != '\r';
 		end_partial_line(decoder, out);
+	}
 	release_held(decoder, true, out);
 	end_stack(decoder, out);
 }

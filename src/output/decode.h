@@ -27,6 +27,7 @@ struct decode_counts {
 	uint64_t other_build; /* after a header that names another kernel */
 	uint64_t ambiguous;   /* whose strings do not show where their fields end */
 	uint64_t lost;        /* as far as the kernel said so */
+	bool may_be_cut;      /* the text ends in an event, with no newline */
 };
 
 /* It reads all that it needs from the cache now. The plan must outlive it. */

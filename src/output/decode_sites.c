@@ -42,7 +42,7 @@ static int compare_functions(const void *a, const void *b)
 }
 
 static void add_section_functions(struct traced_sites *sites, struct image *kernel, place_t start,
-                                  uint64_t kaslr_offset)
+                                  uint64_t text_address)
 {
 	struct symbol_group group = image_symbols_at(kernel, start);
 
@@ -55,7 +55,7 @@ static void add_section_functions(struct traced_sites *sites, struct image *kern
 		if (!printed.offset)
 			vec_push_in(
 				&sites->arena, &sites->functions,
-				{ place_address(kernel, place) + kaslr_offset, printed.symbol });
+				{ place_address(kernel, place) - text_address, printed.symbol });
 	}
 }
 
@@ -73,10 +73,8 @@ static void load_functions(struct traced_sites *sites)
 	const section_vec *sections = image_sections(kernel);
 	for (uint32_t i = 0; text.count && i < sections->count; i++)
 		if (sections->items[i].is_code)
-			add_section_functions(
-				sites, kernel, place_in(i + 1, 0),
-				sites->options.text_address -
-					place_address(kernel, text.items->symbol.place));
+			add_section_functions(sites, kernel, place_in(i + 1, 0),
+			                      place_address(kernel, text.items->symbol.place));
 	vec_sort(&sites->functions, compare_functions);
 }
 
@@ -102,7 +100,8 @@ static struct field_display display_of(struct traced_sites *sites, const struct 
 		                       .is_array = argument->field.count,
 		                       .type = argument->field,
 		                       .arch = sites->plan->kernel->arch,
-		                       .functions = &sites->functions };
+		                       .functions = &sites->functions,
+		                       .text_address = &sites->options.text_address };
 	uint64_t size;
 
 	if (field.display == DISPLAY_FUNCTION)
@@ -192,15 +191,6 @@ void traced_sites_free(struct traced_sites *sites)
 	map_free(&sites->by_place);
 	map_free(&sites->by_event);
 	map_free(&sites->enums);
-}
-
-void traced_sites_move_text(struct traced_sites *sites, uint64_t text_address)
-{
-	if (!text_address)
-		sites->functions.count = 0;
-	vec_for_each(function, &sites->functions)
-		function->start += text_address - sites->options.text_address;
-	sites->options.text_address = text_address;
 }
 
 /* The name of a synthetic event may have groups after it: see synthetic_name. */

@@ -33,8 +33,6 @@ struct traced_sites {
 
 void traced_sites_load(struct traced_sites *sites);
 void traced_sites_free(struct traced_sites *sites);
-/* For another boot of the kernel. With 0, or if the options had 0, no function is named again. */
-void traced_sites_move_text(struct traced_sites *sites, uint64_t text_address);
 
 /* The first of those with this line's event and place; or NULL. */
 const struct traced_site *sites_at_place(const struct traced_sites *sites,

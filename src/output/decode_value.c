@@ -142,7 +142,8 @@ static bool append_displayed(struct buffer *out, const struct field_display *fie
 		name = map_get(field->constants, low_bytes(number, field->size)).pointer;
 		break;
 	case DISPLAY_FUNCTION:
-		name = function_at(field->functions, number);
+		if (*field->text_address)
+			name = function_at(field->functions, number - *field->text_address);
 		break;
 	default:
 		break;

@@ -4,9 +4,8 @@
 #include "plan/plan.h"
 #include "tracefs/trace_text.h"
 
-/* A kernel's functions at their run-time addresses. */
 struct function_address {
-	uint64_t start;
+	uint64_t start; /* counted from _text, which each boot puts elsewhere */
 	const char *name;
 };
 typedef VEC(struct function_address) function_address_vec;
@@ -25,6 +24,7 @@ struct field_display {
 	const struct arch *arch;
 	const struct map *constants;           /* DISPLAY_ENUM: names, by value */
 	const function_address_vec *functions; /* DISPLAY_FUNCTION: sorted; may be empty */
+	const uint64_t *text_address;          /* DISPLAY_FUNCTION: of _text in this boot, or 0 */
 };
 
 /* `value` is as split_fields gives it. */

@@ -34,6 +34,13 @@ static struct bytes bytes_between(const uint8_t *start, const uint8_t *end)
 	return (struct bytes){ start, (size_t)(end - start) };
 }
 
+static struct bytes trim_end(struct bytes text)
+{
+	while (text.size && (text.data[text.size - 1] == ' ' || text.data[text.size - 1] == '\t'))
+		text.size--;
+	return text;
+}
+
 /* Up to a blank or `end`. */
 static struct bytes take_word(struct reader *in, char end)
 {
@@ -203,29 +210,50 @@ static bool take_loss(struct reader in, struct trace_line *line)
 	        (take_digits(&in, 10, &line->lost) && skip(&in, " EVENTS]")));
 }
 
-/* Each of several files that were joined can start with a byte order mark. */
+/*
+ * A header ends its line, but need not start it: it may follow a prompt, or a trace that was cut in
+ * the middle of an event.
+ */
 static bool take_header(struct reader in, struct trace_line *line)
 {
-	skip(&in, BYTE_ORDER_MARK);
-	while (skip(&in, " ") || skip(&in, "\t"))
-		continue;
-	if (!skip(&in, "# dbgidx: kernel "))
-		return false;
+	const uint8_t *start = in.next, *mark = in.end;
+	uint64_t text_address = 0;
 
-	const uint8_t *start = in.next;
-	while (reader_left(&in) && digit_value(*in.next) < 16)
-		in.next++;
-	line->build_id = bytes_between(start, in.next);
+	do {
+		in.next = mark = memrchr(start, '#', (size_t)(mark - start));
+		if (!mark)
+			return false;
+	} while (!skip(&in, "# dbgidx: kernel "));
+
+	struct bytes build_id = { in.next, 0 };
+	for (; reader_left(&in) && digit_value(*in.next) < 16; in.next++)
+		build_id.size++;
 	skip_blanks(&in);
-	if (!skip(&in, "_text ") || !take_digits(&in, 16, &line->text_address))
-		line->text_address = 0;
-	return line->build_id.size;
+	if (!skip(&in, "_text ") || !take_digits(&in, 16, &text_address))
+		text_address = 0;
+
+	struct bytes before = trim_end(bytes_between(start, mark));
+	if (!build_id.size || (before.size && reader_left(&in)))
+		return false;
+	*line = (struct trace_line){ .kind = TRACE_HEADER,
+		                     .rest = before,
+		                     .build_id = build_id,
+		                     .text_address = text_address };
+	return true;
 }
 
 void parse_trace_line(struct bytes text, struct trace_line *line)
 {
-	struct reader in = reader_of(text), head = in;
+	/* Text that was copied from a terminal can end with blanks. A probe's event does not.
+	 */
+	struct reader in = reader_of(trim_end(text));
 
+	/* Each of several files that were joined can start with a byte order mark. */
+	skip(&in, BYTE_ORDER_MARK);
+	if (reader_left(&in) && take_header(in, line))
+		return;
+
+	struct reader head = in;
 	*line = (struct trace_line){ .kind = TRACE_OTHER };
 	if (take_head(&head, line)) {
 		in = head;
@@ -234,8 +262,6 @@ void parse_trace_line(struct bytes text, struct trace_line *line)
 		line->kind = TRACE_FRAME;
 	} else if (take_loss(in, line)) {
 		line->kind = TRACE_LOST;
-	} else if (take_header(in, line)) {
-		line->kind = TRACE_HEADER;
 	}
 	line->rest = bytes_between(in.next, in.end);
 }

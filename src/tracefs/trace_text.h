@@ -27,10 +27,11 @@ struct trace_line {
 	uint64_t offset;
 	uint64_t size;         /* of the symbol; 0 if it is not printed */
 	struct bytes caller;   /* of a return probe */
-	struct bytes rest;     /* an event's fields, each after a blank; a frame's function */
 	uint64_t lost;         /* 0 if the kernel could not count them */
 	struct bytes build_id; /* of the kernel that printed the text after a header */
 	uint64_t text_address; /* of its _text at run time; 0 if the header has none */
+	/* An event's fields, each after a blank; a frame's function; what precedes a header. */
+	struct bytes rest;
 };
 
 /* `text` is without its newline. */

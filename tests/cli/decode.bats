@@ -94,14 +94,19 @@ recorded() { dbgidx probe -k 6.1 "send_to $1" | cut -d ' ' -f 3-; }
 }
 
 @test "a trace gives the same events however it was saved" {
-	local spec='send_to peer->last[0].slot' start
+	local spec='send_to peer->last[0].slot' start ending
 	trace() { echo "# dbgidx: kernel $(build_id old)" && echo '# tracer: nop' && hit slot=2; }
 	for start in '' '\xef\xbb\xbf' '\n\r\n' '\xef\xbb\xbf\n' '\t'; do
 		run -0 dbgidx decode -e "$spec" <(printf %b "$start" && trace | sed 's/$/\r/')
 		assert_matches "$output" '^12.000345 curl-42 send_to [^ ]+ slot=SLOT_LAST$'
 	done
-	run -0 dbgidx decode -k 6.1 -e "$spec" <(printf '\xef\xbb\xbf' && hit slot=2)
-	assert_matches "$output" '^12.000345 curl-42 send_to [^ ]+ slot=SLOT_LAST$'
+	for ending in '\r' '\r\r\n' ' \t\n'; do
+		run -0 dbgidx decode -e "$spec" <(trace | awk -v ORS="$ending" 1)
+		assert_matches "$output" '^12.000345 curl-42 send_to [^ ]+ slot=SLOT_LAST$'
+	done
+	marked() { printf '\xef\xbb\xbf' && hit slot=2; }
+	run -0 dbgidx decode -k 6.1 -e "$spec" <(marked && marked)
+	assert_matches "$(uniq <<<"$output")" '^12.000345 curl-42 send_to [^ ]+ slot=SLOT_LAST$'
 	run -0 dbgidx decode -e "$spec" <(echo '[sudo] password for root:' && sleep 0.1 && trace)
 	assert_contains "$output" slot=SLOT_LAST
 	run -1 --separate-stderr dbgidx decode -k 6.12 -e "$spec" <(echo 'Last login: today' && trace)
@@ -121,6 +126,32 @@ recorded() { dbgidx probe -k 6.1 "send_to $1" | cut -d ' ' -f 3-; }
 	assert_equal "$(grep -o 'slot=[^ ]* notify=..' <<<"$output" | xargs)" \
 		'slot=SLOT_LAST notify=fi slot=2 notify=0x slot=SLOT_LAST notify=fi'
 	assert_stderr 'left 1 event undecoded: from another kernel than 6.1.0'
+
+	unplaced() { boot old 0x2000000 | sed 's/ _text .*//'; }
+	run -0 dbgidx decode -e 'send_to peer->last[0].slot peer->notify label:string' \
+		<(boot old 0x2000000 && unplaced && boot old 0x4000000)
+	assert_equal "$(grep -o 'notify=..' <<<"$output" | xargs)" 'notify=fi notify=0x notify=fi'
+}
+
+@test "a header counts after a prompt or a cut event, but not in a string" {
+	local spec='send_to verdict label:string' before
+	header() { echo "# dbgidx: kernel $(build_id "$1")"; }
+	for before in '\033[?2004l\r' 'Password: ' "$(hit 'verdict=0 label="x')" "$(hit 'verdict=-')"; do
+		run -1 --separate-stderr dbgidx decode -e "$spec" \
+			<(header old && printf %b "$before" && header new && hit 'verdict=0 label="x"')
+		refute_contains "$output" VERDICT
+		assert_stderr 'left 1 event undecoded: from another kernel than 6.1.0'
+	done
+	run -0 dbgidx decode -e "$spec" <(header old && hit "verdict=0 label=\"$(header new)\"")
+	assert_contains "$output" 'verdict=VERDICT_PASS label="# dbgidx: kernel '
+	run -0 dbgidx decode -e "$spec" <(echo "$(header old) # web1" && hit 'verdict=0 label="x"')
+	assert_contains "$output" VERDICT_PASS
+}
+
+@test "a last event without a newline is decoded, with a warning that it may be cut" {
+	run -0 --separate-stderr dbgidx decode -k 6.1 -e 'send_to flags' <(hit flags=-11 | head -c -2)
+	assert_contains "$output" flags=-1
+	assert_stderr 'its last value may be cut short'
 }
 
 @test "an event from another build or another spec is left as it is" {
@@ -165,6 +196,9 @@ recorded() { dbgidx probe -k 6.1 "send_to $1" | cut -d ' ' -f 3-; }
 	assert_equal "$(dbgidx decode -k 6.1 -e 'send_to label:string' "$BATS_TEST_TMPDIR/trace" --json |
 		jq -c '.fields.label // .stack // .lost // (.text | length)' | xargs)" \
 		'x [send_to,main] [idle] 12 y 11'
+	run -0 --separate-stderr dbgidx decode -k 6.1 -e 'send_to label:string' \
+		<(echo 'Last login: today' && cat "$BATS_TEST_TMPDIR/trace" "$BATS_TEST_TMPDIR/trace")
+	assert_stderr 'lost at least 34 events'
 }
 
 @test "each event is printed as it comes, with the cache unlocked" {
