@@ -108,9 +108,12 @@ class Guest:
             f" rcupdate.rcu_expedited=1 mitigations={'auto' if self.mitigations else 'off'}"
             f" {self.parameters}"
         )
+        # With a thread for each CPU, QEMU 7.2 can run an int3 that the kernel has already patched
+        # away, so that enabling a tracepoint panics the guest.
+        accel = "tcg,thread=single" if self.cpus > 1 else "tcg"
         command = [
             *machine.qemu.split(),
-            *("-cpu", cpu, "-accel", "tcg", "-nographic", "-no-reboot", "-nic", "none"),
+            *("-cpu", cpu, "-accel", accel, "-nographic", "-no-reboot", "-nic", "none"),
             *("-smp", str(self.cpus)),
             *(("-icount", "shift=0,sleep=off") if self.counts_instructions else ()),
             *("-kernel", str(self.vmlinuz), "-initrd", str(initrd), "-append", parameters),
