@@ -55,6 +55,8 @@ static void start_threads(void)
 
 static void open_files(void)
 {
+	/* The kernel saves a task's new name for the trace only at a context switch. */
+	usleep(10000);
 	MUST(open("/tmp/known file", O_WRONLY | O_CREAT, 0600));
 	open("/no/such/file", O_RDONLY);
 }
